@@ -1,0 +1,38 @@
+/* What the compiler and the runtime have in common: statuses and allocators. */
+#ifndef TUFF_BASE_H
+#define TUFF_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define TUFF_API __attribute__((visibility("default")))
+#else
+#define TUFF_API
+#endif
+
+/* A size, stride or offset that is known only at run time. */
+#define TUFF_DYNAMIC INT64_MIN
+
+/* Values are only appended. Treat one that you do not know as a failure. */
+typedef enum tuff_status {
+    TUFF_OK = 0,
+    TUFF_INVALID,       /* malformed input, or a misuse of the API */
+    TUFF_UNSUPPORTED,   /* valid, but beyond tuff, the target or the device */
+    TUFF_NO_MEMORY,     /* on the host or on the device */
+    TUFF_NO_DEVICE,     /* no Vulkan driver, or no device that matches */
+    TUFF_DEVICE_LOST,   /* final: destroy the device and all that was made from it */
+    TUFF_PROGRAM_FAULT, /* the program failed as it ran: an assertion, an access out of bounds */
+    TUFF_IO_ERROR,
+    TUFF_INTERNAL /* a bug in tuff or in a driver */
+} tuff_status;
+
+/* `allocate` returns memory aligned as malloc's is, or NULL. `release` is given the same size. */
+typedef struct tuff_allocator {
+    void *(*allocate)(void *user, size_t size);
+    void (*release)(void *user, void *memory, size_t size);
+    void *user;
+} tuff_allocator;
+
+#endif
