@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.21)
+project(tuff VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "A GPU compiler middle-end and Vulkan runtime")
+
+option(TUFF_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TUFF_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(TUFF_REQUIRE_ALL "Fail, and do not leave a part out, when a package is missing" OFF)
+set(TUFF_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+include(cmake/Dependencies.cmake)
+
+# What the compiler and the runtime share. Each library has its own hidden copy.
+tuff_glob(common_sources support/target*.c support/signature*.c support/status*.c)
+tuff_add_objects(tuff-common-objects ${common_sources})
+
+tuff_glob(interp_sources backend/interp/*.c)
+tuff_glob(validate_sources backend/validate/*.c)
+tuff_glob(compiler_sources support/*.c ir/*.c passes/*.c backend/*.c compiler/*.c)
+list(REMOVE_ITEM compiler_sources ${common_sources} ${interp_sources} ${validate_sources})
+tuff_add_objects(tuff-compiler-objects ${compiler_sources})
+tuff_add_library(compiler OUTPUT_NAME tuff OBJECTS tuff-compiler-objects tuff-common-objects LINK m)
+
+tuff_add_objects(tuff-interp-objects ${interp_sources})
+
+if(TUFF_HAVE_SPIRV_TOOLS)
+  tuff_add_objects(tuff-validate-objects ${validate_sources})
+  target_link_libraries(tuff-validate-objects PRIVATE tuff::spirv-tools)
+  tuff_add_library(validate OBJECTS tuff-validate-objects LINK tuff::spirv-tools)
+endif()
+
+if(Vulkan_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/runtime/CMakeLists.txt)
+  add_subdirectory(runtime)
+endif()
+
+add_subdirectory(tools)
+
+if(TUFF_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

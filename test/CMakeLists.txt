@@ -1,0 +1,29 @@
+# Every test runs under CTest: see docs/testing.md.
+
+# Tests use the lavapipe and the layers that lie beside the Vulkan headers, so that each set of
+# packages is tested as a whole.
+set(test_environment "")
+if(Vulkan_FOUND)
+  cmake_path(GET Vulkan_INCLUDE_DIR PARENT_PATH vulkan_prefix)
+  file(GLOB lavapipe ${vulkan_prefix}/share/vulkan/icd.d/lvp_icd*.json)
+  list(JOIN lavapipe ":" lavapipe)
+  set(TUFF_TEST_DRIVER "${lavapipe}" CACHE STRING "The tests' Vulkan driver; empty for any")
+  if(TUFF_TEST_DRIVER)
+    list(APPEND test_environment VK_ICD_FILENAMES=${TUFF_TEST_DRIVER})
+  endif()
+  list(APPEND test_environment VK_LAYER_PATH=${vulkan_prefix}/share/vulkan/explicit_layer.d)
+endif()
+
+# tuff_add_test(NAME COMMAND...): a test that runs in the repository's root.
+function(tuff_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 900)
+endfunction()
+
+add_subdirectory(unit)
+add_subdirectory(lit)
+foreach(folder bench fuzz)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,31 @@
+# Writes BUILD/lit, which runs the lit tests that it is given, and registers one test a folder.
+
+set(llvm_hints /usr/lib/llvm-22/bin)
+file(GLOB other_llvms /usr/lib/llvm-*/bin /usr/lib/llvm-*/build/utils/lit)
+list(SORT other_llvms COMPARE NATURAL ORDER DESCENDING)
+find_program(TUFF_LIT NAMES lit lit.py llvm-lit NAMES_PER_DIR HINTS ${llvm_hints} PATHS ${other_llvms})
+find_program(TUFF_FILECHECK FileCheck HINTS ${llvm_hints} PATHS ${other_llvms}
+             PATH_SUFFIXES libexec/llvm)
+if(NOT TUFF_LIT OR NOT TUFF_FILECHECK)
+  tuff_leave_out("the lit tests" "lit or FileCheck")
+  return()
+endif()
+
+find_program(TUFF_SPIRV_VAL spirv-val)
+find_program(TUFF_SPIRV_DIS spirv-dis)
+find_program(TUFF_GLSLANG NAMES glslang glslangValidator NAMES_PER_DIR)
+find_program(TUFF_MLIR_OPT mlir-opt-22)
+find_program(TUFF_MLIR_RUNNER mlir-runner-22)
+find_program(TUFF_MLIR_OPT_19 mlir-opt-19)
+find_program(TUFF_MLIR_RUNNER_19 mlir-cpu-runner-19)
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+configure_file(lit.in ${PROJECT_BINARY_DIR}/lit @ONLY
+  FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(entry ${entries})
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry} AND NOT entry MATCHES "^(Inputs|__pycache__)$")
+    tuff_add_test(lit/${entry} ${PROJECT_BINARY_DIR}/lit test/lit/${entry})
+  endif()
+endforeach()

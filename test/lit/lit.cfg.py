@@ -1,0 +1,51 @@
+"""The lit suite. Run it through BUILD/lit; docs/testing.md lists what a RUN line may use."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import lit.formats  # type: ignore[import-not-found]
+
+config: Any = globals()["config"]
+lit_config: Any = globals()["lit_config"]
+lit_config.load_config(config, lit_config.params["site"])
+
+config.name = "tuff"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(Path(__file__).parent)
+
+config.environment["PATH"] = os.pathsep.join(
+    [
+        f"{config.binary_dir}/bin",
+        f"{config.source_dir}/test/tools",
+        str(Path(config.filecheck).resolve().parent),  # also has not, count and split-file
+        os.environ["PATH"],
+    ]
+)
+config.environment.update(
+    (name, value) for name, value in os.environ.items() if re.match(r"VK_|LP_|\w+SAN_|HOME", name)
+)
+config.environment.update(
+    setting.split("=", 1) for setting in config.test_environment.split(";") if setting
+)
+
+config.substitutions += [("%lib", f"{config.binary_dir}/lib"), ("%root", config.source_dir)]
+
+# A tool is also a feature, so that a test can say `REQUIRES: mlir-opt`.
+for tool, path in config.tools.items():
+    if not path.endswith("NOTFOUND"):
+        config.available_features.add(tool)
+        config.substitutions.append((rf"(?<![\w./-]){tool}(?![\w./-])", path))
+        if tool == "mlir-runner":
+            libraries = Path(path).resolve().parent.parent / "lib"
+            config.substitutions.append(("%mlir_lib", str(libraries)))
+    elif config.require_all:
+        lit_config.fatal(f"{tool} was not found")
+
+if config.cooperative_matrix:
+    config.available_features.add("cooperative-matrix")
+if config.sanitizers:
+    config.available_features.add("sanitizers")
