@@ -20,7 +20,7 @@ include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
 # What the compiler and the runtime share. Each library has its own hidden copy.
-tuff_glob(common_sources support/target*.c support/signature*.c support/status*.c)
+tuff_glob(common_sources support/target*.c support/signature*.c support/status*.c support/system*.c)
 tuff_add_objects(tuff-common-objects ${common_sources})
 
 tuff_glob(interp_sources backend/interp/*.c)
