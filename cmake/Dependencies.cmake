@@ -16,14 +16,20 @@ if(NOT TUFF_SPIRV_HEADERS_DIR OR NOT TUFF_XXHASH_DIR)
 endif()
 target_include_directories(tuff-options SYSTEM INTERFACE ${TUFF_SPIRV_HEADERS_DIR} ${TUFF_XXHASH_DIR})
 
-file(STRINGS ${TUFF_SPIRV_HEADERS_DIR}/spirv/unified1/spirv.h cooperative_matrix
-     REGEX "SpvOpTypeCooperativeMatrixKHR =")
-if(cooperative_matrix)
-  set(TUFF_HAVE_COOPERATIVE_MATRIX ON)
-  target_compile_definitions(tuff-options INTERFACE TUFF_HAVE_COOPERATIVE_MATRIX)
-else()
-  message(STATUS "tuff: leaving out cooperative matrices: these SPIRV-Headers predate them")
-endif()
+# Defines TUFF_HAVE_<part>, here and in C, if the SPIR-V headers have the capability.
+macro(tuff_find_capability part capability description)
+  file(STRINGS ${TUFF_SPIRV_HEADERS_DIR}/spirv/unified1/spirv.h found_capability
+       REGEX "SpvCapability${capability} =")
+  if(found_capability)
+    set(TUFF_HAVE_${part} ON)
+    target_compile_definitions(tuff-options INTERFACE TUFF_HAVE_${part})
+  else()
+    message(STATUS "tuff: leaving out ${description}: these SPIRV-Headers predate them")
+  endif()
+endmacro()
+tuff_find_capability(COOPERATIVE_MATRIX CooperativeMatrixKHR "cooperative matrices")
+tuff_find_capability(FLOAT_CONTROLS2 FloatControls2 "float controls 2 and maximal reconvergence")
+tuff_find_capability(FMA FMAKHR "exact fused multiply-adds")
 
 include(cmake/SpirvTools.cmake)
 if(TARGET tuff::spirv-tools)

@@ -1,0 +1,149 @@
+/* Presets, and the rules that keep a target's features consistent. */
+#include "support/target.h"
+
+#include <string.h>
+
+enum { NEVER = 255 };
+
+typedef struct feature_row {
+    const char *name;
+    uint16_t offset;
+    uint8_t needs, possible, guaranteed;
+    bool desktop;
+} feature_row;
+
+/* A feature stands after the one that it needs, so one pass in order settles them all. */
+static const feature_row features[TUFF_FEATURE_COUNT] = {
+    {.name = "none"},
+#define TUFF_FEATURE(name, source, needs, possible, guaranteed, desktop) \
+    {#name, offsetof(tuff_target, name), TUFF_FEATURE_##needs, possible, guaranteed, desktop},
+#include "support/target.def"
+};
+
+typedef enum limit_column { VULKAN_1_0, VULKAN_1_4, DESKTOP } limit_column;
+
+static bool *field_of(tuff_target *target, tuff_feature feature)
+{
+    return (bool *)((char *)target + features[feature].offset);
+}
+
+const char *tuff_feature_name(tuff_feature feature)
+{
+    return features[feature].name;
+}
+
+bool tuff_target_has(const tuff_target *target, tuff_feature feature)
+{
+    return feature == TUFF_FEATURE_none ||
+           *(const bool *)((const char *)target + features[feature].offset);
+}
+
+static void drop_orphans(tuff_target *target)
+{
+    for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
+        if (!tuff_target_has(target, features[feature].needs))
+            *field_of(target, feature) = false;
+}
+
+void tuff_target_set(tuff_target *target, tuff_feature feature, bool on)
+{
+    if (on) {
+        for (; feature != TUFF_FEATURE_none; feature = features[feature].needs)
+            *field_of(target, feature) = true;
+    } else if (feature != TUFF_FEATURE_none) {
+        *field_of(target, feature) = false;
+        drop_orphans(target);
+    }
+}
+
+void tuff_target_settle(tuff_target *target)
+{
+    /* What came with Vulkan 1.1 needs the SPIR-V that came with it. */
+    bool is_modern = target->spirv_version >= TUFF_VERSION(1, 3);
+    unsigned minor = is_modern ? TUFF_VERSION_MINOR(target->vulkan_version) : 0;
+    for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
+        if (minor < features[feature].possible)
+            *field_of(target, feature) = false;
+    if (target->spirv_version < TUFF_VERSION(1, 4))
+        target->workgroupMemoryExplicitLayout = false;
+    if (target->spirv_version >= TUFF_VERSION(1, 4))
+        target->storageBufferStorageClass = true; /* BufferBlock is gone */
+    drop_orphans(target);
+    if (!target->cooperativeMatrix)
+        target->matrix_shape_count = 0;
+}
+
+uint32_t tuff_spirv_version_of(uint32_t vulkan_version)
+{
+    static const uint8_t minors[] = {0, 3, 5, 6};
+    return TUFF_VERSION(1, minors[tuff_min(TUFF_VERSION_MINOR(vulkan_version), 3)]);
+}
+
+static void init_limits(tuff_target *target, unsigned minor, limit_column column)
+{
+    memset(target, 0, sizeof *target);
+    target->vulkan_version = TUFF_VERSION(1, minor);
+    target->spirv_version = tuff_spirv_version_of(target->vulkan_version);
+#define BRACED(x, y, z) \
+    {                   \
+        x, y, z         \
+    }
+#define TUFF_LIMIT(name, source, ...) target->name = (const uint32_t[]){__VA_ARGS__}[column];
+#define TUFF_AXES(name, source, a, b, c)                                              \
+    memcpy(target->name, (const uint32_t[][3]){BRACED a, BRACED b, BRACED c}[column], \
+           sizeof target->name);
+#include "support/target.def"
+#undef BRACED
+}
+
+void tuff_target_init_preset(tuff_target *target, unsigned minor)
+{
+    init_limits(target, minor, minor >= 4 ? VULKAN_1_4 : VULKAN_1_0);
+    for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
+        *field_of(target, feature) = minor >= features[feature].guaranteed;
+}
+
+void tuff_target_init_default(tuff_target *target)
+{
+    init_limits(target, 3, DESKTOP);
+    for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
+        *field_of(target, feature) = features[feature].desktop;
+}
+
+void tuff_target_init_spirv(tuff_target *target, uint32_t spirv_version)
+{
+    unsigned minor = 0;
+    while (minor < 3 && tuff_spirv_version_of(TUFF_VERSION(1, minor)) < spirv_version)
+        minor++;
+    init_limits(target, minor, DESKTOP);
+    target->spirv_version = spirv_version;
+    target->storageBufferStorageClass = spirv_version >= TUFF_VERSION(1, 3);
+}
+
+bool tuff_target_has_matrix_shape(const tuff_target *target, tuff_matrix_shape shape)
+{
+    for (uint32_t i = 0; i < target->matrix_shape_count; i++)
+        if (memcmp(&target->matrix_shapes[i], &shape, sizeof shape) == 0)
+            return true;
+    return false;
+}
+
+bool tuff_target_add_matrix_shape(tuff_target *target, tuff_matrix_shape shape)
+{
+    if (tuff_target_has_matrix_shape(target, shape))
+        return true;
+    if (target->matrix_shape_count == TUFF_MAX_MATRIX_SHAPES)
+        return false;
+    target->matrix_shapes[target->matrix_shape_count++] = shape;
+    return true;
+}
+
+uint32_t tuff_target_least_subgroup(const tuff_target *target)
+{
+    return target->subgroupSize ? target->subgroupSize : target->minSubgroupSize;
+}
+
+uint32_t tuff_target_most_subgroup(const tuff_target *target)
+{
+    return target->subgroupSize ? target->subgroupSize : target->maxSubgroupSize;
+}

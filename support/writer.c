@@ -1,0 +1,28 @@
+/* Builds text in a caller's buffer. */
+#include "support/writer.h"
+
+#include <stdio.h>
+
+tuff_writer tuff_writer_over(char *text, size_t capacity)
+{
+    if (capacity > 0)
+        text[0] = '\0';
+    return (tuff_writer){.text = text, .capacity = capacity};
+}
+
+void tuff_writer_add_list(tuff_writer *writer, const char *format, va_list arguments)
+{
+    bool has_room = writer->length < writer->capacity;
+    char *end = has_room ? writer->text + writer->length : NULL;
+    int added = vsnprintf(end, has_room ? writer->capacity - writer->length : 0, format, arguments);
+    if (added > 0)
+        writer->length += (size_t)added;
+}
+
+void tuff_writer_add(tuff_writer *writer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tuff_writer_add_list(writer, format, arguments);
+    va_end(arguments);
+}
