@@ -1,0 +1,21 @@
+/* The standard pipeline, and passes by name. Call these inside tuff_try, on a verified module. */
+#ifndef TUFF_COMPILER_PIPELINE_H
+#define TUFF_COMPILER_PIPELINE_H
+
+#include "passes/manager.h"
+
+/* Every built-in pass, ending with NULL. */
+extern const tuff_pass *const tuff_all_passes[];
+
+/* Runs passes that a user named, after checking their options. One that ends a stage of the
+ * standard pipeline first runs whichever stages before it the module has not been through. */
+void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uint32_t count,
+                           const tuff_pass_hooks *hooks);
+
+/* Takes each kernel to the form that the emitter reads, from whatever stage it is at. */
+void tuff_lower_kernels(tuff_module *module, const tuff_pass_hooks *hooks);
+
+/* Leaves only the ops that the interpreter takes, in host code or in all of it. */
+void tuff_lower_for_interpreter(tuff_module *module, bool kernels_too);
+
+#endif

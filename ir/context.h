@@ -1,0 +1,102 @@
+/* A context owns types and attributes, and a module owns ops. Both report through diagnostics. */
+#ifndef TUFF_IR_CONTEXT_H
+#define TUFF_IR_CONTEXT_H
+
+#include "ir/attributes.h"
+#include "support/target.h"
+
+typedef struct tuff_op tuff_op;
+typedef struct tuff_module tuff_module;
+
+/* Limits that keep recursion, time and memory in bounds. */
+enum {
+    TUFF_MAX_NESTING = 200, /* of regions, and of types and attributes */
+    TUFF_MAX_LANES = 1 << 16,
+    TUFF_MAX_EXPANDED_OPS = 1 << 21 /* in one function, after inlining and unrolling */
+};
+
+typedef struct tuff_location {
+    uint32_t position;       /* one more than a byte offset in the module's source; 0: none */
+    const tuff_attr *origin; /* its loc(...), or NULL */
+} tuff_location;
+
+typedef enum tuff_report_kind {
+    TUFF_REPORT_ERROR,
+    TUFF_REPORT_WARNING,
+    TUFF_REPORT_NOTE,
+    TUFF_REPORT_REMARK
+} tuff_report_kind;
+
+typedef struct tuff_report {
+    tuff_report_kind kind;
+    const char *message;
+    const char *file;        /* NULL if it has no place */
+    uint32_t line, column;   /* from 1; columns count bytes */
+    const char *source_line; /* without its line end; NULL if the text is not at hand */
+    size_t source_line_size;
+} tuff_report;
+
+struct tuff_context {
+    tuff_heap heap;
+    tuff_arena arena;
+    tuff_table types, attrs;
+    const tuff_type *scalars[TUFF_SCALAR_COUNT]; /* made at first use */
+    tuff_map foreign_ops;                        /* a name's attribute to its tuff_op_info */
+    bool allow_unregistered;
+    void (*on_report)(void *user, const tuff_report *report);
+    void *report_user;
+    char last_error[1024]; /* "file:line:col: error: message", cut to fit */
+};
+
+typedef struct tuff_source {
+    const char *name, *text; /* the text has a NUL behind it */
+    size_t size;
+    uint32_t lines_before; /* in its file, where that was split */
+} tuff_source;
+
+typedef struct tuff_compile_flags {
+    bool skip_optimizer; /* -O0 */
+    bool fast_math;
+    bool debug_info;             /* -g */
+    const char *nonuniform;      /* a forced strategy, or NULL */
+    const tuff_target *target;   /* wins over the module's own; NULL if none was given */
+    const tuff_target *fallback; /* for what the module does not say; NULL: the default target */
+} tuff_compile_flags;
+
+struct tuff_module {
+    tuff_context *ctx;
+    tuff_arena arena;   /* ops, for the module's life */
+    tuff_arena scratch; /* emptied after each pass */
+    tuff_op *root;      /* a builtin.module */
+    tuff_source source;
+    const tuff_attr *resources; /* a dictionary of blobs as strings, alignment first; or NULL */
+    tuff_compile_flags flags;
+    uint32_t value_count; /* the next value's id */
+    uint32_t device_index_bits;
+    tuff_map symbols, constants;
+    tuff_status status; /* once it is not TUFF_OK, the module can only be released */
+};
+
+/* These allocate nothing. `allocator` may be NULL. Neither object may move afterwards. */
+void tuff_context_init(tuff_context *ctx, const tuff_allocator *allocator);
+void tuff_context_release(tuff_context *ctx);
+void tuff_module_init(tuff_module *module, tuff_context *ctx);
+void tuff_module_release(tuff_module *module);
+
+/* The edge of the compiler: runs `body` under a guard, and marks the module if it fails. Every
+ * other function in ir/, passes/ and backend/ must run inside one. */
+tuff_status tuff_try(tuff_module *module, void (*body)(void *data), void *data);
+
+/* Reports and goes on. A place in the source is followed by a note at its loc(...), if any. */
+void tuff_report_at(tuff_module *module, tuff_report_kind kind, tuff_location location,
+                    const char *format, ...) TUFF_PRINTF(4);
+
+/* Reports an error and jumps to the guard. For an error with notes, report each, then stop. */
+_Noreturn void tuff_fail_at(tuff_module *module, tuff_status status, tuff_location location,
+                            const char *format, ...) TUFF_PRINTF(4);
+_Noreturn void tuff_stop(tuff_module *module, tuff_status status);
+
+/* Fills in the place of a report: the source if there is one, else the location's origin. */
+void tuff_locate(const tuff_module *module, tuff_location location, tuff_report *place);
+
+#endif

@@ -1,0 +1,5 @@
+/* The cf dialect. */
+#include "ir/syntax.h"
+
+#define TUFF_OP TUFF_DEFINE_ROW
+#include "ir/dialect/cf.def"

@@ -1,0 +1,5 @@
+/* The math dialect. */
+#include "ir/syntax.h"
+
+#define TUFF_OP TUFF_DEFINE_ROW
+#include "ir/dialect/math.def"

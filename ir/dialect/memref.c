@@ -1,0 +1,5 @@
+/* The memref dialect. */
+#include "ir/syntax.h"
+
+#define TUFF_OP TUFF_DEFINE_ROW
+#include "ir/dialect/memref.def"

@@ -1,0 +1,32 @@
+/* The attributes of upstream's spirv dialect that describe an interface. They are kept as text.
+ * A reader that finds one malformed fails at `op`. */
+#ifndef TUFF_IR_SPIRV_ATTRIBUTES_H
+#define TUFF_IR_SPIRV_ATTRIBUTES_H
+
+#include "ir/ir.h"
+
+/* #spirv.entry_point_abi. Zeros stand for what it leaves out. */
+typedef struct tuff_entry_point_abi {
+    uint32_t workgroup_size[3], subgroup_size;
+} tuff_entry_point_abi;
+
+tuff_entry_point_abi tuff_read_entry_point_abi(tuff_module *module, const tuff_op *op,
+                                               const tuff_attr *attr);
+const tuff_attr *tuff_entry_point_abi_attr(tuff_context *ctx, const tuff_entry_point_abi *abi);
+
+/* #spirv.interface_var_abi. */
+typedef struct tuff_interface_var_abi {
+    uint32_t set, binding;
+    uint32_t storage_class; /* TUFF_ABSENT if it has none */
+} tuff_interface_var_abi;
+
+tuff_interface_var_abi tuff_read_interface_var_abi(tuff_module *module, const tuff_op *op,
+                                                   const tuff_attr *attr);
+const tuff_attr *tuff_interface_var_abi_attr(tuff_context *ctx, const tuff_interface_var_abi *abi);
+
+bool tuff_is_target_env(const tuff_attr *attr);
+/* Sets all that a #spirv.target_env can express, and leaves the other limits as they are. */
+void tuff_read_target_env(tuff_module *module, const tuff_op *op, const tuff_attr *attr,
+                          tuff_target *target);
+
+#endif

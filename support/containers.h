@@ -1,0 +1,80 @@
+/* Lists, text and hash tables in an arena. Each starts as {0}. */
+#ifndef TUFF_SUPPORT_CONTAINERS_H
+#define TUFF_SUPPORT_CONTAINERS_H
+
+#include "support/arena.h"
+
+#include <stdarg.h>
+
+#define TUFF_LIST(type)           \
+    struct {                      \
+        type *items;              \
+        uint32_t count, capacity; \
+    }
+
+/* Evaluates `list` more than once. `item` must not push to the same list. */
+#define TUFF_PUSH(arena, list, item)                                                             \
+    ((list)->count == (list)->capacity                                                           \
+         ? (void)((list)->items =                                                                \
+                      tuff_grow(arena, (list)->items, &(list)->capacity, sizeof *(list)->items)) \
+         : (void)0,                                                                              \
+     (list)->items[(list)->count] = (item), (void)(list)->count++)
+
+/* A larger copy of a full array. */
+void *tuff_grow(tuff_arena *arena, const void *items, uint32_t *capacity, size_t item_size);
+
+/* Bytes with a NUL behind them, once anything is appended. Starts as {.arena = arena}. */
+typedef struct tuff_text {
+    tuff_arena *arena;
+    char *bytes;
+    size_t size, capacity;
+} tuff_text;
+
+void tuff_append_bytes(tuff_text *text, const void *bytes, size_t size);
+void tuff_append(tuff_text *text, const char *string);
+void tuff_append_int(tuff_text *text, int64_t number);
+void tuff_appendf(tuff_text *text, const char *format, ...) TUFF_PRINTF(2);
+void tuff_appendv(tuff_text *text, const char *format, va_list arguments);
+char *tuff_format(tuff_arena *arena, const char *format, ...) TUFF_PRINTF(2);
+
+uint64_t tuff_hash(const void *bytes, size_t size, uint64_t seed);
+
+/* A set of items that the caller hashes and compares. Nothing is ever removed. */
+typedef struct tuff_table {
+    struct tuff_table_slot {
+        uint64_t hash;
+        void *item;
+    } * slots;
+    uint32_t count, capacity;
+} tuff_table;
+
+typedef bool tuff_matches_fn(const void *item, const void *key);
+
+void *tuff_table_find(const tuff_table *table, uint64_t hash, tuff_matches_fn *matches,
+                      const void *key);
+void tuff_table_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item);
+
+/* A map from a pair of addresses, the first not NULL, to an address. A missing key gives NULL. */
+typedef struct tuff_map {
+    struct tuff_map_entry {
+        const void *first, *second;
+        void *value;
+    } * entries;
+    uint32_t count, capacity;
+} tuff_map;
+
+void *tuff_map_get_pair(const tuff_map *map, const void *first, const void *second);
+void tuff_map_put_pair(tuff_arena *arena, tuff_map *map, const void *first, const void *second,
+                       void *value);
+
+static inline void *tuff_map_get(const tuff_map *map, const void *key)
+{
+    return tuff_map_get_pair(map, key, NULL);
+}
+
+static inline void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, void *value)
+{
+    tuff_map_put_pair(arena, map, key, NULL, value);
+}
+
+#endif
