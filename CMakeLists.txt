@@ -45,6 +45,12 @@ endif()
 
 add_subdirectory(tools)
 
+# What is installed, and the headers that are generated from kernels.
+get_property(libraries GLOBAL PROPERTY TUFF_LIBRARIES)
+get_property(programs GLOBAL PROPERTY TUFF_PROGRAMS)
+add_custom_target(tuff-product DEPENDS ${libraries} ${programs})
+add_custom_target(tuff-generated)
+
 if(TUFF_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -12,7 +12,20 @@ if(Vulkan_FOUND)
     list(APPEND test_environment VK_ICD_FILENAMES=${TUFF_TEST_DRIVER})
   endif()
   list(APPEND test_environment VK_LAYER_PATH=${vulkan_prefix}/share/vulkan/explicit_layer.d)
+  cmake_path(APPEND vulkan_prefix share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json
+             OUTPUT_VARIABLE validation_layer)
+  if(NOT EXISTS ${validation_layer} OR NOT lavapipe)
+    tuff_leave_out("validated runs" "lavapipe or Vulkan's validation layer")
+  endif()
 endif()
+
+find_program(TUFF_SPIRV_VAL spirv-val)
+find_program(TUFF_SPIRV_DIS spirv-dis)
+find_program(TUFF_GLSLANG NAMES glslang glslangValidator NAMES_PER_DIR)
+find_program(TUFF_MLIR_OPT mlir-opt-22)
+find_program(TUFF_MLIR_RUNNER mlir-runner-22)
+find_program(TUFF_MLIR_OPT_19 mlir-opt-19)
+find_program(TUFF_MLIR_RUNNER_19 mlir-cpu-runner-19)
 
 # tuff_add_test(NAME COMMAND...): a test that runs in the repository's root.
 function(tuff_add_test name)
@@ -22,6 +35,7 @@ endfunction()
 
 add_subdirectory(unit)
 add_subdirectory(lit)
+add_subdirectory(programs)
 foreach(folder bench fuzz)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})

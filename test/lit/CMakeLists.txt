@@ -11,14 +11,6 @@ if(NOT TUFF_LIT OR NOT TUFF_FILECHECK)
   return()
 endif()
 
-find_program(TUFF_SPIRV_VAL spirv-val)
-find_program(TUFF_SPIRV_DIS spirv-dis)
-find_program(TUFF_GLSLANG NAMES glslang glslangValidator NAMES_PER_DIR)
-find_program(TUFF_MLIR_OPT mlir-opt-22)
-find_program(TUFF_MLIR_RUNNER mlir-runner-22)
-find_program(TUFF_MLIR_OPT_19 mlir-opt-19)
-find_program(TUFF_MLIR_RUNNER_19 mlir-cpu-runner-19)
-
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(lit.in ${PROJECT_BINARY_DIR}/lit @ONLY
   FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-import lit.formats  # type: ignore[import-not-found]
+import lit.formats
 
 config: Any = globals()["config"]
 lit_config: Any = globals()["lit_config"]

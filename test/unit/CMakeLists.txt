@@ -25,9 +25,14 @@ target_compile_definitions(tuff-test-helpers PUBLIC
 target_compile_options(tuff-test-helpers PUBLIC
   $<$<C_COMPILER_ID:Clang>:-Wno-gnu-zero-variadic-macro-arguments>)
 
+add_custom_target(tuff-thread-tests) # all that a ThreadSanitizer build needs
 foreach(source ${tests})
   cmake_path(GET source STEM name)
   tuff_add_program(${name} SOURCES ${source} LINK tuff-test-helpers)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   tuff_add_test(unit/${name} ${name})
+  if(name MATCHES "thread")
+    add_dependencies(tuff-thread-tests ${name})
+    set_tests_properties(unit/${name} PROPERTIES LABELS threads)
+  endif()
 endforeach()
