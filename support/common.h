@@ -34,6 +34,15 @@ static inline bool tuff_is_power_of_two(uint64_t n)
     return n != 0 && (n & (n - 1)) == 0;
 }
 
+/* 64 for zero. For a power of two, its logarithm. */
+static inline unsigned tuff_trailing_zeros(uint64_t n)
+{
+    unsigned count = 0;
+    while (count < 64 && !(n >> count & 1))
+        count++;
+    return count;
+}
+
 /* The low `width` bits of `bits`, for a width of 1 to 64. */
 static inline uint64_t tuff_truncate(uint64_t bits, unsigned width)
 {
