@@ -1,0 +1,23 @@
+/* A tool's input, and diagnostics about it. */
+#ifndef TUFF_TOOLS_INPUT_H
+#define TUFF_TOOLS_INPUT_H
+
+#include "ir/context.h"
+
+typedef struct tuff_input {
+    const char *name;
+    char *bytes; /* from malloc, with a NUL behind them */
+    size_t size;
+} tuff_input;
+
+/* Reads a whole file; NULL or "-" is standard input. Returns false after reporting a failure. */
+bool tuff_input_read(tuff_input *input, const char *tool, const char *path);
+void tuff_input_release(tuff_input *input);
+
+/* A context's on_report: prints the message, the source line and a caret to standard error.
+ * `tool` is a string, which stands in for a missing place. */
+void tuff_print_report(void *tool, const tuff_report *report);
+
+const char *tuff_report_kind_name(tuff_report_kind kind);
+
+#endif
