@@ -8,21 +8,6 @@
 /* In place of a binding, a word of the constants or a specialization id that the kernel lacks. */
 #define TUFF_ABSENT UINT32_MAX
 
-/* In memory an i1 takes one byte, and an index eight. */
-typedef enum tuff_scalar {
-    TUFF_I1,
-    TUFF_I8,
-    TUFF_I16,
-    TUFF_I32,
-    TUFF_I64,
-    TUFF_INDEX,
-    TUFF_F16,
-    TUFF_BF16,
-    TUFF_F32,
-    TUFF_F64,
-    TUFF_SCALAR_COUNT
-} tuff_scalar;
-
 typedef enum tuff_parameter_kind {
     TUFF_PARAMETER_SCALAR, /* or a vector of them */
     TUFF_PARAMETER_MEMREF,
@@ -118,11 +103,23 @@ typedef struct tuff_signature {
 const char *tuff_scalar_name(tuff_scalar scalar);
 unsigned tuff_scalar_bytes(tuff_scalar scalar);
 
+/* The words that one scalar takes among the constants. */
+uint32_t tuff_scalar_words(tuff_scalar scalar, uint32_t index_bits);
+
 /* The words that a parameter takes among the constants. */
 uint32_t tuff_parameter_words(const tuff_parameter *parameter, uint32_t index_bits);
 
 /* Writes the text that goes into the module's OpSourceExtension, as snprintf does: returns its
  * full length, whatever fits. */
 size_t tuff_signature_format(const tuff_signature *signature, char *text, size_t capacity);
+
+/* Whether an OpSourceExtension's text is meant as a signature, of whatever version. */
+bool tuff_signature_is_in(const char *text);
+
+/* Reads and checks a signature. Its arrays and strings go into `storage`, which has
+ * tuff_signature_storage(text) bytes and is aligned as malloc's memory is. Returns NULL, or what is
+ * wrong with the text. */
+size_t tuff_signature_storage(const char *text);
+const char *tuff_signature_parse(tuff_signature *signature, const char *text, void *storage);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the compiler and the runtime have in common: statuses and allocators. */
+/* What the compiler and the runtime have in common: statuses, scalar types and allocators. */
 #ifndef TUFF_BASE_H
 #define TUFF_BASE_H
 
@@ -27,6 +27,21 @@ typedef enum tuff_status {
     TUFF_IO_ERROR,
     TUFF_INTERNAL /* a bug in tuff or in a driver */
 } tuff_status;
+
+/* In memory an i1 takes one byte, and an index eight. */
+typedef enum tuff_scalar {
+    TUFF_I1,
+    TUFF_I8,
+    TUFF_I16,
+    TUFF_I32,
+    TUFF_I64,
+    TUFF_INDEX,
+    TUFF_F16,
+    TUFF_BF16,
+    TUFF_F32,
+    TUFF_F64,
+    TUFF_SCALAR_COUNT
+} tuff_scalar;
 
 /* `allocate` returns memory aligned as malloc's is, or NULL. `release` is given the same size. */
 typedef struct tuff_allocator {

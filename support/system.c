@@ -1,0 +1,161 @@
+/* The operating system's services, on POSIX. */
+#define _XOPEN_SOURCE 700
+
+#include "support/system.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PATH_CAPACITY = 4096, NANOSECONDS = 1000000000 };
+
+_Static_assert(sizeof(pthread_mutex_t) <= sizeof(tuff_mutex), "a tuff_mutex holds a POSIX one");
+
+uint64_t tuff_system_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
+}
+
+void tuff_system_ignore_write_signals(void)
+{
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+void tuff_mutex_init(tuff_mutex *mutex)
+{
+    pthread_mutex_init((pthread_mutex_t *)mutex, NULL);
+}
+
+void tuff_mutex_release(tuff_mutex *mutex)
+{
+    pthread_mutex_destroy((pthread_mutex_t *)mutex);
+}
+
+void tuff_mutex_lock(tuff_mutex *mutex)
+{
+    pthread_mutex_lock((pthread_mutex_t *)mutex);
+}
+
+void tuff_mutex_unlock(tuff_mutex *mutex)
+{
+    pthread_mutex_unlock((pthread_mutex_t *)mutex);
+}
+
+static bool join(char *path, size_t capacity, const char *head, const char *tail)
+{
+    if ((size_t)snprintf(path, capacity, "%s%s", head, tail) < capacity)
+        return true;
+    errno = ENAMETOOLONG;
+    return false;
+}
+
+bool tuff_system_make_directory(const char *path)
+{
+    char partial[PATH_CAPACITY];
+    if (!join(partial, sizeof partial, path, "/"))
+        return false;
+    for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(partial, 0777) != 0 && errno != EEXIST)
+            return false;
+        *slash = '/';
+    }
+    struct stat status;
+    return *path && stat(partial, &status) == 0; /* the last slash makes a plain file fail */
+}
+
+static bool write_and_close(int file, const char *data, size_t size)
+{
+    while (size > 0) {
+        ssize_t written = write(file, data, size);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written < 0)
+            break;
+        data += written;
+        size -= (size_t)written;
+    }
+    return close(file) == 0 && size == 0;
+}
+
+/* Unlike mkstemp, this gives the file the permissions that any new file gets. */
+static int create_beside(const char *path, char *temporary, size_t capacity)
+{
+    for (unsigned attempt = 0;; attempt++) {
+        char suffix[48];
+        (void)snprintf(suffix, sizeof suffix, ".%ld-%u.tmp", (long)getpid(), attempt);
+        if (!join(temporary, capacity, path, suffix))
+            return -1;
+        int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (file >= 0 || errno != EEXIST)
+            return file;
+    }
+}
+
+bool tuff_system_replace_file(const char *path, const void *data, size_t size)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        int special = open(path, O_WRONLY | O_CLOEXEC);
+        return special >= 0 && write_and_close(special, data, size);
+    }
+    char resolved[PATH_CAPACITY], temporary[PATH_CAPACITY];
+    if (exists && realpath(path, resolved))
+        path = resolved;
+    int file = create_beside(path, temporary, sizeof temporary);
+    if (file < 0)
+        return false;
+    if (exists)
+        fchmod(file, old.st_mode & 0777);
+    if (write_and_close(file, data, size) && rename(temporary, path) == 0)
+        return true;
+    int reason = errno;
+    unlink(temporary);
+    errno = reason;
+    return false;
+}
+
+void tuff_system_touch(const char *path)
+{
+    utimensat(AT_FDCWD, path, NULL, 0);
+}
+
+bool tuff_system_list_files(const char *directory,
+                            void (*visit)(void *user, const tuff_file_info *file), void *user)
+{
+    DIR *listing = opendir(directory);
+    if (!listing)
+        return false;
+    for (struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
+        struct stat status;
+        if (fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+            !S_ISREG(status.st_mode))
+            continue;
+        int64_t changed = (int64_t)status.st_mtim.tv_sec * NANOSECONDS + status.st_mtim.tv_nsec;
+        visit(user, &(tuff_file_info){entry->d_name, (uint64_t)status.st_size, changed});
+    }
+    closedir(listing);
+    return true;
+}
+
+bool tuff_system_cache_directory(char *path, size_t capacity)
+{
+    const char *cache = getenv("XDG_CACHE_HOME");
+    if (cache && cache[0] == '/') /* the XDG specification ignores a relative path */
+        return join(path, capacity, cache, "");
+    const char *home = getenv("HOME");
+    errno = ENOENT;
+    return home && home[0] == '/' && join(path, capacity, home, "/.cache");
+}

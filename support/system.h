@@ -1,0 +1,48 @@
+/* All that tuff asks of the operating system beyond standard C. A port rewrites system.c alone. */
+#ifndef TUFF_SUPPORT_SYSTEM_H
+#define TUFF_SUPPORT_SYSTEM_H
+
+#include "support/common.h"
+
+/* Nanoseconds on a clock that never goes back. */
+uint64_t tuff_system_clock(void);
+
+/* For programs: a write to a closed pipe, or past a size limit, fails and does not kill. */
+void tuff_system_ignore_write_signals(void);
+
+typedef union tuff_mutex {
+    char storage[64];
+    max_align_t alignment;
+} tuff_mutex;
+
+void tuff_mutex_init(tuff_mutex *mutex);
+void tuff_mutex_release(tuff_mutex *mutex);
+void tuff_mutex_lock(tuff_mutex *mutex);
+void tuff_mutex_unlock(tuff_mutex *mutex);
+
+/* Functions that return a bool leave the reason for a failure in errno. */
+
+/* Makes the directory and its parents. It is fine if they exist. */
+bool tuff_system_make_directory(const char *path);
+
+/* Other processes see the old file or all of the new one, never a part. The file keeps its
+ * permissions, a link is followed, and a device or a pipe is simply written to. */
+bool tuff_system_replace_file(const char *path, const void *data, size_t size);
+
+/* Sets a file's time of change to now. */
+void tuff_system_touch(const char *path);
+
+typedef struct tuff_file_info {
+    const char *name;
+    uint64_t size;
+    int64_t changed; /* in nanoseconds */
+} tuff_file_info;
+
+/* Visits each regular file directly in the directory. */
+bool tuff_system_list_files(const char *directory,
+                            void (*visit)(void *user, const tuff_file_info *file), void *user);
+
+/* Where this user's programs keep their caches. False if there is no such place. */
+bool tuff_system_cache_directory(char *path, size_t capacity);
+
+#endif
