@@ -1,0 +1,87 @@
+/* The memref dialect: operand groups, accessors and build helpers. */
+#ifndef TUFF_IR_DIALECT_MEMREF_H
+#define TUFF_IR_DIALECT_MEMREF_H
+
+#include "ir/builder.h"
+
+/* Operand groups. A view's source is always group 0. */
+enum { TUFF_ALLOC_SIZES, TUFF_ALLOC_SYMBOLS };
+enum { TUFF_LOAD_MEMREF, TUFF_LOAD_INDICES }; /* generic_atomic_rmw and prefetch too */
+enum { TUFF_STORE_VALUE, TUFF_STORE_MEMREF, TUFF_STORE_INDICES }; /* atomic_rmw too */
+enum { TUFF_COPY_SOURCE, TUFF_COPY_TARGET };
+enum {
+    TUFF_SLICE_OFFSETS = 1,
+    TUFF_SLICE_SIZES,
+    TUFF_SLICE_STRIDES
+}; /* subview, reinterpret_cast */
+enum { TUFF_VIEW_BYTE_SHIFT = 1, TUFF_VIEW_SIZES };
+enum { TUFF_EXPAND_OUTPUT_SHAPE = 1 };
+
+/* The results of extract_strided_metadata. The strides follow the sizes. */
+enum { TUFF_METADATA_BASE, TUFF_METADATA_OFFSET, TUFF_METADATA_SIZES };
+
+/* The TUFF_KEY_KIND of atomic_rmw, and the reductions of affine.parallel. */
+typedef enum tuff_atomic_kind {
+    TUFF_ATOMIC_ADDF,
+    TUFF_ATOMIC_ADDI,
+    TUFF_ATOMIC_ANDI,
+    TUFF_ATOMIC_ASSIGN,
+    TUFF_ATOMIC_MAXIMUMF,
+    TUFF_ATOMIC_MAXNUMF,
+    TUFF_ATOMIC_MAXS,
+    TUFF_ATOMIC_MAXU,
+    TUFF_ATOMIC_MINIMUMF,
+    TUFF_ATOMIC_MINNUMF,
+    TUFF_ATOMIC_MINS,
+    TUFF_ATOMIC_MINU,
+    TUFF_ATOMIC_MULF,
+    TUFF_ATOMIC_MULI,
+    TUFF_ATOMIC_ORI,
+    TUFF_ATOMIC_XORI,
+    TUFF_ATOMIC_KIND_COUNT
+} tuff_atomic_kind;
+
+extern const tuff_enum tuff_atomic_kind_enum;
+
+/* The arith op that combines the old value with the operand; TUFF_FOREIGN for `assign`. */
+tuff_opcode tuff_atomic_combiner(tuff_atomic_kind kind);
+
+/* An op that reaches memory at subscripts has one memref operand, and its subscripts follow it.
+ * This is that operand's number; the operand count, if the op has no memref. */
+uint32_t tuff_memref_operand(const tuff_op *op);
+
+/* What `memref` is a view of, through any number of views. */
+tuff_value *tuff_memref_root(tuff_value *memref);
+
+/* Whether its elements are known to lie in row-major order with no gaps. */
+bool tuff_is_contiguous(const tuff_type *memref);
+
+/* The dimensions that a subview leaves out of its result, as bits. */
+uint32_t tuff_dropped_dimensions(const tuff_op *subview);
+
+/* Fails unless there are as many subscripts as the memref has dimensions. */
+void tuff_verify_subscripts(tuff_module *module, const tuff_op *op, const tuff_type *memref,
+                            uint32_t count);
+
+/* A dense array with TUFF_DYNAMIC for each operand of `group`, as index values. */
+tuff_values tuff_mixed_values(tuff_builder *b, const tuff_op *op, tuff_key key, uint32_t group);
+
+tuff_value *tuff_memref_load(tuff_builder *b, tuff_value *memref, tuff_values indices);
+tuff_op *tuff_memref_store(tuff_builder *b, tuff_value *value, tuff_value *memref,
+                           tuff_values indices);
+tuff_value *tuff_memref_atomic(tuff_builder *b, tuff_atomic_kind kind, tuff_value *value,
+                               tuff_value *memref, tuff_values indices);
+/* A constant, where the type has the size. */
+tuff_value *tuff_memref_dim(tuff_builder *b, tuff_value *memref, uint32_t dimension);
+/* `code` is TUFF_MEMREF_ALLOC or TUFF_MEMREF_ALLOCA. */
+tuff_value *tuff_memref_allocate(tuff_builder *b, tuff_opcode code, const tuff_type *type,
+                                 tuff_values dynamic_sizes);
+/* Keeps the rank. Constants among the values go into the type. */
+tuff_value *tuff_memref_subview(tuff_builder *b, tuff_value *source, tuff_values offsets,
+                                tuff_values sizes, tuff_values strides);
+/* Takes a value for every size and stride, and uses those that `type` leaves dynamic. */
+tuff_value *tuff_memref_reinterpret(tuff_builder *b, tuff_value *source, const tuff_type *type,
+                                    tuff_value *offset, tuff_values sizes, tuff_values strides);
+tuff_op *tuff_memref_metadata(tuff_builder *b, tuff_value *memref);
+
+#endif
