@@ -54,6 +54,12 @@ typedef struct tuff_source {
     uint32_t lines_before; /* in its file, where that was split */
 } tuff_source;
 
+/* The start of some line of the source. */
+typedef struct tuff_line_cache {
+    size_t start;
+    uint32_t lines_before;
+} tuff_line_cache;
+
 typedef struct tuff_compile_flags {
     bool skip_optimizer; /* -O0 */
     bool fast_math;
@@ -69,11 +75,12 @@ struct tuff_module {
     tuff_arena scratch; /* emptied after each pass */
     tuff_op *root;      /* a builtin.module */
     tuff_source source;
+    tuff_line_cache line_cache;
     const tuff_attr *resources; /* a dictionary of blobs as strings, alignment first; or NULL */
     tuff_compile_flags flags;
     uint32_t value_count; /* the next value's id */
     uint32_t device_index_bits;
-    tuff_map symbols, constants;
+    tuff_map symbols, constants, targets; /* caches */
     tuff_status status; /* once it is not TUFF_OK, the module can only be released */
 };
 
@@ -97,6 +104,6 @@ _Noreturn void tuff_fail_at(tuff_module *module, tuff_status status, tuff_locati
 _Noreturn void tuff_stop(tuff_module *module, tuff_status status);
 
 /* Fills in the place of a report: the source if there is one, else the location's origin. */
-void tuff_locate(const tuff_module *module, tuff_location location, tuff_report *place);
+void tuff_locate(tuff_module *module, tuff_location location, tuff_report *place);
 
 #endif

@@ -42,9 +42,10 @@ struct tuff_region {
 struct tuff_op {
     tuff_opcode code;
     uint32_t operand_count, result_count, region_count, successor_count;
+    uint32_t operand_capacity, result_capacity;
     bool pooled; /* a constant that the builder shares across its function */
     const tuff_op_info *info;
-    tuff_block *block; /* NULL once it is erased */
+    tuff_block *block; /* NULL once it is erased; `next` then still leads back into the block */
     tuff_op *prev, *next;
     tuff_use *operands;
     tuff_value **results;
@@ -155,6 +156,7 @@ static inline bool tuff_has_one_use(const tuff_value *value)
     return value->uses && !value->uses->next;
 }
 
+uint32_t tuff_group_count(const tuff_shape *shape);
 tuff_span tuff_group(const tuff_op *op, uint32_t group);
 /* The first operand of a group; NULL if it is empty. */
 tuff_value *tuff_group_operand(const tuff_op *op, uint32_t group);
@@ -190,6 +192,8 @@ uint64_t tuff_get_bits(const tuff_op *op, tuff_key key);
 void tuff_set(tuff_op *op, tuff_key key, const tuff_attr *value);
 /* -1 if the shape has no such slot. */
 int tuff_slot_of(const tuff_shape *shape, tuff_key key);
+int tuff_slot_named(const tuff_shape *shape, const char *name);
+uint32_t tuff_slot_count(const tuff_shape *shape);
 /* By name, in a slot or not. */
 const tuff_attr *tuff_get_named(const tuff_op *op, const char *name);
 void tuff_set_named(tuff_module *module, tuff_op *op, const char *name, const tuff_attr *value);

@@ -7,17 +7,27 @@
 bool tuff_is_kernel(const tuff_op *op);
 /* Every kernel in the module, in order, in `arena`. */
 tuff_op_list tuff_kernels(const tuff_module *module, tuff_arena *arena);
+/* Like tuff_walk_into, but it enters only symbol tables. */
+tuff_op *tuff_next_symbol(const tuff_op *op, const tuff_op *root);
 
 /* An attribute of one of a function's arguments. NULL is absent, and removes. */
 const tuff_attr *tuff_argument_attr(const tuff_op *function, uint32_t i, const char *name);
 void tuff_set_argument_attr(tuff_module *module, tuff_op *function, uint32_t i, const char *name,
                             const tuff_attr *value);
+/* To change many at once: a dictionary or NULL for each argument, in the scratch arena. */
+const tuff_attr **tuff_all_argument_attrs(tuff_module *module, const tuff_op *function);
+void tuff_set_all_argument_attrs(tuff_module *module, tuff_op *function,
+                                 const tuff_attr **dictionaries);
 /* Adds a parameter after the last, and so before a gpu.func's attributions. */
 tuff_value *tuff_add_parameter(tuff_module *module, tuff_op *function, const tuff_type *type);
 
+#define TUFF_TARGET_ATTR "tuff.target"
+
 /* The target of the code in `op`: the one given in the flags, or else the nearest tuff.target or
- * spirv.target_env around it, or else the fallback. */
-void tuff_target_of(tuff_module *module, const tuff_op *op, tuff_target *target);
+ * spirv.target_env around it, or else the fallback. It lasts as long as the module. */
+const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op);
+/* The nearest module, from `op` outwards, that declares a target; NULL if none does. */
+const tuff_op *tuff_target_declarer(const tuff_op *op);
 
 /* The signature of a kernel whose bindings are assigned, in the scratch arena. */
 const tuff_signature *tuff_kernel_signature(tuff_module *module, const tuff_op *kernel);

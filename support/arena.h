@@ -38,6 +38,8 @@ _Noreturn void tuff_escape(tuff_heap *heap, tuff_status status);
 /* Zeroed, and aligned for pointers and 64-bit numbers. */
 void *tuff_alloc(tuff_arena *arena, size_t count, size_t size);
 #define TUFF_NEW(arena, type, count) ((type *)tuff_alloc(arena, count, sizeof(type)))
+/* The same, for a caller that fills it all. */
+void *tuff_alloc_raw(tuff_arena *arena, size_t count, size_t size);
 
 /* A copy with a NUL behind it. */
 void *tuff_duplicate(tuff_arena *arena, const void *bytes, size_t size);

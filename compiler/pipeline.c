@@ -1,0 +1,158 @@
+/* The standard pipeline, top to bottom. */
+#include "compiler/pipeline.h"
+
+#include <string.h>
+
+/* clang-format off */
+static const tuff_pass *const standard[] = {
+    /* Launches become kernels, each with its workgroup size. */
+    &tuff_pass_attach_target,
+
+    /* A kernel becomes one function of structured control flow. */
+
+    /* Its arithmetic becomes scalar. */
+
+    /* Each access gets one index, and the optimiser runs. */
+
+    /* Memrefs become resources, and what the target lacks is emulated. */
+
+    /* The optimiser tidies what that made. */
+
+    /* Descriptors are indexed as the target allows. */
+
+    &tuff_pass_convert_gpu_launch_to_vulkan_launch,
+};
+
+/* The passes that end a stage. Each can be named alone, and then runs all that it needs. */
+static const char *const stage_ends[] = {
+    "assign-bindings",
+    "decorate-layout",
+    "lower-nonuniform-access",
+    "convert-gpu-launch-to-vulkan-launch",
+};
+
+static const tuff_pass *const for_interpreter[] = {
+    NULL,
+};
+/* clang-format on */
+
+const tuff_pass *const tuff_all_passes[] = {
+#define TUFF_PASS(name) &tuff_pass_##name,
+#include "passes/passes.def"
+#undef TUFF_PASS
+    NULL};
+
+/* On the root: the pass that ended the last stage that the module has been through. */
+#define STAGE_ATTR "tuff.stage"
+
+enum { STANDARD_COUNT = TUFF_COUNT(standard) };
+
+/* The number of standard passes up to and including the end of that stage; 0 if it is none. */
+static uint32_t passes_through(const char *stage)
+{
+    bool is_stage = false;
+    for (size_t i = 0; i < TUFF_COUNT(stage_ends); i++)
+        is_stage |= strcmp(stage_ends[i], stage) == 0;
+    for (uint32_t i = 0; is_stage && i < STANDARD_COUNT; i++)
+        if (strcmp(standard[i]->name, stage) == 0)
+            return i + 1;
+    return 0;
+}
+
+static uint32_t passes_done(tuff_module *module)
+{
+    const tuff_attr *stage = tuff_get_named(module->root, STAGE_ATTR);
+    if (!stage)
+        return 0;
+    uint32_t count = stage->kind == TUFF_ATTR_STRING ? passes_through(stage->text) : 0;
+    if (count == 0)
+        tuff_invalid(module, module->root, "has an unknown " STAGE_ATTR ", %s",
+                     tuff_show_attr(module, stage));
+    return count;
+}
+
+/* Runs what is still to do of the first `end` standard passes. `options` are for the last. */
+static void advance(tuff_module *module, uint32_t end, const char *options,
+                    const tuff_pass_hooks *hooks)
+{
+    tuff_pass_use uses[STANDARD_COUNT];
+    tuff_pass_plan plan = {uses, .kernels_only = true, .hooks = hooks};
+    for (uint32_t i = passes_done(module); i < end; i++)
+        if (!standard[i]->optimizes || !module->flags.skip_optimizer)
+            uses[plan.count++] = (tuff_pass_use){standard[i], i + 1 == end ? options : NULL};
+    if (plan.count == 0)
+        return;
+    tuff_run_passes(module, &plan);
+    tuff_set_named(module, module->root, STAGE_ATTR,
+                   tuff_string_attr(module->ctx, standard[end - 1]->name));
+}
+
+void tuff_lower_kernels(tuff_module *module, const tuff_pass_hooks *hooks)
+{
+    advance(module, STANDARD_COUNT - 1, NULL, hooks);
+}
+
+static void run_whole_pipeline(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
+{
+    (void)root;
+    (void)use;
+    advance(b->module, STANDARD_COUNT, NULL, NULL);
+}
+
+const tuff_pass tuff_pass_vulkan_pipeline = {
+    .name = "vulkan-pipeline",
+    .summary = "Run every stage: kernels become SPIR-V, and launches calls of vulkanLaunch",
+    .scope = TUFF_ON_MODULE,
+    .run = run_whole_pipeline,
+};
+
+static bool has_word(const char *words, const char *word, size_t size)
+{
+    for (const char *at = words; at && *at; at += strspn(at, " ")) {
+        size_t length = strcspn(at, " ");
+        if (length == size && memcmp(at, word, size) == 0)
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+static void check_options(tuff_module *module, const tuff_pass_use *use)
+{
+    const char *known = use->pass->options;
+    for (const char *at = use->options; at && *(at += strspn(at, " ")); at += strcspn(at, " ")) {
+        size_t size = strcspn(at, " =");
+        if (!has_word(known, at, size))
+            tuff_fail_at(module, TUFF_INVALID, (tuff_location){0},
+                         "pass '%s' has no option '%.*s'; it takes %s", use->pass->name, (int)size,
+                         at, known ? known : "none");
+    }
+}
+
+static uint32_t passes_implied_by(const tuff_pass *pass)
+{
+    return pass == &tuff_pass_vulkan_pipeline ? STANDARD_COUNT : passes_through(pass->name);
+}
+
+void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uint32_t count,
+                           const tuff_pass_hooks *hooks)
+{
+    for (uint32_t i = 0; i < count; i++)
+        check_options(module, &passes[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t end = passes_implied_by(passes[i].pass);
+        if (end != 0)
+            advance(module, end, passes[i].options, hooks);
+        else
+            tuff_run_passes(module, &(tuff_pass_plan){&passes[i], 1, .hooks = hooks});
+    }
+}
+
+void tuff_lower_for_interpreter(tuff_module *module, bool kernels_too)
+{
+    tuff_pass_use uses[TUFF_COUNT(for_interpreter)];
+    tuff_pass_plan plan = {uses, .host_only = !kernels_too};
+    for (const tuff_pass *const *pass = for_interpreter; *pass; pass++)
+        uses[plan.count++] = (tuff_pass_use){*pass};
+    tuff_run_passes(module, &plan);
+}

@@ -1,0 +1,231 @@
+/* Interning attributes, and reading them. */
+#include "ir/context.h"
+
+#include <string.h>
+
+/* An attribute is its fields up to here, which have no padding, and what they are followed by. */
+enum { FIXED_BYTES = offsetof(tuff_attr, text) };
+
+static bool has_items(const tuff_attr *attr)
+{
+    return attr->kind == TUFF_ATTR_ARRAY || attr->kind == TUFF_ATTR_DICTIONARY ||
+           attr->kind == TUFF_ATTR_SYMBOL || attr->kind == TUFF_ATTR_AFFINE_EXPR ||
+           attr->kind == TUFF_ATTR_AFFINE_MAP || attr->kind == TUFF_ATTR_INTEGER_SET ||
+           attr->kind == TUFF_ATTR_LOCATION;
+}
+
+static size_t payload_bytes(const tuff_attr *attr)
+{
+    if (attr->kind == TUFF_ATTR_DENSE_ARRAY || attr->kind == TUFF_ATTR_STRIDED)
+        return attr->count * sizeof *attr->ints;
+    return has_items(attr) ? attr->count * sizeof(const tuff_attr *) : attr->count;
+}
+
+static bool same_attr(const void *item, const void *key)
+{
+    const tuff_attr *a = item, *b = key;
+    return memcmp(a, b, FIXED_BYTES) == 0 &&
+           (a->count == 0 || memcmp(a->text, b->text, payload_bytes(a)) == 0);
+}
+
+static size_t element_bytes(const tuff_attr *dense)
+{
+    return (size_t)tuff_storage_bytes(dense->type->element);
+}
+
+static const tuff_attr *intern(tuff_context *ctx, const tuff_attr *sketch)
+{
+    size_t size = payload_bytes(sketch);
+    uint64_t hash = tuff_hash(sketch, FIXED_BYTES, 0);
+    if (size != 0)
+        hash = tuff_hash(sketch->text, size, hash);
+    tuff_attr *attr = tuff_table_find(&ctx->attrs, hash, same_attr, sketch);
+    if (attr)
+        return attr;
+
+    attr = tuff_alloc_raw(&ctx->arena, 1, sizeof *attr);
+    *attr = *sketch;
+    attr->text = size != 0 ? tuff_duplicate(&ctx->arena, sketch->text, size) : "";
+    attr->id = ctx->attrs.count;
+    attr->depth = 0;
+    if (has_items(attr))
+        for (size_t i = 0; i < attr->count; i++)
+            attr->depth = (uint32_t)tuff_max(attr->depth, sketch->items[i]->depth + 1);
+    tuff_table_add(&ctx->arena, &ctx->attrs, hash, attr);
+    return attr;
+}
+
+const tuff_attr *tuff_intern_attr(tuff_context *ctx, const tuff_attr *sketch)
+{
+    if (sketch->kind == TUFF_ATTR_DENSE) {
+        size_t size = element_bytes(sketch);
+        if (sketch->count > size &&
+            memcmp(sketch->text, sketch->text + size, sketch->count - size) == 0) {
+            tuff_attr splat = *sketch;
+            splat.count = size;
+            return intern(ctx, &splat);
+        }
+    }
+    return intern(ctx, sketch);
+}
+
+const tuff_attr *tuff_unit_attr(tuff_context *ctx)
+{
+    return intern(ctx, &(tuff_attr){TUFF_ATTR_UNIT});
+}
+
+const tuff_attr *tuff_bool_attr(tuff_context *ctx, bool value)
+{
+    return tuff_int_attr(ctx, TUFF_I1, value);
+}
+
+const tuff_attr *tuff_scalar_attr(tuff_context *ctx, const tuff_type *type, uint64_t bits)
+{
+    tuff_attr_kind kind = type->kind == TUFF_TYPE_FLOAT ? TUFF_ATTR_FLOAT : TUFF_ATTR_INTEGER;
+    return intern(ctx, &(tuff_attr){kind, .type = type, .bits = tuff_truncate(bits, type->width)});
+}
+
+const tuff_attr *tuff_int_attr(tuff_context *ctx, tuff_scalar scalar, int64_t value)
+{
+    return tuff_scalar_attr(ctx, tuff_scalar_type(ctx, scalar), (uint64_t)value);
+}
+
+const tuff_attr *tuff_string_attr(tuff_context *ctx, const char *string)
+{
+    return tuff_bytes_attr(ctx, string, strlen(string));
+}
+
+const tuff_attr *tuff_bytes_attr(tuff_context *ctx, const void *bytes, size_t size)
+{
+    return intern(ctx, &(tuff_attr){TUFF_ATTR_STRING, .count = size, .text = bytes});
+}
+
+const tuff_attr *tuff_attr_for_type(tuff_context *ctx, const tuff_type *type)
+{
+    return intern(ctx, &(tuff_attr){TUFF_ATTR_TYPE, .type = type});
+}
+
+const tuff_attr *tuff_array_attr(tuff_context *ctx, const tuff_attr *const *items, size_t count)
+{
+    return intern(ctx, &(tuff_attr){TUFF_ATTR_ARRAY, .count = count, .items = items});
+}
+
+const tuff_attr *tuff_symbol_attr(tuff_context *ctx, const tuff_attr *table, const tuff_attr *name)
+{
+    const tuff_attr *path[] = {table, name};
+    size_t first = table ? 0 : 1;
+    return intern(ctx, &(tuff_attr){TUFF_ATTR_SYMBOL, .count = 2 - first, .items = path + first});
+}
+
+const tuff_attr *tuff_ints_attr(tuff_context *ctx, tuff_scalar scalar, const int64_t *ints,
+                                size_t count)
+{
+    const tuff_type *type = tuff_scalar_type(ctx, scalar);
+    return intern(ctx,
+                  &(tuff_attr){TUFF_ATTR_DENSE_ARRAY, .type = type, .count = count, .ints = ints});
+}
+
+const tuff_attr *tuff_strided_attr(tuff_context *ctx, int64_t offset, const int64_t *strides,
+                                   uint32_t rank)
+{
+    int64_t ints[1 + TUFF_MAX_RANK] = {offset};
+    for (uint32_t i = 0; i < rank; i++)
+        ints[1 + i] = strides[i];
+    return intern(ctx, &(tuff_attr){TUFF_ATTR_STRIDED, .count = 1 + rank, .ints = ints});
+}
+
+const tuff_attr *tuff_enum_attr(tuff_context *ctx, const tuff_enum *enumeration, uint32_t value)
+{
+    return intern(ctx, &(tuff_attr){TUFF_ATTR_ENUM, .enumeration = enumeration, .bits = value});
+}
+
+const tuff_attr *tuff_dense_attr(tuff_context *ctx, const tuff_type *type, const uint64_t *elements,
+                                 size_t count)
+{
+    tuff_attr sketch = {TUFF_ATTR_DENSE, .type = type};
+    size_t size = element_bytes(&sketch);
+    unsigned char few[256];
+    unsigned char *bytes =
+        count * size <= sizeof few ? few : tuff_alloc_raw(&ctx->arena, count, size);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = tuff_truncate(elements[i], type->element->width);
+        for (size_t k = 0; k < size; k++)
+            bytes[i * size + k] = (unsigned char)(bits >> 8 * k);
+    }
+    sketch.count = count * size;
+    sketch.text = (const char *)bytes;
+    return tuff_intern_attr(ctx, &sketch);
+}
+
+int64_t tuff_int_of(const tuff_attr *integer)
+{
+    if (integer->type->variant == TUFF_UNSIGNED)
+        return (int64_t)integer->bits;
+    return tuff_sign_extend(integer->bits, integer->type->width);
+}
+
+uint64_t tuff_element_of(const tuff_attr *constant, size_t index)
+{
+    if (constant->kind != TUFF_ATTR_DENSE)
+        return constant->bits;
+    size_t size = element_bytes(constant);
+    const char *bytes = constant->text + (constant->count == size ? 0 : index * size);
+    uint64_t bits = 0;
+    for (size_t k = 0; k < size; k++)
+        bits |= (uint64_t)(unsigned char)bytes[k] << 8 * k;
+    return bits;
+}
+
+bool tuff_is_splat(const tuff_attr *dense)
+{
+    return dense->kind == TUFF_ATTR_DENSE && dense->count == element_bytes(dense);
+}
+
+const char *tuff_enum_name(const tuff_enum *enumeration, uint32_t value)
+{
+    const tuff_enum_case *each = enumeration->cases;
+    while (each->name && each->value != value)
+        each++;
+    return each->name;
+}
+
+/* Where the name is among a dictionary's items, or where it would go. */
+static size_t place_of_name(const tuff_attr *dictionary, const char *name, bool *found)
+{
+    size_t at = 0, count = dictionary ? dictionary->count : 0;
+    int order = 1;
+    while (at < count && (order = strcmp(dictionary->items[at]->text, name)) < 0)
+        at += 2;
+    *found = order == 0;
+    return at;
+}
+
+const tuff_attr *tuff_dictionary_get(const tuff_attr *dictionary, const char *name)
+{
+    bool found;
+    size_t at = place_of_name(dictionary, name, &found);
+    return dictionary && found ? dictionary->items[at + 1] : NULL;
+}
+
+const tuff_attr *tuff_dictionary_with(tuff_context *ctx, const tuff_attr *dictionary,
+                                      const char *name, const tuff_attr *value)
+{
+    bool found;
+    size_t at = place_of_name(dictionary, name, &found);
+    size_t old_count = dictionary ? dictionary->count : 0, count = 0;
+    const tuff_attr *few[32];
+    const tuff_attr **items = old_count + 2 <= TUFF_COUNT(few)
+                                  ? few
+                                  : TUFF_NEW(&ctx->arena, const tuff_attr *, old_count + 2);
+    for (size_t i = 0; i < at && i < old_count; i++)
+        items[count++] = dictionary->items[i];
+    if (value) {
+        items[count++] = tuff_string_attr(ctx, name);
+        items[count++] = value;
+    }
+    for (size_t i = found ? at + 2 : at; i < old_count; i++)
+        items[count++] = dictionary->items[i];
+    if (count == 0)
+        return NULL;
+    return intern(ctx, &(tuff_attr){TUFF_ATTR_DICTIONARY, .count = count, .items = items});
+}

@@ -1,0 +1,379 @@
+/* Creating and changing ops: the only code that writes links. */
+#include "ir/ir.h"
+
+#include <assert.h>
+#include <string.h>
+
+static void link_use(tuff_use *use, tuff_op *user, tuff_value *value)
+{
+    *use = (tuff_use){value, user, value->uses, &value->uses};
+    if (use->next)
+        use->next->link = &use->next;
+    value->uses = use;
+}
+
+/* The use still names its value, so an erased op can be read. */
+static void unlink_use(tuff_use *use)
+{
+    if (!use->link)
+        return;
+    *use->link = use->next;
+    if (use->next)
+        use->next->link = use->link;
+    use->link = NULL;
+}
+
+/* Takes the next array from one allocation. */
+static void *carve(char **memory, size_t count, size_t size)
+{
+    void *array = *memory;
+    *memory += count * size;
+    return array;
+}
+
+tuff_op *tuff_new_op(tuff_module *module, tuff_location location, const tuff_draft *draft)
+{
+    const tuff_op_info *info = draft->info ? draft->info : tuff_rows[draft->code];
+    const tuff_shape *shape = info->shape;
+    uint32_t operands = draft->operands.count, results = draft->results.count;
+    uint32_t regions = draft->regions ? draft->regions : shape->regions;
+    uint32_t slots = tuff_slot_count(shape), successors = draft->successor_count;
+    uint32_t groups = shape->segmented ? tuff_group_count(shape) : 0;
+    size_t size = sizeof(tuff_op) + operands * sizeof(tuff_use) +
+                  results * (sizeof(tuff_value *) + sizeof(tuff_value)) +
+                  regions * sizeof(tuff_region) + successors * sizeof(tuff_block *) +
+                  slots * sizeof(const tuff_attr *) + groups * sizeof(uint32_t);
+    char *memory = tuff_alloc(&module->arena, 1, size);
+
+    tuff_op *op = carve(&memory, 1, sizeof *op);
+    op->code = info->code;
+    op->info = info;
+    op->location = location;
+
+    op->operand_count = op->operand_capacity = operands;
+    op->operands = carve(&memory, operands, sizeof(tuff_use));
+    for (uint32_t i = 0; i < operands; i++)
+        link_use(&op->operands[i], op, draft->operands.items[i]);
+
+    op->result_count = op->result_capacity = results;
+    op->results = carve(&memory, results, sizeof(tuff_value *));
+    for (uint32_t i = 0; i < results; i++) {
+        op->results[i] = carve(&memory, 1, sizeof(tuff_value));
+        *op->results[i] = (tuff_value){draft->results.items[i], .op = op, .index = i,
+                                       .id = module->value_count++};
+    }
+
+    op->region_count = regions;
+    op->regions = carve(&memory, regions, sizeof(tuff_region));
+    for (uint32_t i = 0; i < regions; i++)
+        op->regions[i].op = op;
+
+    op->successor_count = successors;
+    op->successors = carve(&memory, successors, sizeof(tuff_block *));
+    for (uint32_t i = 0; i < successors; i++)
+        op->successors[i] = draft->successors[i];
+
+    op->slots = carve(&memory, slots, sizeof(const tuff_attr *));
+    for (int i = 0; i < TUFF_MAX_SETTINGS; i++)
+        if (draft->attrs[i].value)
+            tuff_set(op, draft->attrs[i].key, draft->attrs[i].value);
+
+    if (groups != 0) {
+        op->group_sizes = carve(&memory, groups, sizeof(uint32_t));
+        if (draft->group_sizes)
+            memcpy(op->group_sizes, draft->group_sizes, groups * sizeof(uint32_t));
+    }
+    return op;
+}
+
+tuff_value *tuff_new_placeholder(tuff_module *module, const tuff_type *type)
+{
+    tuff_value *value = TUFF_NEW(&module->arena, tuff_value, 1);
+    value->type = type;
+    value->id = module->value_count++;
+    return value;
+}
+
+tuff_block *tuff_new_block(tuff_module *module, tuff_region *region, tuff_types arguments)
+{
+    tuff_block *block = TUFF_NEW(&module->arena, tuff_block, 1);
+    block->arguments = TUFF_NEW(&module->arena, tuff_value *, arguments.count);
+    block->argument_capacity = arguments.count;
+    for (uint32_t i = 0; i < arguments.count; i++)
+        tuff_add_argument(module, block, arguments.items[i]);
+    if (region)
+        tuff_place_block(block, region, NULL);
+    return block;
+}
+
+static void set_slot(tuff_op *op, int slot, const tuff_attr *value)
+{
+    bool is_default = value && value->bits == 0 &&
+                      op->info->shape->attrs[slot].presence == TUFF_DEFAULTS_TO_ZERO &&
+                      (value->kind == TUFF_ATTR_ENUM || value->kind == TUFF_ATTR_INTEGER);
+    op->slots[slot] = is_default ? NULL : value;
+}
+
+void tuff_set(tuff_op *op, tuff_key key, const tuff_attr *value)
+{
+    int slot = tuff_slot_of(op->info->shape, key);
+    assert(slot >= 0 || !value);
+    if (slot >= 0)
+        set_slot(op, slot, value);
+}
+
+void tuff_set_named(tuff_module *module, tuff_op *op, const char *name, const tuff_attr *value)
+{
+    int slot = tuff_slot_named(op->info->shape, name);
+    if (slot >= 0)
+        set_slot(op, slot, value);
+    else
+        op->extra = tuff_dictionary_with(module->ctx, op->extra, name, value);
+}
+
+static void declare_symbol(tuff_module *module, tuff_op *op)
+{
+    const tuff_attr *name = tuff_get(op, TUFF_KEY_SYM_NAME);
+    if (name && op->block)
+        tuff_map_put_pair(&module->arena, &module->symbols, op->block, name, op);
+}
+
+void tuff_rename_symbol(tuff_module *module, tuff_op *op, const tuff_attr *name)
+{
+    tuff_set(op, TUFF_KEY_SYM_NAME, name);
+    declare_symbol(module, op);
+}
+
+static void unlink_op(tuff_op *op)
+{
+    if (!op->block)
+        return;
+    *(op->prev ? &op->prev->next : &op->block->first) = op->next;
+    *(op->next ? &op->next->prev : &op->block->last) = op->prev;
+    op->block = NULL;
+    op->pooled = false;
+}
+
+void tuff_place_op(tuff_module *module, tuff_op *op, tuff_block *block, tuff_op *before)
+{
+    if (before == op)
+        return;
+    unlink_op(op);
+    op->block = block;
+    op->next = before;
+    op->prev = before ? before->prev : block->last;
+    *(op->prev ? &op->prev->next : &block->first) = op;
+    *(before ? &before->prev : &block->last) = op;
+    if (tuff_is(op, TUFF_SYMBOL))
+        declare_symbol(module, op);
+}
+
+void tuff_move_ops(tuff_module *module, tuff_op *first, const tuff_op *end, tuff_block *block,
+                   tuff_op *before)
+{
+    while (first != end) {
+        tuff_op *next = first->next;
+        tuff_place_op(module, first, block, before);
+        first = next;
+    }
+}
+
+static void unlink_block(tuff_block *block)
+{
+    if (!block->region)
+        return;
+    *(block->prev ? &block->prev->next : &block->region->first) = block->next;
+    *(block->next ? &block->next->prev : &block->region->last) = block->prev;
+    block->region = NULL;
+}
+
+void tuff_place_block(tuff_block *block, tuff_region *region, tuff_block *before)
+{
+    if (before == block)
+        return;
+    unlink_block(block);
+    block->region = region;
+    block->next = before;
+    block->prev = before ? before->prev : region->last;
+    *(block->prev ? &block->prev->next : &region->first) = block;
+    *(before ? &before->prev : &region->last) = block;
+}
+
+void tuff_move_blocks(tuff_region *from, tuff_region *to)
+{
+    while (from->first)
+        tuff_place_block(from->first, to, NULL);
+}
+
+static void drop_operands(tuff_op *op)
+{
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        unlink_use(&op->operands[i]);
+}
+
+void tuff_erase_op(tuff_op *op)
+{
+    drop_operands(op);
+    if (op->region_count != 0)
+        TUFF_EACH_NESTED_OP (inner, op)
+            drop_operands(inner);
+    unlink_op(op);
+}
+
+void tuff_erase_block(tuff_block *block)
+{
+    while (block->last)
+        tuff_erase_op(block->last);
+    unlink_block(block);
+}
+
+void tuff_set_operand(tuff_op *op, uint32_t i, tuff_value *value)
+{
+    unlink_use(&op->operands[i]);
+    link_use(&op->operands[i], op, value);
+}
+
+/* Keeps its place in its value's list. */
+static void move_use(tuff_use *from, tuff_use *to)
+{
+    *to = *from;
+    *to->link = to;
+    if (to->next)
+        to->next->link = &to->next;
+}
+
+void tuff_splice_operands(tuff_module *module, tuff_op *op, tuff_span old, tuff_values values)
+{
+    uint32_t count = op->operand_count - old.count + values.count;
+    uint32_t tail = op->operand_count - old.first - old.count;
+    tuff_use *from = op->operands, *to = from;
+    if (count > op->operand_capacity) {
+        to = TUFF_NEW(&module->arena, tuff_use, 2 * (size_t)count);
+        op->operand_capacity = 2 * count;
+        for (uint32_t i = 0; i < old.first; i++)
+            move_use(&from[i], &to[i]);
+    }
+    for (uint32_t i = 0; i < old.count; i++)
+        unlink_use(&from[old.first + i]);
+    if (to != from || values.count != old.count)
+        for (uint32_t step = 0; step < tail; step++) {
+            uint32_t i = values.count > old.count ? tail - 1 - step : step;
+            move_use(&from[old.first + old.count + i], &to[old.first + values.count + i]);
+        }
+    for (uint32_t i = 0; i < values.count; i++)
+        link_use(&to[old.first + i], op, values.items[i]);
+    op->operands = to;
+    op->operand_count = count;
+}
+
+void tuff_append_operand(tuff_module *module, tuff_op *op, tuff_value *value)
+{
+    tuff_splice_operands(module, op, (tuff_span){op->operand_count, 0}, TUFF_VALUES(value));
+}
+
+void tuff_set_group(tuff_module *module, tuff_op *op, uint32_t group, tuff_values values)
+{
+    tuff_splice_operands(module, op, tuff_group(op, group), values);
+    if (op->group_sizes)
+        op->group_sizes[group] = values.count;
+}
+
+void tuff_replace_uses(tuff_value *old, tuff_value *value)
+{
+    while (old != value && old->uses) {
+        tuff_use *use = old->uses;
+        unlink_use(use);
+        link_use(use, use->user, value);
+    }
+}
+
+void tuff_replace_op(tuff_op *op, tuff_values values)
+{
+    assert(values.count == op->result_count);
+    for (uint32_t i = 0; i < values.count; i++)
+        tuff_replace_uses(op->results[i], values.items[i]);
+    tuff_erase_op(op);
+}
+
+static tuff_value *append_value(tuff_module *module, tuff_value ***values, uint32_t *count,
+                                uint32_t *capacity, const tuff_type *type)
+{
+    if (*count == *capacity)
+        *values = tuff_grow(&module->arena, *values, capacity, sizeof(tuff_value *));
+    tuff_value *value = tuff_new_placeholder(module, type);
+    value->index = *count;
+    (*values)[(*count)++] = value;
+    return value;
+}
+
+tuff_value *tuff_add_argument(tuff_module *module, tuff_block *block, const tuff_type *type)
+{
+    tuff_value *value = append_value(module, &block->arguments, &block->argument_count,
+                                     &block->argument_capacity, type);
+    value->block = block;
+    return value;
+}
+
+tuff_value *tuff_add_result(tuff_module *module, tuff_op *op, const tuff_type *type)
+{
+    tuff_value *value =
+        append_value(module, &op->results, &op->result_count, &op->result_capacity, type);
+    value->op = op;
+    return value;
+}
+
+static tuff_value **adopt_values(tuff_module *module, tuff_values values, tuff_op *op,
+                                 tuff_block *block)
+{
+    tuff_value **list = TUFF_NEW(&module->arena, tuff_value *, values.count);
+    for (uint32_t i = 0; i < values.count; i++) {
+        list[i] = values.items[i];
+        list[i]->op = op;
+        list[i]->block = block;
+        list[i]->index = i;
+    }
+    return list;
+}
+
+void tuff_set_arguments(tuff_module *module, tuff_block *block, tuff_values arguments)
+{
+    block->arguments = adopt_values(module, arguments, NULL, block);
+    block->argument_count = block->argument_capacity = arguments.count;
+}
+
+void tuff_set_results(tuff_module *module, tuff_op *op, tuff_values results)
+{
+    op->results = adopt_values(module, results, op, NULL);
+    op->result_count = op->result_capacity = results.count;
+}
+
+static void number_list(tuff_module *module, tuff_values values)
+{
+    for (uint32_t i = 0; i < values.count; i++)
+        values.items[i]->id = module->value_count++;
+}
+
+static void number_arguments(tuff_module *module, const tuff_op *op)
+{
+    for (uint32_t i = 0; i < op->region_count; i++)
+        TUFF_EACH_BLOCK (block, &op->regions[i])
+            number_list(module, tuff_arguments(block));
+}
+
+void tuff_number_values(tuff_module *module, const tuff_op *op)
+{
+    module->value_count = 0;
+    number_arguments(module, op);
+    TUFF_EACH_NESTED_OP (inner, op) {
+        number_list(module, tuff_results(inner));
+        number_arguments(module, inner);
+    }
+}
+
+uint32_t tuff_number_blocks(const tuff_region *region)
+{
+    uint32_t count = 0;
+    TUFF_EACH_BLOCK (block, region)
+        block->number = count++;
+    return count;
+}

@@ -1,0 +1,146 @@
+/* Finding kernels, their parameters' attributes, and their targets. */
+#include "ir/kernel.h"
+
+#include "ir/spirv_attributes.h"
+#include "support/capability.h"
+
+bool tuff_is_kernel(const tuff_op *op)
+{
+    return op->code == TUFF_GPU_FUNC && tuff_get_named(op, "gpu.kernel");
+}
+
+tuff_op_list tuff_kernels(const tuff_module *module, tuff_arena *arena)
+{
+    tuff_op_list kernels = {0};
+    for (tuff_op *op = module->root; op; op = tuff_next_symbol(op, module->root))
+        if (tuff_is_kernel(op))
+            TUFF_PUSH(arena, &kernels, op);
+    return kernels;
+}
+
+tuff_op *tuff_next_symbol(const tuff_op *op, const tuff_op *root)
+{
+    return tuff_is(op, TUFF_SYMBOL_TABLE) ? tuff_walk_into(op, root) : tuff_walk_past(op, root);
+}
+
+const tuff_attr *tuff_argument_attr(const tuff_op *function, uint32_t i, const char *name)
+{
+    const tuff_attr *all = tuff_get(function, TUFF_KEY_ARG_ATTRS);
+    return all && i < all->count ? tuff_dictionary_get(all->items[i], name) : NULL;
+}
+
+static const tuff_type *type_of_function(const tuff_op *function)
+{
+    return tuff_get(function, TUFF_KEY_FUNCTION_TYPE)->type;
+}
+
+void tuff_set_all_argument_attrs(tuff_module *module, tuff_op *function,
+                                 const tuff_attr **dictionaries)
+{
+    const tuff_attr *empty = tuff_intern_attr(module->ctx, &(tuff_attr){TUFF_ATTR_DICTIONARY});
+    uint32_t count = type_of_function(function)->input_count;
+    bool any = false;
+    for (uint32_t i = 0; i < count; i++) {
+        dictionaries[i] = dictionaries[i] ? dictionaries[i] : empty;
+        any |= dictionaries[i] != empty;
+    }
+    tuff_set(function, TUFF_KEY_ARG_ATTRS,
+             any ? tuff_array_attr(module->ctx, dictionaries, count) : NULL);
+}
+
+const tuff_attr **tuff_all_argument_attrs(tuff_module *module, const tuff_op *function)
+{
+    const tuff_attr *all = tuff_get(function, TUFF_KEY_ARG_ATTRS);
+    uint32_t count = type_of_function(function)->input_count;
+    const tuff_attr **dictionaries = TUFF_NEW(&module->scratch, const tuff_attr *, count);
+    for (uint32_t i = 0; all && i < count && i < all->count; i++)
+        dictionaries[i] = all->items[i];
+    return dictionaries;
+}
+
+void tuff_set_argument_attr(tuff_module *module, tuff_op *function, uint32_t i, const char *name,
+                            const tuff_attr *value)
+{
+    const tuff_attr **dictionaries = tuff_all_argument_attrs(module, function);
+    dictionaries[i] = tuff_dictionary_with(module->ctx, dictionaries[i], name, value);
+    tuff_set_all_argument_attrs(module, function, dictionaries);
+}
+
+tuff_value *tuff_add_parameter(tuff_module *module, tuff_op *function, const tuff_type *type)
+{
+    const tuff_type *old = type_of_function(function);
+    tuff_block *body = tuff_body(function, 0);
+    tuff_value *parameter = tuff_new_placeholder(module, type);
+    tuff_value_list arguments = {0};
+    for (uint32_t i = 0; i <= body->argument_count; i++) {
+        if (i == old->input_count)
+            TUFF_PUSH(&module->scratch, &arguments, parameter);
+        if (i < body->argument_count)
+            TUFF_PUSH(&module->scratch, &arguments, body->arguments[i]);
+    }
+    tuff_set_arguments(module, body, TUFF_VALUES_IN(arguments));
+
+    tuff_types inputs = tuff_types_of(module, (tuff_values){body->arguments, old->input_count + 1});
+    const tuff_type *wider = tuff_function_type(module->ctx, inputs, tuff_outputs_of(old));
+    tuff_set(function, TUFF_KEY_FUNCTION_TYPE, tuff_attr_for_type(module->ctx, wider));
+    tuff_set_all_argument_attrs(module, function, tuff_all_argument_attrs(module, function));
+    return parameter;
+}
+
+static const tuff_attr *own_target(const tuff_op *op)
+{
+    const tuff_attr *declared = tuff_get_named(op, TUFF_TARGET_ATTR);
+    if (!declared)
+        declared = tuff_get_named(op, "spirv.target_env");
+    const tuff_attr *list = tuff_get(op, TUFF_KEY_TARGETS);
+    for (size_t i = 0; !declared && list && i < list->count; i++)
+        if (tuff_is_target_env(list->items[i]))
+            declared = list->items[i];
+    return declared;
+}
+
+const tuff_op *tuff_target_declarer(const tuff_op *op)
+{
+    while (op && !(tuff_is(op, TUFF_SYMBOL_TABLE) && own_target(op)))
+        op = tuff_parent(op);
+    return op;
+}
+
+static void read_target(tuff_module *module, const tuff_op *op, const tuff_attr *declared,
+                        tuff_target *target)
+{
+    char error[256];
+    if (tuff_is_target_env(declared))
+        tuff_read_target_env(module, op, declared, target);
+    else if (declared->kind != TUFF_ATTR_STRING || declared->text[0] == '@')
+        tuff_invalid(module, op,
+                     "has a target that is neither a #spirv.target_env nor a string "
+                     "such as \"vulkan1.2,+shaderInt64\"");
+    else if (tuff_target_parse(target, declared->text, NULL, error, sizeof error) != TUFF_OK)
+        tuff_invalid(module, op, "has a bad " TUFF_TARGET_ATTR ": %s", error);
+}
+
+const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op)
+{
+    const tuff_compile_flags *flags = &module->flags;
+    const tuff_op *declarer = flags->target ? NULL : tuff_target_declarer(op);
+    const tuff_attr *declared = declarer ? own_target(declarer) : NULL;
+    const tuff_target *base = flags->target ? flags->target : flags->fallback;
+
+    /* Only what was read from an attribute is worth keeping: the flags may change. */
+    bool is_complete = declared && declared->kind == TUFF_ATTR_STRING;
+    tuff_target *target = is_complete ? tuff_map_get(&module->targets, declared) : NULL;
+    if (target)
+        return target;
+    target = TUFF_NEW(&module->arena, tuff_target, 1);
+    if (base)
+        *target = *base;
+    else
+        tuff_target_init_default(target);
+    if (declared)
+        read_target(module, declarer, declared, target);
+    tuff_target_limit_to_build(target);
+    if (is_complete)
+        tuff_map_put(&module->arena, &module->targets, declared, target);
+    return target;
+}

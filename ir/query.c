@@ -1,0 +1,276 @@
+/* Reading the IR: walks, operand groups, attributes, symbols, and errors at an op. */
+#include "ir/ir.h"
+
+#include <string.h>
+
+/* The first op in `block` or a block after it, in this region or a later one of the same op. */
+static tuff_op *first_op_from(const tuff_region *region, const tuff_block *block)
+{
+    const tuff_region *end = region->op->regions + region->op->region_count;
+    for (;;) {
+        for (; block; block = block->next)
+            if (block->first)
+                return block->first;
+        if (++region == end)
+            return NULL;
+        block = region->first;
+    }
+}
+
+tuff_op *tuff_walk_into(const tuff_op *op, const tuff_op *root)
+{
+    tuff_op *inner = op->region_count ? first_op_from(op->regions, op->regions->first) : NULL;
+    return inner ? inner : tuff_walk_past(op, root);
+}
+
+tuff_op *tuff_walk_past(const tuff_op *op, const tuff_op *root)
+{
+    for (; op != root; op = op->block->region->op) {
+        tuff_op *next = op->next ? op->next : first_op_from(op->block->region, op->block->next);
+        if (next)
+            return next;
+    }
+    return NULL;
+}
+
+uint32_t tuff_group_count(const tuff_shape *shape)
+{
+    uint32_t count = 0;
+    while (count < TUFF_MAX_GROUPS && shape->operands[count].constraint != TUFF_NO_MORE)
+        count++;
+    return count;
+}
+
+uint32_t tuff_slot_count(const tuff_shape *shape)
+{
+    uint32_t count = 0;
+    while (count < TUFF_MAX_SLOTS && shape->attrs[count].key != TUFF_NO_KEY)
+        count++;
+    return count;
+}
+
+/* In a shape that is not segmented, at most one group varies, and takes what the others leave. */
+static uint32_t group_size(const tuff_op *op, uint32_t group)
+{
+    const tuff_shape *shape = op->info->shape;
+    if (op->group_sizes)
+        return op->group_sizes[group];
+    if (shape->operands[group].arity == TUFF_ONE)
+        return 1;
+    uint32_t others = tuff_group_count(shape) - 1;
+    return op->operand_count > others ? op->operand_count - others : 0;
+}
+
+tuff_span tuff_group(const tuff_op *op, uint32_t group)
+{
+    tuff_span span = {0, group_size(op, group)};
+    for (uint32_t i = 0; i < group; i++)
+        span.first += group_size(op, i);
+    return span;
+}
+
+tuff_value *tuff_group_operand(const tuff_op *op, uint32_t group)
+{
+    tuff_span span = tuff_group(op, group);
+    return span.count ? tuff_operand(op, span.first) : NULL;
+}
+
+tuff_values tuff_span_values(tuff_module *module, const tuff_op *op, tuff_span span)
+{
+    tuff_value **values = TUFF_NEW(&module->scratch, tuff_value *, span.count);
+    for (uint32_t i = 0; i < span.count; i++)
+        values[i] = tuff_operand(op, span.first + i);
+    return (tuff_values){values, span.count};
+}
+
+tuff_values tuff_group_values(tuff_module *module, const tuff_op *op, uint32_t group)
+{
+    return tuff_span_values(module, op, tuff_group(op, group));
+}
+
+tuff_values tuff_operands(tuff_module *module, const tuff_op *op)
+{
+    return tuff_span_values(module, op, (tuff_span){0, op->operand_count});
+}
+
+tuff_types tuff_types_of(tuff_module *module, tuff_values values)
+{
+    const tuff_type **types = TUFF_NEW(&module->scratch, const tuff_type *, values.count);
+    for (uint32_t i = 0; i < values.count; i++)
+        types[i] = values.items[i]->type;
+    return (tuff_types){types, values.count};
+}
+
+tuff_op *tuff_enclosing(const tuff_op *op, tuff_opcode code)
+{
+    tuff_op *outer = tuff_parent(op);
+    while (outer && outer->code != code)
+        outer = tuff_parent(outer);
+    return outer;
+}
+
+tuff_op *tuff_enclosing_with(const tuff_op *op, uint32_t traits)
+{
+    tuff_op *outer = tuff_parent(op);
+    while (outer && !tuff_is(outer, traits))
+        outer = tuff_parent(outer);
+    return outer;
+}
+
+bool tuff_contains(const tuff_op *outer, const tuff_op *op)
+{
+    while (op && op != outer)
+        op = tuff_parent(op);
+    return op != NULL;
+}
+
+static const tuff_op *owner_of(const tuff_block *block)
+{
+    return block && block->region ? block->region->op : NULL;
+}
+
+bool tuff_is_defined_inside(const tuff_value *value, const tuff_op *outer)
+{
+    return tuff_contains(outer, owner_of(tuff_defining_block(value)));
+}
+
+bool tuff_is_device_code(const tuff_block *block)
+{
+    const tuff_op *op = owner_of(block);
+    while (op && op->code != TUFF_GPU_FUNC && op->code != TUFF_GPU_MODULE &&
+           op->code != TUFF_GPU_LAUNCH)
+        op = tuff_parent(op);
+    return op != NULL;
+}
+
+unsigned tuff_index_bits(const tuff_module *module, const tuff_block *block)
+{
+    return tuff_is_device_code(block) ? module->device_index_bits : 64;
+}
+
+const tuff_attr *tuff_constant_of(const tuff_value *value)
+{
+    const tuff_op *op = value->op;
+    return op && tuff_is(op, TUFF_CONSTANT) ? tuff_get(op, TUFF_KEY_VALUE) : NULL;
+}
+
+bool tuff_constant_int(const tuff_value *value, int64_t *number)
+{
+    const tuff_attr *constant = tuff_constant_of(value);
+    if (!constant || constant->kind != TUFF_ATTR_INTEGER)
+        return false;
+    *number = tuff_int_of(constant);
+    return true;
+}
+
+bool tuff_is_constant_int(const tuff_value *value, int64_t number)
+{
+    int64_t actual;
+    return tuff_constant_int(value, &actual) && actual == number;
+}
+
+int tuff_slot_of(const tuff_shape *shape, tuff_key key)
+{
+    for (int i = 0; i < TUFF_MAX_SLOTS && shape->attrs[i].key != TUFF_NO_KEY; i++)
+        if (shape->attrs[i].key == key)
+            return i;
+    return -1;
+}
+
+int tuff_slot_named(const tuff_shape *shape, const char *name)
+{
+    for (int i = 0; i < TUFF_MAX_SLOTS && shape->attrs[i].key != TUFF_NO_KEY; i++)
+        if (strcmp(tuff_key_names[shape->attrs[i].key], name) == 0)
+            return i;
+    return -1;
+}
+
+const tuff_attr *tuff_get(const tuff_op *op, tuff_key key)
+{
+    int slot = tuff_slot_of(op->info->shape, key);
+    return slot < 0 ? NULL : op->slots[slot];
+}
+
+uint64_t tuff_get_bits(const tuff_op *op, tuff_key key)
+{
+    const tuff_attr *attr = tuff_get(op, key);
+    return attr ? attr->bits : 0;
+}
+
+const tuff_attr *tuff_get_named(const tuff_op *op, const char *name)
+{
+    int slot = tuff_slot_named(op->info->shape, name);
+    if (slot >= 0)
+        return op->slots[slot];
+    const tuff_attr *attr = tuff_dictionary_get(op->extra, name);
+    return attr ? attr : tuff_dictionary_get(op->properties, name);
+}
+
+/* The module's map is told of each symbol that is placed, and of none that leaves, so an entry
+ * counts only while it is still true. */
+tuff_op *tuff_find_symbol(const tuff_module *module, const tuff_op *table, const tuff_attr *name)
+{
+    const tuff_block *body = table->region_count ? tuff_body(table, 0) : NULL;
+    tuff_op *op = body ? tuff_map_get_pair(&module->symbols, body, name) : NULL;
+    return op && op->block == body && tuff_get(op, TUFF_KEY_SYM_NAME) == name ? op : NULL;
+}
+
+tuff_op *tuff_resolve(const tuff_module *module, const tuff_op *from, const tuff_attr *reference)
+{
+    tuff_op *op = tuff_enclosing_with(from, TUFF_SYMBOL_TABLE);
+    for (size_t i = 0; op && i < reference->count; i++)
+        op = tuff_is(op, TUFF_SYMBOL_TABLE) ? tuff_find_symbol(module, op, reference->items[i])
+                                            : NULL;
+    return op;
+}
+
+const char *tuff_symbol_name(const tuff_op *op)
+{
+    const tuff_attr *name = tuff_get(op, TUFF_KEY_SYM_NAME);
+    return name ? name->text : "";
+}
+
+const tuff_attr *tuff_fresh_name(tuff_module *module, const tuff_op *table, const char *stem)
+{
+    const tuff_attr *name = tuff_string_attr(module->ctx, stem);
+    if (!tuff_find_symbol(module, table, name))
+        return name;
+    /* The last suffix of each stem is kept, so that many of one name cost linear time. */
+    uint32_t *suffix = tuff_map_get_pair(&module->symbols, table, name);
+    if (!suffix) {
+        suffix = TUFF_NEW(&module->arena, uint32_t, 1);
+        tuff_map_put_pair(&module->arena, &module->symbols, table, name, suffix);
+    }
+    do
+        name =
+            tuff_string_attr(module->ctx, tuff_format(&module->scratch, "%s_%u", stem, ++*suffix));
+    while (tuff_find_symbol(module, table, name));
+    return name;
+}
+
+static const char *message_about(tuff_module *module, const tuff_op *op, const char *format,
+                                 va_list arguments)
+{
+    tuff_text text = {.arena = &module->scratch};
+    tuff_appendf(&text, "'%s' op ", op->info->name);
+    tuff_appendv(&text, format, arguments);
+    return text.bytes;
+}
+
+void tuff_invalid(tuff_module *module, const tuff_op *op, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = message_about(module, op, format, arguments);
+    va_end(arguments);
+    tuff_fail_at(module, TUFF_INVALID, op->location, "%s", message);
+}
+
+void tuff_unsupported(tuff_module *module, const tuff_op *op, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = message_about(module, op, format, arguments);
+    va_end(arguments);
+    tuff_fail_at(module, TUFF_UNSUPPORTED, op->location, "%s", message);
+}

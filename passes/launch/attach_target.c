@@ -1,0 +1,28 @@
+/* Records the whole target in the module, so that its text compiles the same wherever it is read.
+ * A nested module that declares a target gets a record of its own. */
+#include "ir/kernel.h"
+#include "passes/pass.h"
+
+static const tuff_attr *target_text(tuff_builder *b, const tuff_op *op)
+{
+    char *text = tuff_alloc_raw(b->scratch, TUFF_TARGET_TEXT_MAX, 1);
+    tuff_target_format(tuff_target_of(b->module, op), text, TUFF_TARGET_TEXT_MAX);
+    return tuff_string_attr(b->ctx, text);
+}
+
+static void attach_target(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
+{
+    (void)use;
+    for (tuff_op *op = root; op; op = tuff_next_symbol(op, root))
+        if (op == root || (tuff_is(op, TUFF_SYMBOL_TABLE) && tuff_target_declarer(op) == op))
+            tuff_set_named(b->module, op, TUFF_TARGET_ATTR, target_text(b, op));
+    /* The module now speaks for itself. */
+    b->module->flags.target = NULL;
+}
+
+const tuff_pass tuff_pass_attach_target = {
+    .name = "attach-target",
+    .summary = "Record the target in the module as tuff.target",
+    .scope = TUFF_ON_MODULE,
+    .run = attach_target,
+};

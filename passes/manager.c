@@ -1,0 +1,93 @@
+/* Runs passes over the ops of their scopes, with the hooks and checks around them. */
+#include "passes/manager.h"
+
+#include "ir/kernel.h"
+
+static bool verifies_each(const tuff_pass_plan *plan)
+{
+#ifdef TUFF_VERIFY_EACH
+    (void)plan;
+    return true;
+#else
+    return plan->hooks && plan->hooks->verify_each;
+#endif
+}
+
+static tuff_pass_scope scope_of(const tuff_pass_plan *plan, uint32_t i)
+{
+    tuff_pass_scope scope = plan->passes[i].pass->scope;
+    return scope == TUFF_ON_FUNCTIONS && plan->kernels_only ? TUFF_ON_KERNELS : scope;
+}
+
+static bool is_in_scope(const tuff_pass_plan *plan, tuff_pass_scope scope, const tuff_op *op)
+{
+    if (!tuff_is(op, TUFF_FUNCTION) || !tuff_body(op, 0))
+        return false;
+    if (scope == TUFF_ON_KERNELS)
+        return tuff_is_kernel(op);
+    bool on_device = tuff_is_device_code(op->block);
+    return scope == TUFF_ON_DEVICE_FUNCTIONS ? on_device : !(on_device && plan->host_only);
+}
+
+/* Checks that a kernel holds none of the ops that passes `first` to `last` remove. */
+static void check_stage(tuff_module *module, const tuff_pass_plan *plan, uint32_t first,
+                        uint32_t last, const tuff_op *kernel)
+{
+    for (uint32_t i = first; i <= last; i++) {
+        const tuff_pass *earlier = plan->passes[i].pass;
+        if (!earlier->removes)
+            continue;
+        TUFF_EACH_NESTED_OP (op, kernel)
+            if (earlier->removes(op))
+                tuff_fail_at(module, TUFF_INTERNAL, op->location,
+                             "'%s' is not legal after --%s, but --%s left one", op->info->name,
+                             earlier->name, plan->passes[last].pass->name);
+    }
+}
+
+/* Runs the passes from `first` up to `end` on one op. */
+static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t first, uint32_t end,
+                   tuff_op *op)
+{
+    const tuff_pass_hooks *hooks = plan->hooks;
+    const tuff_target *target = tuff_target_of(module, op);
+    module->device_index_bits = target->index64 ? 64 : 32;
+    tuff_number_values(module, op);
+    for (uint32_t i = first; i < end; i++) {
+        const tuff_pass_use *use = &plan->passes[i];
+        tuff_arena_mark mark = tuff_arena_save(&module->scratch);
+        tuff_builder b = tuff_builder_for(module);
+        b.target = target;
+        b.location = op->location;
+        if (hooks && hooks->before)
+            hooks->before(hooks->user, use->pass, op);
+        tuff_run_pass_on(&b, op, use);
+        if (hooks && hooks->after)
+            hooks->after(hooks->user, use->pass, op);
+        if (verifies_each(plan)) {
+            tuff_verify(module, op);
+            tuff_number_values(module, op);
+            if (tuff_is_kernel(op))
+                check_stage(module, plan, plan->kernels_only ? 0 : i, i, op);
+        }
+        tuff_arena_restore(&module->scratch, mark);
+    }
+}
+
+void tuff_run_passes(tuff_module *module, const tuff_pass_plan *plan)
+{
+    tuff_op *root = module->root;
+    for (uint32_t first = 0, end = 0; first < plan->count; first = end) {
+        tuff_pass_scope scope = scope_of(plan, first);
+        end = first + 1;
+        if (scope == TUFF_ON_MODULE) {
+            run_on(module, plan, first, end, root);
+            continue;
+        }
+        while (end < plan->count && scope_of(plan, end) == scope)
+            end++;
+        for (tuff_op *op = root; op; op = tuff_next_symbol(op, root))
+            if (is_in_scope(plan, scope, op))
+                run_on(module, plan, first, end, op);
+    }
+}

@@ -1,0 +1,116 @@
+/* The rewriting walk, pass options, and dead code. */
+#include "passes/pass.h"
+
+#include <string.h>
+
+/* The first op after `block`, all of whose ops have gone. */
+static tuff_op *op_after_block(const tuff_block *block, const tuff_op *root)
+{
+    const tuff_op *owner = block->region->op;
+    const tuff_region *region = block->region, *end = owner->regions + owner->region_count;
+    for (block = block->next;; block = region->first) {
+        for (; block; block = block->next)
+            if (block->first)
+                return block->first;
+        if (++region == end)
+            return tuff_walk_past(owner, root);
+    }
+}
+
+bool tuff_rewrite_all(tuff_builder *b, tuff_op *root, tuff_rewrite_fn *rewrite, void *data)
+{
+    bool changed = false;
+    tuff_op *op = tuff_walk_into(root, root);
+    while (op) {
+        const tuff_op *previous = op->prev;
+        const tuff_block *block = op->block;
+        tuff_before(b, op);
+        if (!rewrite(b, op, data)) {
+            op = tuff_walk_into(op, root);
+            continue;
+        }
+        changed = true;
+        if (previous)
+            op = tuff_walk_past(previous, root);
+        else
+            op = block->first ? block->first : op_after_block(block, root);
+    }
+    return changed;
+}
+
+void tuff_run_pass_on(tuff_builder *b, tuff_op *op, const tuff_pass_use *use)
+{
+    if (use->pass->rewrite)
+        tuff_rewrite_all(b, op, use->pass->rewrite, use->data);
+    else
+        use->pass->run(b, op, use);
+}
+
+const char *tuff_pass_option(tuff_builder *b, const tuff_pass_use *use, const char *name)
+{
+    const char *value = NULL;
+    size_t name_size = strlen(name);
+    for (const char *at = use->options; at && *at; at += strspn(at, " ")) {
+        size_t size = strcspn(at, " ");
+        if (strcspn(at, " =") == name_size && memcmp(at, name, name_size) == 0) {
+            size_t start = size > name_size ? name_size + 1 : size;
+            value = tuff_duplicate(b->scratch, at + start, size - start);
+        }
+        at += size;
+    }
+    return value;
+}
+
+bool tuff_replace(tuff_op *op, tuff_value *value)
+{
+    tuff_replace_op(op, TUFF_VALUES(value));
+    return true;
+}
+
+static bool has_lasting_effect(const tuff_op *op)
+{
+    if (tuff_is(op, TUFF_WRITES | TUFF_SYMBOL))
+        return true;
+    /* Every thread computes the same dead result, so all of them leave a collective out. */
+    return !tuff_is(op, TUFF_PURE | TUFF_READS | TUFF_ALLOCATES | TUFF_NESTED_EFFECTS);
+}
+
+bool tuff_is_removable(const tuff_op *op)
+{
+    if (tuff_is(op, TUFF_TERMINATOR) || has_lasting_effect(op))
+        return false;
+    if (op->region_count != 0)
+        TUFF_EACH_NESTED_OP (inner, op)
+            if (!tuff_is(inner, TUFF_TERMINATOR) && has_lasting_effect(inner))
+                return false;
+    return true;
+}
+
+bool tuff_has_used_result(const tuff_op *op)
+{
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (op->results[i]->uses)
+            return true;
+    return false;
+}
+
+/* Backwards, so that one sweep takes a whole chain. */
+void tuff_erase_dead_ops(tuff_op *root)
+{
+    for (uint32_t i = root->region_count; i-- > 0;)
+        for (tuff_block *block = root->regions[i].last; block; block = block->prev)
+            for (tuff_op *op = block->last; op; op = op->prev) {
+                if (!tuff_has_used_result(op) && tuff_is_removable(op))
+                    tuff_erase_op(op);
+                else if (op->region_count != 0)
+                    tuff_erase_dead_ops(op);
+            }
+}
+
+void tuff_require(tuff_builder *b, const tuff_op *op, bool present, const char *feature,
+                  const char *what)
+{
+    if (!present)
+        tuff_unsupported(b->module, op, "uses %s, which needs %s; the target lacks it", what,
+                         feature);
+}

@@ -1,0 +1,139 @@
+/* Arenas, and the jump that stands in for every check of an allocation. */
+#include "support/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT = 8, FIRST_CHUNK_BYTES = 8 << 10, LARGEST_CHUNK_BYTES = 1 << 20 };
+
+struct tuff_chunk {
+    tuff_chunk *older;
+    size_t size; /* with this header */
+};
+
+static void *system_allocate(void *user, size_t size)
+{
+    (void)user;
+    return malloc(size);
+}
+
+static void system_release(void *user, void *memory, size_t size)
+{
+    (void)user;
+    (void)size;
+    free(memory);
+}
+
+const tuff_allocator tuff_system_allocator = {system_allocate, system_release, NULL};
+
+tuff_status tuff_guard(tuff_heap *heap, void (*body)(void *data), void *data)
+{
+    jmp_buf *const outer = heap->escape;
+    jmp_buf here;
+    if (setjmp(here) != 0) {
+        heap->escape = outer;
+        return heap->status;
+    }
+    heap->escape = &here;
+    body(data);
+    heap->escape = outer;
+    return TUFF_OK;
+}
+
+void tuff_escape(tuff_heap *heap, tuff_status status)
+{
+    heap->status = status;
+    longjmp(*heap->escape, 1);
+}
+
+static void release_chunk(const tuff_arena *arena, tuff_chunk *chunk)
+{
+    if (chunk)
+        arena->heap->allocator.release(arena->heap->allocator.user, chunk, chunk->size);
+}
+
+/* Chunks double in size, so that a small module stays small and a large one makes few calls. */
+static size_t next_chunk_size(const tuff_arena *arena, size_t needed)
+{
+    if (arena->heap->exact)
+        return needed;
+    size_t size = arena->chunk ? arena->chunk->size * 2 : FIRST_CHUNK_BYTES;
+    if (size > LARGEST_CHUNK_BYTES)
+        size = LARGEST_CHUNK_BYTES;
+    return size > needed ? size : needed;
+}
+
+static void add_chunk(tuff_arena *arena, size_t bytes)
+{
+    size_t needed = sizeof(tuff_chunk) + bytes;
+    tuff_chunk *chunk = arena->spare;
+    if (chunk && chunk->size >= needed) {
+        arena->spare = NULL;
+    } else {
+        size_t size = next_chunk_size(arena, needed);
+        chunk = arena->heap->allocator.allocate(arena->heap->allocator.user, size);
+        if (!chunk)
+            tuff_escape(arena->heap, TUFF_NO_MEMORY);
+        chunk->size = size;
+    }
+    chunk->older = arena->chunk;
+    arena->chunk = chunk;
+    arena->next = (char *)(chunk + 1);
+    arena->end = (char *)chunk + chunk->size;
+}
+
+void *tuff_alloc_raw(tuff_arena *arena, size_t count, size_t size)
+{
+    bool is_small = count <= UINT16_MAX && size <= INT16_MAX; /* spares the division */
+    if (!is_small && size != 0 && count > SIZE_MAX / 4 / size)
+        tuff_escape(arena->heap, TUFF_NO_MEMORY);
+    size_t bytes = (count * size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!arena->chunk || bytes > (size_t)(arena->end - arena->next))
+        add_chunk(arena, bytes);
+    void *memory = arena->next;
+    arena->next += bytes;
+    return memory;
+}
+
+void *tuff_alloc(tuff_arena *arena, size_t count, size_t size)
+{
+    return memset(tuff_alloc_raw(arena, count, size), 0, count * size);
+}
+
+void *tuff_duplicate(tuff_arena *arena, const void *bytes, size_t size)
+{
+    char *copy = tuff_alloc_raw(arena, size + 1, 1);
+    if (size != 0)
+        memcpy(copy, bytes, size);
+    copy[size] = '\0';
+    return copy;
+}
+
+tuff_arena_mark tuff_arena_save(const tuff_arena *arena)
+{
+    return (tuff_arena_mark){arena->chunk, arena->next};
+}
+
+/* The largest chunk that is given up stays as a spare, since the next pass will want as much. */
+void tuff_arena_restore(tuff_arena *arena, tuff_arena_mark mark)
+{
+    while (arena->chunk != mark.chunk) {
+        tuff_chunk *chunk = arena->chunk;
+        arena->chunk = chunk->older;
+        if (arena->heap->exact || (arena->spare && arena->spare->size >= chunk->size)) {
+            release_chunk(arena, chunk);
+        } else {
+            release_chunk(arena, arena->spare);
+            arena->spare = chunk;
+        }
+    }
+    arena->next = mark.next;
+    arena->end = mark.chunk ? (char *)mark.chunk + mark.chunk->size : NULL;
+}
+
+void tuff_arena_release(tuff_arena *arena)
+{
+    tuff_arena_restore(arena, (tuff_arena_mark){0});
+    release_chunk(arena, arena->spare);
+    arena->spare = NULL;
+}
