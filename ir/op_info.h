@@ -81,7 +81,7 @@ typedef enum tuff_constraint {
 
 typedef enum tuff_arity { TUFF_ONE, TUFF_OPTIONAL, TUFF_VARIADIC } tuff_arity;
 
-enum { TUFF_MAX_GROUPS = 14, TUFF_MAX_RESULT_GROUPS = 4, TUFF_MAX_SLOTS = 10 };
+enum { TUFF_MAX_GROUPS = 14, TUFF_MAX_RESULT_GROUPS = 4, TUFF_MAX_SLOTS = 11 };
 
 /* Operand groups are numbered from 0, and result groups from here. */
 #define TUFF_RESULT(group) (TUFF_MAX_GROUPS + (group))
@@ -103,6 +103,7 @@ typedef struct tuff_slot_shape {
     uint8_t key, kind, presence;
     uint8_t scalar; /* of an integer or a dense array: a tuff_scalar */
     const tuff_enum *enumeration;
+    bool is_discardable; /* generic form shows it in {...}, not among the properties */
 } tuff_slot_shape;
 
 /* One step of a custom syntax; ir/syntax.h has a macro for each. */
