@@ -117,6 +117,10 @@ const tuff_attr *tuff_parse_string(tuff_parser *p);
 const tuff_attr *tuff_parse_symbol_name(tuff_parser *p);                     /* a string */
 uint32_t tuff_parse_enum_name(tuff_parser *p, const tuff_enum *enumeration); /* bare or quoted */
 const tuff_attr *tuff_parse_attr(tuff_parser *p);
+/* dense<...> or dense_resource<...>, with no type behind it. */
+const tuff_attr *tuff_parse_attr_of_type(tuff_parser *p, const tuff_type *type);
+/* (i, j) -> (j, i), with no affine_map<> around it. */
+const tuff_attr *tuff_parse_bare_affine_map(tuff_parser *p);
 const tuff_type *tuff_parse_type(tuff_parser *p);
 void tuff_parse_types(tuff_parser *p, tuff_type_list *types); /* one or more */
 void tuff_parse_arrow_types(tuff_parser *p,
@@ -167,6 +171,7 @@ void tuff_parse_steps(tuff_parser *p, tuff_parsed_op *op, const tuff_step *steps
 void tuff_print(tuff_printer *p, const char *format, ...);
 tuff_module *tuff_printer_module(tuff_printer *p);
 void tuff_print_newline(tuff_printer *p); /* and the op's indentation */
+void tuff_print_attr_without_type(tuff_printer *p, const tuff_attr *attr);
 void tuff_print_operands(tuff_printer *p, const tuff_op *op, tuff_span span);
 void tuff_print_operand_types(tuff_printer *p, const tuff_op *op, tuff_span span);
 void tuff_print_typed_operands(tuff_printer *p, const tuff_op *op, tuff_span span);

@@ -2,7 +2,7 @@
 #ifndef TUFF_IR_DIALECT_MEMREF_H
 #define TUFF_IR_DIALECT_MEMREF_H
 
-#include "ir/builder.h"
+#include "ir/dialect/arith.h"
 
 /* Operand groups. A view's source is always group 0. */
 enum { TUFF_ALLOC_SIZES, TUFF_ALLOC_SYMBOLS };
@@ -20,36 +20,12 @@ enum { TUFF_EXPAND_OUTPUT_SHAPE = 1 };
 /* The results of extract_strided_metadata. The strides follow the sizes. */
 enum { TUFF_METADATA_BASE, TUFF_METADATA_OFFSET, TUFF_METADATA_SIZES };
 
-/* The TUFF_KEY_KIND of atomic_rmw, and the reductions of affine.parallel. */
-typedef enum tuff_atomic_kind {
-    TUFF_ATOMIC_ADDF,
-    TUFF_ATOMIC_ADDI,
-    TUFF_ATOMIC_ANDI,
-    TUFF_ATOMIC_ASSIGN,
-    TUFF_ATOMIC_MAXIMUMF,
-    TUFF_ATOMIC_MAXNUMF,
-    TUFF_ATOMIC_MAXS,
-    TUFF_ATOMIC_MAXU,
-    TUFF_ATOMIC_MINIMUMF,
-    TUFF_ATOMIC_MINNUMF,
-    TUFF_ATOMIC_MINS,
-    TUFF_ATOMIC_MINU,
-    TUFF_ATOMIC_MULF,
-    TUFF_ATOMIC_MULI,
-    TUFF_ATOMIC_ORI,
-    TUFF_ATOMIC_XORI,
-    TUFF_ATOMIC_KIND_COUNT
-} tuff_atomic_kind;
-
-extern const tuff_enum tuff_atomic_kind_enum;
-
-/* The arith op that combines the old value with the operand; TUFF_FOREIGN for `assign`. */
-tuff_opcode tuff_atomic_combiner(tuff_atomic_kind kind);
-
 /* An op that reaches memory at subscripts has one memref operand, and its subscripts follow it.
  * This is that operand's number; the operand count, if the op has no memref. */
 uint32_t tuff_memref_operand(const tuff_op *op);
 
+/* The memref that this one is a view of; NULL if it is not a view. */
+tuff_value *tuff_viewed_memref(const tuff_value *memref);
 /* What `memref` is a view of, through any number of views. */
 tuff_value *tuff_memref_root(tuff_value *memref);
 
@@ -59,9 +35,16 @@ bool tuff_is_contiguous(const tuff_type *memref);
 /* The dimensions that a subview leaves out of its result, as bits. */
 uint32_t tuff_dropped_dimensions(const tuff_op *subview);
 
+/* Where each group of a reassociation starts, and then where the last one ends. */
+void tuff_reassociation_starts(const tuff_op *reshape, uint32_t starts[TUFF_MAX_RANK + 1]);
+
 /* Fails unless there are as many subscripts as the memref has dimensions. */
 void tuff_verify_subscripts(tuff_module *module, const tuff_op *op, const tuff_type *memref,
                             uint32_t count);
+
+/* The same for the operands that give its dynamic sizes. */
+void tuff_verify_dynamic_sizes(tuff_module *module, const tuff_op *op, const tuff_type *memref,
+                               uint32_t count);
 
 /* A dense array with TUFF_DYNAMIC for each operand of `group`, as index values. */
 tuff_values tuff_mixed_values(tuff_builder *b, const tuff_op *op, tuff_key key, uint32_t group);

@@ -1,0 +1,198 @@
+/* Reading and building memref ops. */
+#include "ir/dialect/memref_views.h"
+
+uint32_t tuff_memref_operand(const tuff_op *op)
+{
+    if (op->code == TUFF_MEMREF_STORE) /* what it stores may be a memref too */
+        return TUFF_STORE_MEMREF;
+    uint32_t i = 0;
+    while (i < op->operand_count && !tuff_is_memref(tuff_operand(op, i)->type))
+        i++;
+    return i;
+}
+
+tuff_value *tuff_viewed_memref(const tuff_value *memref)
+{
+    const tuff_op *op = memref->op;
+    bool is_view = op && (op->code == TUFF_MEMREF_DISTINCT_OBJECTS ||
+                          (tuff_is(op, TUFF_VIEW) && memref->index == 0));
+    return is_view ? tuff_operand(op, memref->index) : NULL;
+}
+
+tuff_value *tuff_memref_root(tuff_value *memref)
+{
+    for (tuff_value *source; (source = tuff_viewed_memref(memref));)
+        memref = source;
+    return memref;
+}
+
+bool tuff_is_contiguous(const tuff_type *memref)
+{
+    int64_t strides[TUFF_MAX_RANK], offset;
+    if (!memref->layout)
+        return memref->kind == TUFF_TYPE_MEMREF;
+    if (!tuff_strides_of(memref, strides, &offset))
+        return false;
+    uint64_t inner = 1;
+    for (uint32_t i = memref->rank; i-- > 0;) {
+        if (memref->sizes[i] != 1 && (uint64_t)strides[i] != inner)
+            return false;
+        if (memref->sizes[i] == TUFF_DYNAMIC)
+            return i == 0;
+        inner *= (uint64_t)memref->sizes[i];
+    }
+    return true;
+}
+
+tuff_values tuff_mixed_values(tuff_builder *b, const tuff_op *op, tuff_key key, uint32_t group)
+{
+    const tuff_attr *list = tuff_get(op, key);
+    tuff_value **values = TUFF_NEW(b->scratch, tuff_value *, list->count);
+    uint32_t next = tuff_group(op, group).first;
+    for (size_t i = 0; i < list->count; i++)
+        values[i] = list->ints[i] == TUFF_DYNAMIC ? tuff_operand(op, next++)
+                                                  : tuff_const_index(b, list->ints[i]);
+    return (tuff_values){values, (uint32_t)list->count};
+}
+
+/* `value`, if there is one, then the memref and its subscripts. */
+static tuff_values access_operands(tuff_builder *b, tuff_value *value, tuff_value *memref,
+                                   tuff_values indices)
+{
+    tuff_value **operands = TUFF_NEW(b->scratch, tuff_value *, indices.count + 2);
+    uint32_t count = 0;
+    if (value)
+        operands[count++] = value;
+    operands[count++] = memref;
+    for (uint32_t i = 0; i < indices.count; i++)
+        operands[count++] = indices.items[i];
+    return (tuff_values){operands, count};
+}
+
+tuff_value *tuff_memref_load(tuff_builder *b, tuff_value *memref, tuff_values indices)
+{
+    tuff_values operands = access_operands(b, NULL, memref, indices);
+    return tuff_apply(b, TUFF_MEMREF_LOAD, memref->type->element, operands);
+}
+
+tuff_op *tuff_memref_store(tuff_builder *b, tuff_value *value, tuff_value *memref,
+                           tuff_values indices)
+{
+    tuff_values operands = access_operands(b, value, memref, indices);
+    return tuff_make_plain(b, TUFF_MEMREF_STORE, operands, TUFF_NO_TYPES);
+}
+
+tuff_value *tuff_memref_atomic(tuff_builder *b, tuff_atomic_kind kind, tuff_value *value,
+                               tuff_value *memref, tuff_values indices)
+{
+    const tuff_draft draft = {
+        .code = TUFF_MEMREF_ATOMIC_RMW,
+        .operands = access_operands(b, value, memref, indices),
+        .results = TUFF_TYPES(value->type),
+        .attrs = {{TUFF_KEY_KIND, tuff_enum_attr(b->ctx, &tuff_atomic_kind_enum, kind)}},
+    };
+    return tuff_compute(b, &draft);
+}
+
+tuff_value *tuff_memref_dim(tuff_builder *b, tuff_value *memref, uint32_t dimension)
+{
+    tuff_value *which = tuff_const_index(b, dimension);
+    return tuff_apply(b, TUFF_MEMREF_DIM, which->type, TUFF_VALUES(memref, which));
+}
+
+tuff_value *tuff_memref_allocate(tuff_builder *b, tuff_opcode code, const tuff_type *type,
+                                 tuff_values dynamic_sizes)
+{
+    const tuff_draft draft = {.code = code,
+                              .operands = dynamic_sizes,
+                              .group_sizes = (const uint32_t[]){dynamic_sizes.count, 0},
+                              .results = TUFF_TYPES(type)};
+    return tuff_compute(b, &draft);
+}
+
+/* The operands and attributes of a subview or a reinterpret_cast. */
+typedef struct slice {
+    tuff_value_list operands;
+    uint32_t group_sizes[TUFF_SLICE_STRIDES + 1];
+    const tuff_attr *lists[TUFF_SLICE_STRIDES + 1];
+} slice;
+
+static slice slice_of(tuff_builder *b, tuff_value *source)
+{
+    slice s = {.group_sizes = {1}};
+    TUFF_PUSH(b->scratch, &s.operands, source);
+    return s;
+}
+
+/* `known` says which of the values are static. If it is NULL, the constants are. */
+static void add_list(tuff_builder *b, slice *s, uint32_t group, tuff_values values,
+                     const int64_t *known)
+{
+    int64_t numbers[TUFF_MAX_RANK];
+    for (uint32_t i = 0; i < values.count; i++) {
+        if (known)
+            numbers[i] = known[i];
+        else if (!tuff_constant_int(values.items[i], &numbers[i]) || numbers[i] < 0)
+            numbers[i] = TUFF_DYNAMIC;
+        if (numbers[i] == TUFF_DYNAMIC) {
+            TUFF_PUSH(b->scratch, &s->operands, values.items[i]);
+            s->group_sizes[group]++;
+        }
+    }
+    s->lists[group] = tuff_ints_attr(b->ctx, TUFF_I64, numbers, values.count);
+}
+
+static tuff_value *make_slice(tuff_builder *b, tuff_opcode code, const slice *s,
+                              const tuff_type *type)
+{
+    const tuff_draft draft = {
+        .code = code,
+        .operands = TUFF_VALUES_IN(s->operands),
+        .group_sizes = s->group_sizes,
+        .results = TUFF_TYPES(type),
+        .attrs = {{TUFF_KEY_STATIC_OFFSETS, s->lists[TUFF_SLICE_OFFSETS]},
+                  {TUFF_KEY_STATIC_SIZES, s->lists[TUFF_SLICE_SIZES]},
+                  {TUFF_KEY_STATIC_STRIDES, s->lists[TUFF_SLICE_STRIDES]}},
+    };
+    return tuff_compute(b, &draft);
+}
+
+tuff_value *tuff_memref_subview(tuff_builder *b, tuff_value *source, tuff_values offsets,
+                                tuff_values sizes, tuff_values strides)
+{
+    slice s = slice_of(b, source);
+    add_list(b, &s, TUFF_SLICE_OFFSETS, offsets, NULL);
+    add_list(b, &s, TUFF_SLICE_SIZES, sizes, NULL);
+    add_list(b, &s, TUFF_SLICE_STRIDES, strides, NULL);
+    tuff_static_layout whole = {.rank = source->type->rank};
+    tuff_strides_of(source->type, whole.strides, &whole.offset);
+    tuff_static_layout part =
+        tuff_slice_layout(&whole, s.lists[TUFF_SLICE_OFFSETS]->ints,
+                          s.lists[TUFF_SLICE_SIZES]->ints, s.lists[TUFF_SLICE_STRIDES]->ints);
+    return make_slice(b, TUFF_MEMREF_SUBVIEW, &s, tuff_strided_type(b->ctx, source->type, &part));
+}
+
+tuff_value *tuff_memref_reinterpret(tuff_builder *b, tuff_value *source, const tuff_type *type,
+                                    tuff_value *offset, tuff_values sizes, tuff_values strides)
+{
+    int64_t known_strides[TUFF_MAX_RANK], known_offset;
+    tuff_strides_of(type, known_strides, &known_offset);
+    slice s = slice_of(b, source);
+    add_list(b, &s, TUFF_SLICE_OFFSETS, TUFF_VALUES(offset), &known_offset);
+    add_list(b, &s, TUFF_SLICE_SIZES, sizes, type->sizes);
+    add_list(b, &s, TUFF_SLICE_STRIDES, strides, known_strides);
+    return make_slice(b, TUFF_MEMREF_REINTERPRET_CAST, &s, type);
+}
+
+tuff_op *tuff_memref_metadata(tuff_builder *b, tuff_value *memref)
+{
+    const tuff_type *type = memref->type;
+    const tuff_type *results[TUFF_METADATA_SIZES + 2 * TUFF_MAX_RANK];
+    uint32_t count = TUFF_METADATA_SIZES + 2 * type->rank;
+    results[TUFF_METADATA_BASE] =
+        tuff_memref_type(b->ctx, type->element, 0, NULL, NULL, type->space);
+    for (uint32_t i = TUFF_METADATA_OFFSET; i < count; i++)
+        results[i] = tuff_scalar_type(b->ctx, TUFF_INDEX);
+    return tuff_make_plain(b, TUFF_MEMREF_EXTRACT_STRIDED_METADATA, TUFF_VALUES(memref),
+                           (tuff_types){results, count});
+}
