@@ -1,11 +1,20 @@
-/* The enumerations of the arith dialect, and the ways to combine values that reductions, scans and
- * atomics share. */
+/* The arith dialect: its enumerations, the ways to combine values that reductions, scans and
+ * atomics share, and the pieces that identities are written with. */
 #ifndef TUFF_IR_DIALECT_ARITH_H
 #define TUFF_IR_DIALECT_ARITH_H
 
 #include "ir/builder.h"
 
 extern const tuff_enum tuff_fastmath_enum, tuff_overflow_enum, tuff_atomic_kind_enum;
+extern const tuff_enum tuff_index_predicate_enum;
+extern const tuff_enum_case tuff_int_predicate_cases[];
+
+/* The math and index dialects share these. */
+extern const tuff_shape tuff_float_unary_shape, tuff_float_binary_shape, tuff_integer_binary_shape;
+extern const tuff_step tuff_cast_syntax[];
+void tuff_verify_index_cast(tuff_module *module, const tuff_op *op);
+/* That the first result has the lanes of the last operand. */
+void tuff_verify_same_lanes(tuff_module *module, const tuff_op *op);
 
 #define TUFF_FASTMATH_SLOT                                        \
     {                                                             \
@@ -13,6 +22,8 @@ extern const tuff_enum tuff_fastmath_enum, tuff_overflow_enum, tuff_atomic_kind_
             .enumeration = &tuff_fastmath_enum                    \
     }
 #define TUFF_FASTMATH_SYNTAX IF_ATTR(FASTMATH, LITERAL("fastmath"), ATTR(FASTMATH))
+
+enum { TUFF_ARITHMETIC = TUFF_PURE | TUFF_LANEWISE };
 
 enum tuff_overflow { TUFF_NO_SIGNED_WRAP = 1, TUFF_NO_UNSIGNED_WRAP = 2 };
 
@@ -73,10 +84,21 @@ bool tuff_is_combiner(tuff_opcode code);
 
 /* The value that leaves any other as it is: -0.0 for addf, and NaN for minnumf. An index has the
  * width that it has at the cursor. */
-tuff_value *tuff_neutral(tuff_builder *b, tuff_opcode combiner, const tuff_type *type);
-uint64_t tuff_neutral_bits(tuff_opcode combiner, tuff_scalar scalar, unsigned width);
+tuff_value *tuff_neutral(tuff_builder *b, tuff_opcode code, const tuff_type *type);
+uint64_t tuff_neutral_bits(tuff_opcode code, tuff_scalar scalar, unsigned width);
 
+/* Integers are evaluated by their width alone, so one of an odd width passes for an i64. */
+tuff_scalar tuff_lane_scalar(const tuff_type *type);
 /* The bits that arithmetic on the lanes of `type` has at the cursor. */
 unsigned tuff_width_at(const tuff_builder *b, const tuff_type *type);
+/* For a constant with the same bits in each lane: those that count at the cursor. */
+bool tuff_constant_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits);
+/* For such a float constant, its number. NaN for any other value. */
+double tuff_constant_float(const tuff_builder *b, const tuff_value *value);
+/* An integer constant from the bits that count at the cursor. */
+tuff_value *tuff_const_wrapped(tuff_builder *b, const tuff_type *type, uint64_t bits);
+/* Exchanges the first two operands if only the first is a constant, and returns whether it did.
+ * tuff_fold has done so for a commutative op before it asks the row. */
+bool tuff_move_constant_right(tuff_op *op);
 
 #endif
