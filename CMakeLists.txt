@@ -21,7 +21,7 @@ include(cmake/Dependencies.cmake)
 
 # What the compiler and the runtime share. Each library has its own hidden copy.
 tuff_glob(common_sources support/target*.c support/signature*.c support/status*.c support/system*.c
-          support/capability.c support/spelling.c support/writer.c)
+          support/capability.c support/message.c support/spelling.c support/writer.c)
 tuff_add_objects(tuff-common-objects ${common_sources})
 
 tuff_glob(interp_sources backend/interp/*.c)
