@@ -104,7 +104,8 @@ static const tuff_shape return_shape = {
 static const tuff_shape yield_shape = {
     .operands = {{TUFF_ANY, TUFF_VARIADIC}}, .syntax = returned_values, .verify = verify_yield};
 
-static const tuff_shape terminator_shape = {.syntax = SYNTAX(ATTR_DICT), .verify = verify_terminator};
+static const tuff_shape terminator_shape = {.syntax = SYNTAX(ATTR_DICT),
+                                            .verify = verify_terminator};
 
 /* Ids and sizes. */
 
@@ -173,16 +174,18 @@ static tuff_value *fold_block_dim(tuff_builder *b, tuff_op *op)
             return parameters.items[i];
     }
     const tuff_attr *abi = tuff_get_named(kernel, "spirv.entry_point_abi");
-    uint32_t size = abi ? tuff_read_entry_point_abi(b->module, kernel, abi).workgroup_size[axis] : 0;
+    uint32_t size =
+        abi ? tuff_read_entry_point_abi(b->module, kernel, abi).workgroup_size[axis] : 0;
     return size ? tuff_const_index(b, size) : NULL;
 }
 
 tuff_value *tuff_gpu_id(tuff_builder *b, tuff_opcode code, uint32_t axis)
 {
     const tuff_attr *dimension = tuff_enum_attr(b->ctx, &tuff_dimension_enum, axis);
-    return tuff_compute(b, &(tuff_draft){.code = code,
-                                         .results = TUFF_TYPES(tuff_scalar_type(b->ctx, TUFF_INDEX)),
-                                         .attrs = {{TUFF_KEY_DIMENSION, dimension}}});
+    return tuff_compute(b,
+                        &(tuff_draft){.code = code,
+                                      .results = TUFF_TYPES(tuff_scalar_type(b->ctx, TUFF_INDEX)),
+                                      .attrs = {{TUFF_KEY_DIMENSION, dimension}}});
 }
 
 tuff_value *tuff_linear_thread_id(tuff_builder *b)
@@ -275,15 +278,12 @@ static void verify_alloc(tuff_module *module, const tuff_op *op)
     if (sizes != tuff_dynamic_size_count(type))
         tuff_invalid(module, op, "is given %u sizes, but '%s' has %u dynamic ones", sizes,
                      tuff_show_type(module, type), tuff_dynamic_size_count(type));
-
-    uint32_t symbols = tuff_group(op, TUFF_GPU_ALLOC_SYMBOLS).count;
-    if (symbols != tuff_layout_symbol_count(type))
-        tuff_invalid(module, op, "is given %u symbols, but the layout of '%s' has %u", symbols,
-                     tuff_show_type(module, type), tuff_layout_symbol_count(type));
 }
 
 static const tuff_shape alloc_shape = {
-    .operands = {ASYNC_DEPENDENCIES, {TUFF_AN_INDEX, TUFF_VARIADIC}, {TUFF_AN_INDEX, TUFF_VARIADIC}},
+    .operands = {ASYNC_DEPENDENCIES,
+                 {TUFF_AN_INDEX, TUFF_VARIADIC},
+                 {TUFF_AN_INDEX, TUFF_VARIADIC}},
     .results = {{TUFF_A_MEMREF}, ASYNC_TOKEN},
     .attrs = {{TUFF_KEY_HOST_SHARED, TUFF_ATTR_UNIT, TUFF_MAY_BE_ABSENT}},
     .segmented = true,
@@ -299,9 +299,9 @@ static const tuff_shape dealloc_shape = {
     .syntax = SYNTAX(ASYNC(0), OPERANDS(1), ATTR_DICT, LITERAL(":"), TYPES(1)),
 };
 
-static const tuff_step target_and_source[] = {ASYNC(0),     OPERANDS(1), LITERAL(","), OPERANDS(2),
-                                              LITERAL(":"), TYPES(1),    LITERAL(","), TYPES(2),
-                                              ATTR_DICT,    {TUFF_STEP_END}};
+static const tuff_step target_and_source[] = {
+    ASYNC(0), OPERANDS(1),  LITERAL(","), OPERANDS(2), LITERAL(":"),
+    TYPES(1), LITERAL(","), TYPES(2),     ATTR_DICT,   {TUFF_STEP_END}};
 
 static void verify_memcpy(tuff_module *module, const tuff_op *op)
 {
@@ -312,7 +312,8 @@ static void verify_memcpy(tuff_module *module, const tuff_op *op)
         agree = target->sizes[i] == source->sizes[i] || target->sizes[i] == TUFF_DYNAMIC ||
                 source->sizes[i] == TUFF_DYNAMIC;
     if (!agree)
-        tuff_invalid(module, op, "cannot copy '%s' to '%s', which has another shape or element type",
+        tuff_invalid(module, op,
+                     "cannot copy '%s' to '%s', which has another shape or element type",
                      tuff_show_type(module, source), tuff_show_type(module, target));
 }
 

@@ -1,5 +1,7 @@
 /* The gpu dialect: what threads do together. Shuffles, reductions and matrices. */
 #include "ir/dialect/gpu_shapes.h"
+#include "ir/dialect/memref.h"
+#include "ir/dialect/vector.h"
 
 /* clang-format off */
 #define FLAG(key)   {TUFF_KEY_##key, TUFF_ATTR_UNIT, TUFF_MAY_BE_ABSENT}
@@ -254,12 +256,8 @@ static const tuff_type *require_matrix(tuff_module *module, const tuff_op *op,
 static void verify_matrix_memory(tuff_module *module, const tuff_op *op, uint32_t base)
 {
     const tuff_type *memref = tuff_operand(op, base)->type;
-    int64_t strides[TUFF_MAX_RANK], offset;
-    if (op->operand_count - base - 1 != memref->rank)
-        tuff_invalid(module, op, "has %u indices for a memref of rank %u",
-                     op->operand_count - base - 1, memref->rank);
-    if (!tuff_strides_of(memref, strides, &offset) ||
-        (memref->rank > 0 && strides[memref->rank - 1] != 1))
+    tuff_verify_subscripts(module, op, memref, op->operand_count - base - 1);
+    if (!tuff_has_unit_stride(memref))
         tuff_invalid(module, op, "needs a memref whose last stride is 1, not '%s'",
                      tuff_show_type(module, memref));
     if (!tuff_is_scalar(tuff_lane_type(memref->element)) || memref->element->rank > 1)
@@ -306,8 +304,9 @@ static void verify_matrix_product(tuff_module *module, const tuff_op *op)
         c->variant != TUFF_MATRIX_USE_C)
         tuff_invalid(module, op, "needs its operands in the order \"AOp\", \"BOp\", \"COp\"");
     if (a->sizes[1] != b->sizes[0] || a->sizes[0] != c->sizes[0] || b->sizes[1] != c->sizes[1])
-        tuff_invalid(module, op, "cannot multiply '%s' by '%s' into '%s'", tuff_show_type(module, a),
-                     tuff_show_type(module, b), tuff_show_type(module, c));
+        tuff_invalid(module, op, "cannot multiply '%s' by '%s' into '%s'",
+                     tuff_show_type(module, a), tuff_show_type(module, b),
+                     tuff_show_type(module, c));
 }
 
 const tuff_shape tuff_gpu_mma_compute_shape = {
@@ -353,12 +352,23 @@ const tuff_shape tuff_gpu_mma_constant_shape = {
 };
 
 /* Each case's value is its place, here and in the table below. */
-const tuff_enum tuff_mma_elementwise_enum = {
-    "gpu", "mma_element_wise",
-    (const tuff_enum_case[]){{"addf", 0}, {"mulf", 1}, {"subf", 2}, {"maxf", 3}, {"minf", 4},
-                             {"divf", 5}, {"addi", 6}, {"muli", 7}, {"subi", 8}, {"divs", 9},
-                             {"divu", 10}, {"negatef", 11}, {"negates", 12}, {"extf", 13}, {NULL, 0}},
-    .is_spaced = true};
+const tuff_enum tuff_mma_elementwise_enum = {"gpu", "mma_element_wise",
+                                             (const tuff_enum_case[]){{"addf", 0},
+                                                                      {"mulf", 1},
+                                                                      {"subf", 2},
+                                                                      {"maxf", 3},
+                                                                      {"minf", 4},
+                                                                      {"divf", 5},
+                                                                      {"addi", 6},
+                                                                      {"muli", 7},
+                                                                      {"subi", 8},
+                                                                      {"divs", 9},
+                                                                      {"divu", 10},
+                                                                      {"negatef", 11},
+                                                                      {"negates", 12},
+                                                                      {"extf", 13},
+                                                                      {NULL, 0}},
+                                             .is_spaced = true};
 
 static const struct elementwise {
     tuff_opcode code;
@@ -390,11 +400,13 @@ static void verify_matrix_elementwise(tuff_module *module, const tuff_op *op)
 
     const tuff_type *from = require_matrix(module, op, tuff_operand(op, 0));
     const tuff_type *to = require_matrix(module, op, tuff_result(op));
-    bool widens = to->element->kind == TUFF_TYPE_FLOAT && to->element->width > from->element->width &&
-                  to->sizes[0] == from->sizes[0] && to->sizes[1] == from->sizes[1];
+    bool widens = to->element->kind == TUFF_TYPE_FLOAT &&
+                  to->element->width > from->element->width && to->sizes[0] == from->sizes[0] &&
+                  to->sizes[1] == from->sizes[1];
     if (tuff_operand(op, op->operand_count - 1)->type != from)
         tuff_invalid(module, op, "needs operands of one type");
-    if (from->element->kind != rule->element || (rule->code == TUFF_ARITH_EXTF ? !widens : to != from))
+    if (from->element->kind != rule->element ||
+        (rule->code == TUFF_ARITH_EXTF ? !widens : to != from))
         tuff_invalid(module, op, "cannot make '%s' from '%s' with '%s'", tuff_show_type(module, to),
                      tuff_show_type(module, from), name);
 }

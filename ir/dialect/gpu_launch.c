@@ -46,7 +46,8 @@ tuff_value *tuff_add_workgroup_attribution(tuff_module *module, tuff_op *op,
                                            const tuff_type *element, int64_t length)
 {
     tuff_context *ctx = module->ctx;
-    const tuff_attr *space = tuff_enum_attr(ctx, &tuff_address_space_enum, TUFF_GPU_SPACE_WORKGROUP);
+    const tuff_attr *space =
+        tuff_enum_attr(ctx, &tuff_address_space_enum, TUFF_GPU_SPACE_WORKGROUP);
     tuff_value *added =
         tuff_new_placeholder(module, tuff_memref_type(ctx, element, 1, &length, NULL, space));
 
@@ -85,7 +86,8 @@ static uint32_t parse_attributions(tuff_parser *p, tuff_parsed_op *op, const cha
     return attrs.count;
 }
 
-static void parse_all_attributions(tuff_parser *p, tuff_parsed_op *op, tuff_declared_list *arguments)
+static void parse_all_attributions(tuff_parser *p, tuff_parsed_op *op,
+                                   tuff_declared_list *arguments)
 {
     bool takes_attrs = op->info->code == TUFF_GPU_FUNC;
     uint32_t count = parse_attributions(
@@ -196,7 +198,6 @@ static void verify_func(tuff_module *module, const tuff_op *op)
     const tuff_op *parent = tuff_parent(op);
     if (!parent || parent->code != TUFF_GPU_MODULE)
         tuff_invalid(module, op, "must be directly inside a 'gpu.module'");
-    tuff_verify_function(module, op);
     verify_body(module, op);
     const tuff_type *type = tuff_get(op, TUFF_KEY_FUNCTION_TYPE)->type;
     if (tuff_get(op, TUFF_KEY_GPU_KERNEL) && tuff_outputs_of(type).count > 0)
@@ -237,10 +238,10 @@ const tuff_shape tuff_gpu_func_shape = {
 
 static const tuff_step dependencies_syntax[] = {ASYNC(TUFF_ASYNC_DEPENDENCIES), {TUFF_STEP_END}};
 
-static const tuff_step shared_bytes_syntax[] = {
-    IF_GROUP(TUFF_LAUNCH_SHARED_BYTES, LITERAL("dynamic_shared_memory_size"),
-             OPERANDS(TUFF_LAUNCH_SHARED_BYTES)),
-    {TUFF_STEP_END}};
+static const tuff_step shared_bytes_syntax[] = {IF_GROUP(TUFF_LAUNCH_SHARED_BYTES,
+                                                         LITERAL("dynamic_shared_memory_size"),
+                                                         OPERANDS(TUFF_LAUNCH_SHARED_BYTES)),
+                                                {TUFF_STEP_END}};
 
 /* In the order of the text. Only the first is optional. */
 static const struct launch_level {
@@ -355,7 +356,8 @@ static void print_launch(tuff_printer *p, const tuff_op *op)
     tuff_print(p, " ");
     tuff_print_region(p, &op->regions[0], TUFF_HIDE_ARGUMENTS);
     tuff_print_attr_dict(
-        p, op, NULL, TUFF_KEYS(TUFF_KEY_MODULE, TUFF_KEY_FUNCTION, TUFF_KEY_WORKGROUP_ATTRIBUTIONS));
+        p, op, NULL,
+        TUFF_KEYS(TUFF_KEY_MODULE, TUFF_KEY_FUNCTION, TUFF_KEY_WORKGROUP_ATTRIBUTIONS));
 }
 
 static void verify_launch(tuff_module *module, const tuff_op *op)

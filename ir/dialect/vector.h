@@ -45,6 +45,26 @@ tuff_values tuff_to_lanes(tuff_builder *b, tuff_value *value);
 /* The other way round. */
 tuff_value *tuff_from_lanes(tuff_builder *b, const tuff_type *type, tuff_values lanes);
 
+/* Replaces the uses of a vector. Each vector.to_elements of it is erased, and any other user gets
+ * a vector made at the cursor. */
+void tuff_replace_with_lanes(tuff_builder *b, tuff_value *vector, tuff_values lanes);
+/* Replaces a vector.to_elements whose lanes are known. It has too many results for a fold. */
+bool tuff_forward_lanes(tuff_builder *b, tuff_op *op);
+
+/* The first lane that a vector.extract or vector.insert reaches, or else one of these. */
+enum { TUFF_LANE_UNKNOWN = -1, TUFF_LANE_POISON = -2 };
+int64_t tuff_first_lane(const tuff_op *op);
+
+/* The axes of a transfer's vector that are no broadcast, in the order of the memref's dimensions,
+ * which is also the order of the mask's. Returns how many there are. */
+uint32_t tuff_transfer_axes(const tuff_attr *map, uint32_t axes[TUFF_MAX_RANK]);
+
+/* The extent of each iterator of a verified vector.contract. Returns how many there are. */
+uint32_t tuff_contraction_sizes(const tuff_op *op, int64_t sizes[TUFF_MAX_RANK]);
+
+/* Whether neighbours along the memref's last dimension are known to be neighbours in memory. */
+bool tuff_has_unit_stride(const tuff_type *memref);
+
 /* A vector.load and a vector.store. */
 tuff_value *tuff_vector_load(tuff_builder *b, const tuff_type *type, tuff_value *base,
                              tuff_values indices);
