@@ -8,6 +8,12 @@
 enum { TUFF_AFFINE_FOR_LOWER, TUFF_AFFINE_FOR_UPPER, TUFF_AFFINE_FOR_INITIAL };
 enum { TUFF_AFFINE_INDICES, TUFF_AFFINE_BASIS }; /* of linearize_index and delinearize_index */
 
+/* The operand of a load, a store or a prefetch that is its memref. The map's inputs follow it. */
+static inline uint32_t tuff_affine_memref_operand(tuff_opcode code)
+{
+    return code == TUFF_AFFINE_STORE || code == TUFF_AFFINE_VECTOR_STORE;
+}
+
 /* The dimensions and symbols of a map or a set. */
 static inline uint32_t tuff_affine_input_count(const tuff_attr *map)
 {

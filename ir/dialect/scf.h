@@ -8,6 +8,9 @@
  * where its three static lists hold TUFF_DYNAMIC, and never has initial values. */
 enum { TUFF_LOOP_LOWER, TUFF_LOOP_UPPER, TUFF_LOOP_STEP, TUFF_LOOP_INITIAL };
 
+/* The keys of those lists, by group, and then TUFF_NO_KEY. */
+extern const tuff_key tuff_forall_bound_keys[];
+
 /* Regions. An scf.if with no results may have an empty second one. An scf.index_switch has its
  * default first, so region i + 1 is item i of TUFF_KEY_CASES. */
 enum { TUFF_IF_THEN, TUFF_IF_ELSE };

@@ -1,0 +1,77 @@
+/* Moving and copying the contents of blocks, and the parts of parallel loops. */
+#include "passes/control/control.h"
+
+#include "ir/dialect/memref.h"
+#include "ir/dialect/scf.h"
+
+uint32_t tuff_nesting_of(const tuff_op *op)
+{
+    uint32_t depth = 0;
+    while ((op = tuff_parent(op)))
+        depth++;
+    return depth;
+}
+
+tuff_values tuff_splice_block(tuff_builder *b, tuff_block *block, tuff_values arguments)
+{
+    for (uint32_t i = 0; i < block->argument_count; i++)
+        tuff_replace_uses(block->arguments[i], arguments.items[i]);
+    while (block->first != block->last)
+        tuff_insert(b, block->first);
+    tuff_values passed = tuff_operands(b->module, block->last);
+    tuff_erase_op(block->last);
+    return passed;
+}
+
+void tuff_copy_op(tuff_builder *b, const tuff_op *op, tuff_map *map)
+{
+    if (op->code == TUFF_ARITH_CONSTANT) {
+        tuff_value *shared = tuff_const(b, tuff_get(op, TUFF_KEY_VALUE));
+        tuff_map_put(b->scratch, map, tuff_result(op), shared);
+        return;
+    }
+    tuff_op *copy = tuff_insert(b, tuff_clone_op(b->module, op, map));
+    tuff_builder folder = *b;
+    tuff_value *folded[TUFF_MAX_FOLDED];
+    tuff_before(&folder, copy);
+    if (!tuff_fold(&folder, copy, folded))
+        return;
+    for (uint32_t i = 0; i < op->result_count; i++)
+        tuff_map_put(b->scratch, map, op->results[i], folded[i]);
+    tuff_erase_op(copy);
+}
+
+tuff_values tuff_copy_block(tuff_builder *b, const tuff_block *block, tuff_values arguments,
+                            tuff_map *map)
+{
+    for (uint32_t i = 0; i < block->argument_count; i++)
+        tuff_map_put(b->scratch, map, block->arguments[i], arguments.items[i]);
+    for (const tuff_op *op = block->first; op != block->last; op = op->next)
+        tuff_copy_op(b, op, map);
+
+    const tuff_op *terminator = block->last;
+    tuff_value **passed = TUFF_NEW(b->scratch, tuff_value *, terminator->operand_count);
+    for (uint32_t i = 0; i < terminator->operand_count; i++)
+        passed[i] = tuff_mapped(map, tuff_operand(terminator, i));
+    return (tuff_values){passed, terminator->operand_count};
+}
+
+tuff_values tuff_parallel_bounds(tuff_builder *b, const tuff_op *loop, uint32_t group)
+{
+    if (loop->code == TUFF_SCF_PARALLEL || group == TUFF_LOOP_INITIAL)
+        return tuff_group_values(b->module, loop, group);
+    return tuff_mixed_values(b, loop, tuff_forall_bound_keys[group], group);
+}
+
+tuff_op *tuff_parallel_begin(tuff_builder *b, tuff_values lower, tuff_values upper,
+                             tuff_values steps, tuff_values initial)
+{
+    tuff_op *loop =
+        tuff_make_plain(b, TUFF_SCF_PARALLEL, TUFF_NO_VALUES, tuff_types_of(b->module, initial));
+    tuff_set_group(b->module, loop, TUFF_LOOP_LOWER, lower);
+    tuff_set_group(b->module, loop, TUFF_LOOP_UPPER, upper);
+    tuff_set_group(b->module, loop, TUFF_LOOP_STEP, steps);
+    tuff_set_group(b->module, loop, TUFF_LOOP_INITIAL, initial);
+    tuff_at_end(b, tuff_new_block(b->module, &loop->regions[0], tuff_types_of(b->module, steps)));
+    return loop;
+}
