@@ -9,6 +9,10 @@ static const tuff_pass *const standard[] = {
     &tuff_pass_attach_target,
 
     /* A kernel becomes one function of structured control flow. */
+    &tuff_pass_lower_affine,
+    &tuff_pass_structure_control_flow,
+    &tuff_pass_inline,
+    &tuff_pass_lower_parallel_loops,
 
     /* Its arithmetic becomes scalar. */
 
@@ -32,6 +36,8 @@ static const char *const stage_ends[] = {
 };
 
 static const tuff_pass *const for_interpreter[] = {
+    &tuff_pass_lower_affine,
+    &tuff_pass_lower_parallel_loops,
     NULL,
 };
 /* clang-format on */
