@@ -36,6 +36,15 @@ int tuff_usage_error(const char *tool, const char *format, ...)
     return TUFF_EXIT_USAGE;
 }
 
+int tuff_read_target_option(const char *tool, const char *text, const tuff_target *native,
+                            tuff_target *target)
+{
+    char problem[1024];
+    if (tuff_target_parse(target, text, native, problem, sizeof problem) == TUFF_OK)
+        return TUFF_EXIT_SUCCESS;
+    return (*text == '@' ? tuff_tool_error : tuff_usage_error)(tool, "%s", problem);
+}
+
 int tuff_tool_finish(const char *tool, int exit_status)
 {
     if (fflush(stdout) != 0)
@@ -137,6 +146,8 @@ static bool take_option(const tuff_command *command, const char *argument, const
                          option->name, option->value_name);
         return false;
     }
+    if (option->is_given)
+        *option->is_given = true;
     if (option->flag)
         return set_flag(command, option, value);
     if (option->take)

@@ -3,7 +3,7 @@
 #ifndef TUFF_TOOLS_OPTIONS_H
 #define TUFF_TOOLS_OPTIONS_H
 
-#include "support/common.h"
+#include "support/target.h"
 
 enum { TUFF_EXIT_SUCCESS = 0, TUFF_EXIT_FAILURE = 1, TUFF_EXIT_USAGE = 2 };
 
@@ -16,6 +16,7 @@ typedef struct tuff_option {
     const char **value; /* the last one given */
     /* Called for each use, with NULL for no value. Returns false after reporting a problem. */
     bool (*take)(void *user, const struct tuff_option *option, const char *value);
+    bool *is_given; /* may be NULL */
 } tuff_option;
 
 typedef struct tuff_command {
@@ -34,6 +35,11 @@ bool tuff_command_parse(const tuff_command *command, int argc, char *const *argv
 /* Both print "TOOL: error: ..." and return the exit status that goes with it. */
 int tuff_tool_error(const char *tool, const char *format, ...) TUFF_PRINTF(2);
 int tuff_usage_error(const char *tool, const char *format, ...) TUFF_PRINTF(2);
+
+/* Reads the value of --target, and returns an exit status. A target that is written wrongly is
+ * wrong usage; a file that is missing or damaged is an error in the input. */
+int tuff_read_target_option(const char *tool, const char *text, const tuff_target *native,
+                            tuff_target *target);
 
 /* Flushes standard output. Returns `exit_status`, or reports a failure if any of it was lost. */
 int tuff_tool_finish(const char *tool, int exit_status);

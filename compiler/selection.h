@@ -1,0 +1,17 @@
+/* Choosing among a module's kernels, and naming them outside it. */
+#ifndef TUFF_COMPILER_SELECTION_H
+#define TUFF_COMPILER_SELECTION_H
+
+#include "ir/ir.h"
+
+/* The one kernel that NAME or MODULE::NAME names, or all of them for NULL. In the module's arena. */
+tuff_op_list tuff_select_kernels(tuff_module *module, const char *name);
+
+/* The kernels as "MODULE::NAME, ...", for a message. */
+const char *tuff_show_kernels(tuff_module *module, tuff_op_list kernels);
+
+/* A name for each kernel that is safe for a file and in C: its own where it can be. No two are
+ * equal, in any case of letters. */
+const char **tuff_label_kernels(tuff_module *module, tuff_op_list kernels);
+
+#endif

@@ -1,0 +1,197 @@
+/* tuff-opt's options, with one for each pass, and the rules for combining them. */
+#include "tools/opt/driver.h"
+#include "tools/options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char synopsis[] =
+    "[FILE|-] [--PASS...] [OPTION...]\n\n"
+    "Reads MLIR, runs passes on it, and writes MLIR, SPIR-V or a C header.\n\n"
+    "  tuff-opt kernel.mlir --emit=spirv -o kernel.spv\n"
+    "  tuff-opt program.mlir --vulkan-pipeline --mlir-print-ir-after-all";
+
+/* The options that need more than storing. */
+typedef struct choices {
+    tuff_driver *driver;
+    const char *emit, *target;
+    bool print_target, list_passes, verify_each_is_given, no_threads;
+} choices;
+
+typedef TUFF_LIST(tuff_option) option_list;
+
+static bool is_fine(const tuff_driver *driver, const char *problem)
+{
+    if (problem)
+        tuff_usage_error(driver->tool, "%s", problem);
+    return !problem;
+}
+
+static bool take_pass(void *user, const tuff_option *option, const char *value)
+{
+    tuff_driver *driver = ((choices *)user)->driver;
+    return is_fine(driver, tuff_pipeline_add_pass(&driver->pipeline, option->name, value));
+}
+
+static bool take_pipeline(void *user, const tuff_option *option, const char *value)
+{
+    (void)option;
+    tuff_driver *driver = ((choices *)user)->driver;
+    return is_fine(driver, tuff_pipeline_add_text(&driver->pipeline, value));
+}
+
+static const char *describe_pass(tuff_arena *arena, const tuff_pass *pass)
+{
+    const char *summary = pass->summary ? pass->summary : "";
+    return pass->options ? tuff_format(arena, "%s (options: %s)", summary, pass->options) : summary;
+}
+
+static option_list list_options(choices *c)
+{
+    tuff_driver *driver = c->driver;
+    tuff_opt_settings *s = &driver->settings;
+    /* clang-format off */
+    const tuff_option fixed[] = {
+        {.help = "Output:"},
+        {"emit", "KIND", "mlir (the default), or compile to spirv, spirv-asm or c", .value = &c->emit},
+        {"o", "FILE", "Write to FILE, and only if all goes well", .value = &s->output},
+        {"output-dir", "DIR", "Write a file for each kernel", .value = &s->output_directory},
+        {"kernel", "NAME", "Emit this kernel: NAME or MODULE::NAME", .value = &s->kernel},
+        {"all-kernels", NULL, "Emit all the kernels, back to back", &s->all_kernels},
+        {"c-prefix", "TEXT", "Start the names in a C header with TEXT", .value = &s->c_prefix},
+        {"validate", NULL, "Check the SPIR-V with SPIRV-Tools", &s->validate},
+
+        {.help = "Compiling:"},
+        {"target", "TARGET", "vulkan1.0 to vulkan1.4, default or @FILE, then changes:\n"
+                             "vulkan1.1,+shaderInt64,maxPushConstantsSize=256", .value = &c->target},
+        {"print-target", NULL, "Print all of the target, and stop", &c->print_target},
+        {"O0", NULL, "Do not optimise", &s->flags.skip_optimizer},
+        {"fast-math", NULL, "Let floats be reassociated, fused and approximated", &s->flags.fast_math},
+        {"g", NULL, "Put names and source lines in the SPIR-V", &s->flags.debug_info},
+        {"nonuniform", "STRATEGY", "Force one way to index descriptor arrays", .value = &s->flags.nonuniform},
+        {"allow-unregistered-dialect", NULL, "Keep ops of unknown dialects", &driver->ctx->allow_unregistered},
+
+        {.help = "Looking inside:"},
+        {"mlir-print-op-generic", NULL, "Print ops in generic form", &s->generic_form},
+        {"mlir-print-debuginfo", NULL, "Print locations", &s->locations},
+        {"mlir-print-ir-before-all", NULL, "Print the IR before each pass", &s->print_before_all},
+        {"mlir-print-ir-after-all", NULL, "Print the IR after each pass", &s->print_after_all},
+        {"mlir-print-ir-before", "PASSES", "Print it before these passes", .value = &s->print_before},
+        {"mlir-print-ir-after", "PASSES", "Print it after these passes", .value = &s->print_after},
+        {"mlir-print-ir-module-scope", NULL, "Print the whole module each time", &s->print_whole_module},
+        {"mlir-timing", NULL, "Print the time that each pass took", &s->timing},
+        {"mlir-disable-threading", NULL, NULL, &c->no_threads}, /* tuff has none */
+
+        {.help = "Testing:"},
+        {"verify-each", NULL, "Verify after each pass; the default for --emit=mlir", &s->verify_each, .is_given = &c->verify_each_is_given},
+        {"split-input-file", NULL, "Take each piece between '// -----' lines alone", &s->split_input},
+        {"verify-diagnostics", NULL, "Compare diagnostics with expected-error comments", &s->verify_diagnostics},
+
+        {.help = "Passes, which run in the order given, as --PASS or --PASS='option=1 other=2':"},
+        {"pass-pipeline", "LIST", "Such as 'builtin.module(gpu.module(cse),PASS{option=1})'", .take = take_pipeline},
+        {"list-passes", NULL, "Print only the passes, and stop", &c->list_passes},
+    };
+    /* clang-format on */
+    option_list options = {0};
+    for (size_t i = 0; i < TUFF_COUNT(fixed); i++)
+        TUFF_PUSH(&driver->arena, &options, fixed[i]);
+    const tuff_pass *pass;
+    for (size_t n = 0; (pass = tuff_nth_pass(driver->pipeline.known, n).pass); n++) {
+        tuff_option option = {pass->name, NULL, describe_pass(&driver->arena, pass),
+                              .take = take_pass};
+        TUFF_PUSH(&driver->arena, &options, option);
+    }
+    return options;
+}
+
+static const char *choose_emit(tuff_driver *driver, const char *kind)
+{
+    static const char *const kinds[] = {[TUFF_EMIT_MLIR] = "mlir",
+                                        [TUFF_EMIT_SPIRV] = "spirv",
+                                        [TUFF_EMIT_ASM] = "spirv-asm",
+                                        [TUFF_EMIT_C] = "c"};
+    for (tuff_emit emit = 0; emit < TUFF_COUNT(kinds); emit++) {
+        if (strcmp(kind, kinds[emit]) == 0) {
+            driver->settings.emit = emit;
+            return NULL;
+        }
+    }
+    return tuff_format(&driver->arena, "--emit is mlir, spirv, spirv-asm or c, not '%s'", kind);
+}
+
+static bool is_identifier(const char *text)
+{
+    static const char allowed[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
+    return !text[strspn(text, allowed)] && strspn(text, "0123456789") == 0;
+}
+
+static const char *find_conflict(const tuff_opt_settings *s)
+{
+    bool is_spirv = s->emit == TUFF_EMIT_SPIRV || s->emit == TUFF_EMIT_ASM;
+    if (s->output && s->output_directory)
+        return "give -o or --output-dir, not both";
+    if (s->kernel && s->all_kernels)
+        return "give --kernel or --all-kernels, not both";
+    if (s->output_directory && !is_spirv)
+        return "--output-dir needs --emit=spirv or --emit=spirv-asm";
+    if (s->output_directory && s->split_input)
+        return "--output-dir cannot keep the pieces of --split-input-file apart";
+    if ((s->kernel || s->all_kernels) && s->emit == TUFF_EMIT_MLIR)
+        return "--kernel and --all-kernels need --emit=spirv, spirv-asm or c";
+    if (s->c_prefix && (s->emit != TUFF_EMIT_C || !is_identifier(s->c_prefix)))
+        return "--c-prefix needs --emit=c, and must be a C identifier";
+    return NULL;
+}
+
+/* A misspelt name would otherwise print nothing, in silence. */
+static const char *check_pass_names(const tuff_driver *driver, const char *names)
+{
+    tuff_pipeline trial = driver->pipeline;
+    trial.passes = (tuff_pass_list){0};
+    return names ? tuff_pipeline_add_text(&trial, names) : NULL;
+}
+
+static void list_passes(tuff_driver *driver)
+{
+    const tuff_pass *pass;
+    for (size_t n = 0; (pass = tuff_nth_pass(driver->pipeline.known, n).pass); n++)
+        printf("--%-37s %s\n", pass->name, describe_pass(&driver->arena, pass));
+}
+
+static void print_target(const tuff_target *target, const char *title)
+{
+    char text[TUFF_TARGET_TEXT_MAX];
+    tuff_target_format_file(target, title, text, sizeof text);
+    fputs(text, stdout);
+}
+
+bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, int *exit_status)
+{
+    tuff_opt_settings *s = &driver->settings;
+    choices c = {.driver = driver};
+    option_list options = list_options(&c);
+    tuff_command command = {driver->tool, synopsis, options.items, options.count, &s->input, &c};
+    if (!tuff_command_parse(&command, argc, argv, exit_status))
+        return false;
+
+    *exit_status = TUFF_EXIT_USAGE;
+    const char *emit = c.emit ? c.emit : s->output_directory ? "spirv" : "mlir";
+    if (!is_fine(driver, choose_emit(driver, emit)) || !is_fine(driver, find_conflict(s)) ||
+        !is_fine(driver, check_pass_names(driver, s->print_before)) ||
+        !is_fine(driver, check_pass_names(driver, s->print_after)))
+        return false;
+    if (!c.verify_each_is_given)
+        s->verify_each = s->emit == TUFF_EMIT_MLIR;
+
+    const char *target = c.target ? c.target : "default";
+    *exit_status = tuff_read_target_option(driver->tool, target, NULL, &s->target);
+    if (*exit_status != TUFF_EXIT_SUCCESS)
+        return false;
+    s->flags.target = c.target ? &s->target : NULL;
+
+    if (c.list_passes)
+        list_passes(driver);
+    if (c.print_target)
+        print_target(&s->target, target);
+    return !c.list_passes && !c.print_target;
+}

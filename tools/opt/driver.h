@@ -1,0 +1,76 @@
+/* The state of one run of tuff-opt, and the parts that the run is made of. */
+#ifndef TUFF_TOOLS_OPT_DRIVER_H
+#define TUFF_TOOLS_OPT_DRIVER_H
+
+#include "compiler/pipeline_text.h"
+#include "passes/manager.h"
+#include "tools/input.h"
+
+typedef enum tuff_emit { TUFF_EMIT_MLIR, TUFF_EMIT_SPIRV, TUFF_EMIT_ASM, TUFF_EMIT_C } tuff_emit;
+
+typedef struct tuff_opt_settings {
+    const char *input, *output, *output_directory, *kernel, *c_prefix;
+    const char *print_before, *print_after; /* pass names, with commas between */
+    tuff_emit emit;
+    tuff_compile_flags flags;
+    tuff_target target; /* what the flags point to, if one was given */
+    bool all_kernels, validate, split_input, verify_diagnostics, verify_each;
+    bool generic_form, locations, print_before_all, print_after_all, print_whole_module, timing;
+} tuff_opt_settings;
+
+typedef struct tuff_output_file {
+    const char *path;
+    tuff_text contents;
+} tuff_output_file;
+
+typedef struct tuff_timer {
+    const char *name;
+    uint64_t nanoseconds;
+} tuff_timer;
+
+typedef struct tuff_expectation {
+    tuff_report_kind kind;
+    uint32_t line;       /* of the diagnostic; 0 if it has no place */
+    tuff_location place; /* of the comment */
+    const char *text;
+    bool is_met;
+} tuff_expectation;
+
+typedef struct tuff_driver {
+    const char *tool;
+    tuff_context *ctx;
+    tuff_arena arena; /* for the whole run */
+    tuff_opt_settings settings;
+    tuff_pipeline pipeline;
+    tuff_input input;
+    tuff_module *module; /* the piece of the input that is being worked on */
+
+    /* Nothing is written until all has succeeded. */
+    tuff_text output;
+    TUFF_LIST(tuff_output_file) files;
+
+    TUFF_LIST(tuff_timer) timers;
+    uint64_t last_tick;
+
+    TUFF_LIST(tuff_expectation) expectations;
+    bool met_expectations;
+} tuff_driver;
+
+/* command_line.c. As tuff_command_parse, returns false if the run ends here. */
+bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, int *exit_status);
+
+/* observe.c. A tick charges the time since the last one to `name`. */
+tuff_pass_hooks tuff_observer(tuff_driver *driver);
+void tuff_tick(tuff_driver *driver, const char *name);
+void tuff_print_timers(const tuff_driver *driver);
+unsigned tuff_print_flags_of(const tuff_opt_settings *settings);
+
+/* emit.c. Adds the module to the output, in the form that was asked for. */
+void tuff_emit_module(tuff_driver *driver, const tuff_pass_hooks *hooks);
+
+/* expectations.c. Between these two, diagnostics are compared with the module's expected-error
+ * comments, and only the differences are printed. The second returns whether there were none. */
+void tuff_expect_diagnostics(tuff_driver *driver);
+bool tuff_check_expectations(tuff_driver *driver);
+
+#endif
