@@ -138,7 +138,7 @@ static const char *find_conflict(const tuff_opt_settings *s)
         return "--output-dir cannot keep the pieces of --split-input-file apart";
     if ((s->kernel || s->all_kernels) && s->emit == TUFF_EMIT_MLIR)
         return "--kernel and --all-kernels need --emit=spirv, spirv-asm or c";
-    if (s->c_prefix && (s->emit != TUFF_EMIT_C || !is_identifier(s->c_prefix)))
+    if (*s->c_prefix && (s->emit != TUFF_EMIT_C || !is_identifier(s->c_prefix)))
         return "--c-prefix needs --emit=c, and must be a C identifier";
     return NULL;
 }
@@ -168,6 +168,7 @@ static void print_target(const tuff_target *target, const char *title)
 bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, int *exit_status)
 {
     tuff_opt_settings *s = &driver->settings;
+    s->c_prefix = "";
     choices c = {.driver = driver};
     option_list options = list_options(&c);
     tuff_command command = {driver->tool, synopsis, options.items, options.count, &s->input, &c};

@@ -15,10 +15,8 @@
 /* `op` is the kernel, or a launch that holds its SPIR-V. */
 static void validate(tuff_module *module, const tuff_op *op, tuff_binary_module binary)
 {
-    tuff_target target;
     char text[TUFF_TARGET_TEXT_MAX];
-    tuff_target_of(module, op, &target);
-    tuff_target_format(&target, text, sizeof text);
+    tuff_target_format(tuff_target_of(module, op), text, sizeof text);
     tuff_failure failure;
     if (tuff_validate(binary.words, binary.word_count, text, &failure) != TUFF_OK)
         tuff_fail_at(module, TUFF_INTERNAL, op->location, "the SPIR-V is not valid: %s",
@@ -133,8 +131,7 @@ static void emit_kernel(tuff_driver *driver, const tuff_op *kernel, const char *
     else if (s->emit == TUFF_EMIT_ASM)
         disassemble(module, kernel, binary, out);
     else if (s->emit == TUFF_EMIT_C)
-        tuff_c_header_add(out, tuff_format(&module->scratch, "%s%s", s->c_prefix ? s->c_prefix : "", label),
-                          tuff_kernel_signature(module, kernel), binary);
+        tuff_c_header_add(module, kernel, binary, tuff_format(&module->scratch, "%s%s", s->c_prefix, label), out);
     tuff_tick(driver, "Output");
 }
 
