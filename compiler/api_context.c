@@ -34,9 +34,11 @@ tuff_status tuff_context_create(const tuff_context_options *given, tuff_context 
         return TUFF_INVALID;
     *context = NULL;
     tuff_context_options options;
-    if (tuff_copy_options(&options, sizeof options, given) || options.flags & ~(uint64_t)KNOWN_FLAGS)
+    if (tuff_copy_options(&options, sizeof options, given) ||
+        options.flags & ~(uint64_t)KNOWN_FLAGS)
         return TUFF_INVALID;
-    const tuff_allocator *allocator = options.allocator ? options.allocator : &tuff_system_allocator;
+    const tuff_allocator *allocator =
+        options.allocator ? options.allocator : &tuff_system_allocator;
     if (!allocator->allocate || !allocator->release)
         return TUFF_INVALID;
     tuff_host *host = allocator->allocate(allocator->user, sizeof *host);

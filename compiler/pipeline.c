@@ -112,29 +112,6 @@ const tuff_pass tuff_pass_vulkan_pipeline = {
     .run = run_whole_pipeline,
 };
 
-static bool has_word(const char *words, const char *word, size_t size)
-{
-    for (const char *at = words; at && *at; at += strspn(at, " ")) {
-        size_t length = strcspn(at, " ");
-        if (length == size && memcmp(at, word, size) == 0)
-            return true;
-        at += length;
-    }
-    return false;
-}
-
-static void check_options(tuff_module *module, const tuff_pass_use *use)
-{
-    const char *known = use->pass->options;
-    for (const char *at = use->options; at && *(at += strspn(at, " ")); at += strcspn(at, " ")) {
-        size_t size = strcspn(at, " =");
-        if (!has_word(known, at, size))
-            tuff_fail_at(module, TUFF_INVALID, (tuff_location){0},
-                         "pass '%s' has no option '%.*s'; it takes %s", use->pass->name, (int)size,
-                         at, known ? known : "none");
-    }
-}
-
 static uint32_t passes_implied_by(const tuff_pass *pass)
 {
     return pass == &tuff_pass_vulkan_pipeline ? STANDARD_COUNT : passes_through(pass->name);
@@ -143,8 +120,6 @@ static uint32_t passes_implied_by(const tuff_pass *pass)
 void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uint32_t count,
                            const tuff_pass_hooks *hooks)
 {
-    for (uint32_t i = 0; i < count; i++)
-        check_options(module, &passes[i]);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t end = passes_implied_by(passes[i].pass);
         if (end != 0)

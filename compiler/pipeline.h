@@ -7,7 +7,7 @@
 /* Every built-in pass, ending with NULL. */
 extern const tuff_pass *const tuff_all_passes[];
 
-/* Runs passes that a user named, after checking their options. One that ends a stage of the
+/* Runs passes that a user named. One that ends a stage of the
  * standard pipeline first runs whichever stages before it the module has not been through. */
 void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uint32_t count,
                            const tuff_pass_hooks *hooks);

@@ -25,21 +25,6 @@ tuff_pass_use tuff_nth_pass(const tuff_pass_list *known, size_t n)
     return n < known->count ? known->items[n] : (tuff_pass_use){0};
 }
 
-/* The first of the characters in `stops` that is outside braces and quotes, or else the end. */
-static const char *skip_until(const char *at, const char *stops)
-{
-    char quote = 0;
-    for (int depth = 0; *at && (quote || depth > 0 || !strchr(stops, *at)); at++) {
-        if (quote)
-            quote = *at == quote ? 0 : quote;
-        else if (*at == '"' || *at == '\'')
-            quote = *at;
-        else
-            depth += (*at == '{') - (*at == '}');
-    }
-    return at;
-}
-
 bool tuff_lists_name(const char *list, const char *name, size_t length)
 {
     while (list && *list) {
@@ -53,8 +38,8 @@ bool tuff_lists_name(const char *list, const char *name, size_t length)
 
 static const char *check_options(tuff_arena *arena, const tuff_pass *pass, const char *options)
 {
-    for (const char *at = options; *(at += strspn(at, SPACE)); at = skip_until(at, SPACE)) {
-        size_t length = strcspn(at, "=" SPACE);
+    for (const char *at = options; *(at += strspn(at, " ")); at += strcspn(at, " ")) {
+        size_t length = strcspn(at, " =");
         if (tuff_lists_name(pass->options, at, length))
             continue;
         return tuff_format(arena, "the pass '%s' has no option '%.*s'; it takes %s", pass->name,
@@ -63,15 +48,23 @@ static const char *check_options(tuff_arena *arena, const tuff_pass *pass, const
     return NULL;
 }
 
+static const char *with_plain_spaces(tuff_arena *arena, const char *text)
+{
+    char *copy = tuff_duplicate(arena, text, strlen(text));
+    for (char *at = copy; (at = strpbrk(at, SPACE)); at++)
+        *at = ' ';
+    return copy;
+}
+
 const char *tuff_pipeline_add_pass(tuff_pipeline *pipeline, const char *name, const char *options)
 {
     tuff_spelling spelling = {.typed = name, .length = strlen(name)};
     tuff_pass_use use;
     for (size_t n = 0; (use = tuff_nth_pass(pipeline->known, n)).pass; n++) {
         if (strcmp(use.pass->name, name) == 0) {
-            use.options = options;
+            use.options = options ? with_plain_spaces(pipeline->arena, options) : NULL;
             TUFF_PUSH(pipeline->arena, &pipeline->passes, use);
-            return options ? check_options(pipeline->arena, use.pass, options) : NULL;
+            return options ? check_options(pipeline->arena, use.pass, use.options) : NULL;
         }
     }
     for (size_t n = 0; (use = tuff_nth_pass(pipeline->known, n)).pass; n++)
@@ -110,7 +103,8 @@ static const char *anchor_pass(const reader *r)
             anchors[use->anchor_count++] = anchor;
     }
     use->anchors = anchors;
-    if (use->anchor_count > 0 && use->pass->scope == TUFF_ON_MODULE)
+    bool is_embedders = use->data != NULL;
+    if (use->anchor_count > 0 && use->pass->scope == TUFF_ON_MODULE && !is_embedders)
         return tuff_format(arena, "the pass '%s' runs on the whole module, not under '%s'",
                            use->pass->name, anchors[use->anchor_count - 1]->name);
     return NULL;
@@ -121,7 +115,7 @@ static const char *read_pass(reader *r, const char *name)
     const char *options = NULL;
     if (accept(r, '{')) {
         const char *start = r->at;
-        r->at = skip_until(start, "}");
+        r->at += strcspn(start, "}");
         options = tuff_duplicate(r->pipeline->arena, start, (size_t)(r->at - start));
         if (!accept(r, '}'))
             return expected(r, "'}'");

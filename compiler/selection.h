@@ -4,7 +4,8 @@
 
 #include "ir/ir.h"
 
-/* The one kernel that NAME or MODULE::NAME names, or all of them for NULL. In the module's arena. */
+/* The one kernel that NAME or MODULE::NAME names, or all of them for NULL. In the module's arena.
+ */
 tuff_op_list tuff_select_kernels(tuff_module *module, const char *name);
 
 /* The kernels as "MODULE::NAME, ...", for a message. */

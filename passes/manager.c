@@ -74,20 +74,48 @@ static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t fir
     }
 }
 
+static bool is_anchor(const tuff_pass_use *use, const tuff_op *op, const tuff_op *root)
+{
+    for (uint32_t i = use->anchor_count; i-- > 0; op = tuff_parent(op))
+        if (!op || op->info != use->anchors[i])
+            return false;
+    return op == root;
+}
+
+/* Under an anchor, a pass on modules runs on the anchor itself. */
+static void run_inside(tuff_module *module, const tuff_pass_plan *plan, uint32_t first,
+                       uint32_t end, tuff_op *anchor)
+{
+    tuff_pass_scope scope = scope_of(plan, first);
+    if (scope == TUFF_ON_MODULE) {
+        run_on(module, plan, first, end, anchor);
+        return;
+    }
+    for (tuff_op *op = anchor; op; op = tuff_next_symbol(op, anchor))
+        if (is_in_scope(plan, scope, op))
+            run_on(module, plan, first, end, op);
+}
+
+static bool runs_together(const tuff_pass_plan *plan, uint32_t first, uint32_t other)
+{
+    return scope_of(plan, first) != TUFF_ON_MODULE &&
+           scope_of(plan, other) == scope_of(plan, first) &&
+           plan->passes[first].anchor_count == 0 && plan->passes[other].anchor_count == 0;
+}
+
 void tuff_run_passes(tuff_module *module, const tuff_pass_plan *plan)
 {
     tuff_op *root = module->root;
     for (uint32_t first = 0, end = 0; first < plan->count; first = end) {
-        tuff_pass_scope scope = scope_of(plan, first);
+        const tuff_pass_use *use = &plan->passes[first];
         end = first + 1;
-        if (scope == TUFF_ON_MODULE) {
-            run_on(module, plan, first, end, root);
-            continue;
-        }
-        while (end < plan->count && scope_of(plan, end) == scope)
+        while (end < plan->count && runs_together(plan, first, end))
             end++;
-        for (tuff_op *op = root; op; op = tuff_next_symbol(op, root))
-            if (is_in_scope(plan, scope, op))
-                run_on(module, plan, first, end, op);
+        if (use->anchor_count == 0)
+            run_inside(module, plan, first, end, root);
+        else
+            for (tuff_op *op = root; op; op = tuff_next_symbol(op, root))
+                if (is_anchor(use, op, root))
+                    run_inside(module, plan, first, end, op);
     }
 }

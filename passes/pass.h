@@ -18,6 +18,9 @@ typedef struct tuff_pass_use {
     const tuff_pass *pass;
     const char *options; /* "a=1 b", as in a pipeline string; may be NULL */
     void *data;          /* for an embedder's pass */
+    /* The ops that it is nested under, from the root down. It runs only there. */
+    const tuff_op_info *const *anchors;
+    uint32_t anchor_count;
 } tuff_pass_use;
 
 /* With the cursor before `op`; returns whether it changed anything. It may erase `op`, and ops

@@ -109,6 +109,14 @@ void *tuff_duplicate(tuff_arena *arena, const void *bytes, size_t size)
     return copy;
 }
 
+bool tuff_arena_contains(const tuff_arena *arena, const void *pointer)
+{
+    for (const tuff_chunk *chunk = arena->chunk; chunk; chunk = chunk->older)
+        if ((uintptr_t)pointer - (uintptr_t)chunk < chunk->size)
+            return true;
+    return false;
+}
+
 tuff_arena_mark tuff_arena_save(const tuff_arena *arena)
 {
     return (tuff_arena_mark){arena->chunk, arena->next};

@@ -44,6 +44,8 @@ void *tuff_alloc_raw(tuff_arena *arena, size_t count, size_t size);
 /* A copy with a NUL behind it. */
 void *tuff_duplicate(tuff_arena *arena, const void *bytes, size_t size);
 
+bool tuff_arena_contains(const tuff_arena *arena, const void *pointer);
+
 tuff_arena_mark tuff_arena_save(const tuff_arena *arena);
 void tuff_arena_restore(tuff_arena *arena, tuff_arena_mark mark);
 void tuff_arena_release(tuff_arena *arena);

@@ -43,6 +43,11 @@ typedef enum tuff_scalar {
     TUFF_SCALAR_COUNT
 } tuff_scalar;
 
+/* Why a call failed. */
+typedef struct tuff_failure {
+    char message[1024];
+} tuff_failure;
+
 /* `allocate` returns memory aligned as malloc's is, or NULL. `release` is given the same size. */
 typedef struct tuff_allocator {
     void *(*allocate)(void *user, size_t size);

@@ -135,8 +135,8 @@ typedef struct tuff_spirv_kernel {
 #define TUFF_NOT_BOUND UINT32_MAX
 
 typedef struct tuff_spirv_parameter {
-    const tuff_type *type; /* a struct in it has its offsets and strides; see tuff/ir.h */
-    uint32_t set, binding; /* TUFF_NOT_BOUND for a scalar */
+    const tuff_type *type;    /* a struct in it has its offsets and strides; see tuff/ir.h */
+    uint32_t set, binding;    /* TUFF_NOT_BOUND for a scalar */
     uint32_t constant_offset; /* in bytes, of a scalar or of a memref's dynamic shape */
     bool is_read, is_written;
 } tuff_spirv_parameter;

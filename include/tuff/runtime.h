@@ -30,10 +30,6 @@ typedef struct tuff_stream tuff_stream;
 typedef struct tuff_event tuff_event;
 typedef struct tuff_recording tuff_recording;
 
-typedef struct tuff_failure {
-    char message[1024];
-} tuff_failure;
-
 /* Devices */
 
 typedef struct tuff_device_options {

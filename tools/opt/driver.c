@@ -69,7 +69,8 @@ static bool process_input(tuff_driver *driver)
     bool succeeded = true;
     for (;;) {
         tuff_source source = {.name = driver->input.name, .text = start, .lines_before = lines};
-        char *end = driver->settings.split_input ? find_marker(start, input_end, &lines) : input_end;
+        char *end =
+            driver->settings.split_input ? find_marker(start, input_end, &lines) : input_end;
         source.size = (size_t)(end - start);
         char displaced = *end;
         *end = '\0';

@@ -131,7 +131,8 @@ static void emit_kernel(tuff_driver *driver, const tuff_op *kernel, const char *
     else if (s->emit == TUFF_EMIT_ASM)
         disassemble(module, kernel, binary, out);
     else if (s->emit == TUFF_EMIT_C)
-        tuff_c_header_add(module, kernel, binary, tuff_format(&module->scratch, "%s%s", s->c_prefix, label), out);
+        tuff_c_header_add(module, kernel, binary,
+                          tuff_format(&module->scratch, "%s%s", s->c_prefix, label), out);
     tuff_tick(driver, "Output");
 }
 

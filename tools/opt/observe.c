@@ -81,8 +81,8 @@ static void after_pass(void *user, const tuff_pass *pass, const tuff_op *op)
 tuff_pass_hooks tuff_observer(tuff_driver *driver)
 {
     const tuff_opt_settings *s = &driver->settings;
-    bool watches = s->timing || s->print_before_all || s->print_after_all || s->print_before ||
-                   s->print_after;
+    bool watches =
+        s->timing || s->print_before_all || s->print_after_all || s->print_before || s->print_after;
     return (tuff_pass_hooks){.verify_each = s->verify_each,
                              .before = watches ? before_pass : NULL,
                              .after = watches ? after_pass : NULL,
