@@ -6,7 +6,7 @@
 #define TUFF_COMPILER_API_H
 
 #include "compiler/pipeline_text.h"
-#include "tuff/compiler.h"
+#include "tuff/ir.h"
 
 /* A member of the list of what a context must destroy. It starts the object. */
 typedef struct tuff_owned {
