@@ -25,6 +25,13 @@ typedef struct tuff_host {
     uint32_t running; /* passes and verifiers of the embedder's that have not returned */
 } tuff_host;
 
+/* What the embedder's code is doing to a module, from inside the compiler. */
+typedef struct tuff_callout {
+    bool is_running;
+    const tuff_op *scope;      /* whose insides may change; NULL in an op's verifier */
+    const tuff_pass_use *pass; /* NULL there too */
+} tuff_callout;
+
 /* A module that the API made. */
 typedef struct tuff_hosted_module {
     tuff_owned owned;
@@ -32,9 +39,7 @@ typedef struct tuff_hosted_module {
     tuff_builder builder;
     tuff_arena printed;
     bool is_verified;
-    bool is_running;           /* an embedder's pass or verifier is looking at it */
-    const tuff_op *scope;      /* then, the op whose insides may change; NULL if none may */
-    const tuff_pass_use *pass; /* and the pass, if it is one */
+    tuff_callout callout;
 } tuff_hosted_module;
 
 static inline tuff_host *tuff_host_of(tuff_context *ctx)
@@ -81,7 +86,6 @@ bool tuff_check_block(tuff_builder *b, const char *function, const tuff_block *b
 bool tuff_check_cursor(tuff_builder *b, const char *function);
 
 /* These take what has been checked, and give NULL if the module has failed or now fails. */
-const tuff_type *tuff_try_type(tuff_builder *b, const tuff_type *sketch);
 const tuff_attr *tuff_try_attr(tuff_builder *b, const tuff_attr *sketch);
 tuff_op *tuff_try_make(tuff_builder *b, const tuff_draft *draft);
 tuff_block *tuff_try_block(tuff_builder *b, tuff_region *region, tuff_types arguments);
@@ -89,11 +93,8 @@ tuff_block *tuff_try_block(tuff_builder *b, tuff_region *region, tuff_types argu
 /* tuff_try for a body that leaves nothing in the scratch arena. Returns whether it succeeded. */
 bool tuff_attempt(tuff_builder *b, void (*body)(void *data), void *data);
 
-/* Sets an attribute by name, where a string or an integer may stand for a case of an enumeration.
- * Call it inside a guard. */
-void tuff_set_from_host(tuff_module *module, tuff_op *op, const char *name, const tuff_attr *value);
-
-/* Inside a guard: verifies what an embedder has built or changed. */
-void tuff_verify_hosted(tuff_module *module);
+/* Both run inside a guard. The second does nothing if no embedder has changed the module. */
+void tuff_check_nesting(tuff_module *module, const tuff_op *op);
+void tuff_verify_hosted(tuff_module *module, const tuff_op *op);
 
 #endif

@@ -229,7 +229,8 @@ tuff_value *tuff_build_binary(tuff_builder *b, tuff_operator how, tuff_value *x,
     const tuff_type *type = row->predicate ? shaped_as(b, x->type, TUFF_I1) : x->type;
     tuff_value *result = compute(b, row->code, type, TUFF_VALUES(x, y));
     if (row->predicate)
-        tuff_op_set_attr(b, tuff_value_op(result), "predicate", tuff_attr_string(b, row->predicate));
+        tuff_op_set_attr(b, tuff_value_op(result), "predicate",
+                         tuff_attr_string(b, row->predicate));
     return result;
 }
 
@@ -271,12 +272,18 @@ tuff_value *tuff_build_convert(tuff_builder *b, tuff_value *x, const tuff_type *
         return NULL;
     if (x->type == type)
         return x;
+    if (!tuff_is_scalar(tuff_lane_type(x->type)) ||
+        tuff_lane_type(x->type) == tuff_lane_type(type) || !tuff_is_scalar(tuff_lane_type(type))) {
+        const char *first = tuff_type_print(b, x->type), *second = tuff_type_print(b, type);
+        tuff_refuse(b, __func__, "%s does not convert to %s", first, second);
+        return NULL;
+    }
     const tuff_type *from = tuff_lane_type(x->type), *to = tuff_lane_type(type);
-    if (from->kind == TUFF_TYPE_FLOAT && from->width == 16 && to->kind == TUFF_TYPE_FLOAT &&
-        to->width == 16)
-        x = tuff_build_convert(b, x, shaped_as(b, type, TUFF_F32), is_signed);
-    else if (conversion(from, to, is_signed) == TUFF_FOREIGN)
-        x = tuff_build_convert(b, x, shaped_as(b, type, TUFF_I32), is_signed);
+    if (conversion(from, to, is_signed) == TUFF_FOREIGN) {
+        /* Between f16 and bf16, or between a float and an index. */
+        tuff_scalar between = from->kind == to->kind ? TUFF_F32 : TUFF_I32;
+        x = tuff_build_convert(b, x, shaped_as(b, x->type, between), is_signed);
+    }
     if (!x)
         return NULL;
     return compute(b, conversion(tuff_lane_type(x->type), to, is_signed), type, TUFF_VALUES(x));
@@ -371,7 +378,8 @@ static void move_to_gpu_module(tuff_builder *b)
     }
     tuff_op_set_attr(b, owner, "gpu.container_module",
                      tuff_try_attr(b, &(tuff_attr){TUFF_ATTR_UNIT}));
-    kernels = tuff_try_make(b, &(tuff_draft){TUFF_GPU_MODULE, .attrs = {{TUFF_KEY_SYM_NAME, name}}});
+    kernels =
+        tuff_try_make(b, &(tuff_draft){TUFF_GPU_MODULE, .attrs = {{TUFF_KEY_SYM_NAME, name}}});
     enter(b, kernels, 0, TUFF_NO_TYPES);
 }
 

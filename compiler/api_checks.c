@@ -64,7 +64,7 @@ static bool check_scope(tuff_builder *b, const char *function, const tuff_op *ow
                         const void *item, const char *what)
 {
     const tuff_hosted_module *hosted = tuff_hosted(b->module);
-    const tuff_op *scope = hosted->is_running ? hosted->scope : b->module->root;
+    const tuff_op *scope = hosted->callout.is_running ? hosted->callout.scope : b->module->root;
     if (!scope)
         return tuff_refuse(b, function, "an op's verifier cannot change the module");
     if (owner && tuff_contains(scope, owner))
@@ -133,24 +133,11 @@ typedef struct step {
     const void *input;
     tuff_region *region;
     union {
-        const tuff_type *type;
         const tuff_attr *attr;
         tuff_op *op;
         tuff_block *block;
     };
 } step;
-
-static void intern_type(void *data)
-{
-    step *s = data;
-    s->type = tuff_intern_type(s->b->ctx, s->input);
-}
-
-const tuff_type *tuff_try_type(tuff_builder *b, const tuff_type *sketch)
-{
-    step s = {b, sketch};
-    return tuff_attempt(b, intern_type, &s) ? s.type : NULL;
-}
 
 static void intern_attr(void *data)
 {

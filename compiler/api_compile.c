@@ -97,18 +97,18 @@ tuff_status tuff_module_run_passes(tuff_module *module, const char *pipeline,
     return status;
 }
 
-static tuff_spirv_parameter describe_parameter(tuff_module *module, const tuff_op *kernel,
+static tuff_spirv_parameter describe_parameter(const tuff_op *kernel,
                                                const tuff_parameter *parameter, uint32_t i)
 {
     bool is_bound = parameter->binding != TUFF_ABSENT;
     bool has_words = parameter->first_word != TUFF_ABSENT;
-    return (tuff_spirv_parameter){
-        .type = tuff_parameter_type(module, kernel, i),
-        .set = is_bound ? parameter->set : TUFF_NOT_BOUND,
-        .binding = is_bound ? parameter->binding : TUFF_NOT_BOUND,
-        .constant_offset = has_words ? parameter->first_word * 4 : TUFF_NOT_BOUND,
-        .is_read = parameter->access & TUFF_ACCESS_READ,
-        .is_written = parameter->access & TUFF_ACCESS_WRITE};
+    return (tuff_spirv_parameter){.type = tuff_body(kernel, 0)->arguments[i]->type,
+                                  .set = is_bound ? parameter->set : TUFF_NOT_BOUND,
+                                  .binding = is_bound ? parameter->binding : TUFF_NOT_BOUND,
+                                  .constant_offset =
+                                      has_words ? parameter->first_word * 4 : TUFF_NOT_BOUND,
+                                  .is_read = parameter->access & TUFF_ACCESS_READ,
+                                  .is_written = parameter->access & TUFF_ACCESS_WRITE};
 }
 
 static void emit_kernel(tuff_module *module, const tuff_op *op, tuff_arena *arena,
@@ -127,7 +127,7 @@ static void emit_kernel(tuff_module *module, const tuff_op *op, tuff_arena *aren
     kernel->parameter_count = signature->parameter_count;
     out->parameters = TUFF_NEW(arena, tuff_spirv_parameter, signature->parameter_count);
     for (uint32_t i = 0; i < signature->parameter_count; i++)
-        out->parameters[i] = describe_parameter(module, op, &signature->parameters[i], i);
+        out->parameters[i] = describe_parameter(op, &signature->parameters[i], i);
 }
 
 static void compile(void *data)

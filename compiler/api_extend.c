@@ -6,8 +6,7 @@
 #include <string.h>
 
 /* Marks the time during which the embedder's code runs inside the compiler. */
-static tuff_hosted_module *call_out(tuff_module *module, const tuff_op *scope,
-                                    tuff_callout *outer)
+static tuff_hosted_module *call_out(tuff_module *module, const tuff_op *scope, tuff_callout *outer)
 {
     tuff_hosted_module *hosted = tuff_hosted(module);
     *outer = hosted->callout;

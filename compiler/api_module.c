@@ -33,7 +33,7 @@ void tuff_module_destroy(tuff_module *module)
     if (!module)
         return;
     tuff_hosted_module *hosted = tuff_hosted(module);
-    if (hosted->is_running)
+    if (hosted->callout.is_running)
         tuff_refuse(&hosted->builder, __func__, "a pass is running on the module");
     else
         tuff_disown(module->ctx, &hosted->owned);
@@ -130,31 +130,40 @@ tuff_status tuff_module_clone(tuff_module *module, tuff_module **copy)
 }
 
 /* The parser bounds the depth of what it reads, and much relies on that. */
-static void check_nesting(tuff_module *module, const tuff_op *op, uint32_t depth)
+static void check_depth(tuff_module *module, const tuff_op *op, uint32_t depth)
 {
     if (op->region_count > 0 && depth > TUFF_MAX_NESTING)
         tuff_unsupported(module, op, "is nested more than %d regions deep", TUFF_MAX_NESTING);
     for (uint32_t i = 0; i < op->region_count; i++)
         TUFF_EACH_BLOCK (block, &op->regions[i])
             TUFF_EACH_OP (inner, block)
-                check_nesting(module, inner, depth + 1);
+                check_depth(module, inner, depth + 1);
 }
 
-void tuff_verify_hosted(tuff_module *module)
+void tuff_check_nesting(tuff_module *module, const tuff_op *op)
+{
+    uint32_t depth = 0;
+    for (const tuff_op *outer = tuff_parent(op); outer; outer = tuff_parent(outer))
+        depth++;
+    check_depth(module, op, depth);
+}
+
+void tuff_verify_hosted(tuff_module *module, const tuff_op *op)
 {
     tuff_hosted_module *hosted = tuff_hosted(module);
     if (hosted->is_verified)
         return;
-    const tuff_op *op = hosted->scope ? hosted->scope : module->root;
-    check_nesting(module, op, 0);
+    tuff_check_nesting(module, op);
     tuff_number_values(module, op);
     tuff_verify(module, op);
     hosted->is_verified = true;
 }
 
-static void verify_module(void *module)
+static void verify_module(void *data)
 {
-    tuff_verify_hosted(module);
+    tuff_module *module = data;
+    const tuff_op *scope = tuff_hosted(module)->callout.scope;
+    tuff_verify_hosted(module, scope ? scope : module->root);
 }
 
 tuff_status tuff_module_verify(tuff_module *module)
@@ -162,7 +171,7 @@ tuff_status tuff_module_verify(tuff_module *module)
     if (!module)
         return TUFF_INVALID;
     tuff_hosted_module *hosted = tuff_hosted(module);
-    if (hosted->is_running && !hosted->scope)
+    if (hosted->callout.is_running && !hosted->callout.scope)
         tuff_refuse(&hosted->builder, __func__, "an op's verifier cannot use the whole module");
     tuff_attempt(&hosted->builder, verify_module, module);
     return module->status;

@@ -288,7 +288,8 @@ const tuff_attr *tuff_attr_string(tuff_builder *b, const char *string)
 {
     if (!tuff_check_given(b, __func__, string, "the string"))
         return NULL;
-    return tuff_try_attr(b, &(tuff_attr){TUFF_ATTR_STRING, .count = strlen(string), .text = string});
+    return tuff_try_attr(b,
+                         &(tuff_attr){TUFF_ATTR_STRING, .count = strlen(string), .text = string});
 }
 
 const tuff_attr *tuff_attr_type(tuff_builder *b, const tuff_type *type)

@@ -25,6 +25,15 @@ tuff_pass_use tuff_nth_pass(const tuff_pass_list *known, size_t n)
     return n < known->count ? known->items[n] : (tuff_pass_use){0};
 }
 
+tuff_pass_use tuff_find_pass(const tuff_pass_list *known, const char *name)
+{
+    tuff_pass_use use;
+    for (size_t n = 0; (use = tuff_nth_pass(known, n)).pass; n++)
+        if (strcmp(use.pass->name, name) == 0)
+            break;
+    return use;
+}
+
 bool tuff_lists_name(const char *list, const char *name, size_t length)
 {
     while (list && *list) {
@@ -58,15 +67,13 @@ static const char *with_plain_spaces(tuff_arena *arena, const char *text)
 
 const char *tuff_pipeline_add_pass(tuff_pipeline *pipeline, const char *name, const char *options)
 {
-    tuff_spelling spelling = {.typed = name, .length = strlen(name)};
-    tuff_pass_use use;
-    for (size_t n = 0; (use = tuff_nth_pass(pipeline->known, n)).pass; n++) {
-        if (strcmp(use.pass->name, name) == 0) {
-            use.options = options ? with_plain_spaces(pipeline->arena, options) : NULL;
-            TUFF_PUSH(pipeline->arena, &pipeline->passes, use);
-            return options ? check_options(pipeline->arena, use.pass, use.options) : NULL;
-        }
+    tuff_pass_use use = tuff_find_pass(pipeline->known, name);
+    if (use.pass) {
+        use.options = options ? with_plain_spaces(pipeline->arena, options) : NULL;
+        TUFF_PUSH(pipeline->arena, &pipeline->passes, use);
+        return options ? check_options(pipeline->arena, use.pass, use.options) : NULL;
     }
+    tuff_spelling spelling = {.typed = name, .length = strlen(name)};
     for (size_t n = 0; (use = tuff_nth_pass(pipeline->known, n)).pass; n++)
         tuff_spelling_offer(&spelling, use.pass->name);
     if (spelling.best)

@@ -20,6 +20,7 @@ const char *tuff_pipeline_add_pass(tuff_pipeline *pipeline, const char *name, co
 
 /* The built-in passes and then the known ones, in turn; no pass after the last. */
 tuff_pass_use tuff_nth_pass(const tuff_pass_list *known, size_t n);
+tuff_pass_use tuff_find_pass(const tuff_pass_list *known, const char *name);
 
 /* Whether the name is in a list with commas or spaces between its names. The list may be NULL. */
 bool tuff_lists_name(const char *list, const char *name, size_t length);

@@ -165,7 +165,8 @@ TUFF_API tuff_value *tuff_build_binary(tuff_builder *b, tuff_operator how, tuff_
                                        tuff_value *y);
 TUFF_API tuff_value *tuff_build_select(tuff_builder *b, tuff_value *condition, tuff_value *x,
                                        tuff_value *y);
-/* Between any two number types of one shape. `is_signed` is about whichever are integers. */
+/* Between any two number types of one shape. `is_signed` is about whichever are integers. An
+ * index and a float convert by way of i32. */
 TUFF_API tuff_value *tuff_build_convert(tuff_builder *b, tuff_value *x, const tuff_type *type,
                                         bool is_signed);
 
@@ -268,8 +269,10 @@ TUFF_API void tuff_op_replace(tuff_builder *b, tuff_op *op, tuff_value *const *v
 
 /* Ops and passes of your own. Strings are copied. */
 
-enum tuff_op_flag { TUFF_OP_IS_PURE = 1, /* it may be merged, or removed if it is unused */
-                    TUFF_OP_IS_TERMINATOR = 2 };
+enum tuff_op_flag {
+    TUFF_OP_IS_PURE = 1, /* it may be merged, or removed if it is unused */
+    TUFF_OP_IS_TERMINATOR = 2
+};
 
 typedef struct tuff_op_definition {
     size_t size;
