@@ -288,6 +288,10 @@ _Noreturn void tuff_invalid(tuff_module *module, const tuff_op *op, const char *
 _Noreturn void tuff_unsupported(tuff_module *module, const tuff_op *op, const char *format, ...)
     TUFF_PRINTF(3);
 
+/* The op uses `what`, and the target lacks the feature for it. */
+_Noreturn void tuff_lacks(tuff_module *module, const tuff_op *op, const char *feature,
+                          const char *what);
+
 /* A type or an attribute as MLIR, in the scratch arena: for messages. */
 const char *tuff_show_type(tuff_module *module, const tuff_type *type);
 const char *tuff_show_attr(tuff_module *module, const tuff_attr *attr);

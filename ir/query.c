@@ -274,3 +274,8 @@ void tuff_unsupported(tuff_module *module, const tuff_op *op, const char *format
     va_end(arguments);
     tuff_fail_at(module, TUFF_UNSUPPORTED, op->location, "%s", message);
 }
+
+void tuff_lacks(tuff_module *module, const tuff_op *op, const char *feature, const char *what)
+{
+    tuff_unsupported(module, op, "uses %s, which needs %s; the target lacks it", what, feature);
+}

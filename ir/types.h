@@ -50,6 +50,9 @@ typedef struct tuff_image_traits {
     uint8_t unused[2]; /* no padding, since types are hashed as bytes */
 } tuff_image_traits;
 
+/* Values of `sampled`. */
+enum { TUFF_IMAGE_FOR_SAMPLING = 1, TUFF_IMAGE_FOR_STORAGE = 2 };
+
 struct tuff_type {
     tuff_type_kind kind;
     uint32_t width, variant;

@@ -111,6 +111,5 @@ void tuff_require(tuff_builder *b, const tuff_op *op, bool present, const char *
                   const char *what)
 {
     if (!present)
-        tuff_unsupported(b->module, op, "uses %s, which needs %s; the target lacks it", what,
-                         feature);
+        tuff_lacks(b->module, op, feature, what);
 }

@@ -71,12 +71,12 @@ const tuff_enum tuff_packed_format_enum = {
         key, TUFF_ATTR_ENUM, TUFF_MAY_BE_ABSENT, .enumeration = &(cases) \
     }
 
-static const tuff_attr *parse_number(tuff_parser *p)
+static const tuff_attr *parse_number(tuff_parser *p, tuff_scalar scalar)
 {
     int64_t number = tuff_parse_int(p);
     if (number < 0 || number > INT32_MAX)
         tuff_parse_error(p, "expected a number from 0 to %d", INT32_MAX);
-    return tuff_int_attr(tuff_parser_context(p), TUFF_I32, number);
+    return tuff_int_attr(tuff_parser_context(p), scalar, number);
 }
 
 static void parse_global_variable(tuff_parser *p, tuff_parsed_op *op)
@@ -86,9 +86,9 @@ static void parse_global_variable(tuff_parser *p, tuff_parsed_op *op)
         tuff_parse_steps(p, op, SYNTAX(LITERAL("("), ATTR(INITIALIZER), LITERAL(")")));
     if (tuff_accept(p, "bind")) {
         tuff_expect(p, "(");
-        tuff_parsed_set(op, TUFF_KEY_DESCRIPTOR_SET, parse_number(p));
+        tuff_parsed_set(op, TUFF_KEY_DESCRIPTOR_SET, parse_number(p, TUFF_I32));
         tuff_expect(p, ",");
-        tuff_parsed_set(op, TUFF_KEY_BINDING, parse_number(p));
+        tuff_parsed_set(op, TUFF_KEY_BINDING, parse_number(p, TUFF_I32));
         tuff_expect(p, ")");
     }
     tuff_parse_attr_dict(p, op, NULL);
@@ -127,8 +127,8 @@ static void parse_spec_constant(tuff_parser *p, tuff_parsed_op *op)
     tuff_parsed_set(op, TUFF_KEY_SYM_NAME, tuff_parse_symbol_name(p));
     if (tuff_accept(p, TUFF_SPEC_ID)) {
         tuff_expect(p, "(");
-        op->extra =
-            tuff_dictionary_with(tuff_parser_context(p), NULL, TUFF_SPEC_ID, parse_number(p));
+        op->extra = tuff_dictionary_with(tuff_parser_context(p), NULL, TUFF_SPEC_ID,
+                                         parse_number(p, TUFF_I64));
         tuff_expect(p, ")");
     }
     tuff_expect(p, "=");
@@ -246,7 +246,7 @@ static void parse_access(tuff_parser *p, tuff_parsed_op *op)
     if (tuff_accept(p, "[")) {
         tuff_parse_steps(p, op, SYNTAX(ENUM_STRING(MEMORY_ACCESS)));
         if (tuff_accept(p, ","))
-            tuff_parsed_set(op, TUFF_KEY_ALIGNMENT, parse_number(p));
+            tuff_parsed_set(op, TUFF_KEY_ALIGNMENT, parse_number(p, TUFF_I32));
         tuff_expect(p, "]");
     }
     tuff_parse_attr_dict(p, op, NULL);

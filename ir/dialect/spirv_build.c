@@ -23,7 +23,7 @@ tuff_op *tuff_add_spec_constant(tuff_builder *b, tuff_op *kernel, const char *st
 {
     tuff_op *op = add_symbol(b, kernel, stem, TUFF_SPIRV_SPEC_CONSTANT,
                              (tuff_setting){TUFF_KEY_DEFAULT_VALUE, default_value});
-    tuff_set_named(b->module, op, TUFF_SPEC_ID, tuff_int_attr(b->ctx, TUFF_I32, id));
+    tuff_set_named(b->module, op, TUFF_SPEC_ID, tuff_int_attr(b->ctx, TUFF_I64, id));
     return op;
 }
 

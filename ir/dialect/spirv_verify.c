@@ -252,8 +252,6 @@ void tuff_verify_spirv_bitcast(tuff_module *module, const tuff_op *op)
                      tuff_show_type(module, types[0]), tuff_show_type(module, types[1]));
 }
 
-enum { IMAGE_WITH_SAMPLER = 1, STORAGE_IMAGE = 2 };
-
 /* Checks the first operand, and returns the type of its image. */
 static const tuff_type *image_operand(tuff_module *module, const tuff_op *op, bool has_sampler,
                                       unsigned use)
@@ -269,14 +267,14 @@ static const tuff_type *image_operand(tuff_module *module, const tuff_op *op, bo
                          "takes only Dim2D, NonArrayed, SingleSampled images of 32-bit values");
     if (image->image.sampled != use)
         tuff_invalid(module, op, "needs an image that is %s",
-                     use == STORAGE_IMAGE ? "NoSampler" : "NeedSampler");
+                     use == TUFF_IMAGE_FOR_STORAGE ? "NoSampler" : "NeedSampler");
     return image;
 }
 
 void tuff_verify_image_pairing(tuff_module *module, const tuff_op *op)
 {
     bool splits = op->code == TUFF_SPIRV_IMAGE;
-    const tuff_type *image = image_operand(module, op, splits, IMAGE_WITH_SAMPLER);
+    const tuff_type *image = image_operand(module, op, splits, TUFF_IMAGE_FOR_SAMPLING);
     const tuff_type pair = {TUFF_TYPE_SPIRV_SAMPLED_IMAGE, .element = image};
     expect_type(module, op, "result", tuff_result(op)->type,
                 splits ? image : tuff_intern_type(module->ctx, &pair));
@@ -290,8 +288,8 @@ void tuff_verify_texel_access(tuff_module *module, const tuff_op *op)
     bool samples = op->code == TUFF_SPIRV_IMAGE_SAMPLE_EXPLICIT_LOD;
     bool has_levels = samples || op->code == TUFF_SPIRV_IMAGE_FETCH;
     bool writes = op->code == TUFF_SPIRV_IMAGE_WRITE;
-    const tuff_type *image =
-        image_operand(module, op, samples, has_levels ? IMAGE_WITH_SAMPLER : STORAGE_IMAGE);
+    const tuff_type *image = image_operand(
+        module, op, samples, has_levels ? TUFF_IMAGE_FOR_SAMPLING : TUFF_IMAGE_FOR_STORAGE);
     tuff_scalar coordinate = samples ? TUFF_F32 : TUFF_I32;
     expect_type(module, op, "coordinate", tuff_operand(op, 1)->type, pair_of(module, coordinate));
     const tuff_value *texel = writes ? tuff_operand(op, 2) : tuff_result(op);
@@ -310,7 +308,8 @@ void tuff_verify_texel_access(tuff_module *module, const tuff_op *op)
 
 void tuff_verify_image_size(tuff_module *module, const tuff_op *op)
 {
-    image_operand(module, op, false, op->operand_count == 1 ? STORAGE_IMAGE : IMAGE_WITH_SAMPLER);
+    image_operand(module, op, false,
+                  op->operand_count == 1 ? TUFF_IMAGE_FOR_STORAGE : TUFF_IMAGE_FOR_SAMPLING);
     expect_type(module, op, "result", tuff_result(op)->type, pair_of(module, TUFF_I32));
 }
 

@@ -1,0 +1,140 @@
+/* Instructions as words, in one list for each section of the module. */
+#include "backend/spirv/emitter.h"
+
+#include <string.h>
+
+enum { MAX_INSTRUCTION_WORDS = 0xffff };
+
+/* Returns where the next `count` words go. */
+static uint32_t *extend(tuff_emitter *e, tuff_words *words, uint32_t count)
+{
+    while (words->capacity - words->count < count)
+        words->items = tuff_grow(e->arena, words->items, &words->capacity, sizeof(uint32_t));
+    words->count += count;
+    return words->items + words->count - count;
+}
+
+static uint32_t first_word(tuff_emitter *e, uint32_t code, uint32_t count)
+{
+    if (count > MAX_INSTRUCTION_WORDS)
+        tuff_unsupported(e->module, e->op, "needs a SPIR-V instruction of %u words; the most is %d",
+                         count, MAX_INSTRUCTION_WORDS);
+    return count << SpvWordCountShift | code;
+}
+
+static void put_parts(tuff_emitter *e, tuff_section section, SpvOp code, uint32_t type, uint32_t id,
+                      const uint32_t *operands, uint32_t count)
+{
+    uint32_t size = 1 + (type != 0) + (id != 0) + count;
+    uint32_t *word = extend(e, &e->sections[section], size);
+    *word++ = first_word(e, code, size);
+    if (type != 0)
+        *word++ = type;
+    if (id != 0)
+        *word++ = id;
+    for (uint32_t i = 0; i < count; i++)
+        word[i] = operands[i];
+}
+
+void tuff_put(tuff_emitter *e, tuff_section section, SpvOp code, const uint32_t *operands,
+              uint32_t count)
+{
+    put_parts(e, section, code, 0, 0, operands, count);
+}
+
+uint32_t tuff_put_value(tuff_emitter *e, SpvOp code, uint32_t type, const uint32_t *operands,
+                        uint32_t count)
+{
+    uint32_t id = tuff_new_id(e);
+    put_parts(e, TUFF_SECTION_CODE, code, type, id, operands, count);
+    return id;
+}
+
+typedef struct declaration {
+    SpvOp code;
+    uint32_t type, id, count;
+    const uint32_t *operands;
+} declaration;
+
+static bool same_declaration(const void *item, const void *key)
+{
+    const declaration *a = item, *b = key;
+    return a->code == b->code && a->type == b->type && a->count == b->count &&
+           (a->count == 0 || memcmp(a->operands, b->operands, a->count * sizeof(uint32_t)) == 0);
+}
+
+uint32_t tuff_put_unique(tuff_emitter *e, SpvOp code, uint32_t type, const uint32_t *operands,
+                         uint32_t count)
+{
+    const declaration wanted = {code, type, 0, count, operands};
+    size_t size = count * sizeof(uint32_t);
+    uint64_t hash = tuff_hash(operands, size, (uint64_t)type << 32 | code);
+    declaration *known = tuff_table_find(&e->unique, hash, same_declaration, &wanted);
+    if (!known) {
+        known = tuff_duplicate(e->arena, &wanted, sizeof wanted);
+        known->id = tuff_new_id(e);
+        known->operands = tuff_duplicate(e->arena, operands, size);
+        tuff_table_add(e->arena, &e->unique, hash, known);
+        put_parts(e, TUFF_SECTION_DECLARATIONS, code, type, known->id, operands, count);
+    }
+    return known->id;
+}
+
+tuff_open_instruction tuff_open(tuff_emitter *e, tuff_section section, SpvOp code)
+{
+    tuff_open_instruction instruction = {&e->sections[section], e->sections[section].count};
+    tuff_add_word(e, instruction, code);
+    return instruction;
+}
+
+void tuff_add_word(tuff_emitter *e, tuff_open_instruction instruction, uint32_t word)
+{
+    TUFF_PUSH(e->arena, instruction.words, word);
+}
+
+void tuff_add_string(tuff_emitter *e, tuff_open_instruction instruction, const char *text)
+{
+    size_t size = strlen(text);
+    uint32_t count = (uint32_t)(size / 4 + 1);
+    uint32_t *words = memset(extend(e, instruction.words, count), 0, count * sizeof(uint32_t));
+    for (size_t i = 0; i < size; i++)
+        words[i / 4] |= (uint32_t)(unsigned char)text[i] << i % 4 * 8;
+}
+
+void tuff_close(tuff_emitter *e, tuff_open_instruction instruction)
+{
+    uint32_t *first = &instruction.words->items[instruction.start];
+    *first = first_word(e, *first, instruction.words->count - instruction.start);
+}
+
+void tuff_put_string(tuff_emitter *e, tuff_section section, SpvOp code, uint32_t id,
+                     const char *text)
+{
+    tuff_open_instruction instruction = tuff_open(e, section, code);
+    if (id != 0)
+        tuff_add_word(e, instruction, id);
+    tuff_add_string(e, instruction, text);
+    tuff_close(e, instruction);
+}
+
+void tuff_decorate(tuff_emitter *e, uint32_t id, SpvDecoration decoration)
+{
+    tuff_put(e, TUFF_SECTION_DECORATIONS, SpvOpDecorate, TUFF_WORDS(id, decoration));
+}
+
+void tuff_decorate_with(tuff_emitter *e, uint32_t id, SpvDecoration decoration, uint32_t value)
+{
+    tuff_put(e, TUFF_SECTION_DECORATIONS, SpvOpDecorate, TUFF_WORDS(id, decoration, value));
+}
+
+uint32_t tuff_recall(const tuff_emitter *e, const void *key)
+{
+    const uint32_t *id = tuff_map_get(&e->known, key);
+    return id ? *id : 0;
+}
+
+uint32_t tuff_remember(tuff_emitter *e, const void *key, uint32_t id)
+{
+    tuff_map_put(e->arena, &e->known, key, tuff_duplicate(e->arena, &id, sizeof id));
+    return id;
+}
