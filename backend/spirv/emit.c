@@ -4,6 +4,7 @@
 
 #include "backend/spirv/emitter.h"
 #include "ir/kernel.h"
+#include "support/capability.h"
 
 #include <string.h>
 
