@@ -47,9 +47,9 @@ typedef struct tuff_parameter {
      * and always has a dynamic offset. */
     uint32_t first_word;
 
-    /* The specialization constant that holds a launch-time size. For a memref with a static offset
-     * it holds the bytes from the bound address to the memref's base, since a device cannot bind
-     * at every address. A dynamic offset takes that distance in, as elements. */
+    /* The specialization constant that holds a launch-time size. For a memref it holds the bytes
+     * from the bound address to the memref's base, since a device cannot bind at every address. A
+     * memref that has none takes that distance into its dynamic offset, as elements. */
     uint32_t specialization;
     uint32_t axis; /* of a workgroup size */
 
@@ -59,6 +59,10 @@ typedef struct tuff_parameter {
     tuff_assumptions required; /* a launch that breaks these is refused */
     tuff_assumptions fast;     /* if these hold for all arguments, the fast variant runs */
 } tuff_parameter;
+
+/* The message buffer's size, with its first two words. A kernel that never prints gets only those.
+ */
+enum { TUFF_MESSAGE_WORDS = 1 << 20 };
 
 /* A gpu.printf or a cf.assert. Word 0 of the message buffer counts the words that kernels have
  * claimed after it, which may be more than it has. Word 1 is zero, or one more than the number of

@@ -236,7 +236,6 @@ typedef struct tuff_stream_options {
     void (*print)(void *user, const char *text, size_t length); /* gpu.printf; NULL drops it */
     void (*profile)(void *user, const tuff_timing *timing); /* if set, pieces no longer overlap */
     void *user;
-    uint64_t print_bytes; /* for one launch's gpu.printf calls: 4, and 4 or 8 a value. 0: 4 MiB */
 } tuff_stream_options;
 
 TUFF_API tuff_status tuff_stream_create(tuff_device *device, const tuff_stream_options *options,
