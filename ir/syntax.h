@@ -155,7 +155,7 @@ tuff_region *tuff_parse_region(tuff_parser *p, tuff_parsed_op *op,
 tuff_region *tuff_add_empty_region(tuff_parser *p, tuff_parsed_op *op);
 
 /* Affine expressions over %values and symbol(%values), up to and including `closer`. The values
- * join the group, dimensions first. Returns their map. */
+ * join the group, dimensions first. Returns their map. With no closer, one expression is read. */
 const tuff_attr *tuff_parse_affine_values(tuff_parser *p, tuff_parsed_op *op, uint32_t group,
                                           const char *closer);
 /* (%a: t {attrs}) -> (u {attrs}): sets the op's function type, arg_attrs and res_attrs. */

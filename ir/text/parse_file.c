@@ -1,0 +1,188 @@
+/* Reads a whole file: what kind of file it is, its aliases, its ops and its resources. */
+#include "ir/text/parser.h"
+
+#define SIGNATURE(bytes) (bytes), sizeof(bytes) - 1
+#define AS_TEXT "tuff reads MLIR as text"
+#define AS_UTF_8 "save it as UTF-8"
+
+/* Files that are mistaken for MLIR text, by their first bytes. */
+static const struct {
+    const char *bytes;
+    size_t size;
+    const char *kind, *advice;
+} other_files[] = {
+    {SIGNATURE("ML\xEFR"), "MLIR bytecode", "mlir-opt turns it into text"},
+    {SIGNATURE("\xFF\xFE\0\0"), "UTF-32", AS_UTF_8},
+    {SIGNATURE("\0\0\xFE\xFF"), "UTF-32", AS_UTF_8},
+    {SIGNATURE("\xFF\xFE"), "UTF-16", AS_UTF_8},
+    {SIGNATURE("\xFE\xFF"), "UTF-16", AS_UTF_8},
+    {SIGNATURE("\x03\x02\x23\x07"), "a SPIR-V binary", AS_TEXT},
+    {SIGNATURE("BC\xC0\xDE"), "LLVM bitcode", AS_TEXT},
+    {SIGNATURE("\x1F\x8B"), "compressed with gzip", AS_TEXT},
+    {SIGNATURE("\x93NUMPY"), "a NumPy array", AS_TEXT},
+    {SIGNATURE("#version "), "GLSL", AS_TEXT},
+};
+
+static void check_file_kind(tuff_parser *p)
+{
+    const char *text = p->start;
+    size_t size = (size_t)(p->end - text);
+    if (size > INT32_MAX)
+        tuff_refuse_at(p, text, "the file is larger than 2 GB");
+    for (size_t i = 0; i < TUFF_COUNT(other_files); i++)
+        if (size >= other_files[i].size &&
+            memcmp(text, other_files[i].bytes, other_files[i].size) == 0 &&
+            (*text != '#' || tuff_char_is(text[other_files[i].size], TUFF_CHAR_DIGIT)))
+            tuff_refuse_at(p, text, "this file is %s; %s", other_files[i].kind,
+                           other_files[i].advice);
+    if (size >= 4 && !text[0] != !text[1] && !text[0] == !text[2] && !text[1] == !text[3])
+        tuff_refuse_at(p, text, "this file is UTF-16; " AS_UTF_8);
+}
+
+static void parse_blob(tuff_parser *p, const tuff_attr *name, tuff_attr_list *blobs)
+{
+    const char *at = p->token.text;
+    size_t size;
+    const uint8_t *bytes = tuff_parse_hex_string(p, &size);
+    uint32_t alignment = 0;
+    for (size_t i = 0; i < 4 && size >= 4; i++)
+        alignment |= (uint32_t)bytes[i] << 8 * i;
+    if (!tuff_is_power_of_two(alignment))
+        tuff_error_at(p, at, "a resource starts with its alignment, a power of two in four bytes");
+    TUFF_PUSH(&p->lasting, blobs, name);
+    TUFF_PUSH(&p->lasting, blobs, tuff_bytes_attr(p->ctx, bytes, size));
+}
+
+/* {owner: {name: value}}. What is not among `blobs`, or has another owner, is for other tools. */
+static void parse_resource_groups(tuff_parser *p, tuff_attr_list *blobs)
+{
+    tuff_expect(p, "{");
+    for (uint32_t i = 0; tuff_list_goes_on(p, i, "}"); i++) {
+        bool is_builtin = strcmp(tuff_parse_key(p)->text, "builtin") == 0;
+        tuff_expect(p, ":");
+        tuff_expect(p, "{");
+        for (uint32_t k = 0; tuff_list_goes_on(p, k, "}"); k++) {
+            tuff_arena_mark mark = tuff_arena_save(p->arena);
+            const tuff_attr *name = tuff_parse_key(p);
+            tuff_expect(p, ":");
+            if (blobs && is_builtin)
+                parse_blob(p, name, blobs);
+            else
+                tuff_parse_attr(p);
+            tuff_arena_restore(p->arena, mark);
+        }
+    }
+}
+
+static void parse_metadata(tuff_parser *p, tuff_attr_list *blobs)
+{
+    const char *at = p->token.text;
+    for (uint32_t i = 0; tuff_list_goes_on(p, i, "#-}"); i++) {
+        bool is_dialects = tuff_accept(p, "dialect_resources");
+        if (!is_dialects && !tuff_accept(p, "external_resources"))
+            tuff_expected(p, "'dialect_resources' or 'external_resources'");
+        tuff_expect(p, ":");
+        parse_resource_groups(p, is_dialects ? blobs : NULL);
+    }
+    if (p->module->resources && blobs->count > p->module->resources->count)
+        tuff_error_at(p, at, "a file has one section of resources");
+    if (blobs->count > 0 && !p->module->resources)
+        p->module->resources = tuff_make_dictionary(p, *blobs, at);
+}
+
+/* A file that is not a single module is the body of one. */
+static tuff_op *root_of(tuff_parser *p, tuff_block *top)
+{
+    tuff_op *only = top->first;
+    if (only && only == top->last && only->code == TUFF_BUILTIN_MODULE) {
+        only->block = NULL;
+        return only;
+    }
+    tuff_op *root = tuff_new_op(p->module, tuff_location_at(p, p->start),
+                                &(tuff_draft){.code = TUFF_BUILTIN_MODULE});
+    tuff_place_block(top, &root->regions[0], NULL);
+    return root;
+}
+
+static void parse_file(tuff_parser *p, void *root)
+{
+    tuff_block *top = tuff_new_block(p->module, NULL, TUFF_NO_TYPES);
+    tuff_attr_list blobs = {0};
+    p->frame = TUFF_NEW(&p->lasting, tuff_frame, 1);
+    tuff_scope scope = tuff_open_scope(p, true);
+    while (p->token.kind != TUFF_TOKEN_END) {
+        if (tuff_accept(p, "{-#"))
+            parse_metadata(p, &blobs);
+        else if (p->token.kind == TUFF_TOKEN_NAME && strchr("#!", *p->token.text))
+            tuff_parse_alias_definition(p);
+        else
+            tuff_parse_op(p, top);
+    }
+    tuff_close_scope(p, scope);
+    tuff_resolve_late_locations(p);
+    *(tuff_op **)root = root_of(p, top);
+}
+
+typedef struct job {
+    tuff_parser parser;
+    void (*read)(tuff_parser *p, void *result);
+    void *result;
+} job;
+
+static void run_job(void *data)
+{
+    job *j = data;
+    check_file_kind(&j->parser);
+    tuff_lex_from(&j->parser, j->parser.start);
+    j->read(&j->parser, j->result);
+    if (j->parser.token.kind != TUFF_TOKEN_END)
+        tuff_expected(&j->parser, "nothing more");
+}
+
+/* A guard of its own lets the parser release its tables, however it ends. */
+static void parse_text(tuff_module *module, const char *text, size_t size,
+                       void (*read)(tuff_parser *p, void *result), void *result)
+{
+    tuff_heap *heap = &module->ctx->heap;
+    job j = {{.start = text,
+              .end = text + size,
+              .ctx = module->ctx,
+              .module = module,
+              .arena = &module->scratch,
+              .lasting = {.heap = heap}},
+             read,
+             result};
+    tuff_status status = tuff_guard(heap, run_job, &j);
+    tuff_arena_release(&j.parser.lasting);
+    if (status != TUFF_OK)
+        tuff_escape(heap, status);
+}
+
+void tuff_parse(tuff_module *module)
+{
+    parse_text(module, module->source.text, module->source.size, parse_file, &module->root);
+}
+
+static void read_type(tuff_parser *p, void *type)
+{
+    *(const tuff_type **)type = tuff_parse_type(p);
+}
+
+const tuff_type *tuff_type_from_text(tuff_module *module, const char *text)
+{
+    const tuff_type *type = NULL;
+    parse_text(module, text, strlen(text), read_type, &type);
+    return type;
+}
+
+static void read_attr(tuff_parser *p, void *attr)
+{
+    *(const tuff_attr **)attr = tuff_parse_attr(p);
+}
+
+const tuff_attr *tuff_attr_from_text(tuff_module *module, const char *text)
+{
+    const tuff_attr *attr = NULL;
+    parse_text(module, text, strlen(text), read_attr, &attr);
+    return attr;
+}

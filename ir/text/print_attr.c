@@ -1,0 +1,316 @@
+/* Prints attributes. */
+#include "ir/text/decimal.h"
+#include "ir/text/printer.h"
+
+enum { MOST_LISTED_ELEMENTS = 100 }; /* more are printed in hex, as upstream prints them */
+
+void tuff_put_scalar(tuff_printer *p, const tuff_type *type, uint64_t bits)
+{
+    tuff_scalar format;
+    if (type->kind == TUFF_TYPE_FLOAT && tuff_scalar_of(type, &format)) {
+        char text[TUFF_FLOAT_TEXT_MAX];
+        tuff_put_bytes(p, text, tuff_write_float(text, format, bits));
+    } else if (tuff_is_bool(type) && type->variant == TUFF_SIGNLESS) {
+        tuff_put(p, bits ? "true" : "false");
+    } else if (type->variant == TUFF_UNSIGNED) {
+        tuff_put_unsigned(p, tuff_truncate(bits, type->width));
+    } else {
+        tuff_put_int(p, tuff_sign_extend(bits, type->width));
+    }
+}
+
+void tuff_put_array_elements(tuff_printer *p, const tuff_attr *array)
+{
+    for (size_t i = 0; i < array->count; i++) {
+        tuff_put_comma(p, i);
+        tuff_put_scalar(p, array->type, (uint64_t)array->ints[i]);
+    }
+}
+
+/* Returns the index of the next element. */
+static size_t put_rows(tuff_printer *p, const tuff_attr *dense, uint32_t axis, size_t index)
+{
+    if (axis == dense->type->rank) {
+        tuff_put_scalar(p, dense->type->element, tuff_element_of(dense, index));
+        return index + 1;
+    }
+    tuff_put_char(p, '[');
+    for (int64_t i = 0; i < dense->type->sizes[axis]; i++) {
+        tuff_put_comma(p, (size_t)i);
+        index = put_rows(p, dense, axis + 1, index);
+    }
+    tuff_put_char(p, ']');
+    return index;
+}
+
+static void put_dense(tuff_printer *p, const tuff_attr *dense)
+{
+    const tuff_type *element = dense->type->element;
+    tuff_put(p, "dense<");
+    if (tuff_is_splat(dense))
+        put_rows(p, dense, dense->type->rank, 0);
+    else if (tuff_element_count(dense->type) > MOST_LISTED_ELEMENTS &&
+             element->width == 8 * tuff_storage_bytes(element))
+        tuff_put_hex_string(p, dense->text, dense->count);
+    else if (dense->count > 0)
+        put_rows(p, dense, 0, 0);
+    tuff_put_char(p, '>');
+}
+
+void tuff_put_enum_name(tuff_printer *p, const tuff_enum *enumeration, uint32_t value)
+{
+    const char *name = tuff_enum_name(enumeration, value);
+    if (name || !enumeration->is_flags) {
+        tuff_put(p, name ? name : "?");
+        return;
+    }
+    bool uses_bars = !enumeration->dialect || strcmp(enumeration->dialect, "spirv") == 0;
+    const char *separator = "";
+    for (const tuff_enum_case *each = enumeration->cases; each->name; each++) {
+        if (tuff_is_power_of_two(each->value) && (value & each->value)) {
+            tuff_print(p, "%s%s", separator, each->name);
+            separator = uses_bars ? "|" : ",";
+            value &= ~each->value;
+        }
+    }
+}
+
+static void put_enum(tuff_printer *p, const tuff_attr *attr)
+{
+    const tuff_enum *enumeration = attr->enumeration;
+    if (!enumeration->dialect) {
+        tuff_print(p, "%d : i%d", (int64_t)attr->bits, (int64_t)enumeration->integer_width);
+        return;
+    }
+    tuff_print(p, enumeration->is_spaced ? "#%s<%s " : "#%s.%s<", enumeration->dialect,
+               enumeration->mnemonic);
+    tuff_put_enum_name(p, enumeration, (uint32_t)attr->bits);
+    tuff_put_char(p, '>');
+}
+
+static void put_stride(tuff_printer *p, int64_t stride)
+{
+    tuff_print(p, stride == TUFF_DYNAMIC ? "?" : "%d", stride);
+}
+
+static void put_strided(tuff_printer *p, const tuff_attr *layout)
+{
+    tuff_put(p, "strided<[");
+    for (size_t i = 1; i < layout->count; i++) {
+        tuff_put_comma(p, i - 1);
+        put_stride(p, layout->ints[i]);
+    }
+    tuff_put_char(p, ']');
+    if (layout->ints[0] != 0) {
+        tuff_put(p, ", offset: ");
+        put_stride(p, layout->ints[0]);
+    }
+    tuff_put_char(p, '>');
+}
+
+void tuff_put_entry(tuff_printer *p, const char *name, const tuff_attr *value)
+{
+    tuff_put_key(p, name, strlen(name));
+    if (value->kind != TUFF_ATTR_UNIT) {
+        tuff_put(p, " = ");
+        tuff_put_attr(p, value);
+    }
+}
+
+static void put_dictionary(tuff_printer *p, const tuff_attr *dictionary)
+{
+    tuff_put_char(p, '{');
+    for (size_t i = 0; i < dictionary->count; i += 2) {
+        tuff_put_comma(p, i);
+        tuff_put_entry(p, dictionary->items[i]->text, dictionary->items[i + 1]);
+    }
+    tuff_put_char(p, '}');
+}
+
+static void put_array(tuff_printer *p, const tuff_attr *array)
+{
+    tuff_put_char(p, '[');
+    for (size_t i = 0; i < array->count; i++) {
+        tuff_put_comma(p, i);
+        tuff_put_short_attr(p, array->items[i]);
+    }
+    tuff_put_char(p, ']');
+}
+
+static void put_fused(tuff_printer *p, const tuff_attr *fused)
+{
+    tuff_print(p, fused->items[0]->kind == TUFF_ATTR_UNIT ? "fused[" : "fused<%a>[",
+               fused->items[0]);
+    for (size_t i = 1; i < fused->count; i++) {
+        tuff_put_comma(p, i - 1);
+        tuff_put_location(p, fused->items[i]);
+    }
+    tuff_put_char(p, ']');
+}
+
+static void put_location_in_full(tuff_printer *p, const tuff_attr *location)
+{
+    const tuff_attr *const *items = location->items;
+    switch (location->variant) {
+    case TUFF_LOCATION_FILE:
+        tuff_print(p, "%a:%d:%d", items[0], (int64_t)items[1]->bits, (int64_t)items[2]->bits);
+        if (location->count > 3)
+            tuff_print(p, " to %d:%d", (int64_t)items[3]->bits, (int64_t)items[4]->bits);
+        break;
+    case TUFF_LOCATION_NAME:
+        tuff_put_attr(p, items[0]);
+        if (location->count > 1) {
+            tuff_put_char(p, '(');
+            tuff_put_location(p, items[1]);
+            tuff_put_char(p, ')');
+        }
+        break;
+    case TUFF_LOCATION_CALL_SITE:
+        tuff_put(p, "callsite(");
+        tuff_put_location(p, items[0]);
+        tuff_put(p, " at ");
+        tuff_put_location(p, items[1]);
+        tuff_put_char(p, ')');
+        break;
+    case TUFF_LOCATION_FUSED:
+        put_fused(p, location);
+        break;
+    default:
+        tuff_put(p, "unknown");
+    }
+}
+
+static void put_loc(tuff_printer *p, const tuff_attr *location)
+{
+    tuff_put(p, "loc(");
+    put_location_in_full(p, location);
+    tuff_put_char(p, ')');
+}
+
+/* The attributes that a module prints once, at its top, and then names. */
+enum { MAP_ALIAS, SET_ALIAS, LOCATION_ALIAS };
+static const struct {
+    const char *stem;
+    void (*put)(tuff_printer *p, const tuff_attr *attr);
+} alias_kinds[TUFF_ALIAS_KINDS] = {
+    {"#map", tuff_put_affine_map}, {"#set", tuff_put_integer_set}, {"#loc", put_loc}};
+
+/* The definition is printed in place first, so that the aliases in it come before it. */
+static char *define_alias(tuff_printer *p, size_t kind, const tuff_attr *attr)
+{
+    size_t start = p->out->size;
+    alias_kinds[kind].put(p, attr);
+    uint32_t number = p->alias_counts[kind]++;
+    char *name = tuff_format(p->arena, "%s%.0u", alias_kinds[kind].stem, number);
+    tuff_appendf(p->definitions, "%s = ", name);
+    tuff_append_bytes(p->definitions, p->out->bytes + start, p->out->size - start);
+    tuff_append(p->definitions, "\n");
+    p->out->size = start;
+    tuff_map_put(p->arena, &p->aliases, attr, name);
+    return name;
+}
+
+static void put_aliased(tuff_printer *p, size_t kind, const tuff_attr *attr)
+{
+    if (!p->definitions) {
+        alias_kinds[kind].put(p, attr);
+        return;
+    }
+    const char *name = tuff_map_get(&p->aliases, attr);
+    tuff_put(p, name ? name : define_alias(p, kind, attr));
+}
+
+void tuff_put_location(tuff_printer *p, const tuff_attr *location)
+{
+    if (p->definitions)
+        put_aliased(p, LOCATION_ALIAS, location);
+    else
+        put_location_in_full(p, location);
+}
+
+void tuff_print_attr_without_type(tuff_printer *p, const tuff_attr *attr)
+{
+    switch (attr->kind) {
+    case TUFF_ATTR_UNIT:
+        tuff_put(p, "unit");
+        break;
+    case TUFF_ATTR_INTEGER:
+    case TUFF_ATTR_FLOAT:
+        tuff_put_scalar(p, attr->type, attr->bits);
+        break;
+    case TUFF_ATTR_STRING:
+        tuff_put_string(p, attr->text, attr->count);
+        break;
+    case TUFF_ATTR_TYPE:
+        tuff_put_type(p, attr->type);
+        break;
+    case TUFF_ATTR_ARRAY:
+        put_array(p, attr);
+        break;
+    case TUFF_ATTR_DICTIONARY:
+        put_dictionary(p, attr);
+        break;
+    case TUFF_ATTR_SYMBOL:
+        for (size_t i = 0; i < attr->count; i++)
+            tuff_print(p, i > 0 ? "::%n" : "%n", attr->items[i]);
+        break;
+    case TUFF_ATTR_DENSE_ARRAY:
+        tuff_print(p, attr->count > 0 ? "array<%t: " : "array<%t", attr->type);
+        tuff_put_array_elements(p, attr);
+        tuff_put_char(p, '>');
+        break;
+    case TUFF_ATTR_DENSE:
+        put_dense(p, attr);
+        break;
+    case TUFF_ATTR_RESOURCE:
+        tuff_put(p, "dense_resource<");
+        tuff_put_key(p, attr->text, attr->count);
+        tuff_put_char(p, '>');
+        break;
+    case TUFF_ATTR_STRIDED:
+        put_strided(p, attr);
+        break;
+    case TUFF_ATTR_AFFINE_EXPR:
+        tuff_put_affine_expr(p, attr);
+        break;
+    case TUFF_ATTR_AFFINE_MAP:
+        put_aliased(p, MAP_ALIAS, attr);
+        break;
+    case TUFF_ATTR_INTEGER_SET:
+        put_aliased(p, SET_ALIAS, attr);
+        break;
+    case TUFF_ATTR_ENUM:
+        put_enum(p, attr);
+        break;
+    case TUFF_ATTR_LOCATION:
+        put_aliased(p, LOCATION_ALIAS, attr);
+        break;
+    case TUFF_ATTR_OPAQUE:
+        tuff_put_bytes(p, attr->text, attr->count);
+        break;
+    }
+}
+
+void tuff_put_attr(tuff_printer *p, const tuff_attr *attr)
+{
+    tuff_print_attr_without_type(p, attr);
+    bool is_boolean = attr->kind == TUFF_ATTR_INTEGER && tuff_is_bool(attr->type) &&
+                      attr->type->variant == TUFF_SIGNLESS;
+    if (attr->type && !is_boolean && attr->kind != TUFF_ATTR_TYPE &&
+        attr->kind != TUFF_ATTR_DENSE_ARRAY) {
+        tuff_put(p, " : ");
+        tuff_put_type(p, attr->type);
+    }
+}
+
+void tuff_put_short_attr(tuff_printer *p, const tuff_attr *attr)
+{
+    const uint64_t exponent = UINT64_C(0x7FF) << 52; /* all ones is printed as a bit pattern */
+    bool is_i64 =
+        attr->kind == TUFF_ATTR_INTEGER && attr->type == tuff_scalar_type(p->module->ctx, TUFF_I64);
+    bool is_f64 = attr->kind == TUFF_ATTR_FLOAT && attr->type->width == 64;
+    if (is_i64 || (is_f64 && (attr->bits & exponent) != exponent))
+        tuff_print_attr_without_type(p, attr);
+    else
+        tuff_put_attr(p, attr);
+}

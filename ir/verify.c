@@ -1,0 +1,185 @@
+/* The verifier. One walk checks the structure of everything, and then each op's own rules run.
+ *
+ * The walk takes a region's blocks in the preorder of their dominator tree, and keeps the values
+ * that dominate the op at hand on a stack. So a use is right exactly if its value is on the stack,
+ * above the nearest isolated op. */
+#include "ir/verify.h"
+
+#include "ir/dominance.h"
+#include "ir/value_stack.h"
+
+typedef struct verifier {
+    tuff_module *module;
+    tuff_arena *arena;
+    const tuff_op *root;
+    tuff_value_stack visible;
+    uint32_t floor; /* of the values that the nearest isolated op lets through */
+    uint32_t depth;
+    TUFF_LIST(const tuff_op *) with_rules;
+} verifier;
+
+static void check_op(verifier *v, const tuff_op *op);
+
+static bool is_unknown(const tuff_op *op)
+{
+    return op->code == TUFF_FOREIGN && op->info->shape == &tuff_open_shape && !op->info->traits;
+}
+
+static _Noreturn void reject_use(verifier *v, const tuff_op *op, uint32_t i, const char *fault)
+{
+    const tuff_value *value = tuff_operand(op, i);
+    tuff_location definition = value->op ? value->op->location : (tuff_location){value->name};
+    tuff_report_at(v->module, TUFF_REPORT_ERROR, op->location, "'%s' op operand #%u %s",
+                   op->info->name, i, fault);
+    if (definition.position != 0 || definition.origin)
+        tuff_report_at(v->module, TUFF_REPORT_NOTE, definition, "defined here");
+    tuff_stop(v->module, TUFF_INVALID);
+}
+
+/* When only part of a module is checked, what lies around that part is taken on trust. */
+static bool is_from_around(const verifier *v, const tuff_op *op, const tuff_value *value)
+{
+    return tuff_defining_block(value) && v->floor == 0 &&
+           (op == v->root || !tuff_is(v->root, TUFF_ISOLATED)) &&
+           !tuff_is_defined_inside(value, v->root);
+}
+
+static void check_operands(verifier *v, const tuff_op *op)
+{
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+        const tuff_use *use = &op->operands[i];
+        if (use->user != op || !use->link || *use->link != use)
+            reject_use(v, op, i, "is not in its value's list of uses");
+        if (!tuff_is_stacked(&v->visible, use->value)) {
+            if (!is_from_around(v, op, use->value))
+                reject_use(v, op, i, "does not dominate this use");
+        } else if (use->value->id < v->floor) {
+            reject_use(v, op, i, "is defined outside the function or module that uses it");
+        }
+    }
+}
+
+static void define(verifier *v, const tuff_op *owner, tuff_values values)
+{
+    for (uint32_t i = 0; i < values.count; i++) {
+        tuff_value *value = values.items[i];
+        TUFF_EACH_USE (use, value)
+            if (use->value != value || !use->user->block)
+                tuff_invalid(v->module, owner, "has a value that a lost op still uses");
+        tuff_push_value(v->arena, &v->visible, value, 0);
+    }
+}
+
+static void check_ending(verifier *v, const tuff_op *owner, const tuff_block *block)
+{
+    const tuff_op *last = block->last;
+    bool may_lack = tuff_is(owner, TUFF_NO_TERMINATOR) ||
+                    (owner->code == TUFF_FOREIGN && block->region->first == block->region->last);
+    if (!last && !may_lack)
+        tuff_invalid(v->module, owner, "has an empty block, which needs a terminator");
+    if (!last)
+        return;
+    if (!may_lack && !tuff_is(last, TUFF_TERMINATOR) && !is_unknown(last))
+        tuff_invalid(v->module, last, "ends its block, but is not a terminator");
+    for (uint32_t i = 0; i < last->successor_count; i++) {
+        if (last->successors[i]->region != block->region)
+            tuff_invalid(v->module, last, "branches to a block of another region");
+        if (last->successors[i] == block->region->first)
+            tuff_invalid(v->module, last, "branches to the entry block");
+    }
+}
+
+static void check_block(verifier *v, const tuff_op *owner, const tuff_block *block)
+{
+    define(v, owner, tuff_arguments(block));
+    TUFF_EACH_OP (op, block) {
+        if (op->block != block || (op->next ? op->next->prev : block->last) != op)
+            tuff_invalid(v->module, op, "is not linked into its block");
+        if (op->next && (tuff_is(op, TUFF_TERMINATOR) || op->successor_count > 0))
+            tuff_invalid(v->module, op, "must be the last op of its block");
+        check_op(v, op);
+        define(v, op, tuff_results(op));
+    }
+}
+
+static void define_all(verifier *v, const tuff_op *owner, const tuff_block *block)
+{
+    define(v, owner, tuff_arguments(block));
+    TUFF_EACH_OP (op, block)
+        define(v, op, tuff_results(op));
+}
+
+/* Where dominance means nothing, any value of the region may be used. */
+static void check_unordered(verifier *v, const tuff_region *region, const tuff_dominance *tree)
+{
+    TUFF_EACH_BLOCK (block, region)
+        define_all(v, region->op, block);
+    TUFF_EACH_BLOCK (block, region)
+        if (!tree || !tuff_is_reachable(tree, block))
+            check_block(v, region->op, block);
+}
+
+static void check_graph(verifier *v, const tuff_region *region)
+{
+    tuff_dominance tree = tuff_dominance_of(v->arena, region);
+    uint32_t count = tuff_number_blocks(region), outside = v->visible.count;
+    const tuff_block **preorder = TUFF_NEW(v->arena, const tuff_block *, tree.order.count);
+    uint32_t *height_after = TUFF_NEW(v->arena, uint32_t, count);
+    for (uint32_t i = 0; i < tree.order.count; i++)
+        preorder[tree.nodes[tree.order.items[i]->number].first] = tree.order.items[i];
+    for (uint32_t i = 0; i < tree.order.count; i++) {
+        const tuff_block *block = preorder[i], *parent = tree.nodes[block->number].parent;
+        tuff_pop_values(&v->visible, parent ? height_after[parent->number] : outside);
+        check_block(v, region->op, block);
+        height_after[block->number] = v->visible.count;
+    }
+    tuff_pop_values(&v->visible, outside);
+    if (tree.order.count < count)
+        check_unordered(v, region, &tree);
+}
+
+static void check_region(verifier *v, const tuff_op *op, const tuff_region *region)
+{
+    uint32_t outside = v->visible.count;
+    bool has_one_block = region->first == region->last;
+    if (!has_one_block && tuff_is(op, TUFF_SINGLE_BLOCK))
+        tuff_invalid(v->module, op, "can have only one block in a region");
+    TUFF_EACH_BLOCK (block, region)
+        check_ending(v, op, block);
+    if (!has_one_block)
+        check_graph(v, region);
+    else if (is_unknown(op))
+        check_unordered(v, region, NULL);
+    else if (region->first)
+        check_block(v, op, region->first);
+    tuff_pop_values(&v->visible, outside);
+}
+
+static void check_op(verifier *v, const tuff_op *op)
+{
+    check_operands(v, op);
+    tuff_verify_shape(v->module, op);
+    if (op->info->shape->verify)
+        TUFF_PUSH(v->arena, &v->with_rules, op);
+    if (op->region_count == 0)
+        return;
+    if (v->depth++ > TUFF_MAX_NESTING)
+        tuff_unsupported(v->module, op, "is nested more than %d deep", TUFF_MAX_NESTING);
+    uint32_t floor = v->floor;
+    if (tuff_is(op, TUFF_ISOLATED))
+        v->floor = v->visible.count;
+    for (uint32_t i = 0; i < op->region_count; i++)
+        check_region(v, op, &op->regions[i]);
+    v->floor = floor;
+    v->depth--;
+}
+
+void tuff_verify(tuff_module *module, const tuff_op *op)
+{
+    verifier v = {.module = module, .arena = &module->scratch, .root = op};
+    tuff_arena_mark start = tuff_arena_save(v.arena);
+    check_op(&v, op);
+    for (uint32_t i = 0; i < v.with_rules.count; i++)
+        v.with_rules.items[i]->info->shape->verify(module, v.with_rules.items[i]);
+    tuff_arena_restore(v.arena, start);
+}
