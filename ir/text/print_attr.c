@@ -239,7 +239,7 @@ void tuff_print_attr_without_type(tuff_printer *p, const tuff_attr *attr)
         tuff_put_scalar(p, attr->type, attr->bits);
         break;
     case TUFF_ATTR_STRING:
-        tuff_put_string(p, attr->text, attr->count);
+        tuff_put_quoted(p, attr->text, attr->count);
         break;
     case TUFF_ATTR_TYPE:
         tuff_put_type(p, attr->type);

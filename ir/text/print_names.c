@@ -96,7 +96,7 @@ static void put_name(tuff_printer *p, const tuff_value *value)
     tuff_put_unsigned(p, number);
 }
 
-void tuff_put_value(tuff_printer *p, const tuff_value *value)
+void tuff_put_use(tuff_printer *p, const tuff_value *value)
 {
     put_name(p, value);
     if (value->op && value->op->result_count > 1) {

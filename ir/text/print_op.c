@@ -5,7 +5,7 @@ void tuff_print_operands(tuff_printer *p, const tuff_op *op, tuff_span span)
 {
     for (uint32_t i = 0; i < span.count; i++) {
         tuff_put_comma(p, i);
-        tuff_put_value(p, tuff_operand(op, span.first + i));
+        tuff_put_use(p, tuff_operand(op, span.first + i));
     }
 }
 
@@ -197,7 +197,7 @@ static void put_discardable(tuff_printer *p, const tuff_op *op)
 
 static void put_generic(tuff_printer *p, const tuff_op *op)
 {
-    tuff_put_string(p, op->info->name, strlen(op->info->name));
+    tuff_put_quoted(p, op->info->name, strlen(op->info->name));
     tuff_put_char(p, '(');
     tuff_print_operands(p, op, (tuff_span){0, op->operand_count});
     tuff_put_char(p, ')');
@@ -241,7 +241,7 @@ static void put_op_location(tuff_printer *p, const tuff_op *op)
         tuff_report place;
         tuff_locate(p->module, op->location, &place);
         const char *file = place.file ? place.file : "";
-        tuff_put_string(p, file, strlen(file));
+        tuff_put_quoted(p, file, strlen(file));
         tuff_print(p, ":%d:%d", (int64_t)place.line, (int64_t)place.column);
     } else {
         tuff_put(p, "unknown");

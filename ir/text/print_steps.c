@@ -95,7 +95,7 @@ static void put_mixed_list(tuff_printer *p, const tuff_op *op, const tuff_step *
     for (size_t i = 0; i < items->count; i++) {
         tuff_put_comma(p, i);
         if (items->ints[i] == TUFF_DYNAMIC)
-            tuff_put_value(p, tuff_operand(op, next++));
+            tuff_put_use(p, tuff_operand(op, next++));
         else
             tuff_put_int(p, items->ints[i]);
     }

@@ -26,7 +26,7 @@ static void put_hex_byte(tuff_printer *p, unsigned char byte)
     tuff_put_bytes(p, pair, sizeof pair);
 }
 
-void tuff_put_string(tuff_printer *p, const char *bytes, size_t size)
+void tuff_put_quoted(tuff_printer *p, const char *bytes, size_t size)
 {
     tuff_put_char(p, '"');
     for (size_t i = 0; i < size; i++) {
@@ -59,14 +59,14 @@ void tuff_put_key(tuff_printer *p, const char *name, size_t size)
     if (is_word)
         tuff_put_bytes(p, name, size);
     else
-        tuff_put_string(p, name, size);
+        tuff_put_quoted(p, name, size);
 }
 
 static void put_values(tuff_printer *p, tuff_values values)
 {
     for (uint32_t i = 0; i < values.count; i++) {
         tuff_put_comma(p, i);
-        tuff_put_value(p, values.items[i]);
+        tuff_put_use(p, values.items[i]);
     }
 }
 
@@ -80,7 +80,7 @@ static void put_argument(tuff_printer *p, char letter, va_list *arguments)
         tuff_put_int(p, va_arg(*arguments, int64_t));
         break;
     case 'v':
-        tuff_put_value(p, va_arg(*arguments, const tuff_value *));
+        tuff_put_use(p, va_arg(*arguments, const tuff_value *));
         break;
     case 'V':
         put_values(p, va_arg(*arguments, tuff_values));

@@ -66,7 +66,7 @@ static inline void tuff_put_comma(tuff_printer *p, size_t i)
 
 void tuff_put_unsigned(tuff_printer *p, uint64_t number);
 void tuff_put_int(tuff_printer *p, int64_t number);
-void tuff_put_string(tuff_printer *p, const char *bytes, size_t size);
+void tuff_put_quoted(tuff_printer *p, const char *bytes, size_t size);
 void tuff_put_hex_string(tuff_printer *p, const char *bytes, size_t size);
 /* Bare if it is a word, else in quotes. */
 void tuff_put_key(tuff_printer *p, const char *name, size_t size);
@@ -97,7 +97,7 @@ void tuff_put_integer_set(tuff_printer *p, const tuff_attr *set);
 /* Names the values and blocks that lie directly in the op's regions. */
 void tuff_name_regions(tuff_printer *p, const tuff_op *op);
 void tuff_name_results(tuff_printer *p, const tuff_op *op);
-void tuff_put_value(tuff_printer *p, const tuff_value *value);
+void tuff_put_use(tuff_printer *p, const tuff_value *value);
 /* "%0:2 = ", or nothing. */
 void tuff_put_results(tuff_printer *p, const tuff_op *op);
 
