@@ -7,6 +7,8 @@
 static const tuff_pass *const standard[] = {
     /* Launches become kernels, each with its workgroup size. */
     &tuff_pass_attach_target,
+    &tuff_pass_gpu_kernel_outlining,
+    &tuff_pass_set_workgroup_size,
 
     /* A kernel becomes one function of structured control flow. */
     &tuff_pass_lower_affine,
@@ -15,6 +17,8 @@ static const tuff_pass *const standard[] = {
     &tuff_pass_lower_parallel_loops,
 
     /* Its arithmetic becomes scalar. */
+    &tuff_pass_lower_vector,
+    &tuff_pass_scalarize_vectors,
 
     /* Each access gets one index, and the optimiser runs. */
 
@@ -38,6 +42,7 @@ static const char *const stage_ends[] = {
 static const tuff_pass *const for_interpreter[] = {
     &tuff_pass_lower_affine,
     &tuff_pass_lower_parallel_loops,
+    &tuff_pass_lower_vector,
     NULL,
 };
 /* clang-format on */

@@ -164,6 +164,7 @@ tuff_value *tuff_group_operand(const tuff_op *op, uint32_t group);
 tuff_values tuff_span_values(tuff_module *module, const tuff_op *op, tuff_span span);
 tuff_values tuff_group_values(tuff_module *module, const tuff_op *op, uint32_t group);
 tuff_values tuff_operands(tuff_module *module, const tuff_op *op);
+tuff_values tuff_joined_values(tuff_module *module, tuff_values leading, tuff_values rest);
 tuff_types tuff_types_of(tuff_module *module, tuff_values values);
 
 /* The nearest op around `op` with that code, or with one of those traits; NULL if none has. */

@@ -93,6 +93,15 @@ tuff_values tuff_operands(tuff_module *module, const tuff_op *op)
     return tuff_span_values(module, op, (tuff_span){0, op->operand_count});
 }
 
+tuff_values tuff_joined_values(tuff_module *module, tuff_values leading, tuff_values rest)
+{
+    uint32_t count = leading.count + rest.count;
+    tuff_value **all = TUFF_NEW(&module->scratch, tuff_value *, count);
+    for (uint32_t i = 0; i < count; i++)
+        all[i] = i < leading.count ? leading.items[i] : rest.items[i - leading.count];
+    return (tuff_values){all, count};
+}
+
 tuff_types tuff_types_of(tuff_module *module, tuff_values values)
 {
     const tuff_type **types = TUFF_NEW(&module->scratch, const tuff_type *, values.count);

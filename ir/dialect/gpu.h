@@ -80,6 +80,9 @@ tuff_value *tuff_add_workgroup_attribution(tuff_module *module, tuff_op *op,
 /* The function that a gpu.launch_func names. */
 tuff_op *tuff_launched_kernel(const tuff_module *module, const tuff_op *launch);
 
+/* Fails if a launch has clusters, which Vulkan lacks. */
+void tuff_refuse_clusters(tuff_module *module, const tuff_op *launch);
+
 /* gpu.thread_id, block_id, block_dim, grid_dim or global_id. */
 tuff_value *tuff_gpu_id(tuff_builder *b, tuff_opcode code, uint32_t axis);
 /* The thread's number in its workgroup, x fastest, and how many threads that has. */

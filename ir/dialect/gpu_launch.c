@@ -297,6 +297,12 @@ static void verify_clusters(tuff_module *module, const tuff_op *op)
             tuff_invalid(module, op, "needs all three cluster sizes or none");
 }
 
+void tuff_refuse_clusters(tuff_module *module, const tuff_op *launch)
+{
+    if (tuff_group_operand(launch, TUFF_LAUNCH_CLUSTER))
+        tuff_unsupported(module, launch, "has clusters of workgroups, which Vulkan lacks");
+}
+
 /* gpu.launch. */
 
 static void parse_name_hint(tuff_parser *p, tuff_parsed_op *op, tuff_key key)

@@ -61,26 +61,17 @@ const tuff_shape tuff_vector_store_shape = {
     .verify = verify_plain_access,
 };
 
-/* `leading`, followed by `rest`. */
-static tuff_values joined(tuff_builder *b, tuff_values leading, tuff_values rest)
-{
-    uint32_t count = leading.count + rest.count;
-    tuff_value **all = TUFF_NEW(b->scratch, tuff_value *, count);
-    for (uint32_t i = 0; i < count; i++)
-        all[i] = i < leading.count ? leading.items[i] : rest.items[i - leading.count];
-    return (tuff_values){all, count};
-}
-
 tuff_value *tuff_vector_load(tuff_builder *b, const tuff_type *type, tuff_value *base,
                              tuff_values indices)
 {
-    return tuff_apply(b, TUFF_VECTOR_LOAD, type, joined(b, TUFF_VALUES(base), indices));
+    return tuff_apply(b, TUFF_VECTOR_LOAD, type,
+                      tuff_joined_values(b->module, TUFF_VALUES(base), indices));
 }
 
 tuff_op *tuff_vector_store(tuff_builder *b, tuff_value *vector, tuff_value *base,
                            tuff_values indices)
 {
-    tuff_values operands = joined(b, TUFF_VALUES(vector, base), indices);
+    tuff_values operands = tuff_joined_values(b->module, TUFF_VALUES(vector, base), indices);
     return tuff_make_plain(b, TUFF_VECTOR_STORE, operands, TUFF_NO_TYPES);
 }
 

@@ -1,0 +1,279 @@
+/* Turns each gpu.launch into a kernel in a gpu.module of its own, and a gpu.launch_func.
+ *
+ * A value from outside becomes a parameter, in the order of first use, unless the kernel can have
+ * it for nothing: a constant, also after folding, or a size of a memref that it is passed. The
+ * functions and globals that the body names are copied into the new module. */
+#include "ir/dialect/gpu.h"
+#include "ir/kernel.h"
+#include "passes/launch/fold_producers.h"
+
+typedef struct outliner {
+    tuff_builder *b;
+    tuff_map settled;
+    tuff_map last_module; /* a host function to the last module that was made for it */
+} outliner;
+
+/* The values that a launch's body takes from outside. */
+typedef struct captures {
+    tuff_value_list passed, sunk;
+    tuff_map seen;
+} captures;
+
+/* A global that can change is the host's, so the kernel is passed it and gets no copy. */
+static void hoist_mutable_globals(tuff_module *module, tuff_op *launch)
+{
+    for (tuff_op *op = tuff_walk_into(launch, launch), *next; op; op = next) {
+        next = tuff_walk_into(op, launch);
+        if (op->code != TUFF_MEMREF_GET_GLOBAL || tuff_enclosing(op, TUFF_GPU_ALL_REDUCE))
+            continue;
+        const tuff_op *global = tuff_resolve(module, op, tuff_get(op, TUFF_KEY_NAME));
+        if (!tuff_get(global, TUFF_KEY_CONSTANT) &&
+            tuff_space_of(tuff_result(op)->type) == TUFF_SPACE_GLOBAL)
+            tuff_place_op(module, op, launch->block, launch);
+    }
+}
+
+/* An index too wide for the kernel is passed, so that the launch is refused and nothing wraps. */
+static bool is_free_constant(const tuff_builder *b, const tuff_value *value)
+{
+    int64_t number;
+    if (value->type->kind == TUFF_TYPE_INDEX && tuff_constant_int(value, &number))
+        return b->target->index64 || (number >= INT32_MIN && number <= UINT32_MAX);
+    return tuff_constant_of(value) || tuff_made_by(value, TUFF_UB_POISON);
+}
+
+static bool is_size_of_captured(const captures *found, const tuff_value *value)
+{
+    return tuff_made_by(value, TUFF_MEMREF_DIM) &&
+           tuff_operand(value->op, 0)->type->kind == TUFF_TYPE_MEMREF &&
+           tuff_map_get(&found->seen, tuff_operand(value->op, 0)) &&
+           tuff_constant_of(tuff_operand(value->op, 1));
+}
+
+static bool is_new_capture(tuff_builder *b, captures *found, tuff_value *value)
+{
+    if (tuff_map_get(&found->seen, value))
+        return false;
+    tuff_map_put(b->scratch, &found->seen, value, value);
+    return true;
+}
+
+/* What is sunk is listed after the values that it uses. */
+static captures find_captures(outliner *o, tuff_op *launch)
+{
+    tuff_builder *b = o->b;
+    TUFF_EACH_NESTED_OP (op, launch)
+        for (uint32_t i = 0; i < op->operand_count; i++)
+            if (!tuff_is_defined_inside(tuff_operand(op, i), launch))
+                tuff_fold_producers(b, op, i, &o->settled);
+
+    captures found = {0};
+    tuff_value_list others = {0};
+    TUFF_EACH_NESTED_OP (op, launch) {
+        if (op->code == TUFF_GPU_LAUNCH)
+            tuff_unsupported(b->module, op, "is inside another launch; only the host can launch");
+        for (uint32_t i = 0; i < op->operand_count; i++) {
+            tuff_value *value = tuff_operand(op, i);
+            if (tuff_is_defined_inside(value, launch) || !is_new_capture(b, &found, value))
+                continue;
+            tuff_value_list *list = is_free_constant(b, value) ? &found.sunk : &others;
+            TUFF_PUSH(b->scratch, list, value);
+        }
+    }
+    for (uint32_t i = 0; i < others.count; i++) {
+        tuff_value *value = others.items[i];
+        if (!is_size_of_captured(&found, value)) {
+            TUFF_PUSH(b->scratch, &found.passed, value);
+            continue;
+        }
+        if (is_new_capture(b, &found, tuff_operand(value->op, 1)))
+            TUFF_PUSH(b->scratch, &found.sunk, tuff_operand(value->op, 1));
+        TUFF_PUSH(b->scratch, &found.sunk, value);
+    }
+    return found;
+}
+
+/* Copies into `table` each symbol that `root` names, and those that the copies name. */
+static void copy_symbols(tuff_builder *b, tuff_op *root, tuff_op *table)
+{
+    tuff_op_list pending = {0};
+    TUFF_PUSH(b->scratch, &pending, root);
+    for (uint32_t i = 0; i < pending.count; i++) {
+        TUFF_EACH_NESTED_OP (op, pending.items[i]) {
+            for (uint32_t slot = 0; slot < tuff_slot_count(op->info->shape); slot++) {
+                const tuff_attr *reference = op->slots[slot];
+                if (!reference || reference->kind != TUFF_ATTR_SYMBOL || reference->count != 1 ||
+                    tuff_find_symbol(b->module, table, reference->items[0]))
+                    continue;
+                tuff_op *symbol = tuff_resolve(b->module, op, reference);
+                if (!symbol)
+                    continue;
+                tuff_op *copy = tuff_clone_op(b->module, symbol, &(tuff_map){0});
+                tuff_place_op(b->module, copy, tuff_body(table, 0), NULL);
+                TUFF_PUSH(b->scratch, &pending, symbol);
+            }
+        }
+    }
+}
+
+/* The name that the launch asks for, or else `otherwise`. */
+static const char *chosen_name(const tuff_op *launch, tuff_key key, const char *otherwise)
+{
+    const tuff_attr *hint = tuff_get(launch, key);
+    return hint ? hint->items[0]->text : otherwise;
+}
+
+/* It follows the launch's function, and the modules of earlier launches there. */
+static tuff_op *make_module(outliner *o, tuff_op *launch)
+{
+    tuff_builder *b = o->b;
+    tuff_op *container = tuff_enclosing_with(launch, TUFF_SYMBOL_TABLE);
+    if (container->code != TUFF_BUILTIN_MODULE)
+        tuff_unsupported(b->module, launch, "is in device code; only the host can launch");
+    tuff_set_named(b->module, container, "gpu.container_module", tuff_unit_attr(b->ctx));
+
+    tuff_op *function = launch;
+    while (tuff_parent(function) != container)
+        function = tuff_parent(function);
+    const char *stem =
+        tuff_format(b->scratch, "%s_kernel",
+                    tuff_is(function, TUFF_SYMBOL) ? tuff_symbol_name(function) : "launch");
+    stem = chosen_name(launch, TUFF_KEY_MODULE, chosen_name(launch, TUFF_KEY_FUNCTION, stem));
+    const tuff_attr *name = tuff_fresh_name(b->module, container, stem);
+
+    tuff_op *table =
+        tuff_new_op(b->module, launch->location,
+                    &(tuff_draft){TUFF_GPU_MODULE, .attrs = {{TUFF_KEY_SYM_NAME, name}}});
+    tuff_new_block(b->module, &table->regions[0], TUFF_NO_TYPES);
+    const tuff_op *earlier = tuff_map_get(&o->last_module, function);
+    tuff_place_op(b->module, table, function->block, (earlier ? earlier : function)->next);
+    tuff_map_put(b->scratch, &o->last_module, function, table);
+    return table;
+}
+
+/* An empty kernel, first in `table`, with the launch's attributions after its parameters. */
+static tuff_op *make_kernel(tuff_builder *b, const tuff_op *launch, tuff_op *table,
+                            tuff_values passed, tuff_map *inside)
+{
+    const char *stem = chosen_name(launch, TUFF_KEY_FUNCTION, tuff_symbol_name(table));
+    const tuff_type *type =
+        tuff_function_type(b->ctx, tuff_types_of(b->module, passed), TUFF_NO_TYPES);
+    tuff_draft draft = {TUFF_GPU_FUNC,
+                        .attrs = {{TUFF_KEY_SYM_NAME, tuff_fresh_name(b->module, table, stem)},
+                                  {TUFF_KEY_FUNCTION_TYPE, tuff_attr_for_type(b->ctx, type)},
+                                  {TUFF_KEY_GPU_KERNEL, tuff_unit_attr(b->ctx)},
+                                  {TUFF_KEY_WORKGROUP_ATTRIBUTIONS,
+                                   tuff_get(launch, TUFF_KEY_WORKGROUP_ATTRIBUTIONS)}}};
+    tuff_at_start(b, tuff_body(table, 0));
+    tuff_op *kernel = tuff_make(b, &draft);
+
+    tuff_block *entry = tuff_new_block(b->module, &kernel->regions[0], TUFF_NO_TYPES);
+    const tuff_values lists[] = {passed, tuff_workgroup_attributions(launch),
+                                 tuff_private_attributions(launch)};
+    for (size_t i = 0; i < TUFF_COUNT(lists); i++) {
+        for (uint32_t k = 0; k < lists[i].count; k++) {
+            const tuff_value *outer = lists[i].items[k];
+            tuff_value *argument = tuff_add_argument(b->module, entry, outer->type);
+            argument->name = outer->name;
+            tuff_map_put(b->scratch, inside, outer, argument);
+        }
+    }
+    return kernel;
+}
+
+static void make_ids(tuff_builder *b, const tuff_op *launch, tuff_map *inside)
+{
+    static const tuff_opcode queries[] = {
+        [TUFF_LAUNCH_BLOCK_ID] = TUFF_GPU_BLOCK_ID,
+        [TUFF_LAUNCH_THREAD_ID] = TUFF_GPU_THREAD_ID,
+        [TUFF_LAUNCH_GRID_DIM] = TUFF_GPU_GRID_DIM,
+        [TUFF_LAUNCH_BLOCK_DIM] = TUFF_GPU_BLOCK_DIM,
+    };
+    tuff_values ids = tuff_leading_arguments(launch);
+    for (uint32_t i = 0; i < ids.count; i++) {
+        uint32_t axis = i % TUFF_AXIS_COUNT;
+        if (ids.items[i]->uses)
+            tuff_map_put(b->scratch, inside, ids.items[i], tuff_gpu_id(b, queries[i - axis], axis));
+    }
+}
+
+/* Moves the launch's body to the cursor, which is at the end of the kernel's only block. */
+static void move_body(tuff_builder *b, tuff_op *launch, tuff_op *kernel, const tuff_map *inside)
+{
+    tuff_block *entry = tuff_body(launch, 0);
+    TUFF_EACH_NESTED_OP (op, launch) {
+        op->pooled = false;
+        for (uint32_t i = 0; i < op->operand_count; i++)
+            tuff_set_operand(op, i, tuff_mapped(inside, tuff_operand(op, i)));
+    }
+    tuff_move_ops(b->module, entry->first, NULL, b->cursor.block, NULL);
+    tuff_erase_block(entry);
+    tuff_move_blocks(&launch->regions[0], &kernel->regions[0]);
+
+    TUFF_EACH_BLOCK (block, &kernel->regions[0]) {
+        tuff_op *last = block->last;
+        if (last->code != TUFF_GPU_TERMINATOR)
+            continue;
+        tuff_before(b, last);
+        tuff_make(b, &(tuff_draft){TUFF_GPU_RETURN});
+        tuff_erase_op(last);
+    }
+}
+
+static void replace_launch(tuff_builder *b, tuff_op *launch, const tuff_op *kernel,
+                           tuff_values passed)
+{
+    uint32_t group_sizes[TUFF_MAX_GROUPS] = {0};
+    for (uint32_t group = 0; group < TUFF_LAUNCH_ARGUMENTS; group++)
+        group_sizes[group] = tuff_group(launch, group).count;
+    const tuff_attr *reference =
+        tuff_symbol_attr(b->ctx, tuff_get(tuff_parent(kernel), TUFF_KEY_SYM_NAME),
+                         tuff_get(kernel, TUFF_KEY_SYM_NAME));
+    tuff_before(b, launch);
+    tuff_op *call = tuff_make(
+        b, &(tuff_draft){TUFF_GPU_LAUNCH_FUNC, .operands = tuff_operands(b->module, launch),
+                         .group_sizes = group_sizes,
+                         .results = tuff_types_of(b->module, tuff_results(launch)),
+                         .attrs = {{TUFF_KEY_KERNEL, reference}}});
+    tuff_set_group(b->module, call, TUFF_LAUNCH_ARGUMENTS, passed);
+    tuff_replace_op(launch, tuff_results(call));
+}
+
+static void outline(outliner *o, tuff_op *launch)
+{
+    tuff_builder *b = o->b;
+    tuff_refuse_clusters(b->module, launch);
+    hoist_mutable_globals(b->module, launch);
+    captures found = find_captures(o, launch);
+    tuff_op *table = make_module(o, launch);
+    copy_symbols(b, launch, table);
+
+    tuff_map inside = {0};
+    b->location = launch->location;
+    tuff_op *kernel = make_kernel(b, launch, table, TUFF_VALUES_IN(found.passed), &inside);
+    tuff_at_end(b, tuff_body(kernel, 0));
+    for (uint32_t i = 0; i < found.sunk.count; i++)
+        tuff_insert(b, tuff_clone_op(b->module, found.sunk.items[i]->op, &inside));
+    make_ids(b, launch, &inside);
+    move_body(b, launch, kernel, &inside);
+    replace_launch(b, launch, kernel, TUFF_VALUES_IN(found.passed));
+}
+
+static void outline_launches(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
+{
+    (void)use;
+    tuff_op_list launches = {0};
+    TUFF_EACH_NESTED_OP (op, root)
+        if (op->code == TUFF_GPU_LAUNCH)
+            TUFF_PUSH(b->scratch, &launches, op);
+    outliner o = {.b = b};
+    for (uint32_t i = 0; i < launches.count; i++)
+        outline(&o, launches.items[i]);
+}
+
+const tuff_pass tuff_pass_gpu_kernel_outlining = {
+    .name = "gpu-kernel-outlining",
+    .summary = "Turn each gpu.launch into a kernel and a gpu.launch_func",
+    .scope = TUFF_ON_MODULE,
+    .run = outline_launches,
+};

@@ -1,0 +1,58 @@
+/* What the parts of lower-vector share. Each part computes an op's results lane by lane. */
+#ifndef TUFF_PASSES_VECTOR_LOWERING_H
+#define TUFF_PASSES_VECTOR_LOWERING_H
+
+#include "ir/dialect/vector.h"
+#include "passes/pass.h"
+
+/* An op that is being lowered, with the cursor where its replacement goes. */
+typedef struct tuff_vector_job {
+    tuff_builder *b;
+    const tuff_op *op;
+    tuff_value *const *mask; /* the lanes of the mask of a vector.mask around it, or NULL */
+    tuff_value **lanes;      /* to be filled: those of its first result, then of its second */
+} tuff_vector_job;
+
+typedef void tuff_vector_lowering(const tuff_vector_job *job);
+
+/* permute.c */
+tuff_vector_lowering tuff_lower_permutation;
+/* reduce.c */
+tuff_vector_lowering tuff_lower_reduction, tuff_lower_scan, tuff_lower_outerproduct,
+    tuff_lower_contraction;
+/* access.c */
+tuff_vector_lowering tuff_lower_plain_access, tuff_lower_masked_access, tuff_lower_gather,
+    tuff_lower_transfer;
+
+static inline tuff_value *const *tuff_operand_lanes(const tuff_vector_job *job, uint32_t i)
+{
+    return tuff_to_lanes(job->b, tuff_operand(job->op, i)).items;
+}
+
+/* Steps `at`, which starts as zeros, through a shape in row-major order. False after the last. */
+static inline bool tuff_next_position(int64_t *at, const int64_t *sizes, uint32_t rank)
+{
+    while (rank-- > 0) {
+        if (++at[rank] < sizes[rank])
+            return true;
+        at[rank] = 0;
+    }
+    return false;
+}
+
+static inline int64_t tuff_lane_at(const tuff_type *vector, const int64_t *at)
+{
+    int64_t lane = 0;
+    for (uint32_t axis = 0; axis < vector->rank; axis++)
+        lane = lane * vector->sizes[axis] + at[axis];
+    return lane;
+}
+
+/* Counts `lanes` against what one function may grow to, and fails at `op` once that is spent. */
+void tuff_spend_lanes(tuff_module *module, const tuff_op *op, int64_t lanes, int64_t *spent);
+
+/* Whether all the flags are set. It knows that a later lane of a vector.create_mask implies the
+ * earlier ones. */
+tuff_value *tuff_all_set(tuff_builder *b, tuff_values flags);
+
+#endif
