@@ -7,7 +7,8 @@ typedef struct variables {
     uint32_t dimensions, symbols;
 } variables;
 
-static void put_expr(tuff_printer *p, const tuff_attr *x, const variables *values, bool is_factor);
+static void spell_expr(tuff_printer *p, const tuff_attr *x, const variables *values,
+                       bool is_factor);
 
 static bool is_negative_constant(const tuff_attr *x)
 {
@@ -15,11 +16,11 @@ static bool is_negative_constant(const tuff_attr *x)
            (int64_t)x->bits != INT64_MIN;
 }
 
-static void put_leaf(tuff_printer *p, const tuff_attr *x, const variables *values)
+static void spell_leaf(tuff_printer *p, const tuff_attr *x, const variables *values)
 {
     bool is_symbol = x->variant == TUFF_AFFINE_EXPR_SYMBOL;
     if (x->variant == TUFF_AFFINE_EXPR_CONSTANT) {
-        tuff_put_int(p, (int64_t)x->bits);
+        tuff_spell_int(p, (int64_t)x->bits);
     } else if (values) {
         uint32_t operand = (is_symbol ? values->symbols : values->dimensions) + (uint32_t)x->bits;
         tuff_print(p, is_symbol ? "symbol(%v)" : "%v", tuff_operand(values->op, operand));
@@ -29,97 +30,97 @@ static void put_leaf(tuff_printer *p, const tuff_attr *x, const variables *value
 }
 
 /* What is added, as a subtraction where it has a negative constant. */
-static void put_addend(tuff_printer *p, const tuff_attr *y, const variables *values)
+static void spell_addend(tuff_printer *p, const tuff_attr *y, const variables *values)
 {
     if (is_negative_constant(y)) {
         tuff_print(p, " - %d", -(int64_t)y->bits);
     } else if (y->variant == TUFF_AFFINE_EXPR_MUL && is_negative_constant(y->items[1])) {
         int64_t factor = -(int64_t)y->items[1]->bits;
-        tuff_put(p, " - ");
-        put_expr(p, y->items[0], values,
-                 factor != 1 || y->items[0]->variant == TUFF_AFFINE_EXPR_ADD);
+        tuff_spell(p, " - ");
+        spell_expr(p, y->items[0], values,
+                   factor != 1 || y->items[0]->variant == TUFF_AFFINE_EXPR_ADD);
         if (factor != 1)
             tuff_print(p, " * %d", factor);
     } else {
-        tuff_put(p, " + ");
-        put_expr(p, y, values, y->variant == TUFF_AFFINE_EXPR_ADD);
+        tuff_spell(p, " + ");
+        spell_expr(p, y, values, y->variant == TUFF_AFFINE_EXPR_ADD);
     }
 }
 
-static void put_expr(tuff_printer *p, const tuff_attr *x, const variables *values, bool is_factor)
+static void spell_expr(tuff_printer *p, const tuff_attr *x, const variables *values, bool is_factor)
 {
     if (x->count == 0) {
-        put_leaf(p, x, values);
+        spell_leaf(p, x, values);
         return;
     }
     const tuff_attr *left = x->items[0], *right = x->items[1];
     if (is_factor)
-        tuff_put_char(p, '(');
+        tuff_spell_char(p, '(');
     if (x->variant == TUFF_AFFINE_EXPR_ADD) {
-        put_expr(p, left, values, false);
-        put_addend(p, right, values);
+        spell_expr(p, left, values, false);
+        spell_addend(p, right, values);
     } else if (x->variant == TUFF_AFFINE_EXPR_MUL && is_negative_constant(right) &&
                (int64_t)right->bits == -1) {
-        tuff_put_char(p, '-');
-        put_expr(p, left, values, true);
+        tuff_spell_char(p, '-');
+        spell_expr(p, left, values, true);
     } else {
-        put_expr(p, left, values, true);
+        spell_expr(p, left, values, true);
         tuff_print(p, " %s ", tuff_affine_operators[x->variant]);
-        put_expr(p, right, values, true);
+        spell_expr(p, right, values, true);
     }
     if (is_factor)
-        tuff_put_char(p, ')');
+        tuff_spell_char(p, ')');
 }
 
-void tuff_put_affine_expr(tuff_printer *p, const tuff_attr *expression)
+void tuff_spell_affine_expr(tuff_printer *p, const tuff_attr *expression)
 {
-    put_expr(p, expression, NULL, false);
+    spell_expr(p, expression, NULL, false);
 }
 
-static void put_variables(tuff_printer *p, const tuff_attr *map)
+static void spell_variables(tuff_printer *p, const tuff_attr *map)
 {
-    tuff_put_char(p, '(');
+    tuff_spell_char(p, '(');
     for (int64_t i = 0; i < map->variant; i++)
         tuff_print(p, i > 0 ? ", d%d" : "d%d", i);
-    tuff_put_char(p, ')');
+    tuff_spell_char(p, ')');
     for (int64_t i = 0; i < (int64_t)map->bits; i++)
         tuff_print(p, i > 0 ? ", s%d" : "[s%d", i);
     if (map->bits > 0)
-        tuff_put_char(p, ']');
+        tuff_spell_char(p, ']');
 }
 
-static void put_results(tuff_printer *p, const tuff_attr *map, const variables *values)
+static void spell_results(tuff_printer *p, const tuff_attr *map, const variables *values)
 {
     for (size_t i = 0; i < map->count; i++) {
-        tuff_put_comma(p, i);
-        put_expr(p, map->items[i], values, false);
+        tuff_spell_comma(p, i);
+        spell_expr(p, map->items[i], values, false);
     }
 }
 
-void tuff_put_affine_map(tuff_printer *p, const tuff_attr *map)
+void tuff_spell_affine_map(tuff_printer *p, const tuff_attr *map)
 {
-    tuff_put(p, "affine_map<");
-    put_variables(p, map);
-    tuff_put(p, " -> (");
-    put_results(p, map, NULL);
-    tuff_put(p, ")>");
+    tuff_spell(p, "affine_map<");
+    spell_variables(p, map);
+    tuff_spell(p, " -> (");
+    spell_results(p, map, NULL);
+    tuff_spell(p, ")>");
 }
 
-void tuff_put_integer_set(tuff_printer *p, const tuff_attr *set)
+void tuff_spell_integer_set(tuff_printer *p, const tuff_attr *set)
 {
-    tuff_put(p, "affine_set<");
-    put_variables(p, set);
-    tuff_put(p, " : (");
+    tuff_spell(p, "affine_set<");
+    spell_variables(p, set);
+    tuff_spell(p, " : (");
     for (size_t i = 0; i < set->count; i += 2) {
-        tuff_put_comma(p, i);
-        put_expr(p, set->items[i], NULL, false);
-        tuff_put(p, set->items[i + 1]->bits ? " == 0" : " >= 0");
+        tuff_spell_comma(p, i);
+        spell_expr(p, set->items[i], NULL, false);
+        tuff_spell(p, set->items[i + 1]->bits ? " == 0" : " >= 0");
     }
-    tuff_put(p, ")>");
+    tuff_spell(p, ")>");
 }
 
 void tuff_print_affine_values(tuff_printer *p, const tuff_attr *map, const tuff_op *op,
                               uint32_t first_operand)
 {
-    put_results(p, map, &(variables){op, first_operand, first_operand + map->variant});
+    spell_results(p, map, &(variables){op, first_operand, first_operand + map->variant});
 }

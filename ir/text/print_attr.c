@@ -4,64 +4,64 @@
 
 enum { MOST_LISTED_ELEMENTS = 100 }; /* more are printed in hex, as upstream prints them */
 
-void tuff_put_scalar(tuff_printer *p, const tuff_type *type, uint64_t bits)
+void tuff_spell_scalar(tuff_printer *p, const tuff_type *type, uint64_t bits)
 {
     tuff_scalar format;
     if (type->kind == TUFF_TYPE_FLOAT && tuff_scalar_of(type, &format)) {
         char text[TUFF_FLOAT_TEXT_MAX];
-        tuff_put_bytes(p, text, tuff_write_float(text, format, bits));
+        tuff_spell_bytes(p, text, tuff_write_float(text, format, bits));
     } else if (tuff_is_bool(type) && type->variant == TUFF_SIGNLESS) {
-        tuff_put(p, bits ? "true" : "false");
+        tuff_spell(p, bits ? "true" : "false");
     } else if (type->variant == TUFF_UNSIGNED) {
-        tuff_put_unsigned(p, tuff_truncate(bits, type->width));
+        tuff_spell_unsigned(p, tuff_truncate(bits, type->width));
     } else {
-        tuff_put_int(p, tuff_sign_extend(bits, type->width));
+        tuff_spell_int(p, tuff_sign_extend(bits, type->width));
     }
 }
 
-void tuff_put_array_elements(tuff_printer *p, const tuff_attr *array)
+void tuff_spell_array_elements(tuff_printer *p, const tuff_attr *array)
 {
     for (size_t i = 0; i < array->count; i++) {
-        tuff_put_comma(p, i);
-        tuff_put_scalar(p, array->type, (uint64_t)array->ints[i]);
+        tuff_spell_comma(p, i);
+        tuff_spell_scalar(p, array->type, (uint64_t)array->ints[i]);
     }
 }
 
 /* Returns the index of the next element. */
-static size_t put_rows(tuff_printer *p, const tuff_attr *dense, uint32_t axis, size_t index)
+static size_t spell_rows(tuff_printer *p, const tuff_attr *dense, uint32_t axis, size_t index)
 {
     if (axis == dense->type->rank) {
-        tuff_put_scalar(p, dense->type->element, tuff_element_of(dense, index));
+        tuff_spell_scalar(p, dense->type->element, tuff_element_of(dense, index));
         return index + 1;
     }
-    tuff_put_char(p, '[');
+    tuff_spell_char(p, '[');
     for (int64_t i = 0; i < dense->type->sizes[axis]; i++) {
-        tuff_put_comma(p, (size_t)i);
-        index = put_rows(p, dense, axis + 1, index);
+        tuff_spell_comma(p, (size_t)i);
+        index = spell_rows(p, dense, axis + 1, index);
     }
-    tuff_put_char(p, ']');
+    tuff_spell_char(p, ']');
     return index;
 }
 
-static void put_dense(tuff_printer *p, const tuff_attr *dense)
+static void spell_dense(tuff_printer *p, const tuff_attr *dense)
 {
     const tuff_type *element = dense->type->element;
-    tuff_put(p, "dense<");
+    tuff_spell(p, "dense<");
     if (tuff_is_splat(dense))
-        put_rows(p, dense, dense->type->rank, 0);
+        spell_rows(p, dense, dense->type->rank, 0);
     else if (tuff_element_count(dense->type) > MOST_LISTED_ELEMENTS &&
              element->width == 8 * tuff_storage_bytes(element))
-        tuff_put_hex_string(p, dense->text, dense->count);
+        tuff_spell_hex_string(p, dense->text, dense->count);
     else if (dense->count > 0)
-        put_rows(p, dense, 0, 0);
-    tuff_put_char(p, '>');
+        spell_rows(p, dense, 0, 0);
+    tuff_spell_char(p, '>');
 }
 
-void tuff_put_enum_name(tuff_printer *p, const tuff_enum *enumeration, uint32_t value)
+void tuff_spell_enum_name(tuff_printer *p, const tuff_enum *enumeration, uint32_t value)
 {
     const char *name = tuff_enum_name(enumeration, value);
     if (name || !enumeration->is_flags) {
-        tuff_put(p, name ? name : "?");
+        tuff_spell(p, name ? name : "?");
         return;
     }
     bool uses_bars = !enumeration->dialect || strcmp(enumeration->dialect, "spirv") == 0;
@@ -75,7 +75,7 @@ void tuff_put_enum_name(tuff_printer *p, const tuff_enum *enumeration, uint32_t 
     }
 }
 
-static void put_enum(tuff_printer *p, const tuff_attr *attr)
+static void spell_enum(tuff_printer *p, const tuff_attr *attr)
 {
     const tuff_enum *enumeration = attr->enumeration;
     if (!enumeration->dialect) {
@@ -84,71 +84,71 @@ static void put_enum(tuff_printer *p, const tuff_attr *attr)
     }
     tuff_print(p, enumeration->is_spaced ? "#%s<%s " : "#%s.%s<", enumeration->dialect,
                enumeration->mnemonic);
-    tuff_put_enum_name(p, enumeration, (uint32_t)attr->bits);
-    tuff_put_char(p, '>');
+    tuff_spell_enum_name(p, enumeration, (uint32_t)attr->bits);
+    tuff_spell_char(p, '>');
 }
 
-static void put_stride(tuff_printer *p, int64_t stride)
+static void spell_stride(tuff_printer *p, int64_t stride)
 {
     tuff_print(p, stride == TUFF_DYNAMIC ? "?" : "%d", stride);
 }
 
-static void put_strided(tuff_printer *p, const tuff_attr *layout)
+static void spell_strided(tuff_printer *p, const tuff_attr *layout)
 {
-    tuff_put(p, "strided<[");
+    tuff_spell(p, "strided<[");
     for (size_t i = 1; i < layout->count; i++) {
-        tuff_put_comma(p, i - 1);
-        put_stride(p, layout->ints[i]);
+        tuff_spell_comma(p, i - 1);
+        spell_stride(p, layout->ints[i]);
     }
-    tuff_put_char(p, ']');
+    tuff_spell_char(p, ']');
     if (layout->ints[0] != 0) {
-        tuff_put(p, ", offset: ");
-        put_stride(p, layout->ints[0]);
+        tuff_spell(p, ", offset: ");
+        spell_stride(p, layout->ints[0]);
     }
-    tuff_put_char(p, '>');
+    tuff_spell_char(p, '>');
 }
 
-void tuff_put_entry(tuff_printer *p, const char *name, const tuff_attr *value)
+void tuff_spell_entry(tuff_printer *p, const char *name, const tuff_attr *value)
 {
-    tuff_put_key(p, name, strlen(name));
+    tuff_spell_key(p, name, strlen(name));
     if (value->kind != TUFF_ATTR_UNIT) {
-        tuff_put(p, " = ");
-        tuff_put_attr(p, value);
+        tuff_spell(p, " = ");
+        tuff_spell_attr(p, value);
     }
 }
 
-static void put_dictionary(tuff_printer *p, const tuff_attr *dictionary)
+static void spell_dictionary(tuff_printer *p, const tuff_attr *dictionary)
 {
-    tuff_put_char(p, '{');
+    tuff_spell_char(p, '{');
     for (size_t i = 0; i < dictionary->count; i += 2) {
-        tuff_put_comma(p, i);
-        tuff_put_entry(p, dictionary->items[i]->text, dictionary->items[i + 1]);
+        tuff_spell_comma(p, i);
+        tuff_spell_entry(p, dictionary->items[i]->text, dictionary->items[i + 1]);
     }
-    tuff_put_char(p, '}');
+    tuff_spell_char(p, '}');
 }
 
-static void put_array(tuff_printer *p, const tuff_attr *array)
+static void spell_array(tuff_printer *p, const tuff_attr *array)
 {
-    tuff_put_char(p, '[');
+    tuff_spell_char(p, '[');
     for (size_t i = 0; i < array->count; i++) {
-        tuff_put_comma(p, i);
-        tuff_put_short_attr(p, array->items[i]);
+        tuff_spell_comma(p, i);
+        tuff_spell_short_attr(p, array->items[i]);
     }
-    tuff_put_char(p, ']');
+    tuff_spell_char(p, ']');
 }
 
-static void put_fused(tuff_printer *p, const tuff_attr *fused)
+static void spell_fused(tuff_printer *p, const tuff_attr *fused)
 {
     tuff_print(p, fused->items[0]->kind == TUFF_ATTR_UNIT ? "fused[" : "fused<%a>[",
                fused->items[0]);
     for (size_t i = 1; i < fused->count; i++) {
-        tuff_put_comma(p, i - 1);
-        tuff_put_location(p, fused->items[i]);
+        tuff_spell_comma(p, i - 1);
+        tuff_spell_location(p, fused->items[i]);
     }
-    tuff_put_char(p, ']');
+    tuff_spell_char(p, ']');
 }
 
-static void put_location_in_full(tuff_printer *p, const tuff_attr *location)
+static void spell_location_in_full(tuff_printer *p, const tuff_attr *location)
 {
     const tuff_attr *const *items = location->items;
     switch (location->variant) {
@@ -158,48 +158,48 @@ static void put_location_in_full(tuff_printer *p, const tuff_attr *location)
             tuff_print(p, " to %d:%d", (int64_t)items[3]->bits, (int64_t)items[4]->bits);
         break;
     case TUFF_LOCATION_NAME:
-        tuff_put_attr(p, items[0]);
+        tuff_spell_attr(p, items[0]);
         if (location->count > 1) {
-            tuff_put_char(p, '(');
-            tuff_put_location(p, items[1]);
-            tuff_put_char(p, ')');
+            tuff_spell_char(p, '(');
+            tuff_spell_location(p, items[1]);
+            tuff_spell_char(p, ')');
         }
         break;
     case TUFF_LOCATION_CALL_SITE:
-        tuff_put(p, "callsite(");
-        tuff_put_location(p, items[0]);
-        tuff_put(p, " at ");
-        tuff_put_location(p, items[1]);
-        tuff_put_char(p, ')');
+        tuff_spell(p, "callsite(");
+        tuff_spell_location(p, items[0]);
+        tuff_spell(p, " at ");
+        tuff_spell_location(p, items[1]);
+        tuff_spell_char(p, ')');
         break;
     case TUFF_LOCATION_FUSED:
-        put_fused(p, location);
+        spell_fused(p, location);
         break;
     default:
-        tuff_put(p, "unknown");
+        tuff_spell(p, "unknown");
     }
 }
 
-static void put_loc(tuff_printer *p, const tuff_attr *location)
+static void spell_loc(tuff_printer *p, const tuff_attr *location)
 {
-    tuff_put(p, "loc(");
-    put_location_in_full(p, location);
-    tuff_put_char(p, ')');
+    tuff_spell(p, "loc(");
+    spell_location_in_full(p, location);
+    tuff_spell_char(p, ')');
 }
 
 /* The attributes that a module prints once, at its top, and then names. */
 enum { MAP_ALIAS, SET_ALIAS, LOCATION_ALIAS };
 static const struct {
     const char *stem;
-    void (*put)(tuff_printer *p, const tuff_attr *attr);
+    void (*spell)(tuff_printer *p, const tuff_attr *attr);
 } alias_kinds[TUFF_ALIAS_KINDS] = {
-    {"#map", tuff_put_affine_map}, {"#set", tuff_put_integer_set}, {"#loc", put_loc}};
+    {"#map", tuff_spell_affine_map}, {"#set", tuff_spell_integer_set}, {"#loc", spell_loc}};
 
 /* The definition is printed in place first, so that the aliases in it come before it. */
 static char *define_alias(tuff_printer *p, size_t kind, const tuff_attr *attr)
 {
     size_t start = p->out->size;
-    alias_kinds[kind].put(p, attr);
+    alias_kinds[kind].spell(p, attr);
     uint32_t number = p->alias_counts[kind]++;
     char *name = tuff_format(p->arena, "%s%.0u", alias_kinds[kind].stem, number);
     tuff_appendf(p->definitions, "%s = ", name);
@@ -210,45 +210,45 @@ static char *define_alias(tuff_printer *p, size_t kind, const tuff_attr *attr)
     return name;
 }
 
-static void put_aliased(tuff_printer *p, size_t kind, const tuff_attr *attr)
+static void spell_aliased(tuff_printer *p, size_t kind, const tuff_attr *attr)
 {
     if (!p->definitions) {
-        alias_kinds[kind].put(p, attr);
+        alias_kinds[kind].spell(p, attr);
         return;
     }
     const char *name = tuff_map_get(&p->aliases, attr);
-    tuff_put(p, name ? name : define_alias(p, kind, attr));
+    tuff_spell(p, name ? name : define_alias(p, kind, attr));
 }
 
-void tuff_put_location(tuff_printer *p, const tuff_attr *location)
+void tuff_spell_location(tuff_printer *p, const tuff_attr *location)
 {
     if (p->definitions)
-        put_aliased(p, LOCATION_ALIAS, location);
+        spell_aliased(p, LOCATION_ALIAS, location);
     else
-        put_location_in_full(p, location);
+        spell_location_in_full(p, location);
 }
 
 void tuff_print_attr_without_type(tuff_printer *p, const tuff_attr *attr)
 {
     switch (attr->kind) {
     case TUFF_ATTR_UNIT:
-        tuff_put(p, "unit");
+        tuff_spell(p, "unit");
         break;
     case TUFF_ATTR_INTEGER:
     case TUFF_ATTR_FLOAT:
-        tuff_put_scalar(p, attr->type, attr->bits);
+        tuff_spell_scalar(p, attr->type, attr->bits);
         break;
     case TUFF_ATTR_STRING:
-        tuff_put_quoted(p, attr->text, attr->count);
+        tuff_spell_string(p, attr->text, attr->count);
         break;
     case TUFF_ATTR_TYPE:
-        tuff_put_type(p, attr->type);
+        tuff_spell_type(p, attr->type);
         break;
     case TUFF_ATTR_ARRAY:
-        put_array(p, attr);
+        spell_array(p, attr);
         break;
     case TUFF_ATTR_DICTIONARY:
-        put_dictionary(p, attr);
+        spell_dictionary(p, attr);
         break;
     case TUFF_ATTR_SYMBOL:
         for (size_t i = 0; i < attr->count; i++)
@@ -256,54 +256,54 @@ void tuff_print_attr_without_type(tuff_printer *p, const tuff_attr *attr)
         break;
     case TUFF_ATTR_DENSE_ARRAY:
         tuff_print(p, attr->count > 0 ? "array<%t: " : "array<%t", attr->type);
-        tuff_put_array_elements(p, attr);
-        tuff_put_char(p, '>');
+        tuff_spell_array_elements(p, attr);
+        tuff_spell_char(p, '>');
         break;
     case TUFF_ATTR_DENSE:
-        put_dense(p, attr);
+        spell_dense(p, attr);
         break;
     case TUFF_ATTR_RESOURCE:
-        tuff_put(p, "dense_resource<");
-        tuff_put_key(p, attr->text, attr->count);
-        tuff_put_char(p, '>');
+        tuff_spell(p, "dense_resource<");
+        tuff_spell_key(p, attr->text, attr->count);
+        tuff_spell_char(p, '>');
         break;
     case TUFF_ATTR_STRIDED:
-        put_strided(p, attr);
+        spell_strided(p, attr);
         break;
     case TUFF_ATTR_AFFINE_EXPR:
-        tuff_put_affine_expr(p, attr);
+        tuff_spell_affine_expr(p, attr);
         break;
     case TUFF_ATTR_AFFINE_MAP:
-        put_aliased(p, MAP_ALIAS, attr);
+        spell_aliased(p, MAP_ALIAS, attr);
         break;
     case TUFF_ATTR_INTEGER_SET:
-        put_aliased(p, SET_ALIAS, attr);
+        spell_aliased(p, SET_ALIAS, attr);
         break;
     case TUFF_ATTR_ENUM:
-        put_enum(p, attr);
+        spell_enum(p, attr);
         break;
     case TUFF_ATTR_LOCATION:
-        put_aliased(p, LOCATION_ALIAS, attr);
+        spell_aliased(p, LOCATION_ALIAS, attr);
         break;
     case TUFF_ATTR_OPAQUE:
-        tuff_put_bytes(p, attr->text, attr->count);
+        tuff_spell_bytes(p, attr->text, attr->count);
         break;
     }
 }
 
-void tuff_put_attr(tuff_printer *p, const tuff_attr *attr)
+void tuff_spell_attr(tuff_printer *p, const tuff_attr *attr)
 {
     tuff_print_attr_without_type(p, attr);
     bool is_boolean = attr->kind == TUFF_ATTR_INTEGER && tuff_is_bool(attr->type) &&
                       attr->type->variant == TUFF_SIGNLESS;
     if (attr->type && !is_boolean && attr->kind != TUFF_ATTR_TYPE &&
         attr->kind != TUFF_ATTR_DENSE_ARRAY) {
-        tuff_put(p, " : ");
-        tuff_put_type(p, attr->type);
+        tuff_spell(p, " : ");
+        tuff_spell_type(p, attr->type);
     }
 }
 
-void tuff_put_short_attr(tuff_printer *p, const tuff_attr *attr)
+void tuff_spell_short_attr(tuff_printer *p, const tuff_attr *attr)
 {
     const uint64_t exponent = UINT64_C(0x7FF) << 52; /* all ones is printed as a bit pattern */
     bool is_i64 =
@@ -312,5 +312,5 @@ void tuff_put_short_attr(tuff_printer *p, const tuff_attr *attr)
     if (is_i64 || (is_f64 && (attr->bits & exponent) != exponent))
         tuff_print_attr_without_type(p, attr);
     else
-        tuff_put_attr(p, attr);
+        tuff_spell_attr(p, attr);
 }

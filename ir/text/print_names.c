@@ -61,56 +61,56 @@ void tuff_name_regions(tuff_printer *p, const tuff_op *op)
     }
 }
 
-static void put_constant_name(tuff_printer *p, const tuff_attr *value)
+static void spell_constant_name(tuff_printer *p, const tuff_attr *value)
 {
     if (value->kind != TUFF_ATTR_INTEGER) {
-        tuff_put(p, "cst");
+        tuff_spell(p, "cst");
         return;
     }
     bool is_boolean = tuff_is_bool(value->type) && value->type->variant == TUFF_SIGNLESS;
     if (!is_boolean)
-        tuff_put_char(p, 'c');
-    tuff_put_scalar(p, value->type, value->bits);
+        tuff_spell_char(p, 'c');
+    tuff_spell_scalar(p, value->type, value->bits);
     if (!is_boolean && value->type->kind != TUFF_TYPE_INDEX)
         tuff_print(p, "_%t", value->type);
 }
 
 /* Without the #1 of a result. */
-static void put_name(tuff_printer *p, const tuff_value *value)
+static void spell_name(tuff_printer *p, const tuff_value *value)
 {
     if (!tuff_is_stacked(&p->named, value)) {
-        tuff_put(p, "%outer");
+        tuff_spell(p, "%outer");
         return;
     }
     uint32_t name = p->named.items[value->id].note;
     uint32_t kind = name & ((1U << KIND_BITS) - 1), number = name >> KIND_BITS;
-    tuff_put_char(p, '%');
+    tuff_spell_char(p, '%');
     if (kind == ARGUMENT)
-        tuff_put(p, "arg");
+        tuff_spell(p, "arg");
     if (kind == CONSTANT) {
-        put_constant_name(p, value_of(value->op));
+        spell_constant_name(p, value_of(value->op));
         if (number-- == 0)
             return;
-        tuff_put_char(p, '_');
+        tuff_spell_char(p, '_');
     }
-    tuff_put_unsigned(p, number);
+    tuff_spell_unsigned(p, number);
 }
 
-void tuff_put_use(tuff_printer *p, const tuff_value *value)
+void tuff_spell_value(tuff_printer *p, const tuff_value *value)
 {
-    put_name(p, value);
+    spell_name(p, value);
     if (value->op && value->op->result_count > 1) {
-        tuff_put_char(p, '#');
-        tuff_put_unsigned(p, value->index);
+        tuff_spell_char(p, '#');
+        tuff_spell_unsigned(p, value->index);
     }
 }
 
-void tuff_put_results(tuff_printer *p, const tuff_op *op)
+void tuff_spell_results(tuff_printer *p, const tuff_op *op)
 {
     if (op->result_count == 0)
         return;
-    put_name(p, tuff_result(op));
+    spell_name(p, tuff_result(op));
     if (op->result_count > 1)
         tuff_print(p, ":%d", (int64_t)op->result_count);
-    tuff_put(p, " = ");
+    tuff_spell(p, " = ");
 }

@@ -4,16 +4,16 @@
 void tuff_print_operands(tuff_printer *p, const tuff_op *op, tuff_span span)
 {
     for (uint32_t i = 0; i < span.count; i++) {
-        tuff_put_comma(p, i);
-        tuff_put_use(p, tuff_operand(op, span.first + i));
+        tuff_spell_comma(p, i);
+        tuff_spell_value(p, tuff_operand(op, span.first + i));
     }
 }
 
 void tuff_print_operand_types(tuff_printer *p, const tuff_op *op, tuff_span span)
 {
     for (uint32_t i = 0; i < span.count; i++) {
-        tuff_put_comma(p, i);
-        tuff_put_type(p, tuff_operand(op, span.first + i)->type);
+        tuff_spell_comma(p, i);
+        tuff_spell_type(p, tuff_operand(op, span.first + i)->type);
     }
 }
 
@@ -22,7 +22,7 @@ void tuff_print_typed_operands(tuff_printer *p, const tuff_op *op, tuff_span spa
     if (span.count == 0)
         return;
     tuff_print_operands(p, op, span);
-    tuff_put(p, " : ");
+    tuff_spell(p, " : ");
     tuff_print_operand_types(p, op, span);
 }
 
@@ -31,57 +31,57 @@ void tuff_print_successor(tuff_printer *p, const tuff_op *op, uint32_t i, tuff_s
     tuff_print(p, "%b", op->successors[i]);
     if (operands.count == 0)
         return;
-    tuff_put_char(p, '(');
+    tuff_spell_char(p, '(');
     tuff_print_typed_operands(p, op, operands);
-    tuff_put_char(p, ')');
+    tuff_spell_char(p, ')');
 }
 
 void tuff_print_assignments(tuff_printer *p, tuff_values declared, const tuff_op *op,
                             tuff_span span)
 {
-    tuff_put_char(p, '(');
+    tuff_spell_char(p, '(');
     for (uint32_t i = 0; i < span.count; i++) {
-        tuff_put_comma(p, i);
+        tuff_spell_comma(p, i);
         tuff_print(p, "%v = %v", declared.items[i], tuff_operand(op, span.first + i));
     }
-    tuff_put_char(p, ')');
+    tuff_spell_char(p, ')');
 }
 
-void tuff_put_op_type(tuff_printer *p, const tuff_op *op)
+void tuff_spell_op_type(tuff_printer *p, const tuff_op *op)
 {
-    tuff_put_char(p, '(');
+    tuff_spell_char(p, '(');
     tuff_print_operand_types(p, op, (tuff_span){0, op->operand_count});
-    tuff_put(p, ") -> ");
+    tuff_spell(p, ") -> ");
     if (op->result_count == 1)
-        tuff_put_result_types(p, (tuff_types){&tuff_result(op)->type, 1});
+        tuff_spell_result_types(p, (tuff_types){&tuff_result(op)->type, 1});
     else
-        tuff_put_result_types(p, tuff_types_of(p->module, tuff_results(op)));
+        tuff_spell_result_types(p, tuff_types_of(p->module, tuff_results(op)));
 }
 
 /* (%a: t {attrs}, ...). `names` and `attrs` may be NULL. */
-static void put_declarations(tuff_printer *p, tuff_types types, const tuff_block *names,
-                             const tuff_attr *attrs)
+static void spell_declarations(tuff_printer *p, tuff_types types, const tuff_block *names,
+                               const tuff_attr *attrs)
 {
-    tuff_put_char(p, '(');
+    tuff_spell_char(p, '(');
     for (uint32_t i = 0; i < types.count; i++) {
-        tuff_put_comma(p, i);
+        tuff_spell_comma(p, i);
         if (names)
             tuff_print(p, "%v: ", names->arguments[i]);
-        tuff_put_type(p, types.items[i]);
+        tuff_spell_type(p, types.items[i]);
         if (attrs && attrs->items[i]->count > 0)
             tuff_print(p, " %a", attrs->items[i]);
     }
-    tuff_put_char(p, ')');
+    tuff_spell_char(p, ')');
 }
 
 void tuff_print_function_signature(tuff_printer *p, const tuff_op *op)
 {
     const tuff_type *type = tuff_get(op, TUFF_KEY_FUNCTION_TYPE)->type;
     const tuff_attr *result_attrs = tuff_get(op, TUFF_KEY_RES_ATTRS);
-    put_declarations(p, tuff_inputs_of(type), tuff_body(op, 0), tuff_get(op, TUFF_KEY_ARG_ATTRS));
+    spell_declarations(p, tuff_inputs_of(type), tuff_body(op, 0), tuff_get(op, TUFF_KEY_ARG_ATTRS));
     if (result_attrs && result_attrs->count > 0) {
-        tuff_put(p, " -> ");
-        put_declarations(p, tuff_outputs_of(type), NULL, result_attrs);
+        tuff_spell(p, " -> ");
+        spell_declarations(p, tuff_outputs_of(type), NULL, result_attrs);
     } else {
         tuff_print_arrow_types(p, tuff_outputs_of(type));
     }
@@ -106,22 +106,22 @@ static void add_entry(entries *list, const char *name, const tuff_attr *value)
 }
 
 /* Both as one dictionary. `more` may be NULL. */
-static void put_merged(tuff_printer *p, const entries *list, const tuff_attr *more)
+static void spell_merged(tuff_printer *p, const entries *list, const tuff_attr *more)
 {
     size_t i = 0, k = 0, more_count = more ? more->count : 0;
-    tuff_put_char(p, '{');
+    tuff_spell_char(p, '{');
     while (i < list->count || k < more_count) {
-        tuff_put_comma(p, i + k);
+        tuff_spell_comma(p, i + k);
         if (k == more_count ||
             (i < list->count && strcmp(list->names[i], more->items[k]->text) < 0)) {
-            tuff_put_entry(p, list->names[i], list->values[i]);
+            tuff_spell_entry(p, list->names[i], list->values[i]);
             i++;
         } else {
-            tuff_put_entry(p, more->items[k]->text, more->items[k + 1]);
+            tuff_spell_entry(p, more->items[k]->text, more->items[k + 1]);
             k += 2;
         }
     }
-    tuff_put_char(p, '}');
+    tuff_spell_char(p, '}');
 }
 
 static bool is_among(tuff_key key, const tuff_key *keys)
@@ -143,7 +143,7 @@ void tuff_print_attr_dict(tuff_printer *p, const tuff_op *op, const char *keywor
     if (list.count == 0 && !op->extra)
         return;
     tuff_print(p, keyword ? " %s " : " ", keyword);
-    put_merged(p, &list, op->extra);
+    spell_merged(p, &list, op->extra);
 }
 
 const tuff_attr *tuff_slot_or_default(tuff_printer *p, const tuff_op *op, uint32_t i)
@@ -166,7 +166,7 @@ static void gather_slots(tuff_printer *p, const tuff_op *op, bool discardable, e
     }
 }
 
-static void put_properties(tuff_printer *p, const tuff_op *op)
+static void spell_properties(tuff_printer *p, const tuff_op *op)
 {
     entries list;
     gather_slots(p, op, false, &list);
@@ -180,44 +180,44 @@ static void put_properties(tuff_printer *p, const tuff_op *op)
     }
     if (list.count == 0 && !op->properties)
         return;
-    tuff_put(p, " <");
-    put_merged(p, &list, op->properties);
-    tuff_put_char(p, '>');
+    tuff_spell(p, " <");
+    spell_merged(p, &list, op->properties);
+    tuff_spell_char(p, '>');
 }
 
-static void put_discardable(tuff_printer *p, const tuff_op *op)
+static void spell_discardable(tuff_printer *p, const tuff_op *op)
 {
     entries list;
     gather_slots(p, op, true, &list);
     if (list.count == 0 && !op->extra)
         return;
-    tuff_put_char(p, ' ');
-    put_merged(p, &list, op->extra);
+    tuff_spell_char(p, ' ');
+    spell_merged(p, &list, op->extra);
 }
 
-static void put_generic(tuff_printer *p, const tuff_op *op)
+static void spell_generic(tuff_printer *p, const tuff_op *op)
 {
-    tuff_put_quoted(p, op->info->name, strlen(op->info->name));
-    tuff_put_char(p, '(');
+    tuff_spell_string(p, op->info->name, strlen(op->info->name));
+    tuff_spell_char(p, '(');
     tuff_print_operands(p, op, (tuff_span){0, op->operand_count});
-    tuff_put_char(p, ')');
+    tuff_spell_char(p, ')');
     for (uint32_t i = 0; i < op->successor_count; i++)
         tuff_print(p, i > 0 ? ", %b" : "[%b", op->successors[i]);
     if (op->successor_count > 0)
-        tuff_put_char(p, ']');
-    put_properties(p, op);
+        tuff_spell_char(p, ']');
+    spell_properties(p, op);
     for (uint32_t i = 0; i < op->region_count; i++) {
-        tuff_put(p, i > 0 ? ", " : " (");
+        tuff_spell(p, i > 0 ? ", " : " (");
         tuff_print_region(p, &op->regions[i], 0);
     }
     if (op->region_count > 0)
-        tuff_put_char(p, ')');
-    put_discardable(p, op);
-    tuff_put(p, " : ");
-    tuff_put_op_type(p, op);
+        tuff_spell_char(p, ')');
+    spell_discardable(p, op);
+    tuff_spell(p, " : ");
+    tuff_spell_op_type(p, op);
 }
 
-static void put_custom(tuff_printer *p, const tuff_op *op)
+static void spell_custom(tuff_printer *p, const tuff_op *op)
 {
     const char *name = op->info->name, *dialect = p->default_dialect;
     if (dialect && name[0] == dialect[0]) {
@@ -225,56 +225,56 @@ static void put_custom(tuff_printer *p, const tuff_op *op)
         if (strncmp(name, dialect, size) == 0 && name[size] == '.')
             name += size + 1;
     }
-    tuff_put(p, name);
+    tuff_spell(p, name);
     if (op->info->shape->syntax)
         tuff_print_steps(p, op, op->info->shape->syntax);
     else
         op->info->shape->print(p, op);
 }
 
-static void put_op_location(tuff_printer *p, const tuff_op *op)
+static void spell_op_location(tuff_printer *p, const tuff_op *op)
 {
-    tuff_put(p, " loc(");
+    tuff_spell(p, " loc(");
     if (op->location.origin) {
-        tuff_put_location(p, op->location.origin);
+        tuff_spell_location(p, op->location.origin);
     } else if (op->location.position != 0) {
         tuff_report place;
         tuff_locate(p->module, op->location, &place);
         const char *file = place.file ? place.file : "";
-        tuff_put_quoted(p, file, strlen(file));
+        tuff_spell_string(p, file, strlen(file));
         tuff_print(p, ":%d:%d", (int64_t)place.line, (int64_t)place.column);
     } else {
-        tuff_put(p, "unknown");
+        tuff_spell(p, "unknown");
     }
-    tuff_put_char(p, ')');
+    tuff_spell_char(p, ')');
 }
 
-static void put_op(tuff_printer *p, const tuff_op *op)
+static void spell_op(tuff_printer *p, const tuff_op *op)
 {
     const tuff_shape *shape = op->info->shape;
     uint32_t named_before = p->named.count;
     tuff_name_counters counters_before = p->next;
-    tuff_put_results(p, op);
+    tuff_spell_results(p, op);
     if (op->region_count > 0)
         tuff_name_regions(p, op);
     if ((p->flags & TUFF_PRINT_GENERIC) || (!shape->syntax && !shape->print))
-        put_generic(p, op);
+        spell_generic(p, op);
     else
-        put_custom(p, op);
+        spell_custom(p, op);
     if (p->flags & TUFF_PRINT_LOCATIONS)
-        put_op_location(p, op);
+        spell_op_location(p, op);
     tuff_pop_values(&p->named, named_before);
     p->next = counters_before;
 }
 
-static void put_label(tuff_printer *p, const tuff_block *block)
+static void spell_label(tuff_printer *p, const tuff_block *block)
 {
     tuff_print_newline(p);
     tuff_print(p, "%b", block);
     for (uint32_t i = 0; i < block->argument_count; i++)
         tuff_print(p, i > 0 ? ", %v: %t" : "(%v: %t", block->arguments[i],
                    block->arguments[i]->type);
-    tuff_put(p, block->argument_count > 0 ? "):" : ":");
+    tuff_spell(p, block->argument_count > 0 ? "):" : ":");
 }
 
 static bool is_implied(const tuff_op *op)
@@ -288,35 +288,35 @@ void tuff_print_region(tuff_printer *p, const tuff_region *region, unsigned flag
     const char *outer_dialect = p->default_dialect;
     p->default_dialect = region->op->info->shape->default_dialect;
     bool shows_empty = (p->flags & TUFF_PRINT_GENERIC) || region->op->code == TUFF_FOREIGN;
-    tuff_put_char(p, '{');
+    tuff_spell_char(p, '{');
     TUFF_EACH_BLOCK (block, region) {
         if (block->prev || (!(flags & TUFF_HIDE_ARGUMENTS) &&
                             (block->argument_count > 0 || (!block->first && shows_empty))))
-            put_label(p, block);
+            spell_label(p, block);
         p->indent++;
         TUFF_EACH_OP (op, block) {
             if ((flags & TUFF_HIDE_TERMINATOR) && !op->next && !block->next && is_implied(op))
                 break;
             tuff_print_newline(p);
-            put_op(p, op);
+            spell_op(p, op);
         }
         p->indent--;
     }
     tuff_print_newline(p);
-    tuff_put_char(p, '}');
+    tuff_spell_char(p, '}');
     p->default_dialect = outer_dialect;
 }
 
-static void put_resources(tuff_printer *p, const tuff_attr *resources)
+static void spell_resources(tuff_printer *p, const tuff_attr *resources)
 {
-    tuff_put(p, "\n{-#\n  dialect_resources: {\n    builtin: {");
+    tuff_spell(p, "\n{-#\n  dialect_resources: {\n    builtin: {");
     for (size_t i = 0; i < resources->count; i += 2) {
-        tuff_put(p, i > 0 ? ",\n      " : "\n      ");
-        tuff_put_key(p, resources->items[i]->text, resources->items[i]->count);
-        tuff_put(p, ": ");
-        tuff_put_hex_string(p, resources->items[i + 1]->text, resources->items[i + 1]->count);
+        tuff_spell(p, i > 0 ? ",\n      " : "\n      ");
+        tuff_spell_key(p, resources->items[i]->text, resources->items[i]->count);
+        tuff_spell(p, ": ");
+        tuff_spell_hex_string(p, resources->items[i + 1]->text, resources->items[i + 1]->count);
     }
-    tuff_put(p, "\n    }\n  }\n#-}\n");
+    tuff_spell(p, "\n    }\n  }\n#-}\n");
 }
 
 static void insert_text(tuff_text *text, size_t at, const tuff_text *inserted)
@@ -339,11 +339,11 @@ void tuff_print_op(tuff_module *module, const tuff_op *op, unsigned flags, tuff_
                       .default_dialect = "builtin",
                       .definitions = is_root ? &definitions : NULL};
     tuff_name_results(&p, op);
-    put_op(&p, op);
+    spell_op(&p, op);
     tuff_pop_values(&p.named, 0);
-    tuff_put_char(&p, '\n');
+    tuff_spell_char(&p, '\n');
     if (is_root && module->resources)
-        put_resources(&p, module->resources);
+        spell_resources(&p, module->resources);
     if (definitions.size > 0)
         insert_text(out, start, &definitions);
     out->bytes[out->size] = '\0';

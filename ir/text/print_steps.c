@@ -7,15 +7,15 @@ static char last_char(const tuff_printer *p)
 }
 
 /* Anything but a literal has a space before it, unless it follows an opening bracket. */
-static void put_space(tuff_printer *p)
+static void spell_space(tuff_printer *p)
 {
     char last = last_char(p);
     if (last != '(' && last != '[' && last != '<' && last != ' ')
-        tuff_put_char(p, ' ');
+        tuff_spell_char(p, ' ');
 }
 
 /* A comma or a closer never has a space before it, and an opener only after a separator. */
-static void put_literal(tuff_printer *p, const char *text)
+static void spell_literal(tuff_printer *p, const char *text)
 {
     char c = text[0], last = last_char(p);
     bool is_closer = c == ',' || c == ')' || c == ']' || c == '>';
@@ -23,9 +23,9 @@ static void put_literal(tuff_printer *p, const char *text)
     bool after_separator = last == ',' || last == ':' || last == '=' ||
                            (last == '>' && p->out->bytes[p->out->size - 2] == '-');
     if (is_opener ? after_separator : !is_closer)
-        put_space(p);
+        spell_space(p);
     for (; *text; text++)
-        tuff_put_char(p, *text);
+        tuff_spell_char(p, *text);
 }
 
 /* The results in a group. Only the last group can vary. */
@@ -42,24 +42,25 @@ static tuff_span span_of(const tuff_op *op, uint32_t group)
                                    : result_span(op, group - TUFF_MAX_GROUPS);
 }
 
-static void put_group(tuff_printer *p, const tuff_op *op, const tuff_step *step)
+static void spell_group(tuff_printer *p, const tuff_op *op, const tuff_step *step)
 {
     tuff_span span = span_of(op, step->subject);
     if (span.count > 0)
-        put_space(p);
+        spell_space(p);
     if (step->kind == TUFF_STEP_OPERANDS) {
         tuff_print_operands(p, op, span);
     } else if (step->subject < TUFF_MAX_GROUPS) {
         tuff_print_operand_types(p, op, span);
     } else {
         for (uint32_t i = 0; i < span.count; i++) {
-            tuff_put_comma(p, i);
-            tuff_put_type(p, op->results[span.first + i]->type);
+            tuff_spell_comma(p, i);
+            tuff_spell_type(p, op->results[span.first + i]->type);
         }
     }
 }
 
-static void put_slot(tuff_printer *p, const tuff_op *op, const tuff_step *step, bool after_literal)
+static void spell_slot(tuff_printer *p, const tuff_op *op, const tuff_step *step,
+                       bool after_literal)
 {
     uint32_t i = (uint32_t)tuff_slot_of(op->info->shape, step->subject);
     const tuff_slot_shape *slot = &op->info->shape->attrs[i];
@@ -68,51 +69,51 @@ static void put_slot(tuff_printer *p, const tuff_op *op, const tuff_step *step, 
     if (!value)
         return;
     if (!is_bracketed || !after_literal || !tuff_char_is(last_char(p), TUFF_CHAR_WORD))
-        put_space(p);
+        spell_space(p);
     if (step->kind == TUFF_STEP_SYMBOL_NAME) {
         tuff_print(p, "%n", value);
     } else if (step->kind != TUFF_STEP_ATTR || is_bracketed) {
         const char *quote = step->kind == TUFF_STEP_ENUM_STRING ? "\"" : "";
-        tuff_put(p, is_bracketed ? "<" : quote);
-        tuff_put_enum_name(p, slot->enumeration, (uint32_t)value->bits);
-        tuff_put(p, is_bracketed ? ">" : quote);
+        tuff_spell(p, is_bracketed ? "<" : quote);
+        tuff_spell_enum_name(p, slot->enumeration, (uint32_t)value->bits);
+        tuff_spell(p, is_bracketed ? ">" : quote);
     } else if (slot->kind == TUFF_ATTR_INTEGER) {
         tuff_print_attr_without_type(p, value);
     } else if (slot->kind == TUFF_ATTR_DENSE_ARRAY) {
-        tuff_put_char(p, '[');
-        tuff_put_array_elements(p, value);
-        tuff_put_char(p, ']');
+        tuff_spell_char(p, '[');
+        tuff_spell_array_elements(p, value);
+        tuff_spell_char(p, ']');
     } else {
-        tuff_put_attr(p, value);
+        tuff_spell_attr(p, value);
     }
 }
 
-static void put_mixed_list(tuff_printer *p, const tuff_op *op, const tuff_step *step)
+static void spell_mixed_list(tuff_printer *p, const tuff_op *op, const tuff_step *step)
 {
     const tuff_attr *items = tuff_get(op, step->subject);
     uint32_t next = tuff_group(op, step[1].subject).first;
-    tuff_put_char(p, step->text[0]);
+    tuff_spell_char(p, step->text[0]);
     for (size_t i = 0; i < items->count; i++) {
-        tuff_put_comma(p, i);
+        tuff_spell_comma(p, i);
         if (items->ints[i] == TUFF_DYNAMIC)
-            tuff_put_use(p, tuff_operand(op, next++));
+            tuff_spell_value(p, tuff_operand(op, next++));
         else
-            tuff_put_int(p, items->ints[i]);
+            tuff_spell_int(p, items->ints[i]);
     }
-    tuff_put_char(p, step->text[1]);
+    tuff_spell_char(p, step->text[1]);
 }
 
-static void put_async(tuff_printer *p, const tuff_op *op, uint32_t group)
+static void spell_async(tuff_printer *p, const tuff_op *op, uint32_t group)
 {
     tuff_span span = tuff_group(op, group);
     if (op->result_count > 0 &&
         op->results[op->result_count - 1]->type->kind == TUFF_TYPE_ASYNC_TOKEN)
-        tuff_put(p, " async");
+        tuff_spell(p, " async");
     if (span.count == 0)
         return;
-    tuff_put(p, " [");
+    tuff_spell(p, " [");
     tuff_print_operands(p, op, span);
-    tuff_put_char(p, ']');
+    tuff_spell_char(p, ']');
 }
 
 static bool is_present(const tuff_op *op, const tuff_step *condition)
@@ -130,8 +131,8 @@ static bool shows_attribute(const tuff_step *step)
            step->kind == TUFF_STEP_MIXED_LIST || step->kind == TUFF_STEP_IF_ATTR;
 }
 
-static void put_other_attrs(tuff_printer *p, const tuff_op *op, const char *keyword,
-                            const tuff_step *steps)
+static void spell_other_attrs(tuff_printer *p, const tuff_op *op, const char *keyword,
+                              const tuff_step *steps)
 {
     tuff_key shown[2 * TUFF_MAX_SLOTS + 1];
     size_t count = 0;
@@ -150,48 +151,48 @@ static void put_other_attrs(tuff_printer *p, const tuff_op *op, const char *keyw
 }
 
 /* Returns the next step. */
-static const tuff_step *put_step(tuff_printer *p, const tuff_op *op, const tuff_step *step,
-                                 const tuff_step *steps)
+static const tuff_step *spell_step(tuff_printer *p, const tuff_op *op, const tuff_step *step,
+                                   const tuff_step *steps)
 {
     switch (step->kind) {
     case TUFF_STEP_LITERAL:
-        put_literal(p, step->text);
+        spell_literal(p, step->text);
         break;
     case TUFF_STEP_OPERANDS:
     case TUFF_STEP_TYPES:
-        put_group(p, op, step);
+        spell_group(p, op, step);
         break;
     case TUFF_STEP_FUNCTION_TYPE:
-        put_space(p);
-        tuff_put_op_type(p, op);
+        spell_space(p);
+        tuff_spell_op_type(p, op);
         break;
     case TUFF_STEP_ATTR:
     case TUFF_STEP_ENUM_NAME:
     case TUFF_STEP_ENUM_STRING:
     case TUFF_STEP_SYMBOL_NAME:
-        put_slot(p, op, step, step > steps && step[-1].kind == TUFF_STEP_LITERAL);
+        spell_slot(p, op, step, step > steps && step[-1].kind == TUFF_STEP_LITERAL);
         break;
     case TUFF_STEP_ATTR_DICT:
-        put_other_attrs(p, op, step->text, steps);
+        spell_other_attrs(p, op, step->text, steps);
         break;
     case TUFF_STEP_MIXED_LIST:
         if (step == steps || step[-1].kind != TUFF_STEP_OPERANDS || last_char(p) == ']')
-            put_space(p);
-        put_mixed_list(p, op, step);
+            spell_space(p);
+        spell_mixed_list(p, op, step);
         return step + 2;
     case TUFF_STEP_REGION:
-        put_space(p);
+        spell_space(p);
         tuff_print_region(p, &op->regions[step->subject], 0);
         break;
     case TUFF_STEP_SUCCESSOR:
-        put_space(p);
+        spell_space(p);
         tuff_print(p, "%b", op->successors[step->subject]);
         break;
     case TUFF_STEP_IF_GROUP:
     case TUFF_STEP_IF_ATTR:
         return is_present(op, step) ? step + 1 : tuff_skip_optional_steps(step);
     case TUFF_STEP_ASYNC:
-        put_async(p, op, step->subject);
+        spell_async(p, op, step->subject);
         break;
     default:
         break;
@@ -202,5 +203,5 @@ static const tuff_step *put_step(tuff_printer *p, const tuff_op *op, const tuff_
 void tuff_print_steps(tuff_printer *p, const tuff_op *op, const tuff_step *steps)
 {
     for (const tuff_step *step = steps; step->kind != TUFF_STEP_END;)
-        step = put_step(p, op, step, steps);
+        step = spell_step(p, op, step, steps);
 }

@@ -3,109 +3,109 @@
 
 static const char hex_digits[] = "0123456789ABCDEF";
 
-void tuff_put_unsigned(tuff_printer *p, uint64_t number)
+void tuff_spell_unsigned(tuff_printer *p, uint64_t number)
 {
     char digits[20];
     size_t first = sizeof digits;
     do
         digits[--first] = (char)('0' + number % 10);
     while ((number /= 10) != 0);
-    tuff_put_bytes(p, digits + first, sizeof digits - first);
+    tuff_spell_bytes(p, digits + first, sizeof digits - first);
 }
 
-void tuff_put_int(tuff_printer *p, int64_t number)
+void tuff_spell_int(tuff_printer *p, int64_t number)
 {
     if (number < 0)
-        tuff_put_char(p, '-');
-    tuff_put_unsigned(p, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+        tuff_spell_char(p, '-');
+    tuff_spell_unsigned(p, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
 }
 
-static void put_hex_byte(tuff_printer *p, unsigned char byte)
+static void spell_hex_byte(tuff_printer *p, unsigned char byte)
 {
     const char pair[] = {hex_digits[byte >> 4], hex_digits[byte & 15]};
-    tuff_put_bytes(p, pair, sizeof pair);
+    tuff_spell_bytes(p, pair, sizeof pair);
 }
 
-void tuff_put_quoted(tuff_printer *p, const char *bytes, size_t size)
+void tuff_spell_string(tuff_printer *p, const char *bytes, size_t size)
 {
-    tuff_put_char(p, '"');
+    tuff_spell_char(p, '"');
     for (size_t i = 0; i < size; i++) {
         char c = bytes[i];
         if (c == '\\') {
-            tuff_put(p, "\\\\");
+            tuff_spell(p, "\\\\");
         } else if (c >= ' ' && c <= '~' && c != '"') {
-            tuff_put_char(p, c);
+            tuff_spell_char(p, c);
         } else {
-            tuff_put_char(p, '\\');
-            put_hex_byte(p, (unsigned char)c);
+            tuff_spell_char(p, '\\');
+            spell_hex_byte(p, (unsigned char)c);
         }
     }
-    tuff_put_char(p, '"');
+    tuff_spell_char(p, '"');
 }
 
-void tuff_put_hex_string(tuff_printer *p, const char *bytes, size_t size)
+void tuff_spell_hex_string(tuff_printer *p, const char *bytes, size_t size)
 {
-    tuff_put(p, "\"0x");
+    tuff_spell(p, "\"0x");
     for (size_t i = 0; i < size; i++)
-        put_hex_byte(p, (unsigned char)bytes[i]);
-    tuff_put_char(p, '"');
+        spell_hex_byte(p, (unsigned char)bytes[i]);
+    tuff_spell_char(p, '"');
 }
 
-void tuff_put_key(tuff_printer *p, const char *name, size_t size)
+void tuff_spell_key(tuff_printer *p, const char *name, size_t size)
 {
     bool is_word = size > 0 && tuff_char_is(name[0], TUFF_CHAR_LETTER);
     for (size_t i = 1; is_word && i < size; i++)
         is_word = tuff_char_is(name[i], TUFF_CHAR_WORD);
     if (is_word)
-        tuff_put_bytes(p, name, size);
+        tuff_spell_bytes(p, name, size);
     else
-        tuff_put_quoted(p, name, size);
+        tuff_spell_string(p, name, size);
 }
 
-static void put_values(tuff_printer *p, tuff_values values)
+static void spell_values(tuff_printer *p, tuff_values values)
 {
     for (uint32_t i = 0; i < values.count; i++) {
-        tuff_put_comma(p, i);
-        tuff_put_use(p, values.items[i]);
+        tuff_spell_comma(p, i);
+        tuff_spell_value(p, values.items[i]);
     }
 }
 
-static void put_argument(tuff_printer *p, char letter, va_list *arguments)
+static void spell_argument(tuff_printer *p, char letter, va_list *arguments)
 {
     switch (letter) {
     case 's':
-        tuff_put(p, va_arg(*arguments, const char *));
+        tuff_spell(p, va_arg(*arguments, const char *));
         break;
     case 'd':
-        tuff_put_int(p, va_arg(*arguments, int64_t));
+        tuff_spell_int(p, va_arg(*arguments, int64_t));
         break;
     case 'v':
-        tuff_put_use(p, va_arg(*arguments, const tuff_value *));
+        tuff_spell_value(p, va_arg(*arguments, const tuff_value *));
         break;
     case 'V':
-        put_values(p, va_arg(*arguments, tuff_values));
+        spell_values(p, va_arg(*arguments, tuff_values));
         break;
     case 't':
-        tuff_put_type(p, va_arg(*arguments, const tuff_type *));
+        tuff_spell_type(p, va_arg(*arguments, const tuff_type *));
         break;
     case 'T':
-        tuff_put_types(p, va_arg(*arguments, tuff_types));
+        tuff_spell_types(p, va_arg(*arguments, tuff_types));
         break;
     case 'a':
-        tuff_put_attr(p, va_arg(*arguments, const tuff_attr *));
+        tuff_spell_attr(p, va_arg(*arguments, const tuff_attr *));
         break;
     case 'n': {
         const tuff_attr *name = va_arg(*arguments, const tuff_attr *);
-        tuff_put_char(p, '@');
-        tuff_put_key(p, name->text, name->count);
+        tuff_spell_char(p, '@');
+        tuff_spell_key(p, name->text, name->count);
         break;
     }
     case 'b':
-        tuff_put(p, "^bb");
-        tuff_put_unsigned(p, va_arg(*arguments, const tuff_block *)->number);
+        tuff_spell(p, "^bb");
+        tuff_spell_unsigned(p, va_arg(*arguments, const tuff_block *)->number);
         break;
     default:
-        tuff_put_char(p, letter);
+        tuff_spell_char(p, letter);
     }
 }
 
@@ -115,18 +115,18 @@ void tuff_print(tuff_printer *p, const char *format, ...)
     va_start(arguments, format);
     for (; *format; format++) {
         if (*format == '%')
-            put_argument(p, *++format, &arguments);
+            spell_argument(p, *++format, &arguments);
         else
-            tuff_put_char(p, *format);
+            tuff_spell_char(p, *format);
     }
     va_end(arguments);
 }
 
 void tuff_print_newline(tuff_printer *p)
 {
-    tuff_put_char(p, '\n');
+    tuff_spell_char(p, '\n');
     for (uint32_t i = 0; i < p->indent; i++)
-        tuff_put(p, "  ");
+        tuff_spell(p, "  ");
 }
 
 tuff_module *tuff_printer_module(tuff_printer *p)
@@ -139,9 +139,9 @@ static const char *show(tuff_module *module, const tuff_type *type, const tuff_a
     tuff_text text = {.arena = &module->scratch};
     tuff_printer p = {.module = module, .out = &text, .arena = &module->scratch};
     if (type)
-        tuff_put_type(&p, type);
+        tuff_spell_type(&p, type);
     else
-        tuff_put_attr(&p, attr);
+        tuff_spell_attr(&p, attr);
     text.bytes[text.size] = '\0';
     return text.bytes;
 }

@@ -1,18 +1,18 @@
 /* Prints types. */
 #include "ir/text/printer.h"
 
-void tuff_put_types(tuff_printer *p, tuff_types types)
+void tuff_spell_types(tuff_printer *p, tuff_types types)
 {
     for (uint32_t i = 0; i < types.count; i++) {
-        tuff_put_comma(p, i);
-        tuff_put_type(p, types.items[i]);
+        tuff_spell_comma(p, i);
+        tuff_spell_type(p, types.items[i]);
     }
 }
 
-void tuff_put_result_types(tuff_printer *p, tuff_types types)
+void tuff_spell_result_types(tuff_printer *p, tuff_types types)
 {
     if (types.count == 1 && types.items[0]->kind != TUFF_TYPE_FUNCTION)
-        tuff_put_type(p, types.items[0]);
+        tuff_spell_type(p, types.items[0]);
     else
         tuff_print(p, "(%T)", types);
 }
@@ -21,69 +21,69 @@ void tuff_print_arrow_types(tuff_printer *p, tuff_types types)
 {
     if (types.count == 0)
         return;
-    tuff_put(p, " -> ");
-    tuff_put_result_types(p, types);
+    tuff_spell(p, " -> ");
+    tuff_spell_result_types(p, types);
 }
 
 /* memref<4x?xf32, with the bracket left open. */
-static void put_shape(tuff_printer *p, const char *opening, const tuff_type *type)
+static void spell_shape(tuff_printer *p, const char *opening, const tuff_type *type)
 {
-    tuff_put(p, opening);
+    tuff_spell(p, opening);
     for (uint32_t i = 0; i < type->rank; i++) {
         if (type->sizes[i] == TUFF_DYNAMIC)
-            tuff_put_char(p, '?');
+            tuff_spell_char(p, '?');
         else
-            tuff_put_int(p, type->sizes[i]);
-        tuff_put_char(p, 'x');
+            tuff_spell_int(p, type->sizes[i]);
+        tuff_spell_char(p, 'x');
     }
-    tuff_put_type(p, type->element);
+    tuff_spell_type(p, type->element);
     if (type->layout)
         tuff_print(p, ", %a", type->layout);
     if (type->space) {
-        tuff_put(p, ", ");
-        tuff_put_short_attr(p, type->space);
+        tuff_spell(p, ", ");
+        tuff_spell_short_attr(p, type->space);
     }
 }
 
-static void put_placement(tuff_printer *p, tuff_placement placement)
+static void spell_placement(tuff_printer *p, tuff_placement placement)
 {
     size_t count = 0;
     if (placement.offset == TUFF_ABSENT && placement.decorations == 0)
         return;
-    tuff_put(p, " [");
+    tuff_spell(p, " [");
     if (placement.offset != TUFF_ABSENT) {
-        tuff_put_unsigned(p, placement.offset);
+        tuff_spell_unsigned(p, placement.offset);
         count++;
     }
     for (const tuff_enum_case *each = tuff_member_decoration_enum.cases; each->name; each++) {
         if (placement.decorations >> each->value & 1) {
-            tuff_put_comma(p, count++);
-            tuff_put(p, each->name);
+            tuff_spell_comma(p, count++);
+            tuff_spell(p, each->name);
         }
     }
-    tuff_put_char(p, ']');
+    tuff_spell_char(p, ']');
 }
 
-static void put_struct(tuff_printer *p, const tuff_type *type)
+static void spell_struct(tuff_printer *p, const tuff_type *type)
 {
-    tuff_put(p, "!spirv.struct<");
+    tuff_spell(p, "!spirv.struct<");
     if (type->text)
         tuff_print(p, "%s, ", type->text->text);
-    tuff_put_char(p, '(');
+    tuff_spell_char(p, '(');
     for (uint32_t i = 0; i < type->count; i++) {
-        tuff_put_comma(p, i);
-        tuff_put_type(p, type->members[i]);
+        tuff_spell_comma(p, i);
+        tuff_spell_type(p, type->members[i]);
         if (type->placements)
-            put_placement(p, type->placements[i]);
+            spell_placement(p, type->placements[i]);
     }
-    tuff_put_char(p, ')');
+    tuff_spell_char(p, ')');
     if (type->variant != TUFF_NO_BLOCK)
         tuff_print(p, ", %s", tuff_enum_name(&tuff_block_kind_enum, type->variant));
 }
 
-static void put_image(tuff_printer *p, const tuff_type *type)
+static void spell_image(tuff_printer *p, const tuff_type *type)
 {
-    put_shape(p, "!spirv.image<", type);
+    spell_shape(p, "!spirv.image<", type);
     for (size_t i = 0; i < TUFF_IMAGE_FIELD_COUNT; i++) {
         uint8_t value = ((const uint8_t *)&type->image)[tuff_image_fields[i].offset];
         tuff_print(p, ", %s", tuff_enum_name(tuff_image_fields[i].enumeration, value));
@@ -91,46 +91,46 @@ static void put_image(tuff_printer *p, const tuff_type *type)
 }
 
 /* All but the closing '>'. */
-static void put_bracketed(tuff_printer *p, const tuff_type *type)
+static void spell_bracketed(tuff_printer *p, const tuff_type *type)
 {
     switch (type->kind) {
     case TUFF_TYPE_VECTOR:
-        put_shape(p, "vector<", type);
+        spell_shape(p, "vector<", type);
         break;
     case TUFF_TYPE_TENSOR:
-        put_shape(p, "tensor<", type);
+        spell_shape(p, "tensor<", type);
         break;
     case TUFF_TYPE_MEMREF:
-        put_shape(p, "memref<", type);
+        spell_shape(p, "memref<", type);
         break;
     case TUFF_TYPE_UNRANKED_MEMREF:
-        put_shape(p, "memref<*x", type);
+        spell_shape(p, "memref<*x", type);
         break;
     case TUFF_TYPE_MMA_MATRIX:
-        put_shape(p, "!gpu.mma_matrix<", type);
+        spell_shape(p, "!gpu.mma_matrix<", type);
         tuff_print(p, ", \"%s\"", tuff_enum_name(&tuff_mma_use_enum, type->variant));
         break;
     case TUFF_TYPE_SPIRV_POINTER:
-        put_shape(p, "!spirv.ptr<", type);
+        spell_shape(p, "!spirv.ptr<", type);
         tuff_print(p, ", %s", tuff_enum_name(&tuff_storage_class_enum, type->variant));
         break;
     case TUFF_TYPE_SPIRV_ARRAY:
         tuff_print(p, "!spirv.array<%d x %t", (int64_t)type->length, type->element);
         break;
     case TUFF_TYPE_SPIRV_RUNTIME_ARRAY:
-        put_shape(p, "!spirv.rtarray<", type);
+        spell_shape(p, "!spirv.rtarray<", type);
         break;
     case TUFF_TYPE_SPIRV_STRUCT:
-        put_struct(p, type);
+        spell_struct(p, type);
         break;
     case TUFF_TYPE_SPIRV_IMAGE:
-        put_image(p, type);
+        spell_image(p, type);
         break;
     case TUFF_TYPE_SPIRV_SAMPLED_IMAGE:
-        put_shape(p, "!spirv.sampled_image<", type);
+        spell_shape(p, "!spirv.sampled_image<", type);
         break;
     default:
-        put_shape(p, "!spirv.coopmatrix<", type);
+        spell_shape(p, "!spirv.coopmatrix<", type);
         tuff_print(p, ", Subgroup, %s", tuff_enum_name(&tuff_matrix_use_enum, type->variant));
     }
     if (type->stride != 0)
@@ -143,16 +143,16 @@ typedef struct spelling {
 } spelling;
 
 /* A module has the same few types again and again, so each is spelt out only once. */
-static void put_or_recall(tuff_printer *p, const tuff_type *type)
+static void spell_or_recall(tuff_printer *p, const tuff_type *type)
 {
     spelling *known = p->definitions ? tuff_map_get(&p->spellings, type) : NULL;
     if (known) {
-        tuff_put_bytes(p, known->text, known->size);
+        tuff_spell_bytes(p, known->text, known->size);
         return;
     }
     size_t start = p->out->size;
-    put_bracketed(p, type);
-    tuff_put_char(p, '>');
+    spell_bracketed(p, type);
+    tuff_spell_char(p, '>');
     if (p->definitions) {
         known = TUFF_NEW(p->arena, spelling, 1);
         known->size = p->out->size - start;
@@ -161,41 +161,41 @@ static void put_or_recall(tuff_printer *p, const tuff_type *type)
     }
 }
 
-void tuff_put_type(tuff_printer *p, const tuff_type *type)
+void tuff_spell_type(tuff_printer *p, const tuff_type *type)
 {
     switch (type->kind) {
     case TUFF_TYPE_NONE:
-        tuff_put(p, "none");
+        tuff_spell(p, "none");
         break;
     case TUFF_TYPE_INTEGER:
         if (type->variant != TUFF_SIGNLESS)
-            tuff_put_char(p, type->variant == TUFF_SIGNED ? 's' : 'u');
-        tuff_put_char(p, 'i');
-        tuff_put_unsigned(p, type->width);
+            tuff_spell_char(p, type->variant == TUFF_SIGNED ? 's' : 'u');
+        tuff_spell_char(p, 'i');
+        tuff_spell_unsigned(p, type->width);
         break;
     case TUFF_TYPE_INDEX:
-        tuff_put(p, "index");
+        tuff_spell(p, "index");
         break;
     case TUFF_TYPE_FLOAT:
         if (type->variant == TUFF_BRAIN_FLOAT)
-            tuff_put_char(p, 'b');
-        tuff_put_char(p, 'f');
-        tuff_put_unsigned(p, type->width);
+            tuff_spell_char(p, 'b');
+        tuff_spell_char(p, 'f');
+        tuff_spell_unsigned(p, type->width);
         break;
     case TUFF_TYPE_FUNCTION:
         tuff_print(p, "(%T) -> ", tuff_inputs_of(type));
-        tuff_put_result_types(p, tuff_outputs_of(type));
+        tuff_spell_result_types(p, tuff_outputs_of(type));
         break;
     case TUFF_TYPE_ASYNC_TOKEN:
-        tuff_put(p, "!gpu.async.token");
+        tuff_spell(p, "!gpu.async.token");
         break;
     case TUFF_TYPE_SAMPLER:
-        tuff_put(p, "!tuff.sampler");
+        tuff_spell(p, "!tuff.sampler");
         break;
     case TUFF_TYPE_OPAQUE:
-        tuff_put_bytes(p, type->text->text, type->text->count);
+        tuff_spell_bytes(p, type->text->text, type->text->count);
         break;
     default:
-        put_or_recall(p, type);
+        spell_or_recall(p, type);
     }
 }

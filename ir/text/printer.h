@@ -34,7 +34,7 @@ struct tuff_printer {
 };
 
 /* Leaves the NUL behind the text to the end of printing. */
-static inline void tuff_put_bytes(tuff_printer *p, const char *bytes, size_t size)
+static inline void tuff_spell_bytes(tuff_printer *p, const char *bytes, size_t size)
 {
     tuff_text *out = p->out;
     if (out->size + size < out->capacity) {
@@ -45,61 +45,61 @@ static inline void tuff_put_bytes(tuff_printer *p, const char *bytes, size_t siz
     }
 }
 
-static inline void tuff_put(tuff_printer *p, const char *text)
+static inline void tuff_spell(tuff_printer *p, const char *text)
 {
-    tuff_put_bytes(p, text, strlen(text));
+    tuff_spell_bytes(p, text, strlen(text));
 }
 
-static inline void tuff_put_char(tuff_printer *p, char c)
+static inline void tuff_spell_char(tuff_printer *p, char c)
 {
-    tuff_put_bytes(p, &c, 1);
+    tuff_spell_bytes(p, &c, 1);
 }
 
 /* The comma before each item of a list but the first. */
-static inline void tuff_put_comma(tuff_printer *p, size_t i)
+static inline void tuff_spell_comma(tuff_printer *p, size_t i)
 {
     if (i > 0)
-        tuff_put(p, ", ");
+        tuff_spell(p, ", ");
 }
 
 /* print_text.c */
 
-void tuff_put_unsigned(tuff_printer *p, uint64_t number);
-void tuff_put_int(tuff_printer *p, int64_t number);
-void tuff_put_quoted(tuff_printer *p, const char *bytes, size_t size);
-void tuff_put_hex_string(tuff_printer *p, const char *bytes, size_t size);
+void tuff_spell_unsigned(tuff_printer *p, uint64_t number);
+void tuff_spell_int(tuff_printer *p, int64_t number);
+void tuff_spell_string(tuff_printer *p, const char *bytes, size_t size);
+void tuff_spell_hex_string(tuff_printer *p, const char *bytes, size_t size);
 /* Bare if it is a word, else in quotes. */
-void tuff_put_key(tuff_printer *p, const char *name, size_t size);
+void tuff_spell_key(tuff_printer *p, const char *name, size_t size);
 
 /* print_type.c */
 
-void tuff_put_type(tuff_printer *p, const tuff_type *type);
-void tuff_put_types(tuff_printer *p, tuff_types types);
+void tuff_spell_type(tuff_printer *p, const tuff_type *type);
+void tuff_spell_types(tuff_printer *p, tuff_types types);
 /* What follows an arrow. */
-void tuff_put_result_types(tuff_printer *p, tuff_types types);
+void tuff_spell_result_types(tuff_printer *p, tuff_types types);
 
 /* print_attr.c, print_affine.c */
 
-void tuff_put_attr(tuff_printer *p, const tuff_attr *attr);
+void tuff_spell_attr(tuff_printer *p, const tuff_attr *attr);
 /* Without the type of an i64 or an f64. */
-void tuff_put_short_attr(tuff_printer *p, const tuff_attr *attr);
-void tuff_put_entry(tuff_printer *p, const char *name, const tuff_attr *value);
-void tuff_put_scalar(tuff_printer *p, const tuff_type *type, uint64_t bits);
-void tuff_put_array_elements(tuff_printer *p, const tuff_attr *array);
-void tuff_put_enum_name(tuff_printer *p, const tuff_enum *enumeration, uint32_t value);
-void tuff_put_location(tuff_printer *p, const tuff_attr *location); /* what goes in loc() */
-void tuff_put_affine_expr(tuff_printer *p, const tuff_attr *expression);
-void tuff_put_affine_map(tuff_printer *p, const tuff_attr *map);
-void tuff_put_integer_set(tuff_printer *p, const tuff_attr *set);
+void tuff_spell_short_attr(tuff_printer *p, const tuff_attr *attr);
+void tuff_spell_entry(tuff_printer *p, const char *name, const tuff_attr *value);
+void tuff_spell_scalar(tuff_printer *p, const tuff_type *type, uint64_t bits);
+void tuff_spell_array_elements(tuff_printer *p, const tuff_attr *array);
+void tuff_spell_enum_name(tuff_printer *p, const tuff_enum *enumeration, uint32_t value);
+void tuff_spell_location(tuff_printer *p, const tuff_attr *location); /* what goes in loc() */
+void tuff_spell_affine_expr(tuff_printer *p, const tuff_attr *expression);
+void tuff_spell_affine_map(tuff_printer *p, const tuff_attr *map);
+void tuff_spell_integer_set(tuff_printer *p, const tuff_attr *set);
 
 /* print_names.c */
 
 /* Names the values and blocks that lie directly in the op's regions. */
 void tuff_name_regions(tuff_printer *p, const tuff_op *op);
 void tuff_name_results(tuff_printer *p, const tuff_op *op);
-void tuff_put_use(tuff_printer *p, const tuff_value *value);
+void tuff_spell_value(tuff_printer *p, const tuff_value *value);
 /* "%0:2 = ", or nothing. */
-void tuff_put_results(tuff_printer *p, const tuff_op *op);
+void tuff_spell_results(tuff_printer *p, const tuff_op *op);
 
 /* print_op.c */
 
@@ -113,6 +113,6 @@ static inline bool tuff_is_worth_showing(const tuff_slot_shape *slot, const tuff
 }
 
 /* (all operands) -> all results */
-void tuff_put_op_type(tuff_printer *p, const tuff_op *op);
+void tuff_spell_op_type(tuff_printer *p, const tuff_op *op);
 
 #endif
