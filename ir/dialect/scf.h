@@ -16,6 +16,13 @@ extern const tuff_key tuff_forall_bound_keys[];
 enum { TUFF_IF_THEN, TUFF_IF_ELSE };
 enum { TUFF_WHILE_BEFORE, TUFF_WHILE_AFTER };
 
+/* The four ops that all control flow in a kernel becomes. */
+static inline bool tuff_is_structured(const tuff_op *op)
+{
+    return op->code == TUFF_SCF_IF || op->code == TUFF_SCF_INDEX_SWITCH ||
+           op->code == TUFF_SCF_FOR || op->code == TUFF_SCF_WHILE;
+}
+
 static inline tuff_value *tuff_for_counter(const tuff_op *loop)
 {
     return tuff_body(loop, 0)->arguments[0];

@@ -18,7 +18,7 @@ typedef struct tuff_ranges {
     void *data;
 
     struct tuff_range_entry *entries; /* by value id */
-    uint32_t capacity;
+    uint32_t capacity, depth;
 } tuff_ranges;
 
 /* For a scalar integer or index. */

@@ -1,0 +1,60 @@
+/* Which memory an op reaches, and which memrefs may overlap. */
+#include "passes/optimize/alias.h"
+
+#include "ir/dialect/gpu.h"
+#include "ir/dialect/memref.h"
+#include "ir/kernel.h"
+
+static tuff_storage_kind kind_of_argument(const tuff_value *argument)
+{
+    const tuff_op *owner = argument->block->region->op;
+    if (!tuff_is_kernel(owner) || argument->block != tuff_body(owner, 0))
+        return TUFF_STORAGE_UNKNOWN;
+    uint32_t parameters = tuff_leading_arguments(owner).count;
+    if (argument->index >= parameters + tuff_workgroup_attributions(owner).count)
+        return TUFF_STORAGE_PRIVATE;
+    if (argument->index >= parameters || tuff_argument_attr(owner, argument->index, "llvm.noalias"))
+        return TUFF_STORAGE_DISTINCT;
+    return TUFF_STORAGE_PARAMETER;
+}
+
+tuff_storage tuff_storage_of(tuff_value *memory)
+{
+    tuff_value *root = tuff_memref_root(memory);
+    const tuff_op *op = root->op;
+    tuff_storage storage = {TUFF_STORAGE_UNKNOWN, root, root};
+    if (!tuff_is_memref(root->type))
+        return storage;
+    if (!op) {
+        storage.kind = kind_of_argument(root);
+    } else if (tuff_is(op, TUFF_ALLOCATES)) {
+        bool is_private = op->code == TUFF_MEMREF_ALLOCA && tuff_is_device_code(op->block) &&
+                          tuff_space_of(root->type) != TUFF_SPACE_WORKGROUP;
+        storage.kind = is_private ? TUFF_STORAGE_PRIVATE : TUFF_STORAGE_DISTINCT;
+    } else if (op->code == TUFF_MEMREF_GET_GLOBAL || op->code == TUFF_GPU_DYNAMIC_SHARED_MEMORY) {
+        storage.kind = TUFF_STORAGE_DISTINCT;
+        storage.identity = op->code == TUFF_MEMREF_GET_GLOBAL
+                               ? (const void *)tuff_get(op, TUFF_KEY_NAME)
+                               : (const void *)op->info;
+    }
+    return storage;
+}
+
+bool tuff_is_fence(const tuff_op *op)
+{
+    if (tuff_is(op, TUFF_PURE | TUFF_ALLOCATES | TUFF_NESTED_EFFECTS | TUFF_TERMINATOR))
+        return false;
+    return tuff_is(op, TUFF_READS) == tuff_is(op, TUFF_WRITES);
+}
+
+bool tuff_access_of(tuff_op *op, tuff_access *access)
+{
+    bool stores = op->code == TUFF_MEMREF_STORE || op->code == TUFF_VECTOR_STORE;
+    if (!stores && op->code != TUFF_MEMREF_LOAD && op->code != TUFF_VECTOR_LOAD)
+        return false;
+    uint32_t first_index = 1 + stores;
+    *access = (tuff_access){op, tuff_operand(op, stores),
+                            stores ? tuff_operand(op, 0) : tuff_result(op),
+                            (tuff_span){first_index, op->operand_count - first_index}, stores};
+    return true;
+}

@@ -1,0 +1,44 @@
+/* Which memory an op reaches, and which memrefs may overlap. */
+#ifndef TUFF_PASSES_OPTIMIZE_ALIAS_H
+#define TUFF_PASSES_OPTIMIZE_ALIAS_H
+
+#include "ir/builder.h"
+
+typedef enum tuff_storage_kind {
+    TUFF_STORAGE_UNKNOWN,   /* it may overlap anything */
+    TUFF_STORAGE_PARAMETER, /* it may overlap only other such parameters of its kernel */
+    TUFF_STORAGE_DISTINCT,  /* it overlaps nothing else that is known */
+    TUFF_STORAGE_PRIVATE    /* the same, and no other thread can reach it */
+} tuff_storage_kind;
+
+typedef struct tuff_storage {
+    tuff_storage_kind kind;
+    const void *identity; /* equal for views of the same memory */
+    tuff_value *root;     /* that the memref is a view of */
+} tuff_storage;
+
+/* For a memref or a pointer. */
+tuff_storage tuff_storage_of(tuff_value *memory);
+
+/* Whether an op, leaving aside the ops in its regions, may touch any memory at all, or let the
+ * writes of other threads show: a call, a barrier or an atomic op. */
+bool tuff_is_fence(const tuff_op *op);
+
+static inline bool tuff_is_memory(const tuff_value *value)
+{
+    return tuff_is_memref(value->type) || value->type->kind == TUFF_TYPE_SPIRV_POINTER;
+}
+
+/* A memref.load or store, or a vector.load or store. */
+typedef struct tuff_access {
+    tuff_op *op;
+    tuff_value *memref;
+    tuff_value *value; /* that it loads or stores */
+    tuff_span indices;
+    bool stores;
+} tuff_access;
+
+/* False for any other op. */
+bool tuff_access_of(tuff_op *op, tuff_access *access);
+
+#endif

@@ -1,0 +1,230 @@
+/* Value numbering. A pure op is replaced by an equal one that dominates it. A load is replaced by
+ * an earlier load or store of the same place, unless something between may have written there.
+ *
+ * A clock ticks at each write, and each kind of memory keeps the time of its last. A loop's writes
+ * count at its start too, since they come before its next iteration. */
+#include "passes/optimize/alias.h"
+#include "passes/pass.h"
+
+#include <string.h>
+
+/* A block, while the walk is in it or in blocks that it dominates. */
+typedef struct scope {
+    bool is_open;
+    const tuff_op *barrier; /* the op around it whose regions may not use values from outside */
+} scope;
+
+typedef struct entry {
+    tuff_op *op;
+    const scope *scope;
+    uint64_t time;
+} entry;
+
+typedef struct numbering {
+    tuff_builder *b;
+    tuff_table computed, accessed; /* of entries */
+    uint64_t clock;
+    uint64_t any_write, unknown_write, parameter_write, fence;
+    tuff_map writes; /* the identity of distinct storage, to the time of its last write */
+} numbering;
+
+static bool computes_same(const void *item, const void *key)
+{
+    const tuff_op *x = ((const entry *)item)->op, *y = key;
+    if (x->info != y->info || x->operand_count != y->operand_count ||
+        x->result_count != y->result_count || x->extra != y->extra || x->properties != y->properties)
+        return false;
+    const tuff_shape *shape = x->info->shape;
+    if (memcmp(x->slots, y->slots, tuff_slot_count(shape) * sizeof *x->slots) != 0 ||
+        (x->group_sizes &&
+         memcmp(x->group_sizes, y->group_sizes, tuff_group_count(shape) * sizeof(uint32_t)) != 0))
+        return false;
+    for (uint32_t i = 0; i < x->result_count; i++)
+        if (x->results[i]->type != y->results[i]->type)
+            return false;
+    if (x->operand_count == 2 && tuff_is(x, TUFF_COMMUTATIVE) &&
+        tuff_operand(x, 0) == tuff_operand(y, 1) && tuff_operand(x, 1) == tuff_operand(y, 0))
+        return true;
+    for (uint32_t i = 0; i < x->operand_count; i++)
+        if (tuff_operand(x, i) != tuff_operand(y, i))
+            return false;
+    return true;
+}
+
+static uint64_t hash_operands(const tuff_op *op, uint32_t first, uint64_t seed)
+{
+    if (op->operand_count == 2 && tuff_is(op, TUFF_COMMUTATIVE)) {
+        uint32_t x = tuff_operand(op, 0)->id, y = tuff_operand(op, 1)->id;
+        const uint32_t pair[] = {x < y ? x : y, x < y ? y : x};
+        return tuff_hash(pair, sizeof pair, seed);
+    }
+    for (uint32_t i = first; i < op->operand_count; i++)
+        seed = tuff_hash(&tuff_operand(op, i)->id, sizeof(uint32_t), seed);
+    return seed;
+}
+
+static uint64_t hash_computation(const tuff_op *op)
+{
+    size_t slot_bytes = tuff_slot_count(op->info->shape) * sizeof *op->slots;
+    uint64_t seed = tuff_result(op)->type->id << 16 | op->code;
+    return hash_operands(op, 0, tuff_hash(op->slots, slot_bytes, seed));
+}
+
+static bool accesses_same(const void *item, const void *key)
+{
+    const tuff_access *y = key;
+    tuff_access x;
+    tuff_access_of(((const entry *)item)->op, &x);
+    if (x.memref != y->memref || x.value->type != y->value->type)
+        return false;
+    for (uint32_t i = 0; i < x.indices.count; i++)
+        if (tuff_operand(x.op, x.indices.first + i) != tuff_operand(y->op, y->indices.first + i))
+            return false;
+    return true;
+}
+
+static bool is_visible(const entry *found, const scope *here)
+{
+    return found && found->scope->is_open && found->scope->barrier == here->barrier;
+}
+
+/* `found` is the entry with the same key, if there is one. It is reused. */
+static void record(numbering *n, tuff_table *table, uint64_t hash, entry *found, tuff_op *op,
+                   const scope *here)
+{
+    entry *slot = found ? found : TUFF_NEW(n->b->scratch, entry, 1);
+    *slot = (entry){op, here, n->clock};
+    if (!found)
+        tuff_table_add(n->b->scratch, table, hash, slot);
+}
+
+static void number_computation(numbering *n, tuff_op *op, const scope *here)
+{
+    uint64_t hash = hash_computation(op);
+    entry *found = tuff_table_find(&n->computed, hash, computes_same, op);
+    if (is_visible(found, here))
+        tuff_replace_op(op, tuff_results(found->op));
+    else
+        record(n, &n->computed, hash, found, op, here);
+}
+
+static void note_write(numbering *n, tuff_value *memory)
+{
+    tuff_storage storage = tuff_storage_of(memory);
+    n->any_write = ++n->clock;
+    if (storage.kind == TUFF_STORAGE_UNKNOWN) {
+        n->unknown_write = n->clock;
+    } else if (storage.kind == TUFF_STORAGE_PARAMETER) {
+        n->parameter_write = n->clock;
+    } else {
+        uint64_t *time = tuff_duplicate(n->b->scratch, &n->clock, sizeof n->clock);
+        tuff_map_put(n->b->scratch, &n->writes, storage.identity, time);
+    }
+}
+
+static void note_effects(numbering *n, const tuff_op *op)
+{
+    if (tuff_is_fence(op)) {
+        n->any_write = n->fence = ++n->clock;
+        /* A call may have kept the address of private memory; a barrier cannot reach it. */
+        if (!tuff_is(op, TUFF_CONVERGENT))
+            n->unknown_write = n->clock;
+    }
+    if (tuff_is(op, TUFF_WRITES))
+        for (uint32_t i = 0; i < op->operand_count; i++)
+            if (tuff_is_memory(tuff_operand(op, i)))
+                note_write(n, tuff_operand(op, i));
+}
+
+static bool is_unchanged_since(const numbering *n, tuff_value *memref, uint64_t time)
+{
+    tuff_storage storage = tuff_storage_of(memref);
+    if (storage.kind == TUFF_STORAGE_UNKNOWN)
+        return n->any_write <= time;
+    if (n->unknown_write > time || (storage.kind != TUFF_STORAGE_PRIVATE && n->fence > time))
+        return false;
+    const uint64_t *written = storage.kind == TUFF_STORAGE_PARAMETER
+                                  ? &n->parameter_write
+                                  : tuff_map_get(&n->writes, storage.identity);
+    return !written || *written <= time;
+}
+
+static void number_access(numbering *n, const tuff_access *access, const scope *here)
+{
+    tuff_op *op = access->op;
+    uint64_t hash = hash_operands(op, access->stores, access->value->type->id);
+    entry *found = tuff_table_find(&n->accessed, hash, accesses_same, access);
+    if (access->stores) {
+        note_write(n, access->memref);
+    } else if (is_visible(found, here) && is_unchanged_since(n, access->memref, found->time)) {
+        tuff_access earlier;
+        tuff_access_of(found->op, &earlier);
+        tuff_replace(op, earlier.value);
+        return;
+    }
+    record(n, &n->accessed, hash, found, op, here);
+}
+
+static void number_regions(numbering *n, tuff_op *op, const tuff_op *barrier);
+
+static void number_block(numbering *n, const tuff_block *block, const scope *here)
+{
+    for (tuff_op *op = block->first, *next = NULL; op; op = next) {
+        next = op->next;
+        tuff_access access;
+        if (op->region_count > 0)
+            number_regions(n, op, here->barrier);
+        else if (tuff_access_of(op, &access))
+            number_access(n, &access, here);
+        else if (!tuff_is(op, TUFF_PURE) || tuff_is(op, TUFF_CONVERGENT))
+            note_effects(n, op);
+        else if (op->result_count > 0 && !op->pooled)
+            number_computation(n, op, here);
+    }
+}
+
+/* Of a region with several blocks, only the first is taken to dominate the others. */
+static void number_region(numbering *n, const tuff_region *region, const tuff_op *barrier)
+{
+    scope *first = NULL;
+    TUFF_EACH_BLOCK (block, region) {
+        scope *here = TUFF_NEW(n->b->scratch, scope, 1);
+        *here = (scope){true, barrier};
+        number_block(n, block, here);
+        if (region->first->next)
+            n->any_write = n->unknown_write = ++n->clock;
+        if (first)
+            here->is_open = false;
+        else
+            first = here;
+    }
+    if (first)
+        first->is_open = false;
+}
+
+static void number_regions(numbering *n, tuff_op *op, const tuff_op *barrier)
+{
+    if (tuff_is(op, TUFF_ISOLATED) || op->code == TUFF_GPU_LAUNCH)
+        barrier = op;
+    note_effects(n, op);
+    if (tuff_is(op, TUFF_LOOP) && n->accessed.count > 0)
+        TUFF_EACH_NESTED_OP (inner, op)
+            note_effects(n, inner);
+    for (uint32_t i = 0; i < op->region_count; i++)
+        number_region(n, &op->regions[i], barrier);
+    note_effects(n, op);
+}
+
+static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
+{
+    (void)use;
+    number_region(&(numbering){b}, &function->regions[0], function);
+}
+
+const tuff_pass tuff_pass_cse = {
+    .name = "cse",
+    .summary = "Merge equal computations, and loads that nothing writes between",
+    .scope = TUFF_ON_FUNCTIONS,
+    .optimizes = true,
+    .run = run,
+};
