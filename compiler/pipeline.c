@@ -21,10 +21,18 @@ static const tuff_pass *const standard[] = {
     &tuff_pass_scalarize_vectors,
 
     /* Each access gets one index, and the optimiser runs. */
+    &tuff_pass_canonicalize,
+    &tuff_pass_unroll_loops,
+    &tuff_pass_promote_private_arrays,
+    &tuff_pass_loop_invariant_code_motion,
+    &tuff_pass_cse,
 
     /* Memrefs become resources, and what the target lacks is emulated. */
 
     /* The optimiser tidies what that made. */
+    &tuff_pass_canonicalize,
+    &tuff_pass_loop_invariant_code_motion,
+    &tuff_pass_cse,
 
     /* Descriptors are indexed as the target allows. */
 
