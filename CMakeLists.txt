@@ -3,6 +3,7 @@ project(tuff VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "A GPU compiler middle-end and Vulkan runtime")
 
 option(TUFF_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TUFF_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(TUFF_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 option(TUFF_REQUIRE_ALL "Fail, and do not leave a part out, when a package is missing" OFF)
 set(TUFF_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined or thread")
@@ -18,6 +19,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/AddKernels.cmake)
 
 # What the compiler and the runtime share. Each library has its own hidden copy.
 tuff_glob(common_sources support/target*.c support/signature*.c support/status*.c support/system*.c
@@ -49,11 +51,13 @@ endif()
 
 add_subdirectory(tools)
 
-# What is installed, and the headers that are generated from kernels.
+# All that is installed.
 get_property(libraries GLOBAL PROPERTY TUFF_LIBRARIES)
 get_property(programs GLOBAL PROPERTY TUFF_PROGRAMS)
 add_custom_target(tuff-product DEPENDS ${libraries} ${programs})
-add_custom_target(tuff-generated)
+if(TUFF_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 
 if(TUFF_BUILD_TESTS)
   enable_testing()
