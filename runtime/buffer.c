@@ -1,0 +1,98 @@
+/* Makes and adopts buffers. */
+#include "runtime/buffer.h"
+
+#include "runtime/device.h"
+
+static void finalize(tuff_object *object)
+{
+    tuff_heap_free(object->device, ((tuff_buffer *)object)->range);
+}
+
+tuff_status tuff_buffer_make(tuff_device *device, tuff_heap *heap, uint64_t bytes,
+                             tuff_buffer **buffer, tuff_failure *failure)
+{
+    *buffer = NULL;
+    tuff_buffer *made = tuff_object_create(device, sizeof *made, finalize);
+    if (!made)
+        return TUFF_FAIL_NO_MEMORY(failure);
+    tuff_status status = tuff_heap_allocate(device, heap, bytes, &made->range, failure);
+    if (status != TUFF_OK) {
+        tuff_buffer_release(made);
+        return status;
+    }
+    const tuff_heap_block *block = made->range->block;
+    made->handle = block->buffer;
+    made->usage = TUFF_BUFFER_USAGE;
+    made->offset = made->range->offset;
+    made->size = bytes;
+    made->padded_size = tuff_round_up(bytes + (bytes == 0), TUFF_BUFFER_PADDING);
+    made->mapping = block->mapping ? block->mapping + made->offset : NULL;
+    *buffer = made;
+    return TUFF_OK;
+}
+
+void tuff_buffer_release(tuff_buffer *buffer)
+{
+    tuff_object_release((tuff_object *)buffer);
+}
+
+const char *tuff_buffer_objection(const tuff_buffer *buffer, const tuff_device *device,
+                                  VkBufferUsageFlags usage)
+{
+    if (!buffer)
+        return "the buffer is NULL";
+    if (buffer->object.device != device)
+        return "the buffer belongs to another device";
+    if ((buffer->usage & usage) != usage)
+        return "the adopted buffer lacks the VkBufferUsageFlags for this";
+    return NULL;
+}
+
+tuff_status tuff_buffer_create(tuff_device *device, uint64_t bytes, tuff_buffer **buffer,
+                               tuff_failure *failure)
+{
+    *buffer = NULL;
+    tuff_status status = tuff_device_health(device, failure);
+    if (status == TUFF_OK)
+        status = tuff_buffer_make(device, &device->heaps.device, bytes, buffer, failure);
+    *buffer = tuff_object_hand_out(*buffer, status);
+    return status;
+}
+
+tuff_status tuff_buffer_adopt(tuff_device *device, VkBuffer handle, VkBufferUsageFlags usage,
+                              uint64_t offset, uint64_t bytes, tuff_buffer **buffer,
+                              tuff_failure *failure)
+{
+    *buffer = NULL;
+    tuff_status status = tuff_device_health(device, failure);
+    if (status != TUFF_OK)
+        return status;
+    if (!handle || bytes == 0 || (offset | bytes) % 4 != 0 || (offset | bytes) > INT64_MAX / 2)
+        return TUFF_FAIL(
+            failure, TUFF_INVALID,
+            "adopting a buffer needs its handle, and a range of one or more whole 4-byte words");
+    tuff_buffer *made = tuff_object_create(device, sizeof *made, NULL);
+    if (!made)
+        return TUFF_FAIL_NO_MEMORY(failure);
+    made->handle = handle;
+    made->usage = usage;
+    made->offset = offset;
+    made->size = made->padded_size = bytes;
+    *buffer = tuff_object_hand_out(made, TUFF_OK);
+    return TUFF_OK;
+}
+
+void tuff_buffer_destroy(tuff_buffer *buffer)
+{
+    tuff_object_take_back(buffer);
+}
+
+uint64_t tuff_buffer_size(const tuff_buffer *buffer)
+{
+    return buffer->size;
+}
+
+void *tuff_buffer_mapping(const tuff_buffer *buffer)
+{
+    return buffer->mapping;
+}

@@ -1,0 +1,39 @@
+/* Decides where a command buffer needs barriers, from what each command reads and writes. */
+#ifndef TUFF_RUNTIME_HAZARDS_H
+#define TUFF_RUNTIME_HAZARDS_H
+
+#include "runtime/base.h"
+
+enum { TUFF_TRACKED_ACCESSES = 48 };
+
+typedef struct tuff_access {
+    uint64_t resource; /* the bits of a VkBuffer or a VkImage */
+    uint64_t begin, end;
+    bool writes;
+} tuff_access;
+
+/* What has been accessed since the last barrier. Zero is the state after a full one. */
+typedef struct tuff_hazards {
+    tuff_access accesses[TUFF_TRACKED_ACCESSES];
+    uint32_t earlier, count; /* those from `earlier` on are the current command's */
+    bool has_conflict;
+    bool earlier_overflowed, current_overflowed;
+    bool has_transfers;       /* since the last full barrier */
+    bool has_hidden_launches; /* that only a barrier between launches has ordered */
+} tuff_hazards;
+
+typedef enum tuff_barrier {
+    TUFF_BARRIER_NONE,
+    TUFF_BARRIER_LAUNCHES, /* orders launches after launches, and no more */
+    TUFF_BARRIER_FULL,
+    TUFF_BARRIER_OUTSIDE /* also with the host, and with whatever else uses the queue */
+} tuff_barrier;
+
+void tuff_hazards_note(tuff_hazards *hazards, tuff_access access);
+
+/* Ends the current command's notes, and says which barrier must come before it. */
+tuff_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_launch);
+
+void tuff_barrier_record(const tuff_device *device, VkCommandBuffer commands, tuff_barrier barrier);
+
+#endif

@@ -1,0 +1,310 @@
+/* A segregated-fit allocator. A block is a list of ranges in address order, and a freed range
+ * merges with free neighbours at once, so both allocating and freeing take constant time. Only
+ * coherent memory is mapped, which every device has, so nothing is ever flushed. */
+#include "runtime/heap.h"
+
+#include "runtime/device.h"
+
+#include <inttypes.h>
+
+enum {
+    SMALLEST_BLOCK = 4 << 20,
+    LARGEST_BLOCK = 128 << 20, /* unless one range needs more */
+    MOST_EMPTY_BYTES = 512 << 20,
+    TRIES_IN_A_BIN = 8,
+    NO_TYPE = VK_MAX_MEMORY_TYPES,
+    LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+    MAPPABLE = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+    CACHED = VK_MEMORY_PROPERTY_HOST_CACHED_BIT
+};
+
+static unsigned bin_of(uint64_t size)
+{
+    unsigned bin = 0;
+    while (size >>= 1)
+        bin++;
+    return bin;
+}
+
+static bool is_whole_block(const tuff_heap_range *range)
+{
+    return !range->before && !range->after;
+}
+
+static void add_to_bin(tuff_heap_range *range)
+{
+    tuff_heap *heap = range->block->heap;
+    tuff_heap_range **bin = &heap->bins[bin_of(range->size)];
+    range->is_free = true;
+    range->previous = NULL;
+    range->next = *bin;
+    if (*bin)
+        (*bin)->previous = range;
+    *bin = range;
+    if (is_whole_block(range))
+        heap->empty_bytes += range->size;
+}
+
+static void remove_from_bin(tuff_heap_range *range)
+{
+    tuff_heap *heap = range->block->heap;
+    if (range->previous)
+        range->previous->next = range->next;
+    else
+        heap->bins[bin_of(range->size)] = range->next;
+    if (range->next)
+        range->next->previous = range->previous;
+    range->is_free = false;
+    if (is_whole_block(range))
+        heap->empty_bytes -= range->size;
+}
+
+/* Any range in a higher bin is large enough; one in the size's own bin may be. */
+static tuff_heap_range *find_free_range(const tuff_heap *heap, uint64_t size)
+{
+    for (unsigned bin = bin_of(size); bin < TUFF_HEAP_BINS; bin++) {
+        tuff_heap_range *range = heap->bins[bin];
+        for (int tries = 0; range && tries < TRIES_IN_A_BIN; tries++, range = range->next)
+            if (range->size >= size)
+                return range;
+    }
+    return NULL;
+}
+
+static void destroy_block(tuff_device *device, tuff_heap_range *whole)
+{
+    tuff_heap_block *block = whole->block;
+    block->heap->bytes -= whole->size;
+    device->vk.DestroyBuffer(device->handle, block->buffer, NULL);
+    device->vk.FreeMemory(device->handle, block->memory, NULL);
+    tuff_rt_free(&device->allocator, block);
+    tuff_rt_free(&device->allocator, whole);
+}
+
+static void destroy_empty_blocks(tuff_device *device, tuff_heap *heap)
+{
+    for (unsigned bin = 0; bin < TUFF_HEAP_BINS && heap->empty_bytes > 0; bin++) {
+        for (tuff_heap_range *range = heap->bins[bin], *next; range; range = next) {
+            next = range->next;
+            if (is_whole_block(range)) {
+                remove_from_bin(range);
+                destroy_block(device, range);
+            }
+        }
+    }
+}
+
+static tuff_status create_buffer(tuff_device *device, uint64_t size, VkBuffer *buffer,
+                                 VkMemoryRequirements *needs, tuff_failure *failure)
+{
+    const VkBufferCreateInfo info = {TUFF_VK(BUFFER_CREATE_INFO), .size = size,
+                                     .usage = TUFF_BUFFER_USAGE};
+    tuff_status status = TUFF_CREATE(device, failure, Buffer, &info, buffer);
+    if (status == TUFF_OK)
+        device->vk.GetBufferMemoryRequirements(device->handle, *buffer, needs);
+    return status;
+}
+
+static tuff_status give_memory(tuff_device *device, tuff_heap_block *block, uint64_t size,
+                               tuff_failure *failure)
+{
+    const tuff_heap *heap = block->heap;
+    VkMemoryRequirements needs = {.size = size};
+    tuff_status status = TUFF_OK;
+    if (heap->holds_buffers)
+        status = create_buffer(device, size, &block->buffer, &needs, failure);
+    const VkMemoryAllocateInfo info = {TUFF_VK(MEMORY_ALLOCATE_INFO), .allocationSize = needs.size,
+                                       .memoryTypeIndex = heap->type};
+    VkDeviceMemory memory;
+    if (status == TUFF_OK)
+        status = TUFF_CALL(device, failure, AllocateMemory, &info, NULL, &memory);
+    if (status != TUFF_OK)
+        return status;
+    block->memory = memory;
+    if (heap->holds_buffers)
+        status = TUFF_CALL(device, failure, BindBufferMemory, block->buffer, memory, 0);
+    void *mapping = NULL;
+    if (status == TUFF_OK && heap->is_mapped)
+        status = TUFF_CALL(device, failure, MapMemory, memory, 0, VK_WHOLE_SIZE, 0, &mapping);
+    block->mapping = mapping;
+    return status;
+}
+
+static tuff_status add_block(tuff_device *device, tuff_heap *heap, uint64_t size,
+                             tuff_failure *failure)
+{
+    tuff_heap_block *block = tuff_rt_allocate(&device->allocator, sizeof *block);
+    tuff_heap_range *whole = block ? tuff_rt_allocate(&device->allocator, sizeof *whole) : NULL;
+    if (!whole) {
+        tuff_rt_free(&device->allocator, block);
+        return TUFF_FAIL_NO_MEMORY(failure);
+    }
+    block->heap = heap;
+    whole->block = block;
+    whole->size = size;
+    heap->bytes += size;
+    tuff_status status = give_memory(device, block, size, failure);
+    if (status == TUFF_OK)
+        add_to_bin(whole);
+    else
+        destroy_block(device, whole);
+    return status;
+}
+
+/* Blocks grow with the heap, so that their number stays far below the 4096 that devices promise. */
+static tuff_status grow(tuff_device *device, tuff_heap *heap, uint64_t size, tuff_failure *failure)
+{
+    destroy_empty_blocks(device, heap); /* they are too small */
+    uint64_t usual =
+        (uint64_t)tuff_min(tuff_max((int64_t)heap->bytes, SMALLEST_BLOCK), LARGEST_BLOCK);
+    if (size < usual / 2 && add_block(device, heap, usual, NULL) == TUFF_OK)
+        return TUFF_OK;
+    return add_block(device, heap, size, failure);
+}
+
+/* Takes the first `size` bytes of a free range. */
+static tuff_status carve(tuff_device *device, tuff_heap_range *range, uint64_t size,
+                         tuff_failure *failure)
+{
+    tuff_heap_range *rest = NULL;
+    if (range->size > size) {
+        rest = tuff_rt_allocate(&device->allocator, sizeof *rest);
+        if (!rest)
+            return TUFF_FAIL_NO_MEMORY(failure);
+    }
+    remove_from_bin(range);
+    if (rest) {
+        *rest = (tuff_heap_range){range->block, range->offset + size, range->size - size, range,
+                                  range->after};
+        if (rest->after)
+            rest->after->before = rest;
+        range->after = rest;
+        range->size = size;
+        add_to_bin(rest);
+    }
+    return TUFF_OK;
+}
+
+static uint64_t largest_range(const tuff_device *device, const tuff_heap *heap)
+{
+    const VkPhysicalDeviceMemoryProperties *memory = &device->heaps.properties;
+    uint64_t size = memory->memoryHeaps[memory->memoryTypes[heap->type].heapIndex].size;
+    if (size > device->abilities.largest_allocation)
+        size = device->abilities.largest_allocation;
+    return size - size % TUFF_HEAP_ALIGNMENT;
+}
+
+tuff_status tuff_heap_allocate(tuff_device *device, tuff_heap *heap, uint64_t bytes,
+                               tuff_heap_range **range, tuff_failure *failure)
+{
+    if (bytes > largest_range(device, heap))
+        return TUFF_FAIL(failure, TUFF_NO_MEMORY,
+                         "out of device memory: cannot allocate %" PRIu64
+                         " bytes, since the device gives at most %" PRIu64,
+                         bytes, largest_range(device, heap));
+    uint64_t size = tuff_round_up(bytes + (bytes == 0), TUFF_HEAP_ALIGNMENT);
+    tuff_mutex_lock(&device->heaps.lock);
+    tuff_status status = find_free_range(heap, size) ? TUFF_OK : grow(device, heap, size, failure);
+    tuff_heap_range *found = find_free_range(heap, size);
+    if (status == TUFF_OK)
+        status = carve(device, found, size, failure);
+    tuff_mutex_unlock(&device->heaps.lock);
+    *range = status == TUFF_OK ? found : NULL;
+    return status;
+}
+
+static void absorb_next(tuff_device *device, tuff_heap_range *range)
+{
+    tuff_heap_range *absorbed = range->after;
+    range->size += absorbed->size;
+    range->after = absorbed->after;
+    if (range->after)
+        range->after->before = range;
+    tuff_rt_free(&device->allocator, absorbed);
+}
+
+void tuff_heap_free(tuff_device *device, tuff_heap_range *range)
+{
+    if (!range)
+        return;
+    tuff_mutex_lock(&device->heaps.lock);
+    if (range->after && range->after->is_free) {
+        remove_from_bin(range->after);
+        absorb_next(device, range);
+    }
+    if (range->before && range->before->is_free) {
+        range = range->before;
+        remove_from_bin(range);
+        absorb_next(device, range);
+    }
+    if (is_whole_block(range) && range->block->heap->empty_bytes + range->size > MOST_EMPTY_BYTES)
+        destroy_block(device, range);
+    else
+        add_to_bin(range);
+    tuff_mutex_unlock(&device->heaps.lock);
+}
+
+/* The first type with `required`, and with `preferred` too if there is one. */
+static uint32_t find_type(const tuff_device *device, uint32_t type_bits, uint32_t required,
+                          uint32_t preferred)
+{
+    const VkPhysicalDeviceMemoryProperties *memory = &device->heaps.properties;
+    uint32_t found = NO_TYPE;
+    for (uint32_t type = 0; type < memory->memoryTypeCount; type++) {
+        VkMemoryPropertyFlags flags = memory->memoryTypes[type].propertyFlags;
+        if (!(type_bits >> type & 1) || (flags & required) != required)
+            continue;
+        if ((flags & preferred) == preferred)
+            return type;
+        if (found == NO_TYPE)
+            found = type;
+    }
+    return found;
+}
+
+tuff_heap *tuff_heap_for_image(tuff_device *device, uint32_t type_bits)
+{
+    return &device->heaps.images[find_type(device, type_bits, 0, LOCAL) % NO_TYPE];
+}
+
+bool tuff_heap_is_cached(const tuff_device *device, const tuff_heap *heap)
+{
+    return device->heaps.properties.memoryTypes[heap->type].propertyFlags & CACHED;
+}
+
+tuff_status tuff_heaps_init(tuff_device *device, tuff_failure *failure)
+{
+    tuff_heaps *heaps = &device->heaps;
+    device->vk.GetPhysicalDeviceMemoryProperties(device->physical, &heaps->properties);
+    for (uint32_t type = 0; type < VK_MAX_MEMORY_TYPES; type++)
+        heaps->images[type].type = type;
+
+    VkBuffer sample; /* all buffers of one usage accept the same types */
+    VkMemoryRequirements needs;
+    tuff_status status = create_buffer(device, TUFF_HEAP_ALIGNMENT, &sample, &needs, failure);
+    if (status != TUFF_OK)
+        return status;
+    device->vk.DestroyBuffer(device->handle, sample, NULL);
+
+    /* A discrete GPU may map its memory too, but the host would read it across the bus. */
+    VkPhysicalDeviceType kind = device->abilities.properties.deviceType;
+    uint32_t unified = find_type(device, needs.memoryTypeBits, LOCAL | MAPPABLE, CACHED);
+    bool is_unified = unified != NO_TYPE && (kind == VK_PHYSICAL_DEVICE_TYPE_CPU ||
+                                             kind == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU);
+    uint32_t local = is_unified ? unified : find_type(device, needs.memoryTypeBits, 0, LOCAL);
+    uint32_t host = find_type(device, needs.memoryTypeBits, MAPPABLE, CACHED);
+    if (local == NO_TYPE || host == NO_TYPE)
+        return TUFF_FAIL(failure, TUFF_INTERNAL,
+                         "the device lacks a kind of memory that Vulkan guarantees");
+    heaps->device = (tuff_heap){.type = local, .holds_buffers = true, .is_mapped = is_unified};
+    heaps->host = (tuff_heap){.type = host, .holds_buffers = true, .is_mapped = true};
+    return TUFF_OK;
+}
+
+void tuff_heaps_release(tuff_device *device)
+{
+    destroy_empty_blocks(device, &device->heaps.device);
+    destroy_empty_blocks(device, &device->heaps.host);
+    for (uint32_t type = 0; type < VK_MAX_MEMORY_TYPES; type++)
+        destroy_empty_blocks(device, &device->heaps.images[type]);
+}

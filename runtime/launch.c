@@ -1,0 +1,276 @@
+/* vulkanLaunch: reads the arguments, binds them, and records a dispatch for each piece of the grid.
+ */
+#include "runtime/launch.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A launch of this many threads is worth sending to an idle device at once. */
+enum { LARGE_LAUNCH = 1 << 20 };
+
+_Static_assert(sizeof(VkDescriptorBufferInfo) == sizeof(VkDescriptorImageInfo),
+               "an array of tuff_descriptor serves as an array of either");
+
+/* Buffers that the runtime itself gives a kernel. */
+typedef struct extras {
+    tuff_buffer *constants, *messages;
+} extras;
+
+static void *carve(char **scratch, size_t count, size_t size)
+{
+    *scratch += count * size;
+    return *scratch - count * size;
+}
+
+static tuff_status take_scratch(tuff_launch *launch)
+{
+    const tuff_kernel *kernel = launch->kernel;
+    tuff_stream *stream = launch->stream;
+    size_t words = (size_t)kernel->signature.constant_words + kernel->specialization_count;
+    size_t bytes = kernel->operand_count * (sizeof *launch->operands + sizeof *launch->hosts) +
+                   kernel->descriptor_count * sizeof *launch->descriptors +
+                   kernel->slot_count * sizeof *launch->writes + words * sizeof(uint32_t);
+    if (!tuff_rt_reserve(&stream->object.device->allocator, &stream->scratch, bytes + 1, 1))
+        return TUFF_FAIL_NO_MEMORY(&stream->failure);
+    char *scratch = stream->scratch.items;
+    launch->operands = carve(&scratch, kernel->operand_count, sizeof *launch->operands);
+    launch->descriptors = carve(&scratch, kernel->descriptor_count, sizeof *launch->descriptors);
+    launch->writes = carve(&scratch, kernel->slot_count, sizeof *launch->writes);
+    launch->hosts = carve(&scratch, kernel->operand_count, sizeof *launch->hosts);
+    launch->constants = memset(scratch, 0, words * sizeof(uint32_t));
+    launch->specializations = launch->constants + kernel->signature.constant_words;
+    return TUFF_OK;
+}
+
+static tuff_status read_grid(tuff_launch *launch, const int64_t grid[3])
+{
+    const tuff_signature *signature = &launch->kernel->signature;
+    const uint32_t *limits =
+        launch->stream->object.device->abilities.target.maxComputeWorkGroupCount;
+    tuff_failure *failure = &launch->stream->failure;
+    int64_t largest = signature->index_bits == 32 ? INT32_MAX : UINT32_MAX;
+    for (int axis = 0; axis < 3; axis++) {
+        if (grid[axis] < 0 || grid[axis] > largest)
+            return TUFF_FAIL(failure, TUFF_INVALID,
+                             "kernel '%s': the grid's %c size is %" PRId64
+                             ", but must be 0 to %" PRId64,
+                             signature->name, "xyz"[axis], grid[axis], largest);
+        if (grid[axis] > limits[axis] && !signature->can_split[axis])
+            return TUFF_FAIL(failure, TUFF_UNSUPPORTED,
+                             "kernel '%s': the grid's %c size of %" PRId64
+                             " is above the device's maxComputeWorkGroupCount of %" PRIu32
+                             ", and this kernel cannot run in pieces",
+                             signature->name, "xyz"[axis], grid[axis], limits[axis]);
+        launch->grid[axis] = (uint32_t)grid[axis];
+        launch->is_empty |= grid[axis] == 0;
+        launch->workgroup_threads *= (uint64_t)tuff_max(signature->workgroup_size[axis], 1);
+        if (signature->grid_size_word[axis] != TUFF_ABSENT)
+            launch->constants[signature->grid_size_word[axis]] = launch->grid[axis];
+    }
+    return TUFF_OK;
+}
+
+static tuff_status use_operands(const tuff_launch *launch)
+{
+    tuff_batch *batch = launch->stream->batch;
+    tuff_failure *failure = &launch->stream->failure;
+    tuff_status status = tuff_batch_keep(batch, &launch->kernel->object, failure);
+    for (uint32_t i = 0; i < launch->operand_count && status == TUFF_OK; i++) {
+        const tuff_launch_operand *operand = &launch->operands[i];
+        if (!operand->route->slot)
+            continue;
+        const VkDescriptorBufferInfo *bound = &tuff_launch_descriptor(launch, operand)->buffer;
+        if (operand->is_memory)
+            status = tuff_batch_use(batch, operand->view.buffer, bound->offset, bound->range,
+                                    tuff_launch_writes(operand), failure);
+        if (operand->image)
+            status =
+                tuff_batch_use_image(batch, operand->image, tuff_launch_writes(operand), failure);
+        if (operand->sampler && status == TUFF_OK)
+            status = tuff_batch_keep(batch, &operand->sampler->object, failure);
+    }
+    return status;
+}
+
+static tuff_status use_extra(const tuff_launch *launch, const tuff_slot *slot, tuff_buffer *buffer,
+                             bool writes)
+{
+    if (!buffer)
+        return TUFF_OK;
+    launch->descriptors[slot->first_descriptor].buffer =
+        (VkDescriptorBufferInfo){buffer->handle, buffer->offset, buffer->padded_size};
+    return tuff_batch_use(launch->stream->batch, buffer, buffer->offset, buffer->padded_size,
+                          writes, &launch->stream->failure);
+}
+
+static void record_descriptors(const tuff_launch *launch, const VkDescriptorSet *sets)
+{
+    const tuff_kernel *kernel = launch->kernel;
+    const tuff_device *device = kernel->object.device;
+    VkCommandBuffer commands = launch->stream->batch->commands;
+    for (uint32_t i = 0; i < kernel->slot_count; i++) {
+        const tuff_slot *slot = &kernel->slots[i];
+        const tuff_descriptor *first = &launch->descriptors[slot->first_descriptor];
+        launch->writes[i] = (VkWriteDescriptorSet){
+            TUFF_VK(WRITE_DESCRIPTOR_SET),
+            .dstSet = sets ? sets[slot->declared->set] : VK_NULL_HANDLE,
+            .dstBinding = slot->declared->binding,
+            .descriptorCount = slot->count,
+            .descriptorType = slot->type,
+            .pImageInfo = &first->image,
+            .pBufferInfo = &first->buffer,
+        };
+    }
+    if (sets) {
+        device->vk.UpdateDescriptorSets(device->handle, kernel->slot_count, launch->writes, 0,
+                                        NULL);
+        device->vk.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout,
+                                         0, kernel->set_count, sets, 0, NULL);
+    } else if (kernel->slot_count > 0) {
+        device->vk.CmdPushDescriptorSetKHR(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout,
+                                           0, kernel->slot_count, launch->writes);
+    }
+}
+
+static tuff_status record_dispatch(const tuff_launch *launch, VkPipeline pipeline,
+                                   const uint32_t size[3], extras own)
+{
+    tuff_stream *stream = launch->stream;
+    const tuff_kernel *kernel = launch->kernel;
+    const tuff_driver *vk = &kernel->object.device->vk;
+    VkDescriptorSet sets[TUFF_MOST_SETS];
+    bool has_sets = kernel->set_count > 0 && !kernel->pushes_descriptors;
+    tuff_status status = tuff_stream_open(stream, 0, NULL);
+    if (status == TUFF_OK)
+        status = use_operands(launch);
+    if (status == TUFF_OK)
+        status = use_extra(launch, kernel->constants_slot, own.constants, false);
+    if (status == TUFF_OK)
+        status = use_extra(launch, kernel->messages_slot, own.messages, true);
+    if (status == TUFF_OK && has_sets)
+        status = tuff_batch_allocate_sets(stream->batch, kernel, sets, &stream->failure);
+    if (status != TUFF_OK)
+        return status;
+
+    tuff_batch *batch = stream->batch;
+    tuff_stream_order(stream, TUFF_WORK_LAUNCH);
+    if (batch->pipeline != pipeline)
+        vk->CmdBindPipeline(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    batch->pipeline = pipeline;
+    record_descriptors(launch, has_sets ? sets : NULL);
+    if (kernel->push_bytes > 0)
+        vk->CmdPushConstants(batch->commands, kernel->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                             kernel->push_bytes, launch->constants);
+    vk->CmdDispatch(batch->commands, size[0], size[1], size[2]);
+    if (own.messages)
+        tuff_stream_complete_later(
+            stream, (tuff_completion){TUFF_COMPLETE_MESSAGES,
+                                      .as.messages = {kernel, (uint32_t *)own.messages->mapping}});
+    return TUFF_OK;
+}
+
+static tuff_status make_extras(const tuff_launch *launch, extras *own)
+{
+    tuff_stream *stream = launch->stream;
+    tuff_device *device = stream->object.device;
+    const tuff_kernel *kernel = launch->kernel;
+    const size_t header_bytes = 2 * sizeof(uint32_t);
+    tuff_status status = TUFF_OK;
+    if (kernel->messages_slot) {
+        uint64_t bytes = kernel->prints ? TUFF_MESSAGE_WORDS * sizeof(uint32_t) : header_bytes;
+        status =
+            tuff_buffer_make(device, &device->heaps.host, bytes, &own->messages, &stream->failure);
+        if (status == TUFF_OK)
+            memset(own->messages->mapping, 0, header_bytes);
+    }
+    if (kernel->constants_slot && status == TUFF_OK) {
+        uint64_t bytes = kernel->signature.constant_words * sizeof(uint32_t);
+        status = tuff_buffer_make(device, &device->heaps.device, bytes, &own->constants,
+                                  &stream->failure);
+        if (status == TUFF_OK)
+            status = tuff_stream_upload(stream, own->constants, 0, launch->constants, bytes);
+    }
+    return status;
+}
+
+static tuff_status dispatch_piece(const tuff_launch *launch, VkPipeline pipeline,
+                                  const uint32_t first[3], const uint32_t *limits)
+{
+    const tuff_signature *signature = &launch->kernel->signature;
+    uint32_t size[3];
+    for (int axis = 0; axis < 3; axis++) {
+        size[axis] = (uint32_t)tuff_min(launch->grid[axis] - first[axis], limits[axis]);
+        if (signature->grid_base_word[axis] != TUFF_ABSENT)
+            launch->constants[signature->grid_base_word[axis]] = first[axis];
+    }
+    extras own = {0};
+    tuff_status status = make_extras(launch, &own);
+    if (status == TUFF_OK)
+        status = record_dispatch(launch, pipeline, size, own);
+    tuff_buffer_release(own.constants);
+    tuff_buffer_release(own.messages);
+    if (status != TUFF_OK)
+        return status;
+    return tuff_stream_close(launch->stream,
+                             (tuff_timing){TUFF_WORK_LAUNCH, signature->name,
+                                           .continues = first[0] || first[1] || first[2]});
+}
+
+/* Steps to the next piece, as an odometer does; false after the last. */
+static bool next_piece(const uint32_t grid[3], const uint32_t *limits, uint32_t first[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (grid[axis] - first[axis] > limits[axis]) {
+            first[axis] += limits[axis];
+            return true;
+        }
+        first[axis] = 0;
+    }
+    return false;
+}
+
+static tuff_status dispatch(const tuff_launch *launch)
+{
+    tuff_stream *stream = launch->stream;
+    const uint32_t *limits = stream->object.device->abilities.target.maxComputeWorkGroupCount;
+    VkPipeline pipeline;
+    tuff_status status =
+        tuff_kernel_pipeline(launch->kernel, launch->specializations, &pipeline, &stream->failure);
+    uint32_t first[3] = {0};
+    for (bool has_piece = true; has_piece && status == TUFF_OK;
+         has_piece = next_piece(launch->grid, limits, first))
+        status = dispatch_piece(launch, pipeline, first, limits);
+    double threads =
+        (double)launch->workgroup_threads * launch->grid[0] * launch->grid[1] * launch->grid[2];
+    if (status == TUFF_OK && threads >= LARGE_LAUNCH && !stream->recording &&
+        stream->submitted == stream->retired)
+        status = tuff_stream_flush(stream);
+    return status;
+}
+
+tuff_status vulkanLaunch(tuff_stream *stream, tuff_kernel *kernel, int64_t grid_x, int64_t grid_y,
+                         int64_t grid_z, const tuff_argument *arguments, size_t count)
+{
+    if (!kernel)
+        return TUFF_FAIL(&stream->failure, TUFF_INVALID, "the kernel to launch is NULL");
+    if (kernel->object.device != stream->object.device)
+        return TUFF_FAIL(&stream->failure, TUFF_INVALID, "kernel '%s' belongs to another device",
+                         kernel->signature.name);
+    tuff_launch launch = {.stream = stream, .kernel = kernel, .workgroup_threads = 1};
+    tuff_status status = take_scratch(&launch);
+    if (status == TUFF_OK)
+        status = read_grid(&launch, (const int64_t[]){grid_x, grid_y, grid_z});
+    if (status == TUFF_OK)
+        status = tuff_launch_read_arguments(&launch, arguments, count);
+    if (status != TUFF_OK || launch.is_empty)
+        return status;
+    status = tuff_launch_upload_hosts(&launch);
+    if (status == TUFF_OK)
+        status = tuff_launch_bind(&launch);
+    if (status == TUFF_OK)
+        status = dispatch(&launch);
+    if (status == TUFF_OK)
+        status = tuff_launch_download_hosts(&launch);
+    tuff_launch_release_hosts(&launch);
+    return status;
+}
