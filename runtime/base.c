@@ -2,6 +2,7 @@
 #include "runtime/base.h"
 
 #include "runtime/device.h"
+#include "support/options.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -26,17 +27,8 @@ void tuff_rt_explain(tuff_failure *failure, const char *format, ...)
 
 tuff_status tuff_rt_read_options(void *ours, size_t size, const void *theirs, tuff_failure *failure)
 {
-    memset(ours, 0, size);
-    if (!theirs)
-        return TUFF_OK;
-    size_t their_size = *(const size_t *)theirs;
-    if (their_size < sizeof their_size)
-        return TUFF_FAIL(failure, TUFF_INVALID, "set the options' `size` to their sizeof");
-    for (size_t i = size; i < their_size; i++)
-        if (((const char *)theirs)[i] != 0)
-            return TUFF_FAIL(failure, TUFF_UNSUPPORTED, "an option is newer than this library");
-    memcpy(ours, theirs, their_size < size ? their_size : size);
-    return TUFF_OK;
+    const char *problem = tuff_copy_options(ours, size, theirs);
+    return problem ? TUFF_FAIL(failure, TUFF_INVALID, "%s", problem) : TUFF_OK;
 }
 
 void *tuff_rt_allocate(const tuff_allocator *allocator, size_t size)

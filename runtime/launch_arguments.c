@@ -87,7 +87,7 @@ static tuff_status read_lanes(const tuff_launch *launch, const tuff_launch_opera
     tuff_status status = tuff_stream_await_host_memory(launch->stream, lanes, needed);
     uint32_t word = parameter->first_word;
     for (uint32_t i = 0; i < parameter->lanes && status == TUFF_OK; i++) {
-        uint64_t bits = 0; /* Vulkan's hosts and devices are all little-endian */
+        uint64_t bits = 0; /* a little-endian host is assumed */
         memcpy(&bits, lanes + i * lane_bytes, lane_bytes);
         status = put_scalar(launch, operand, bits, &word);
     }
