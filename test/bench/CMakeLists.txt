@@ -1,0 +1,23 @@
+# The benchmarks. Each is a program bin/tuff-bench-NAME that the target tuff-bench depends on, and
+# bin/tuff-bench runs one or all of them.
+add_custom_target(tuff-bench)
+configure_file(tuff-bench ${PROJECT_BINARY_DIR}/bin/tuff-bench COPYONLY)
+
+add_library(raw-vulkan SHARED EXCLUDE_FROM_ALL raw_vulkan.c)
+target_link_libraries(raw-vulkan PRIVATE tuff-options Vulkan::Vulkan)
+
+# kernels
+find_program(TUFF_BENCH_GLSLANG NAMES glslang glslangValidator)
+file(GLOB shaders CONFIGURE_DEPENDS glsl/*.comp)
+if(NOT TUFF_HAVE_COOPERATIVE_MATRIX)
+  list(FILTER shaders EXCLUDE REGEX "hgemm")
+endif()
+foreach(shader ${shaders})
+  cmake_path(GET shader STEM name)
+  add_custom_command(OUTPUT ${name}.spv DEPENDS ${shader}
+    COMMAND ${TUFF_BENCH_GLSLANG} --quiet --target-env vulkan1.3 ${shader} -o ${name}.spv)
+  list(APPEND baselines ${name}.spv)
+endforeach()
+add_custom_target(tuff-bench-kernels DEPENDS raw-vulkan ${baselines})
+configure_file(tuff-bench-kernels.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-kernels @ONLY)
+add_dependencies(tuff-bench tuff-bench-kernels)
