@@ -1,0 +1,264 @@
+/* Memref addressing, and --expand-strided-metadata, which spells it out in the IR. */
+#include "passes/memory/geometry.h"
+
+#include "ir/dialect/memref.h"
+#include "passes/pass.h"
+
+static tuff_geometry new_geometry(tuff_builder *b, uint32_t rank)
+{
+    tuff_value **values = TUFF_NEW(b->scratch, tuff_value *, 2 * rank + 1);
+    return (tuff_geometry){.rank = rank, .sizes = values, .strides = values + rank};
+}
+
+static tuff_value *constant_if_static(tuff_builder *b, int64_t number)
+{
+    return number == TUFF_DYNAMIC ? NULL : tuff_const_index(b, number);
+}
+
+tuff_geometry tuff_static_geometry(tuff_builder *b, const tuff_type *type)
+{
+    int64_t strides[TUFF_MAX_RANK], offset;
+    if (!tuff_strides_of(type, strides, &offset))
+        tuff_fail_at(b->module, TUFF_UNSUPPORTED, b->location,
+                     "the layout of %s is not strided; run mlir-opt --normalize-memrefs first",
+                     tuff_show_type(b->module, type));
+    tuff_geometry g = new_geometry(b, type->rank);
+    g.offset = constant_if_static(b, offset);
+    for (uint32_t i = 0; i < g.rank; i++) {
+        g.sizes[i] = constant_if_static(b, type->sizes[i]);
+        g.strides[i] = constant_if_static(b, strides[i]);
+    }
+    return g;
+}
+
+static bool is_complete(const tuff_geometry *g)
+{
+    bool complete = g->offset != NULL;
+    for (uint32_t i = 0; i < g->rank; i++)
+        complete &= g->sizes[i] && g->strides[i];
+    return complete;
+}
+
+/* Gives `g` the values that it lacks. */
+static void complete(tuff_geometry *g, tuff_value *offset, tuff_value *const *sizes,
+                     tuff_value *const *strides)
+{
+    g->offset = g->offset ? g->offset : offset;
+    for (uint32_t i = 0; i < g->rank; i++) {
+        g->sizes[i] = g->sizes[i] ? g->sizes[i] : sizes[i];
+        g->strides[i] = g->strides[i] ? g->strides[i] : strides[i];
+    }
+}
+
+tuff_geometry tuff_geometry_of(tuff_builder *b, tuff_value *memref)
+{
+    tuff_geometry g = tuff_static_geometry(b, memref->type);
+    if (!is_complete(&g)) {
+        tuff_value **results = tuff_memref_metadata(b, memref)->results;
+        tuff_value **sizes = results + TUFF_METADATA_SIZES;
+        complete(&g, results[TUFF_METADATA_OFFSET], sizes, sizes + g.rank);
+    }
+    return g;
+}
+
+/* Strides for the dimensions from `first` up to `end`, each a whole step of the next. */
+static void nest_strides(tuff_builder *b, tuff_geometry *g, uint32_t first, uint32_t end,
+                         tuff_value *innermost)
+{
+    for (uint32_t i = end; i-- > first;)
+        g->strides[i] = i + 1 == end
+                            ? innermost
+                            : tuff_binary(b, TUFF_ARITH_MULI, g->strides[i + 1], g->sizes[i + 1]);
+}
+
+tuff_geometry tuff_dense_geometry(tuff_builder *b, const tuff_type *type, tuff_values dynamic_sizes)
+{
+    tuff_geometry g = new_geometry(b, type->rank);
+    g.offset = tuff_const_index(b, 0);
+    for (uint32_t i = 0, next = 0; i < g.rank; i++)
+        g.sizes[i] = type->sizes[i] == TUFF_DYNAMIC ? dynamic_sizes.items[next++]
+                                                    : tuff_const_index(b, type->sizes[i]);
+    nest_strides(b, &g, 0, g.rank, tuff_const_index(b, 1));
+    return g;
+}
+
+tuff_value *tuff_linear_index(tuff_builder *b, const tuff_geometry *geometry,
+                              tuff_values subscripts)
+{
+    tuff_value *index = geometry->offset;
+    for (uint32_t i = 0; i < geometry->rank; i++) {
+        tuff_value *step =
+            tuff_binary(b, TUFF_ARITH_MULI, subscripts.items[i], geometry->strides[i]);
+        index = tuff_binary(b, TUFF_ARITH_ADDI, index, step);
+    }
+    return index;
+}
+
+tuff_value *tuff_extent(tuff_builder *b, const tuff_geometry *geometry)
+{
+    tuff_value *last[TUFF_MAX_RANK];
+    for (uint32_t i = 0; i < geometry->rank; i++)
+        last[i] = tuff_binary_int(b, TUFF_ARITH_SUBI, geometry->sizes[i], 1);
+    tuff_value *index = tuff_linear_index(b, geometry, (tuff_values){last, geometry->rank});
+    return tuff_binary_int(b, TUFF_ARITH_ADDI, index, 1);
+}
+
+tuff_value *tuff_size_at(tuff_builder *b, const tuff_geometry *geometry, tuff_value *dimension)
+{
+    tuff_value *size = geometry->rank ? geometry->sizes[0] : tuff_poison(b, dimension->type);
+    for (uint32_t i = 1; i < geometry->rank; i++) {
+        tuff_value *is_this = tuff_cmpi_int(b, TUFF_EQ, dimension, i);
+        size = tuff_select(b, is_this, geometry->sizes[i], size);
+    }
+    return size;
+}
+
+/* Each of the following fills in `g`, which has the rank of the view's result. */
+
+static void slice(tuff_builder *b, const tuff_op *op, const tuff_geometry *source, tuff_geometry *g)
+{
+    tuff_values offsets = tuff_mixed_values(b, op, TUFF_KEY_STATIC_OFFSETS, TUFF_SLICE_OFFSETS);
+    tuff_values sizes = tuff_mixed_values(b, op, TUFF_KEY_STATIC_SIZES, TUFF_SLICE_SIZES);
+    tuff_values steps = tuff_mixed_values(b, op, TUFF_KEY_STATIC_STRIDES, TUFF_SLICE_STRIDES);
+    if (op->code == TUFF_MEMREF_REINTERPRET_CAST) {
+        complete(g, offsets.items[0], sizes.items, steps.items);
+        return;
+    }
+    uint32_t dropped = tuff_dropped_dimensions(op);
+    g->offset = tuff_linear_index(b, source, offsets);
+    for (uint32_t i = 0, kept = 0; i < source->rank; i++) {
+        if (dropped >> i & 1)
+            continue;
+        g->sizes[kept] = sizes.items[i];
+        g->strides[kept++] = tuff_binary(b, TUFF_ARITH_MULI, source->strides[i], steps.items[i]);
+    }
+}
+
+static void expand(tuff_builder *b, const tuff_op *op, const tuff_geometry *source,
+                   tuff_geometry *g)
+{
+    tuff_values sizes =
+        tuff_mixed_values(b, op, TUFF_KEY_STATIC_OUTPUT_SHAPE, TUFF_EXPAND_OUTPUT_SHAPE);
+    uint32_t starts[TUFF_MAX_RANK + 1];
+    tuff_reassociation_starts(op, starts);
+    g->offset = source->offset;
+    for (uint32_t i = 0; i < g->rank; i++)
+        g->sizes[i] = sizes.items[i];
+    if (source->rank == 0)
+        nest_strides(b, g, 0, g->rank, tuff_const_index(b, 1));
+    for (uint32_t i = 0; i < source->rank; i++)
+        nest_strides(b, g, starts[i], starts[i + 1], source->strides[i]);
+}
+
+/* A group steps as its innermost dimension does, not counting those of size 1. */
+static void collapse(tuff_builder *b, const tuff_op *op, const tuff_geometry *source,
+                     tuff_geometry *g)
+{
+    uint32_t starts[TUFF_MAX_RANK + 1];
+    tuff_reassociation_starts(op, starts);
+    g->offset = source->offset;
+    for (uint32_t i = 0; i < g->rank; i++) {
+        g->sizes[i] = source->sizes[starts[i]];
+        g->strides[i] = source->strides[starts[i]];
+        for (uint32_t j = starts[i] + 1; j < starts[i + 1]; j++) {
+            g->sizes[i] = tuff_binary(b, TUFF_ARITH_MULI, g->sizes[i], source->sizes[j]);
+            if (tuff_operand(op, 0)->type->sizes[j] != 1)
+                g->strides[i] = source->strides[j];
+        }
+    }
+}
+
+static void transpose(const tuff_op *op, const tuff_geometry *source, tuff_geometry *g)
+{
+    const tuff_attr *permutation = tuff_get(op, TUFF_KEY_PERMUTATION);
+    g->offset = source->offset;
+    for (uint32_t i = 0; i < g->rank; i++) {
+        g->sizes[i] = source->sizes[permutation->items[i]->bits];
+        g->strides[i] = source->strides[permutation->items[i]->bits];
+    }
+}
+
+/* Loads the sizes that the result's type leaves dynamic. */
+static tuff_geometry reshape(tuff_builder *b, const tuff_op *op, const tuff_type *type)
+{
+    tuff_value *sizes[TUFF_MAX_RANK];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < type->rank; i++) {
+        if (type->sizes[i] != TUFF_DYNAMIC)
+            continue;
+        tuff_value *at = tuff_const_index(b, i);
+        tuff_value *size = tuff_memref_load(b, tuff_operand(op, 1), TUFF_VALUES(at));
+        sizes[count++] = tuff_resize(b, size, at->type, true);
+    }
+    return tuff_dense_geometry(b, type, (tuff_values){sizes, count});
+}
+
+tuff_geometry tuff_view_geometry(tuff_builder *b, const tuff_op *view, const tuff_geometry *source)
+{
+    const tuff_type *type = tuff_result(view)->type;
+    if (type->kind == TUFF_TYPE_UNRANKED_MEMREF)
+        return *source;
+    tuff_geometry g = new_geometry(b, type->rank);
+    switch (view->code) {
+    case TUFF_MEMREF_SUBVIEW:
+    case TUFF_MEMREF_REINTERPRET_CAST:
+        slice(b, view, source, &g);
+        break;
+    case TUFF_MEMREF_EXPAND_SHAPE:
+        expand(b, view, source, &g);
+        break;
+    case TUFF_MEMREF_COLLAPSE_SHAPE:
+        collapse(b, view, source, &g);
+        break;
+    case TUFF_MEMREF_TRANSPOSE:
+        transpose(view, source, &g);
+        break;
+    case TUFF_MEMREF_RESHAPE:
+        return reshape(b, view, type);
+    case TUFF_MEMREF_VIEW:
+        return tuff_dense_geometry(b, type, tuff_group_values(b->module, view, TUFF_VIEW_SIZES));
+    case TUFF_MEMREF_EXTRACT_STRIDED_METADATA:
+    case TUFF_VECTOR_TYPE_CAST:
+        return tuff_dense_geometry(b, type, TUFF_NO_VALUES);
+    default:
+        if (source->rank != type->rank)
+            tuff_invalid(b->module, view, "casts a memref of rank %u to %s", source->rank,
+                         tuff_show_type(b->module, type));
+        g = *source;
+        if (type == tuff_operand(view, 0)->type)
+            return g;
+    }
+    /* The type may know more than the values show. */
+    tuff_geometry known = tuff_static_geometry(b, type);
+    complete(&known, g.offset, g.sizes, g.strides);
+    return known;
+}
+
+static bool is_expanded(const tuff_op *op)
+{
+    return op->code == TUFF_MEMREF_SUBVIEW || op->code == TUFF_MEMREF_EXPAND_SHAPE ||
+           op->code == TUFF_MEMREF_COLLAPSE_SHAPE || op->code == TUFF_MEMREF_TRANSPOSE ||
+           (op->code == TUFF_MEMREF_RESHAPE && tuff_result(op)->type->kind == TUFF_TYPE_MEMREF);
+}
+
+static bool expand_view(tuff_builder *b, tuff_op *op, void *data)
+{
+    (void)data;
+    if (!is_expanded(op))
+        return false;
+    tuff_value *memref = tuff_operand(op, 0);
+    tuff_geometry source = {0};
+    if (op->code != TUFF_MEMREF_RESHAPE)
+        source = tuff_geometry_of(b, memref);
+    tuff_geometry g = tuff_view_geometry(b, op, &source);
+    tuff_values sizes = {g.sizes, g.rank}, strides = {g.strides, g.rank};
+    return tuff_replace(
+        op, tuff_memref_reinterpret(b, memref, tuff_result(op)->type, g.offset, sizes, strides));
+}
+
+const tuff_pass tuff_pass_expand_strided_metadata = {
+    .name = "expand-strided-metadata",
+    .summary = "Turn subviews, reshapes and transposes into memref.reinterpret_cast",
+    .scope = TUFF_ON_FUNCTIONS,
+    .rewrite = expand_view,
+};

@@ -1,0 +1,34 @@
+/* Memref addressing: where each element of a memref lies, and how each kind of view changes that.
+ * Host code and kernels both get their view arithmetic from here. */
+#ifndef TUFF_PASSES_MEMORY_GEOMETRY_H
+#define TUFF_PASSES_MEMORY_GEOMETRY_H
+
+#include "ir/builder.h"
+
+/* Index values, in elements. The offset counts from the memref's base. */
+typedef struct tuff_geometry {
+    uint32_t rank;
+    tuff_value *offset, **sizes, **strides;
+} tuff_geometry;
+
+/* What a strided memref type says; NULL for each value that it leaves dynamic. */
+tuff_geometry tuff_static_geometry(tuff_builder *b, const tuff_type *type);
+/* The same, with the dynamic values asked of the memref. */
+tuff_geometry tuff_geometry_of(tuff_builder *b, tuff_value *memref);
+/* Row-major with no gaps. `dynamic_sizes` has a value for each size that `type` leaves dynamic. */
+tuff_geometry tuff_dense_geometry(tuff_builder *b, const tuff_type *type,
+                                  tuff_values dynamic_sizes);
+
+/* The geometry of a view's first result. A result of no rank has the geometry of its source. */
+tuff_geometry tuff_view_geometry(tuff_builder *b, const tuff_op *view, const tuff_geometry *source);
+
+/* The elements from the base to the one at these subscripts. */
+tuff_value *tuff_linear_index(tuff_builder *b, const tuff_geometry *geometry,
+                              tuff_values subscripts);
+/* The elements from the base to the end of the last one, if it is not empty. */
+tuff_value *tuff_extent(tuff_builder *b, const tuff_geometry *geometry);
+
+/* One of the sizes, by an index that need not be constant. */
+tuff_value *tuff_size_at(tuff_builder *b, const tuff_geometry *geometry, tuff_value *dimension);
+
+#endif

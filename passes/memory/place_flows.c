@@ -1,0 +1,181 @@
+/* Memrefs that pass through selects, branches and loops. SPIR-V has no pointer that could, so each
+ * travels as the integers of its place. */
+#include "passes/memory/place.h"
+
+#include "ir/dialect/scf.h"
+
+enum { MOST_PARTS = 4 + 2 * TUFF_MAX_RANK };
+
+/* The fields of a place that a memref's type does not settle. */
+typedef struct fields {
+    tuff_value **items[MOST_PARTS];
+    uint32_t count;
+} fields;
+
+static fields open_fields(tuff_view_folder *f, const tuff_geometry *known, tuff_place *place)
+{
+    fields open = {{&place->root}, 1};
+    if (f->has_descriptors)
+        open.items[open.count++] = &place->descriptor;
+    if (f->has_shifts)
+        open.items[open.count++] = &place->shift;
+    if (!known->offset)
+        open.items[open.count++] = &place->geometry.offset;
+    for (uint32_t i = 0; i < known->rank; i++) {
+        if (!known->sizes[i])
+            open.items[open.count++] = &place->geometry.sizes[i];
+        if (!known->strides[i])
+            open.items[open.count++] = &place->geometry.strides[i];
+    }
+    return open;
+}
+
+/* A place with only what `type` settles. */
+static tuff_place *blank_place(tuff_view_folder *f, const tuff_type *type, fields *open)
+{
+    tuff_place *place = TUFF_NEW(f->b->scratch, tuff_place, 1);
+    place->descriptor = place->shift = tuff_const_index(f->b, 0);
+    place->geometry = tuff_static_geometry(f->b, type);
+    *open = open_fields(f, &place->geometry, place);
+    return place;
+}
+
+tuff_values tuff_place_parts(tuff_view_folder *f, const tuff_type *type, const tuff_place *place)
+{
+    tuff_geometry known = tuff_static_geometry(f->b, type);
+    tuff_place copy = *place;
+    fields open = open_fields(f, &known, &copy);
+    tuff_value **parts = TUFF_NEW(f->b->scratch, tuff_value *, open.count);
+    for (uint32_t i = 0; i < open.count; i++)
+        parts[i] = *open.items[i];
+    return (tuff_values){parts, open.count};
+}
+
+tuff_place *tuff_place_from_parts(tuff_view_folder *f, const tuff_type *type, tuff_values parts)
+{
+    fields open;
+    tuff_place *place = blank_place(f, type, &open);
+    for (uint32_t i = 0; i < open.count; i++)
+        *open.items[i] = parts.items[i];
+    return place;
+}
+
+/* An unranked memref is a ranked one about which nothing else is known. */
+static const tuff_type *ranked(tuff_context *ctx, const tuff_type *type, uint32_t rank)
+{
+    if (type->kind == TUFF_TYPE_MEMREF)
+        return type;
+    int64_t unknown[TUFF_MAX_RANK];
+    for (uint32_t i = 0; i < rank; i++)
+        unknown[i] = TUFF_DYNAMIC;
+    const tuff_attr *layout = tuff_strided_attr(ctx, TUFF_DYNAMIC, unknown, rank);
+    return tuff_memref_type(ctx, type->element, rank, unknown, layout, type->space);
+}
+
+tuff_place *tuff_select_place(tuff_view_folder *f, const tuff_op *select, const tuff_place *x,
+                              const tuff_place *y)
+{
+    tuff_builder *b = f->b;
+    if (x->geometry.rank != y->geometry.rank)
+        tuff_unsupported(b->module, select, "in a kernel cannot choose between ranks %u and %u",
+                         x->geometry.rank, y->geometry.rank);
+    const tuff_type *type = ranked(b->ctx, tuff_result(select)->type, x->geometry.rank);
+    tuff_values xs = tuff_place_parts(f, type, x);
+    tuff_values ys = tuff_place_parts(f, type, y);
+    tuff_value *parts[MOST_PARTS];
+    tuff_value *condition = tuff_operand(select, 0);
+    /* Not folded, since tuff_possible_roots must be able to follow it. */
+    parts[0] = tuff_result(tuff_make_plain(b, TUFF_ARITH_SELECT,
+                                           TUFF_VALUES(condition, x->root, y->root),
+                                           TUFF_TYPES(x->root->type)));
+    for (uint32_t i = 1; i < xs.count; i++)
+        parts[i] = tuff_select(b, condition, xs.items[i], ys.items[i]);
+    return tuff_place_from_parts(f, type, (tuff_values){parts, xs.count});
+}
+
+static bool part_types(tuff_builder *b, const tuff_type *type, tuff_type_list *parts, void *data)
+{
+    if (type->kind != TUFF_TYPE_MEMREF)
+        return false;
+    fields open;
+    blank_place(data, type, &open);
+    for (uint32_t i = 0; i < open.count; i++)
+        TUFF_PUSH(b->scratch, parts, tuff_scalar_type(b->ctx, TUFF_INDEX));
+    return true;
+}
+
+static void split(tuff_builder *b, tuff_value *whole, tuff_value_list *parts, void *data)
+{
+    tuff_type_list types = {0};
+    part_types(b, whole->type, &types, data);
+    tuff_op *cast = tuff_make_plain(b, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST, TUFF_VALUES(whole),
+                                    TUFF_TYPES_IN(types));
+    tuff_map_put(b->scratch, &((tuff_view_folder *)data)->seams, cast, cast);
+    for (uint32_t i = 0; i < cast->result_count; i++)
+        TUFF_PUSH(b->scratch, parts, cast->results[i]);
+}
+
+static tuff_value *join(tuff_builder *b, const tuff_type *type, tuff_values parts, void *data)
+{
+    tuff_op *cast =
+        tuff_make_plain(b, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST, parts, TUFF_TYPES(type));
+    tuff_map_put(b->scratch, &((tuff_view_folder *)data)->seams, cast, cast);
+    return tuff_result(cast);
+}
+
+void tuff_carry_places(tuff_view_folder *f, tuff_op *op)
+{
+    tuff_before(f->b, op);
+    tuff_split_carried_values(f->b, op, &(tuff_splitter){part_types, split, join, f});
+}
+
+static tuff_value *yielded(const tuff_op *op, uint32_t region, uint32_t i)
+{
+    const tuff_op *terminator = tuff_body(op, region)->last;
+    return tuff_operand(terminator, tuff_yielded_operands(terminator).first + i);
+}
+
+/* Adds the values that a select or an scf op may pass on as `value`. */
+static void add_sources(tuff_arena *arena, const tuff_value *value, tuff_value_list *sources)
+{
+    const tuff_op *op = value->op ? value->op : value->block->region->op;
+    uint32_t i = value->index - (op->code == TUFF_SCF_FOR && !value->op);
+    bool starts_while = op->code == TUFF_SCF_WHILE && value->block == tuff_body(op, 0);
+    if (op->code == TUFF_ARITH_SELECT) {
+        TUFF_PUSH(arena, sources, tuff_operand(op, 1));
+        TUFF_PUSH(arena, sources, tuff_operand(op, 2));
+    } else if (op->code == TUFF_SCF_FOR || starts_while) {
+        TUFF_PUSH(arena, sources, tuff_operand(op, tuff_initial_operands(op).first + i));
+        TUFF_PUSH(arena, sources, yielded(op, op->region_count - 1, i));
+    } else if (op->code == TUFF_SCF_WHILE) {
+        TUFF_PUSH(arena, sources, yielded(op, TUFF_WHILE_BEFORE, i));
+    } else {
+        for (uint32_t region = 0; region < op->region_count; region++)
+            TUFF_PUSH(arena, sources, yielded(op, region, i));
+    }
+}
+
+const tuff_int_list *tuff_possible_roots(tuff_view_folder *f, tuff_value *root)
+{
+    tuff_arena *arena = f->b->scratch;
+    tuff_int_list *numbers = tuff_map_get(&f->choices, root);
+    if (numbers)
+        return numbers;
+    numbers = TUFF_NEW(arena, tuff_int_list, 1);
+    tuff_map seen = {0};
+    tuff_value_list pending = {0};
+    TUFF_PUSH(arena, &pending, root);
+    while (pending.count > 0) {
+        tuff_value *value = pending.items[--pending.count];
+        if (tuff_map_get(&seen, value))
+            continue;
+        tuff_map_put(arena, &seen, value, value);
+        int64_t number;
+        if (!tuff_constant_int(value, &number))
+            add_sources(arena, value, &pending);
+        else if (number >= 0)
+            TUFF_PUSH(arena, numbers, number);
+    }
+    tuff_map_put(arena, &f->choices, root, numbers);
+    return numbers;
+}
