@@ -1,0 +1,54 @@
+/* A kernel's interface as its attributes spell it. tuff_kernel_signature reads what is here. */
+#ifndef TUFF_IR_INTERFACE_H
+#define TUFF_IR_INTERFACE_H
+
+#include "ir/kernel.h"
+
+/* On an argument: promises that the runtime checks. A launch that breaks one of the first two is
+ * refused; one that breaks either of the others runs the careful variant. */
+#define TUFF_DISTINCT_ATTR "llvm.noalias"
+#define TUFF_ALIGNMENT_ATTR "tuff.alignment"
+#define TUFF_FAST_DISTINCT_ATTR "tuff.fast_distinct"
+#define TUFF_FAST_ALIGNMENT_ATTR "tuff.fast_alignment"
+
+/* On an argument, from --assign-bindings. */
+#define TUFF_BINDING_ATTR "spirv.interface_var_abi"
+#define TUFF_GLOBAL_ATTR "tuff.global"
+#define TUFF_READS_ATTR "tuff.reads"
+#define TUFF_WRITES_ATTR "tuff.writes"
+#define TUFF_FIRST_WORD_ATTR "tuff.first_word"
+#define TUFF_SPECIALIZATION_ATTR "tuff.specialization"
+
+/* On a kernel. */
+#define TUFF_GRID_FITS_ATTR "tuff.grid_fits" /* no launch needs to be split */
+#define TUFF_FULL_SUBGROUPS_ATTR "tuff.full_subgroups"
+#define TUFF_FAST_VARIANT_ATTR "tuff.fast_variant" /* the spirv.SpecConstant that selects it */
+
+/* On a kernel, from --assign-bindings. */
+#define TUFF_BOUND_ATTR "tuff.bound"
+#define TUFF_CONSTANT_WORDS_ATTR "tuff.constant_words"
+#define TUFF_CONSTANTS_BINDING_ATTR "tuff.constants_binding"
+#define TUFF_GRID_WORDS_ATTR "tuff.grid_words" /* of each axis's base, then of its size; or -1 */
+#define TUFF_WORKGROUP_BYTES_ATTR "tuff.workgroup_bytes"
+#define TUFF_MESSAGES_BINDING_ATTR "tuff.messages_binding"
+#define TUFF_MESSAGES_ATTR "tuff.messages" /* an array of what tuff_message_attr makes */
+
+enum { TUFF_FAST_SPECIALIZATION = 0 };
+
+/* Whether it takes a binding. */
+static inline bool tuff_is_resource(const tuff_parameter *p)
+{
+    return p->kind != TUFF_PARAMETER_SCALAR && p->kind != TUFF_PARAMETER_WORKGROUP_SIZE &&
+           p->kind != TUFF_PARAMETER_SHARED_BYTES;
+}
+
+/* What the type and the attributes of a kernel's argument say. Fails if it cannot be passed. */
+tuff_parameter tuff_describe_parameter(tuff_module *module, const tuff_op *kernel, uint32_t i);
+
+/* An integer attribute of an argument; 0 if it has none. */
+uint32_t tuff_argument_number(const tuff_op *kernel, uint32_t i, const char *name);
+
+/* For a gpu.printf or a cf.assert. */
+const tuff_attr *tuff_message_attr(tuff_module *module, const tuff_op *op);
+
+#endif

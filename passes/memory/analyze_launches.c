@@ -1,0 +1,127 @@
+/* --analyze-launches: records on each kernel what all of its launches in the module prove. The
+ * runtime checks these facts, so a host that launches the kernel otherwise is refused. */
+#include "ir/dialect/gpu.h"
+#include "ir/dialect/memref.h"
+#include "passes/memory/variant.h"
+#include "passes/pass.h"
+
+typedef struct argument_facts {
+    bool may_overlap, may_be_misaligned;
+} argument_facts;
+
+typedef struct kernel_facts {
+    tuff_op *kernel;
+    bool may_be_split;
+    argument_facts *arguments;
+} kernel_facts;
+
+/* What names the memory behind a value: its allocation or its global. NULL if that is unknown. */
+static const void *origin_of(tuff_value *argument)
+{
+    const tuff_op *op = tuff_memref_root(argument)->op;
+    if (!op || argument->type->kind != TUFF_TYPE_MEMREF || tuff_is_memref(argument->type->element))
+        return NULL;
+    if (op->code == TUFF_MEMREF_GET_GLOBAL)
+        return tuff_get(op, TUFF_KEY_NAME);
+    return tuff_is(op, TUFF_ALLOCATES) || op->code == TUFF_GPU_ALLOC ? op : NULL;
+}
+
+/* The runtime places every allocation at an aligned address. */
+static bool is_aligned(tuff_value *argument)
+{
+    while (tuff_made_by(argument, TUFF_MEMREF_CAST) &&
+           tuff_operand(argument->op, 0)->type->kind == TUFF_TYPE_MEMREF)
+        argument = tuff_operand(argument->op, 0);
+    for (const tuff_value *view = argument; view; view = tuff_viewed_memref(view))
+        if (tuff_made_by(view, TUFF_MEMREF_VIEW))
+            return false;
+    return origin_of(argument) && tuff_layout_is_aligned(argument->type, TUFF_WIDE_BYTES, true);
+}
+
+static void study_arguments(tuff_builder *b, const tuff_op *launch, kernel_facts *facts)
+{
+    tuff_values arguments = tuff_group_values(b->module, launch, TUFF_LAUNCH_ARGUMENTS);
+    tuff_map first_users = {0};
+    bool has_unknown = false;
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        tuff_value *argument = arguments.items[i];
+        argument_facts *own = &facts->arguments[i];
+        const void *origin = origin_of(argument);
+        own->may_be_misaligned |= !is_aligned(argument);
+        if (!origin) {
+            own->may_overlap = true;
+            has_unknown |=
+                tuff_is_memref(argument->type) || argument->type->kind == TUFF_TYPE_SPIRV_POINTER;
+            continue;
+        }
+        argument_facts *other = tuff_map_get(&first_users, origin);
+        if (other)
+            own->may_overlap = other->may_overlap = true;
+        else
+            tuff_map_put(b->scratch, &first_users, origin, own);
+    }
+    for (uint32_t i = 0; has_unknown && i < arguments.count; i++)
+        facts->arguments[i].may_overlap = true;
+}
+
+static void study_grid(tuff_builder *b, const tuff_op *launch, kernel_facts *facts)
+{
+    const tuff_target *target = tuff_target_of(b->module, facts->kernel);
+    for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
+        int64_t size;
+        facts->may_be_split |=
+            !tuff_constant_int(tuff_group_operand(launch, TUFF_LAUNCH_GRID + axis), &size) ||
+            size > target->maxComputeWorkGroupCount[axis];
+    }
+}
+
+static void record(tuff_builder *b, const kernel_facts *facts)
+{
+    const tuff_attr *unit = tuff_unit_attr(b->ctx);
+    const tuff_attr *wide = tuff_int_attr(b->ctx, TUFF_I32, TUFF_WIDE_BYTES);
+    const tuff_attr **attrs = tuff_all_argument_attrs(b->module, facts->kernel);
+    for (uint32_t i = 0; i < tuff_leading_arguments(facts->kernel).count; i++) {
+        if (!facts->arguments[i].may_overlap)
+            attrs[i] = tuff_dictionary_with(b->ctx, attrs[i], TUFF_DISTINCT_ATTR, unit);
+        if (!facts->arguments[i].may_be_misaligned)
+            attrs[i] = tuff_dictionary_with(b->ctx, attrs[i], TUFF_ALIGNMENT_ATTR, wide);
+    }
+    tuff_set_all_argument_attrs(b->module, facts->kernel, attrs);
+    if (!facts->may_be_split)
+        tuff_set_named(b->module, facts->kernel, TUFF_GRID_FITS_ATTR, unit);
+}
+
+static void analyze_launches(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
+{
+    (void)use;
+    tuff_map by_kernel = {0};
+    TUFF_LIST(kernel_facts *) launched = {0};
+    for (tuff_op *op = tuff_walk_into(root, root); op;
+         op = op->code == TUFF_GPU_MODULE ? tuff_walk_past(op, root) : tuff_walk_into(op, root)) {
+        if (op->code != TUFF_GPU_LAUNCH_FUNC)
+            continue;
+        tuff_op *kernel = tuff_launched_kernel(b->module, op);
+        if (!kernel || !tuff_is_kernel(kernel))
+            continue;
+        kernel_facts *facts = tuff_map_get(&by_kernel, kernel);
+        if (!facts) {
+            facts = TUFF_NEW(b->scratch, kernel_facts, 1);
+            facts->kernel = kernel;
+            facts->arguments =
+                TUFF_NEW(b->scratch, argument_facts, tuff_leading_arguments(kernel).count);
+            tuff_map_put(b->scratch, &by_kernel, kernel, facts);
+            TUFF_PUSH(b->scratch, &launched, facts);
+        }
+        study_arguments(b, op, facts);
+        study_grid(b, op, facts);
+    }
+    for (uint32_t i = 0; i < launched.count; i++)
+        record(b, launched.items[i]);
+}
+
+const tuff_pass tuff_pass_analyze_launches = {
+    .name = "analyze-launches",
+    .summary = "Mark each kernel with what its launches prove of its arguments and its grid",
+    .scope = TUFF_ON_MODULE,
+    .run = analyze_launches,
+};
