@@ -32,6 +32,10 @@ tuff_value *tuff_memref_root(tuff_value *memref);
 /* Whether its elements are known to lie in row-major order with no gaps. */
 bool tuff_is_contiguous(const tuff_type *memref);
 
+/* The bytes from a memref's base to the end of its last element; UINT64_MAX if its type does not
+ * settle them. The count stops at 2^62. */
+uint64_t tuff_static_extent(const tuff_type *memref);
+
 /* The dimensions that a subview leaves out of its result, as bits. */
 uint32_t tuff_dropped_dimensions(const tuff_op *subview);
 

@@ -44,6 +44,25 @@ bool tuff_is_contiguous(const tuff_type *memref)
     return true;
 }
 
+uint64_t tuff_static_extent(const tuff_type *memref)
+{
+    const uint64_t most = UINT64_C(1) << 62;
+    int64_t strides[TUFF_MAX_RANK], offset;
+    if (tuff_element_count(memref) == 0)
+        return 0;
+    if (tuff_dynamic_size_count(memref) > 0 || !tuff_strides_of(memref, strides, &offset) ||
+        offset < 0)
+        return UINT64_MAX;
+    uint64_t elements = (uint64_t)offset + 1, size = (uint64_t)tuff_storage_bytes(memref->element);
+    for (uint32_t i = 0; i < memref->rank && elements < most; i++) {
+        uint64_t steps = (uint64_t)memref->sizes[i] - 1, stride = (uint64_t)tuff_max(strides[i], 0);
+        if (strides[i] == TUFF_DYNAMIC)
+            return UINT64_MAX;
+        elements += steps > most / (stride + 1) ? most : steps * stride;
+    }
+    return elements > most / size ? most : elements * size;
+}
+
 tuff_values tuff_mixed_values(tuff_builder *b, const tuff_op *op, tuff_key key, uint32_t group)
 {
     const tuff_attr *list = tuff_get(op, key);

@@ -129,17 +129,6 @@ static void follow_view(folder *f, tuff_op *op)
     }
 }
 
-static void answer_metadata(folder *f, tuff_op *op)
-{
-    const tuff_geometry *g = &place_of(f, op, 0)->geometry;
-    follow_view(f, op);
-    tuff_replace_uses(op->results[TUFF_METADATA_OFFSET], g->offset);
-    for (uint32_t i = 0; i < g->rank; i++) {
-        tuff_replace_uses(op->results[TUFF_METADATA_SIZES + i], g->sizes[i]);
-        tuff_replace_uses(op->results[TUFF_METADATA_SIZES + g->rank + i], g->strides[i]);
-    }
-}
-
 /* A promise about a whole parameter holds for the kernel, if every thread makes it. */
 static bool is_about_parameter(const folder *f, const tuff_op *promise, const tuff_value *memref)
 {
@@ -201,7 +190,8 @@ static bool absorb(folder *f, tuff_op *op)
         tuff_replace_uses(tuff_result(op), tuff_const_index(b, place_of(f, op, 0)->geometry.rank));
         return true;
     case TUFF_MEMREF_EXTRACT_STRIDED_METADATA:
-        answer_metadata(f, op);
+        tuff_replace_metadata(op, &place_of(f, op, 0)->geometry);
+        follow_view(f, op);
         return true;
     case TUFF_MEMREF_ASSUME_ALIGNMENT:
         keep_alignment(f, op);
@@ -347,7 +337,7 @@ static bool is_structured(const tuff_op *op)
 static void fold_views(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
     (void)use;
-    folder f = {.views = {.b = b, .kernel = kernel}};
+    folder f = {.views = {.b = b, .kernel = kernel, .ranges = {b}}};
     tuff_rewrite_all(b, kernel, inline_scope, &f);
     tuff_op_list users = {0};
     TUFF_EACH_NESTED_OP (op, kernel)

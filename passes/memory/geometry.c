@@ -113,6 +113,16 @@ tuff_value *tuff_size_at(tuff_builder *b, const tuff_geometry *geometry, tuff_va
     return size;
 }
 
+void tuff_replace_metadata(tuff_op *op, const tuff_geometry *geometry)
+{
+    tuff_value **sizes = op->results + TUFF_METADATA_SIZES, **strides = sizes + geometry->rank;
+    tuff_replace_uses(op->results[TUFF_METADATA_OFFSET], geometry->offset);
+    for (uint32_t i = 0; i < geometry->rank; i++) {
+        tuff_replace_uses(sizes[i], geometry->sizes[i]);
+        tuff_replace_uses(strides[i], geometry->strides[i]);
+    }
+}
+
 /* Each of the following fills in `g`, which has the rank of the view's result. */
 
 static void slice(tuff_builder *b, const tuff_op *op, const tuff_geometry *source, tuff_geometry *g)

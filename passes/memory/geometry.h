@@ -31,4 +31,7 @@ tuff_value *tuff_extent(tuff_builder *b, const tuff_geometry *geometry);
 /* One of the sizes, by an index that need not be constant. */
 tuff_value *tuff_size_at(tuff_builder *b, const tuff_geometry *geometry, tuff_value *dimension);
 
+/* Replaces the offset, sizes and strides that a memref.extract_strided_metadata gives. */
+void tuff_replace_metadata(tuff_op *op, const tuff_geometry *geometry);
+
 #endif

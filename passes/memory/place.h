@@ -29,7 +29,6 @@ typedef struct tuff_view_folder {
     tuff_map shared_roots; /* the place of each global, and of dynamic shared memory */
     TUFF_LIST(tuff_root) roots;
     tuff_ranges ranges;
-    bool has_ranges;
     bool has_shifts, has_descriptors; /* whether control flow must carry them */
     tuff_map seams; /* the casts that tuff_carry_places made */
     tuff_map choices;                 /* what tuff_possible_roots has found */

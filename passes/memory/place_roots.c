@@ -153,11 +153,6 @@ static int64_t upper_bound(tuff_view_folder *f, const tuff_value *size)
     int64_t bound;
     if (tuff_constant_int(size, &bound))
         return bound;
-    if (!f->has_ranges) {
-        f->ranges = (tuff_ranges){.b = f->b, .function = f->kernel};
-        tuff_find_ranges(&f->ranges);
-        f->has_ranges = true;
-    }
     return tuff_range_of(&f->ranges, size).max;
 }
 

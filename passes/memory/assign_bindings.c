@@ -1,0 +1,212 @@
+/* --assign-bindings. Needs a kernel whose views are folded and whose arithmetic is scalar.
+ * Afterwards it uses no memref and none of its arguments, which stay as its signature.
+ *
+ * One walk finds what the kernel does with each memory. From that follow the bindings, the words of
+ * the constants and the storage types, and then each access is lowered on its own. */
+#include "passes/memory/binder.h"
+
+#include "ir/dialect/memref.h"
+#include "ir/dialect/spirv_matrix.h"
+#include "ir/layout.h"
+
+tuff_cursor tuff_prologue_begin(tuff_binder *binder)
+{
+    tuff_cursor resume = binder->b->cursor;
+    binder->b->cursor = (tuff_cursor){binder->prologue_end->block, binder->prologue_end};
+    return resume;
+}
+
+void tuff_prologue_end(tuff_binder *binder, tuff_cursor resume)
+{
+    binder->b->cursor = resume;
+}
+
+const char *tuff_stem(const tuff_binder *binder, const char *name)
+{
+    return tuff_format(binder->b->scratch, "%s_%s", tuff_symbol_name(binder->kernel), name);
+}
+
+tuff_memory *tuff_memory_of(const tuff_binder *binder, tuff_value *memref)
+{
+    tuff_value *root = tuff_memref_root(memref);
+    if (tuff_made_by(root, TUFF_MEMREF_LOAD))
+        root = tuff_operand(root->op, TUFF_LOAD_MEMREF);
+    return tuff_map_get(&binder->memories, root);
+}
+
+static void add_local(tuff_binder *binder, tuff_value *root)
+{
+    tuff_builder *b = binder->b;
+    tuff_memory *memory = TUFF_NEW(b->scratch, tuff_memory, 1);
+    const tuff_block *entry = tuff_body(binder->kernel, 0);
+    uint32_t first_private = entry->argument_count - tuff_private_attributions(binder->kernel).count;
+    bool is_shared =
+        root->op ? tuff_space_of(root->type) == TUFF_SPACE_WORKGROUP : root->index < first_private;
+    *memory = (tuff_memory){.root = root, .argument = TUFF_ABSENT, .largest_item = TUFF_WIDE_BYTES};
+    memory->storage_class = is_shared                                    ? SpvStorageClassWorkgroup
+                            : tuff_made_by(root, TUFF_MEMREF_GET_GLOBAL) ? SpvStorageClassPrivate
+                                                                         : SpvStorageClassFunction;
+    TUFF_PUSH(b->scratch, &binder->locals, memory);
+    tuff_map_put(b->scratch, &binder->memories, root, memory);
+}
+
+static void add_arguments(tuff_binder *binder)
+{
+    tuff_builder *b = binder->b;
+    tuff_values all = tuff_arguments(tuff_body(binder->kernel, 0));
+    binder->argument_count = tuff_leading_arguments(binder->kernel).count;
+    binder->arguments = TUFF_NEW(b->scratch, tuff_memory, binder->argument_count);
+    for (uint32_t i = 0; i < binder->argument_count; i++) {
+        tuff_memory *memory = &binder->arguments[i];
+        *memory = (tuff_memory){all.items[i], SpvStorageClassStorageBuffer, i,
+                                tuff_describe_parameter(b->module, binder->kernel, i)};
+        tuff_parameter *p = &memory->parameter;
+        tuff_map_put(b->scratch, &binder->memories, memory->root, memory);
+        if (p->kind != TUFF_PARAMETER_MEMREF && tuff_is_resource(p))
+            tuff_survey_handle(binder, memory);
+        if (p->kind == TUFF_PARAMETER_MEMREF && p->lanes > 1) {
+            /* A vector is aligned by nature, as a scalar is. */
+            uint32_t natural = tuff_alignment_of((uint64_t)p->lanes * tuff_scalar_bytes(p->scalar));
+            p->required.alignment = (uint32_t)tuff_max(p->required.alignment, natural);
+        }
+    }
+    for (uint32_t i = binder->argument_count; i < all.count; i++)
+        add_local(binder, all.items[i]);
+}
+
+static void add_access(tuff_binder *binder, tuff_op *op)
+{
+    tuff_value *memref = tuff_operand(op, tuff_memref_operand(op));
+    tuff_access access = {op, tuff_memory_of(binder, memref), .element = memref->type->element};
+    access.type = (op->result_count > 0 ? tuff_result(op) : tuff_operand(op, 0))->type;
+    for (const tuff_value *view = memref; view; view = tuff_viewed_memref(view)) {
+        if (tuff_made_by(view, TUFF_MEMREF_VIEW))
+            access.view = view->op;
+        if (tuff_made_by(view, TUFF_MEMREF_LOAD))
+            access.buffer = view->op;
+    }
+    access.memory->has_atomics |= tuff_is_atomic(op);
+    access.memory->has_loads |= !tuff_is(op, TUFF_WRITES);
+    access.memory->has_stores |= !tuff_is(op, TUFF_READS);
+    TUFF_PUSH(binder->b->scratch, &binder->accesses, access);
+}
+
+/* The runtime binds only what the signature lists. */
+static void check_global_use(tuff_binder *binder, const tuff_op *op)
+{
+    uint32_t storage_class = tuff_result(op)->type->variant;
+    if (tuff_needs_layout(storage_class) || storage_class == SpvStorageClassUniformConstant)
+        tuff_unsupported(binder->b->module, op,
+                         "names a resource that no launch can bind; make its pointer an argument "
+                         "of the kernel");
+}
+
+static void survey(tuff_binder *binder, tuff_op *op)
+{
+    tuff_arena *arena = binder->b->scratch;
+    bool gives_memref = op->result_count > 0 && tuff_is_memref(tuff_result(op)->type);
+    bool takes_memref = tuff_memref_operand(op) < op->operand_count;
+    switch (op->code) {
+    case TUFF_GPU_BLOCK_ID:
+    case TUFF_GPU_GLOBAL_ID:
+    case TUFF_GPU_GRID_DIM:
+        TUFF_PUSH(arena, &binder->grid_ids, op);
+        break;
+    case TUFF_GPU_PRINTF:
+    case TUFF_CF_ASSERT:
+        TUFF_PUSH(arena, &binder->messages, op);
+        break;
+    case TUFF_MEMREF_DIM:
+    case TUFF_MEMREF_EXTRACT_STRIDED_METADATA:
+        TUFF_PUSH(arena, &binder->queries, op);
+        break;
+    case TUFF_GPU_BARRIER:
+    case TUFF_SPIRV_CONTROL_BARRIER:
+    case TUFF_SPIRV_MEMORY_BARRIER:
+        binder->has_barrier = true;
+        break;
+    case TUFF_SPIRV_MLIR_ADDRESSOF:
+        check_global_use(binder, op);
+        break;
+    default:
+        if (gives_memref && !takes_memref)
+            add_local(binder, tuff_result(op));
+        else if (takes_memref && !gives_memref)
+            add_access(binder, op);
+    }
+}
+
+/* The matrices that were loaded and stored are cooperative ones now, so their casts can go. */
+static bool drop_matrix_cast(tuff_builder *b, tuff_op *op, void *data)
+{
+    (void)data;
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (op->results[i]->type->kind == TUFF_TYPE_MMA_MATRIX)
+            op->results[i]->type = tuff_cooperative_type(b->ctx, op->results[i]->type);
+    return op->code == TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST && op->operand_count == 1 &&
+           op->result_count == 1 && tuff_operand(op, 0)->type == tuff_result(op)->type &&
+           tuff_replace(op, tuff_operand(op, 0));
+}
+
+static void lower_accesses(tuff_binder *binder)
+{
+    bool has_matrices = false;
+    for (uint32_t i = 0; i < binder->accesses.count; i++) {
+        const tuff_access *access = &binder->accesses.items[i];
+        has_matrices |= access->type->kind == TUFF_TYPE_MMA_MATRIX;
+        tuff_before(binder->b, access->op);
+        if (tuff_is_atomic(access->op))
+            tuff_lower_atomic(binder, access);
+        else
+            tuff_lower_access(binder, access);
+    }
+    if (has_matrices)
+        tuff_rewrite_all(binder->b, binder->kernel, drop_matrix_cast, NULL);
+}
+
+static void assign_bindings(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
+{
+    (void)use;
+    if (tuff_get_named(kernel, TUFF_BOUND_ATTR))
+        return;
+    tuff_binder binder = {.b = b, .kernel = kernel};
+    add_arguments(&binder);
+    TUFF_EACH_NESTED_OP (op, kernel)
+        survey(&binder, op);
+
+    /* The second of these only marks the end of the prologue. */
+    tuff_at_start(b, tuff_body(kernel, 0));
+    b->location = kernel->location;
+    binder.first_member = tuff_member_index(b, 0);
+    binder.prologue_end = tuff_member_index(b, 0)->op;
+
+    tuff_plan_constants(&binder);
+    tuff_plan_resources(&binder);
+    tuff_plan_accesses(&binder);
+    tuff_declare_locals(&binder);
+
+    lower_accesses(&binder);
+    for (uint32_t i = 0; i < binder.argument_count; i++)
+        if (tuff_is_resource(&binder.arguments[i].parameter) &&
+            binder.arguments[i].parameter.kind != TUFF_PARAMETER_MEMREF)
+            tuff_bind_handle(&binder, &binder.arguments[i]);
+    tuff_lower_messages(&binder);
+    tuff_lower_constants(&binder);
+    tuff_finish_resources(&binder);
+    tuff_erase_dead_ops(kernel);
+}
+
+static bool is_memory_op(const tuff_op *op)
+{
+    return tuff_memref_operand(op) < op->operand_count || op->code == TUFF_GPU_PRINTF ||
+           op->code == TUFF_CF_ASSERT;
+}
+
+const tuff_pass tuff_pass_assign_bindings = {
+    .name = "assign-bindings",
+    .summary = "Turn a kernel's arguments and memory into SPIR-V variables, and its accesses into "
+               "loads and stores of them",
+    .scope = TUFF_ON_KERNELS,
+    .run = assign_bindings,
+    .removes = is_memory_op,
+};

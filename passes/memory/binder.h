@@ -1,0 +1,177 @@
+/* What the files of --assign-bindings share. */
+#ifndef TUFF_PASSES_MEMORY_BINDER_H
+#define TUFF_PASSES_MEMORY_BINDER_H
+
+#include "ir/dialect/gpu.h"
+#include "ir/dialect/spirv.h"
+#include "passes/memory/variant.h"
+#include "passes/optimize/ranges.h"
+#include "passes/pass.h"
+
+enum { TUFF_WORD_BYTES = 4 };
+
+/* A SPIR-V variable whose array holds items of one type: a scalar, or a vector of 2 or 4 cells. */
+typedef struct tuff_storage {
+    const tuff_type *item;
+    tuff_op *global;     /* NULL for a variable of the function */
+    tuff_value *pointer; /* to all of it */
+} tuff_storage;
+
+/* An argument, an attribution, an allocation, a global or dynamic shared memory. */
+typedef struct tuff_memory {
+    tuff_value *root;
+    SpvStorageClass storage_class;
+    uint32_t argument;        /* its number, or TUFF_ABSENT */
+    tuff_parameter parameter; /* of an argument */
+    bool has_loads, has_stores, has_atomics;
+    bool may_overlap; /* with another argument, and one of them is written */
+    bool is_coherent; /* threads may pass data to each other through it */
+
+    /* A buffer has one for each type of item that suits an access. Other memory has only one. */
+    TUFF_LIST(tuff_storage) storages;
+
+    /* In bytes: the alignment that would serve its widest access, and what the fast variant
+     * assumes. */
+    uint32_t wanted, assumed;
+    tuff_op *constant; /* an argument's spirv.SpecConstant, or NULL */
+    tuff_value *distance; /* from the bound address to a buffer's base, in bytes */
+
+    /* What its accesses ask of the one storage, if it is not a buffer. */
+    const tuff_type *lane; 
+    bool is_mixed, needs_integers;
+    uint32_t widest_access, largest_item;
+} tuff_memory;
+
+typedef struct tuff_access {
+    tuff_op *op;
+    tuff_memory *memory;
+    tuff_op *buffer;          /* the memref.load that picks from an array of buffers, or NULL */
+    const tuff_type *element; /* that its index counts */
+    const tuff_type *type;    /* of what it loads or stores */
+    tuff_op *view;            /* the memref.view that it goes through, or NULL */
+} tuff_access;
+
+typedef struct tuff_binder {
+    tuff_builder *b;
+    tuff_op *kernel;
+    tuff_value *first_member; /* the index of member 0 */
+    tuff_op *prologue_end;
+
+    tuff_memory *arguments;
+    uint32_t argument_count;
+    TUFF_LIST(tuff_memory *) locals; /* all other memory */
+    tuff_map memories;               /* by root */
+    TUFF_LIST(tuff_access) accesses;
+    tuff_op_list grid_ids, messages, queries;
+    bool has_barrier, orders_atomics;
+    bool stores_last; /* no load from a buffer can come after a store to one */
+
+    tuff_ranges proved, assumed;
+    tuff_value *is_aligned; /* whether the assumed alignments hold; NULL until it is needed */
+
+    uint32_t constant_words, constants_binding, messages_binding;
+    int64_t grid_words[2 * TUFF_AXIS_COUNT];
+    bool indexes_constants; /* at places that vary, which push constants do not allow */
+    tuff_value *constants; /* a pointer to their block */
+    tuff_map buffer_offsets;
+} tuff_binder;
+
+/* The largest power of two, up to TUFF_WIDE_BYTES, that divides `bytes`. */
+static inline uint32_t tuff_alignment_of(uint64_t bytes)
+{
+    return 1U << tuff_trailing_zeros(bytes | TUFF_WIDE_BYTES);
+}
+
+static inline uint32_t tuff_bytes_of(const tuff_type *type)
+{
+    return (uint32_t)tuff_storage_bytes(type);
+}
+
+static inline bool tuff_is_atomic(const tuff_op *op)
+{
+    return tuff_is(op, TUFF_READS) && tuff_is(op, TUFF_WRITES);
+}
+
+/* assign_bindings.c */
+
+/* Values that every access may use are built at the kernel's entry, between these two calls. */
+tuff_cursor tuff_prologue_begin(tuff_binder *binder);
+void tuff_prologue_end(tuff_binder *binder, tuff_cursor resume);
+/* A name for a symbol of this kernel. */
+const char *tuff_stem(const tuff_binder *binder, const char *name);
+/* The memory that a memref is, or is a view or an element of. */
+tuff_memory *tuff_memory_of(const tuff_binder *binder, tuff_value *memref);
+
+static inline bool tuff_is_buffer(const tuff_memory *memory)
+{
+    return memory->argument != TUFF_ABSENT;
+}
+
+/* Whether other threads can reach it. */
+static inline bool tuff_is_shared(const tuff_memory *memory)
+{
+    return tuff_is_buffer(memory) || memory->storage_class == SpvStorageClassWorkgroup;
+}
+
+static inline bool tuff_is_written(const tuff_memory *memory)
+{
+    return memory->has_stores || memory->has_atomics;
+}
+
+static inline bool tuff_is_used(const tuff_memory *memory)
+{
+    return memory->has_loads || tuff_is_written(memory);
+}
+
+/* resources.c: bindings, decorations and limits. */
+
+void tuff_plan_resources(tuff_binder *binder);
+/* Once every access has its storage. */
+void tuff_finish_resources(tuff_binder *binder);
+/* A pointer to a block of one array in set 0, or among the push constants if `binding` is absent. */
+tuff_value *tuff_add_word_block(tuff_binder *binder, const char *name, uint32_t binding,
+                                uint32_t words, const char *decoration);
+/* Adds a storage to the argument, at its binding. */
+tuff_storage *tuff_declare_argument(tuff_binder *binder, tuff_memory *memory, const tuff_type *pointer);
+
+/* handles.c: arguments that are pointers, images or samplers. */
+
+void tuff_survey_handle(tuff_binder *binder, tuff_memory *memory);
+void tuff_bind_handle(tuff_binder *binder, tuff_memory *memory);
+
+/* storage.c: the type that memory is kept in. */
+
+/* The scalar that holds `lane` in that memory: its own type, an integer as wide, or else a word. */
+const tuff_type *tuff_cell_for(const tuff_binder *binder, const tuff_memory *memory,
+                               const tuff_type *lane);
+/* Gives each memory that is not a buffer its variable. */
+void tuff_declare_locals(tuff_binder *binder);
+/* A buffer's storage of that item, which is made at need; any other memory's only storage. */
+const tuff_storage *tuff_storage_for(tuff_binder *binder, tuff_memory *memory,
+                                     const tuff_type *item);
+/* The size of dynamic shared memory, as an index. */
+tuff_value *tuff_dynamic_shared_bytes(tuff_binder *binder);
+/* Of a SPIR-V array, or of a runtime array if `length` is 0. */
+const tuff_type *tuff_array_type(tuff_context *ctx, const tuff_type *item, uint32_t length);
+/* A struct of one member. */
+const tuff_type *tuff_wrap_in_struct(tuff_context *ctx, const tuff_type *member);
+
+/* constants.c: scalars, shapes and the place in the grid. */
+
+void tuff_plan_constants(tuff_binder *binder);
+/* Of an argument's specialization constant, as an index. */
+tuff_value *tuff_specialized(tuff_binder *binder, const tuff_memory *memory);
+/* The offset that the constants give for one buffer of an array. */
+tuff_value *tuff_buffer_offset(tuff_binder *binder, const tuff_memory *array, tuff_op *load);
+void tuff_lower_constants(tuff_binder *binder);
+
+/* accesses.c, atomics.c, messages.c */
+
+/* Notes what each access needs of its memory, and decides what the fast variant assumes. */
+void tuff_plan_accesses(tuff_binder *binder);
+void tuff_lower_access(tuff_binder *binder, const tuff_access *access);
+bool tuff_has_float_atomic(const tuff_binder *binder, const tuff_access *access);
+void tuff_lower_atomic(tuff_binder *binder, const tuff_access *access);
+void tuff_lower_messages(tuff_binder *binder);
+
+#endif

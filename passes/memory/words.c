@@ -1,0 +1,73 @@
+/* Scalars to and from words. */
+#include "passes/memory/words.h"
+
+#include "ir/dialect/vector.h"
+
+/* arith takes no integer that is marked as signed or unsigned. */
+static const tuff_type *signless(tuff_builder *b, const tuff_type *type)
+{
+    return type->kind == TUFF_TYPE_INTEGER ? tuff_integer_type(b->ctx, type->width) : type;
+}
+
+static tuff_value *resign(tuff_builder *b, tuff_value *x, const tuff_type *type)
+{
+    return tuff_cast(b, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST, x, type);
+}
+
+static const tuff_type *word_pair_type(tuff_builder *b)
+{
+    return tuff_vector_1d_type(b->ctx, tuff_scalar_type(b->ctx, TUFF_I32), 2);
+}
+
+tuff_value *tuff_word_of(tuff_builder *b, tuff_value *scalar, uint32_t word)
+{
+    const tuff_type *i32 = tuff_scalar_type(b->ctx, TUFF_I32), *type = signless(b, scalar->type);
+    tuff_value *x = resign(b, scalar, type);
+    if (type->kind == TUFF_TYPE_FLOAT && type->width == 64) {
+        tuff_value *pair = tuff_apply(b, TUFF_SPIRV_BITCAST, word_pair_type(b), TUFF_VALUES(x));
+        return tuff_to_lanes(b, pair).items[word];
+    }
+    if (type->kind == TUFF_TYPE_FLOAT)
+        x = tuff_cast(b, TUFF_ARITH_BITCAST, x, tuff_integer_type(b->ctx, type->width));
+    if (word == 1) /* of an index that has 32 bits, this is its sign */
+        x = tuff_binary_int(b, TUFF_ARITH_SHRSI, x, tuff_min(32, tuff_width_at(b, type) - 1));
+    return tuff_resize(b, x, i32, type->kind == TUFF_TYPE_INDEX);
+}
+
+static tuff_value *from_two_words(tuff_builder *b, const tuff_type *type, tuff_value *low,
+                                  tuff_value *high)
+{
+    tuff_value *pair = tuff_from_lanes(b, word_pair_type(b), TUFF_VALUES(low, high));
+    if (type->kind != TUFF_TYPE_INDEX)
+        return tuff_apply(b, TUFF_SPIRV_BITCAST, type, TUFF_VALUES(pair));
+    return tuff_resize(b, from_two_words(b, tuff_scalar_type(b->ctx, TUFF_I64), low, high), type,
+                       true);
+}
+
+tuff_value *tuff_from_words(tuff_builder *b, const tuff_type *type, tuff_value *low,
+                            tuff_value *high)
+{
+    const tuff_type *plain = signless(b, type);
+    tuff_value *x;
+    if (tuff_width_at(b, plain) == 64) {
+        x = from_two_words(b, plain, low, high);
+    } else if (plain->kind == TUFF_TYPE_FLOAT) {
+        tuff_value *bits = tuff_resize(b, low, tuff_integer_type(b->ctx, plain->width), false);
+        x = tuff_cast(b, TUFF_ARITH_BITCAST, bits, plain);
+    } else {
+        x = tuff_resize(b, low, plain, true);
+    }
+    return resign(b, x, type);
+}
+
+tuff_value *tuff_same_bits(tuff_builder *b, tuff_value *scalar, const tuff_type *type)
+{
+    if (scalar->type == type)
+        return scalar;
+    const tuff_type *plain = signless(b, type);
+    tuff_value *x = resign(b, scalar, signless(b, scalar->type));
+    bool has_float = x->type->kind == TUFF_TYPE_FLOAT || plain->kind == TUFF_TYPE_FLOAT;
+    x = has_float ? tuff_cast(b, TUFF_ARITH_BITCAST, x, plain)
+                  : tuff_resize(b, x, plain, !tuff_is_bool(x->type));
+    return resign(b, x, type);
+}
