@@ -9,6 +9,7 @@ static const tuff_pass *const standard[] = {
     &tuff_pass_attach_target,
     &tuff_pass_gpu_kernel_outlining,
     &tuff_pass_set_workgroup_size,
+    &tuff_pass_analyze_launches,
 
     /* A kernel becomes one function of structured control flow. */
     &tuff_pass_lower_affine,
@@ -21,6 +22,7 @@ static const tuff_pass *const standard[] = {
     &tuff_pass_scalarize_vectors,
 
     /* Each access gets one index, and the optimiser runs. */
+    &tuff_pass_fold_memref_views,
     &tuff_pass_canonicalize,
     &tuff_pass_unroll_loops,
     &tuff_pass_promote_private_arrays,
@@ -28,6 +30,8 @@ static const tuff_pass *const standard[] = {
     &tuff_pass_cse,
 
     /* Memrefs become resources, and what the target lacks is emulated. */
+    &tuff_pass_assign_bindings,
+    &tuff_pass_decorate_layout,
 
     /* The optimiser tidies what that made. */
     &tuff_pass_canonicalize,

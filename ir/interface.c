@@ -141,7 +141,8 @@ tuff_parameter tuff_describe_parameter(tuff_module *module, const tuff_op *kerne
     return p;
 }
 
-/* A message is [text, type...] for a gpu.printf, and [text, file, line, column] for an assertion. */
+/* A message is [text, type...] for a gpu.printf, and [text, file, line, column] for an assertion.
+ */
 enum { MESSAGE_TEXT, MESSAGE_FILE, MESSAGE_LINE, MESSAGE_COLUMN, ASSERTION_ITEMS };
 
 const tuff_attr *tuff_message_attr(tuff_module *module, const tuff_op *op)
@@ -212,7 +213,8 @@ static void read_grid(tuff_module *module, const tuff_op *kernel, tuff_signature
     for (int axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
         s->can_split[axis] = words != NULL;
         s->grid_base_word[axis] = words ? (uint32_t)words->ints[axis] : TUFF_ABSENT;
-        s->grid_size_word[axis] = words ? (uint32_t)words->ints[TUFF_AXIS_COUNT + axis] : TUFF_ABSENT;
+        s->grid_size_word[axis] =
+            words ? (uint32_t)words->ints[TUFF_AXIS_COUNT + axis] : TUFF_ABSENT;
     }
 }
 

@@ -184,6 +184,10 @@ const tuff_attr *tuff_constant_of(const tuff_value *value);
 bool tuff_constant_int(const tuff_value *value, int64_t *number);
 bool tuff_is_constant_int(const tuff_value *value, int64_t number);
 
+/* The bits of one element of a constant that `op` holds, which may be a dense resource. */
+uint64_t tuff_constant_element(tuff_module *module, const tuff_op *op, const tuff_attr *constant,
+                               size_t index);
+
 /* Attributes. A key that the op has no slot for is absent. */
 
 const tuff_attr *tuff_get(const tuff_op *op, tuff_key key);

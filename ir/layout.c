@@ -67,13 +67,13 @@ static measure measure_numbers(const layouter *l, const tuff_type *type)
 static _Noreturn void reject_alignment(const layouter *l, const char *what, uint64_t given,
                                        const measure *m)
 {
-    const char *remedy = given % m->alignment[SCALAR] != 0   ? ""
-                         : given % m->alignment[STD430] != 0 ? " without scalarBlockLayout"
-                                                             : " without uniformBufferStandardLayout";
-    tuff_unsupported(l->module, l->op,
-                     "gives %s the %s %" PRIu64 ", which must be a multiple of %u%s",
-                     tuff_show_type(l->module, m->type), what, given, m->alignment[l->loosest],
-                     remedy);
+    const char *remedy = given % m->alignment[SCALAR] != 0 ? ""
+                         : given % m->alignment[STD430] != 0
+                             ? " without scalarBlockLayout"
+                             : " without uniformBufferStandardLayout";
+    tuff_unsupported(
+        l->module, l->op, "gives %s the %s %" PRIu64 ", which must be a multiple of %u%s",
+        tuff_show_type(l->module, m->type), what, given, m->alignment[l->loosest], remedy);
 }
 
 static const measure *measure_part(layouter *l, const tuff_type *type, bool may_have_tail)
@@ -158,7 +158,8 @@ static measure measure_struct(layouter *l, const tuff_type *type)
         members[i] = member->type;
         placements[i] = (tuff_placement){(uint32_t)offset, type->placements[i].decorations};
         extents[i].start = offset;
-        extents[i].end = member->tail_stride ? UINT64_MAX : offset + padded_size(member, l->loosest);
+        extents[i].end =
+            member->tail_stride ? UINT64_MAX : offset + padded_size(member, l->loosest);
         whole.end = (uint64_t)tuff_max((int64_t)whole.end, (int64_t)(offset + member->end));
         whole.tail_stride = member->tail_stride;
         align_as_aggregate(&whole, member);

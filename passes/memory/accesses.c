@@ -4,7 +4,6 @@
 #include "passes/memory/address.h"
 
 #include "ir/dialect/memref.h"
-#include "ir/dialect/spirv_matrix.h"
 #include "ir/dialect/vector.h"
 #include "passes/memory/words.h"
 
@@ -102,7 +101,8 @@ static chunk chunk_at(tuff_address *a, uint32_t at, uint32_t end)
 
 static tuff_value *chunk_pointer(tuff_address *a, const chunk *c, uint32_t at)
 {
-    return c->cells > 1 ? tuff_item_pointer(a, c->storage, at) : tuff_cell_pointer(a, c->storage, at);
+    return c->cells > 1 ? tuff_item_pointer(a, c->storage, at)
+                        : tuff_cell_pointer(a, c->storage, at);
 }
 
 static void load_chunk(tuff_address *a, const chunk *c, uint32_t at, pieces *to)
@@ -213,30 +213,6 @@ void tuff_store_lanes(tuff_address *address, tuff_values lanes)
 static uint64_t leading_bytes(const tuff_access *access)
 {
     return tuff_get_bits(access->op, TUFF_KEY_LEAD_DIMENSION) * tuff_bytes_of(access->element);
-}
-
-static void lower_matrix_access(tuff_binder *binder, const tuff_access *access)
-{
-    tuff_builder *b = binder->b;
-    tuff_op *op = access->op;
-    tuff_address a = tuff_address_of_access(binder, access, false);
-    const tuff_type *cell = tuff_cell_for(binder, access->memory, tuff_lane_type(access->element));
-    const tuff_storage *storage = tuff_storage_for(binder, access->memory, cell);
-    uint32_t item_bytes = tuff_bytes_of(storage->item);
-    if (leading_bytes(access) % item_bytes != 0 || !tuff_is_shared(access->memory))
-        tuff_unsupported(b->module, op,
-                         "needs a buffer or workgroup memory whose rows are a multiple of %u bytes",
-                         item_bytes);
-    tuff_value *pointer = tuff_item_pointer(&a, storage, 0);
-    tuff_value *stride = tuff_const_i32(b, (int64_t)(leading_bytes(access) / item_bytes));
-    bool is_transposed = tuff_get(op, TUFF_KEY_TRANSPOSE) != NULL;
-    const tuff_type *type = tuff_cooperative_type(b->ctx, access->type);
-    if (op->result_count > 0) {
-        tuff_replace(op, tuff_cooperative_load(b, type, pointer, stride, is_transposed));
-    } else {
-        tuff_cooperative_store(b, pointer, tuff_operand(op, 0), stride, is_transposed);
-        tuff_erase_op(op);
-    }
 }
 
 /* The fast variant. */
@@ -366,10 +342,8 @@ void tuff_lower_access(tuff_binder *binder, const tuff_access *access)
 {
     tuff_builder *b = binder->b;
     tuff_op *op = access->op;
-    if (access->type->kind == TUFF_TYPE_MMA_MATRIX) {
-        lower_matrix_access(binder, access);
-        return;
-    }
+    if (access->type->kind == TUFF_TYPE_MMA_MATRIX)
+        tuff_unsupported(b->module, op, "must be lowered before bindings are assigned");
     tuff_values stored = op->result_count ? TUFF_NO_VALUES : tuff_to_lanes(b, tuff_operand(op, 0));
     tuff_values loaded = gains_by_assuming(binder, access)
                              ? move_either_way(binder, access, stored)

@@ -55,7 +55,8 @@ static uint32_t base_alignment(const tuff_memory *memory, bool is_fast)
     if (!tuff_is_buffer(memory) || (p->array_size && p->offset == TUFF_DYNAMIC))
         return TUFF_WIDE_BYTES;
     uint64_t offset = p->offset == TUFF_DYNAMIC ? 1 : (uint64_t)p->offset;
-    int64_t promised = tuff_min(p->required.alignment, tuff_alignment_of(offset * element_bytes(p)));
+    int64_t promised =
+        tuff_min(p->required.alignment, tuff_alignment_of(offset * element_bytes(p)));
     int64_t known = tuff_max(promised, tuff_scalar_bytes(p->scalar));
     return (uint32_t)tuff_max(known, is_fast ? memory->assumed : 0);
 }

@@ -10,8 +10,8 @@ typedef struct tuff_address {
     tuff_binder *binder;
     const tuff_access *access;
     tuff_ranges *ranges;
-    uint32_t granule;   /* a power of two that divides each term */
-    uint32_t alignment; /* one that divides their sum */
+    uint32_t granule;    /* a power of two that divides each term */
+    uint32_t alignment;  /* one that divides their sum */
     tuff_value *sums[5]; /* those that are built, by the logarithm of their unit */
 } tuff_address;
 

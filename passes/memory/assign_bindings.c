@@ -6,7 +6,6 @@
 #include "passes/memory/binder.h"
 
 #include "ir/dialect/memref.h"
-#include "ir/dialect/spirv_matrix.h"
 #include "ir/layout.h"
 
 tuff_cursor tuff_prologue_begin(tuff_binder *binder)
@@ -39,7 +38,8 @@ static void add_local(tuff_binder *binder, tuff_value *root)
     tuff_builder *b = binder->b;
     tuff_memory *memory = TUFF_NEW(b->scratch, tuff_memory, 1);
     const tuff_block *entry = tuff_body(binder->kernel, 0);
-    uint32_t first_private = entry->argument_count - tuff_private_attributions(binder->kernel).count;
+    uint32_t first_private =
+        entry->argument_count - tuff_private_attributions(binder->kernel).count;
     bool is_shared =
         root->op ? tuff_space_of(root->type) == TUFF_SPACE_WORKGROUP : root->index < first_private;
     *memory = (tuff_memory){.root = root, .argument = TUFF_ABSENT, .largest_item = TUFF_WIDE_BYTES};
@@ -136,32 +136,16 @@ static void survey(tuff_binder *binder, tuff_op *op)
     }
 }
 
-/* The matrices that were loaded and stored are cooperative ones now, so their casts can go. */
-static bool drop_matrix_cast(tuff_builder *b, tuff_op *op, void *data)
-{
-    (void)data;
-    for (uint32_t i = 0; i < op->result_count; i++)
-        if (op->results[i]->type->kind == TUFF_TYPE_MMA_MATRIX)
-            op->results[i]->type = tuff_cooperative_type(b->ctx, op->results[i]->type);
-    return op->code == TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST && op->operand_count == 1 &&
-           op->result_count == 1 && tuff_operand(op, 0)->type == tuff_result(op)->type &&
-           tuff_replace(op, tuff_operand(op, 0));
-}
-
 static void lower_accesses(tuff_binder *binder)
 {
-    bool has_matrices = false;
     for (uint32_t i = 0; i < binder->accesses.count; i++) {
         const tuff_access *access = &binder->accesses.items[i];
-        has_matrices |= access->type->kind == TUFF_TYPE_MMA_MATRIX;
         tuff_before(binder->b, access->op);
         if (tuff_is_atomic(access->op))
             tuff_lower_atomic(binder, access);
         else
             tuff_lower_access(binder, access);
     }
-    if (has_matrices)
-        tuff_rewrite_all(binder->b, binder->kernel, drop_matrix_cast, NULL);
 }
 
 static void assign_bindings(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)

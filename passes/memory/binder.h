@@ -33,11 +33,11 @@ typedef struct tuff_memory {
     /* In bytes: the alignment that would serve its widest access, and what the fast variant
      * assumes. */
     uint32_t wanted, assumed;
-    tuff_op *constant; /* an argument's spirv.SpecConstant, or NULL */
+    tuff_op *constant;    /* an argument's spirv.SpecConstant, or NULL */
     tuff_value *distance; /* from the bound address to a buffer's base, in bytes */
 
     /* What its accesses ask of the one storage, if it is not a buffer. */
-    const tuff_type *lane; 
+    const tuff_type *lane;
     bool is_mixed, needs_integers;
     uint32_t widest_access, largest_item;
 } tuff_memory;
@@ -72,7 +72,7 @@ typedef struct tuff_binder {
     uint32_t constant_words, constants_binding, messages_binding;
     int64_t grid_words[2 * TUFF_AXIS_COUNT];
     bool indexes_constants; /* at places that vary, which push constants do not allow */
-    tuff_value *constants; /* a pointer to their block */
+    tuff_value *constants;  /* a pointer to their block */
     tuff_map buffer_offsets;
 } tuff_binder;
 
@@ -128,11 +128,13 @@ static inline bool tuff_is_used(const tuff_memory *memory)
 void tuff_plan_resources(tuff_binder *binder);
 /* Once every access has its storage. */
 void tuff_finish_resources(tuff_binder *binder);
-/* A pointer to a block of one array in set 0, or among the push constants if `binding` is absent. */
+/* A pointer to a block of one array in set 0, or among the push constants if `binding` is absent.
+ */
 tuff_value *tuff_add_word_block(tuff_binder *binder, const char *name, uint32_t binding,
                                 uint32_t words, const char *decoration);
 /* Adds a storage to the argument, at its binding. */
-tuff_storage *tuff_declare_argument(tuff_binder *binder, tuff_memory *memory, const tuff_type *pointer);
+tuff_storage *tuff_declare_argument(tuff_binder *binder, tuff_memory *memory,
+                                    const tuff_type *pointer);
 
 /* handles.c: arguments that are pointers, images or samplers. */
 

@@ -61,9 +61,9 @@ static void specialize(tuff_binder *binder, tuff_memory *memory)
     const char *name = tuff_format(b->scratch, "arg%u%s", memory->argument,
                                    p->kind == TUFF_PARAMETER_MEMREF ? "_distance" : "");
     p->specialization = TUFF_FAST_SPECIALIZATION + 1 + memory->argument;
-    memory->constant = tuff_add_spec_constant(b, binder->kernel, tuff_stem(binder, name),
-                                              p->specialization,
-                                              tuff_int_attr(b->ctx, TUFF_I32, is_size));
+    memory->constant =
+        tuff_add_spec_constant(b, binder->kernel, tuff_stem(binder, name), p->specialization,
+                               tuff_int_attr(b->ctx, TUFF_I32, is_size));
     if (p->kind == TUFF_PARAMETER_MEMREF)
         memory->distance = tuff_specialized(binder, memory);
 }
@@ -132,7 +132,8 @@ static reader reader_of_memref(tuff_binder *binder, const tuff_memory *memory, c
     reader r = reader_at(binder, p->first_word);
     if (load) {
         uint32_t each = tuff_parameter_words(p, index_bits(binder)) / p->array_size;
-        tuff_value *before = tuff_binary_int(binder->b, TUFF_ARITH_MULI, tuff_operand(load, 1), each);
+        tuff_value *before =
+            tuff_binary_int(binder->b, TUFF_ARITH_MULI, tuff_operand(load, 1), each);
         r.start = tuff_binary(binder->b, TUFF_ARITH_ADDI, before, r.start);
     }
     return r;
@@ -211,7 +212,8 @@ static void read_argument(tuff_binder *binder, const tuff_memory *memory)
     tuff_builder *b = binder->b;
     const tuff_type *type = memory->root->type;
     if (memory->constant) {
-        tuff_replace_uses(memory->root, tuff_resize(b, tuff_specialized(binder, memory), type, true));
+        tuff_replace_uses(memory->root,
+                          tuff_resize(b, tuff_specialized(binder, memory), type, true));
         return;
     }
     reader r = reader_at(binder, memory->parameter.first_word);

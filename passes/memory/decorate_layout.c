@@ -39,9 +39,10 @@ static tuff_value *convert(decorator *d, tuff_value *value, const tuff_type *typ
         return value;
     uint32_t count = type->kind == TUFF_TYPE_SPIRV_STRUCT ? type->count : type->length;
     if (count == 0 || count > TUFF_MAX_LANES || (d->copied_parts += count) > TUFF_MAX_LANES)
-        tuff_fail_at(b->module, TUFF_UNSUPPORTED, b->location,
-                     "%s is too large to load or store whole; use a spirv.AccessChain for each part",
-                     tuff_show_type(b->module, type));
+        tuff_fail_at(
+            b->module, TUFF_UNSUPPORTED, b->location,
+            "%s is too large to load or store whole; use a spirv.AccessChain for each part",
+            tuff_show_type(b->module, type));
     tuff_value **parts = TUFF_NEW(b->scratch, tuff_value *, count);
     for (uint32_t i = 0; i < count; i++) {
         const tuff_attr *index = tuff_int_attr(b->ctx, TUFF_I32, i);

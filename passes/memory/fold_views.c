@@ -116,8 +116,8 @@ static void follow_view(folder *f, tuff_op *op)
     tuff_place *place = tuff_duplicate(b->scratch, source, sizeof *source);
     place->geometry = tuff_view_geometry(b, op, &source->geometry);
     if (op->code == TUFF_MEMREF_VIEW)
-        place->shift = tuff_binary(b, TUFF_ARITH_ADDI, source->shift,
-                                   tuff_operand(op, TUFF_VIEW_BYTE_SHIFT));
+        place->shift =
+            tuff_binary(b, TUFF_ARITH_ADDI, source->shift, tuff_operand(op, TUFF_VIEW_BYTE_SHIFT));
     set_place(f, tuff_result(op), place);
 
     /* A reshape has just loaded its sizes. */
@@ -223,7 +223,8 @@ static bool absorb(folder *f, tuff_op *op)
 static bool has_subscripts(const tuff_op *op)
 {
     uint32_t memref = tuff_memref_operand(op);
-    return op->code != TUFF_FOREIGN && tuff_is(op, TUFF_READS | TUFF_WRITES) && memref < op->operand_count &&
+    return op->code != TUFF_FOREIGN && tuff_is(op, TUFF_READS | TUFF_WRITES) &&
+           memref < op->operand_count &&
            memref + 1 + tuff_operand(op, memref)->type->rank == op->operand_count;
 }
 

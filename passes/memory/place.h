@@ -30,7 +30,7 @@ typedef struct tuff_view_folder {
     TUFF_LIST(tuff_root) roots;
     tuff_ranges ranges;
     bool has_shifts, has_descriptors; /* whether control flow must carry them */
-    tuff_map seams; /* the casts that tuff_carry_places made */
+    tuff_map seams;                   /* the casts that tuff_carry_places made */
     tuff_map choices;                 /* what tuff_possible_roots has found */
 } tuff_view_folder;
 

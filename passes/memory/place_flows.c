@@ -85,9 +85,8 @@ tuff_place *tuff_select_place(tuff_view_folder *f, const tuff_op *select, const 
     tuff_value *parts[MOST_PARTS];
     tuff_value *condition = tuff_operand(select, 0);
     /* Not folded, since tuff_possible_roots must be able to follow it. */
-    parts[0] = tuff_result(tuff_make_plain(b, TUFF_ARITH_SELECT,
-                                           TUFF_VALUES(condition, x->root, y->root),
-                                           TUFF_TYPES(x->root->type)));
+    parts[0] = tuff_result(tuff_make_plain(
+        b, TUFF_ARITH_SELECT, TUFF_VALUES(condition, x->root, y->root), TUFF_TYPES(x->root->type)));
     for (uint32_t i = 1; i < xs.count; i++)
         parts[i] = tuff_select(b, condition, xs.items[i], ys.items[i]);
     return tuff_place_from_parts(f, type, (tuff_values){parts, xs.count});

@@ -39,8 +39,9 @@ static tuff_value *type_cast(tuff_builder *b, tuff_value *memref, const tuff_typ
         tuff_memref_type(b->ctx, vector->element, vector->rank, vector->sizes, NULL, space);
     const tuff_type *from = to_lanes ? whole : lanes;
     tuff_geometry g = tuff_dense_geometry(b, from, TUFF_NO_VALUES);
-    tuff_value *first = tuff_memref_reinterpret(
-        b, memref, from, g.offset, (tuff_values){g.sizes, g.rank}, (tuff_values){g.strides, g.rank});
+    tuff_value *first =
+        tuff_memref_reinterpret(b, memref, from, g.offset, (tuff_values){g.sizes, g.rank},
+                                (tuff_values){g.strides, g.rank});
     return tuff_apply(b, TUFF_VECTOR_TYPE_CAST, to_lanes ? lanes : whole, TUFF_VALUES(first));
 }
 

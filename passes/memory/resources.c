@@ -71,7 +71,8 @@ static void check_range(const tuff_binder *binder, const tuff_memory *memory)
     uint64_t bytes = p->kind == TUFF_PARAMETER_MEMREF ? tuff_static_extent(type) : p->block_bytes;
     if (p->kind == TUFF_PARAMETER_UNIFORM_BLOCK)
         CHECK_LIMIT(binder, bytes, "bytes in one uniform buffer", maxUniformBufferRange);
-    /* A target that nobody chose has the least range of any device. The launch checks the real one. */
+    /* A target that nobody chose has the least range of any device. The launch checks the real one.
+     */
     else if (bytes != UINT64_MAX && binder->b->module->flags.target)
         CHECK_LIMIT(binder, bytes, "bytes in one storage buffer", maxStorageBufferRange);
 }
@@ -215,7 +216,8 @@ tuff_storage *tuff_declare_argument(tuff_binder *binder, tuff_memory *memory,
                                     const tuff_type *pointer)
 {
     tuff_builder *b = binder->b;
-    tuff_storage storage = declare(binder, tuff_format(b->scratch, "arg%u", memory->argument), pointer);
+    tuff_storage storage =
+        declare(binder, tuff_format(b->scratch, "arg%u", memory->argument), pointer);
     tuff_bind_global(b->ctx, storage.global, memory->parameter.set, memory->parameter.binding);
     TUFF_PUSH(b->scratch, &memory->storages, storage);
     return &memory->storages.items[memory->storages.count - 1];
@@ -243,7 +245,8 @@ static const tuff_attr *number_attr(tuff_context *ctx, uint32_t number)
 }
 
 /* Adds to an argument's attributes its part of the signature. */
-static const tuff_attr *describe(tuff_context *ctx, const tuff_attr *attrs, const tuff_memory *memory)
+static const tuff_attr *describe(tuff_context *ctx, const tuff_attr *attrs,
+                                 const tuff_memory *memory)
 {
     const tuff_parameter *p = &memory->parameter;
     const tuff_attr *unit = tuff_unit_attr(ctx), *binding = NULL, *global = NULL;
@@ -261,7 +264,8 @@ static const tuff_attr *describe(tuff_context *ctx, const tuff_attr *attrs, cons
         {TUFF_GLOBAL_ATTR, global},
         {TUFF_READS_ATTR, memory->has_loads || memory->has_atomics ? unit : NULL},
         {TUFF_WRITES_ATTR, tuff_is_written(memory) ? unit : NULL},
-        {TUFF_ALIGNMENT_ATTR, p->required.alignment ? number_attr(ctx, p->required.alignment) : NULL},
+        {TUFF_ALIGNMENT_ATTR,
+         p->required.alignment ? number_attr(ctx, p->required.alignment) : NULL},
         {TUFF_FIRST_WORD_ATTR, number_attr(ctx, p->first_word)},
         {TUFF_SPECIALIZATION_ATTR, number_attr(ctx, p->specialization)},
     };

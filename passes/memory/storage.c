@@ -34,7 +34,8 @@ const tuff_type *tuff_cell_for(const tuff_binder *binder, const tuff_memory *mem
         cell = target->index64 ? TUFF_I64 : TUFF_I32;
     else if (tuff_scalar_bytes(cell) == 1)
         cell = stores_8 && target->shaderInt8 ? TUFF_I8 : TUFF_I32;
-    else if (tuff_scalar_bytes(cell) == 2 && !(cell == TUFF_F16 && stores_16 && target->shaderFloat16))
+    else if (tuff_scalar_bytes(cell) == 2 &&
+             !(cell == TUFF_F16 && stores_16 && target->shaderFloat16))
         cell = stores_16 && target->shaderInt16 ? TUFF_I16 : TUFF_I32;
     return tuff_scalar_type(binder->b->ctx, cell);
 }
@@ -96,7 +97,8 @@ static const tuff_attr *contents_as(tuff_builder *b, const tuff_op *global, cons
         for (size_t at = i * size; at < (i + 1) * size; at++, bits >>= 8)
             cells[at / cell_size] |= (bits & 0xff) << 8 * (at % cell_size);
     }
-    const tuff_type tensor = {.kind = TUFF_TYPE_TENSOR, .element = cell, .rank = 1, .sizes = &count};
+    const tuff_type tensor = {
+        .kind = TUFF_TYPE_TENSOR, .element = cell, .rank = 1, .sizes = &count};
     return tuff_dense_attr(b->ctx, tuff_intern_type(b->ctx, &tensor), cells, (size_t)count);
 }
 
@@ -155,7 +157,9 @@ static uint64_t declare_local(tuff_binder *binder, tuff_memory *memory)
     const tuff_op *op = memory->root->op;
     bool is_dynamic = tuff_made_by(memory->root, TUFF_GPU_DYNAMIC_SHARED_MEMORY) != NULL;
     const tuff_attr *fixed = fixed_shared_bytes(binder);
-    uint64_t bytes = !is_dynamic ? static_bytes(binder, memory->root->type) : fixed ? fixed->bits : 0;
+    uint64_t bytes = !is_dynamic ? static_bytes(binder, memory->root->type)
+                     : fixed     ? fixed->bits
+                                 : 0;
     if (!tuff_is_shared(memory) && bytes > MOST_PRIVATE_BYTES)
         tuff_unsupported(b->module, op ? op : binder->kernel,
                          "takes %" PRIu64 " bytes for each thread, but at most %d are supported",
