@@ -18,10 +18,13 @@ static const tuff_pass *const standard[] = {
     &tuff_pass_lower_parallel_loops,
 
     /* Its arithmetic becomes scalar. */
+    &tuff_pass_convert_index_to_arith,
+    &tuff_pass_apply_fast_math,
     &tuff_pass_lower_vector,
     &tuff_pass_scalarize_vectors,
 
     /* Each access gets one index, and the optimiser runs. */
+    &tuff_pass_lower_collectives,
     &tuff_pass_fold_memref_views,
     &tuff_pass_canonicalize,
     &tuff_pass_unroll_loops,
@@ -31,6 +34,7 @@ static const tuff_pass *const standard[] = {
 
     /* Memrefs become resources, and what the target lacks is emulated. */
     &tuff_pass_assign_bindings,
+    &tuff_pass_legalize_arithmetic,
     &tuff_pass_decorate_layout,
 
     /* The optimiser tidies what that made. */

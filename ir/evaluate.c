@@ -61,12 +61,14 @@ const char *tuff_eval_mulsi_extended(const tuff_lane *lane, const uint64_t *in, 
     return NULL;
 }
 
-/* -0 counts as less than +0. */
+/* The forms in which a NaN wins also count -0 as less than +0. The others may give either. */
 static uint64_t extremum(const tuff_lane *lane, const uint64_t *in, bool greatest, bool nan_wins)
 {
     double x = TUFF_FLOAT_IN(0), y = TUFF_FLOAT_IN(1);
     if (isnan(x) || isnan(y))
         return (isnan(x) != 0) == nan_wins ? in[0] : in[1];
+    if (x == y && !nan_wins)
+        return in[0];
     if (x == y)
         return greatest ? in[0] & in[1] : in[0] | in[1];
     return (x > y) == greatest ? in[0] : in[1];

@@ -5,6 +5,8 @@
 
 #include "ir/ir.h"
 
+#define TUFF_ENTRY_POINT_ABI "spirv.entry_point_abi"
+
 /* #spirv.entry_point_abi. Zeros stand for what it leaves out. */
 typedef struct tuff_entry_point_abi {
     uint32_t workgroup_size[3], subgroup_size;

@@ -190,14 +190,13 @@ static uint32_t emit_extended(tuff_emitter *e, const tuff_op *op)
 }
 
 /* Vulkan fuses and reorders float arithmetic unless it is told not to. */
-static bool must_not_contract(const tuff_emitter *e, const tuff_op *op)
+static bool must_not_contract(const tuff_op *op)
 {
     SpvOp code = op->info->spirv;
     bool contracts = code == SpvOpFAdd || code == SpvOpFSub || code == SpvOpFMul ||
                      code == SpvOpFDiv || code == SpvOpFRem || code == SpvOpFNegate ||
                      op->info->glsl == GLSLstd450Fma;
     return contracts && tuff_lane_type(tuff_result(op)->type)->kind == TUFF_TYPE_FLOAT &&
-           !e->module->flags.fast_math &&
            !(tuff_get_bits(op, TUFF_KEY_FASTMATH) & TUFF_FAST_CONTRACT);
 }
 
@@ -251,7 +250,7 @@ static uint32_t emit_row(tuff_emitter *e, const tuff_op *op)
         id = emit_as(e, op, row->spirv, result_type_id(e, op));
     else if ((id = tuff_emit_builtin(e, op)) == 0)
         refuse(e, op);
-    if (must_not_contract(e, op))
+    if (must_not_contract(op))
         tuff_decorate(e, id, SpvDecorationNoContraction);
     return id;
 }
@@ -263,6 +262,18 @@ static uint32_t emit_select(tuff_emitter *e, const tuff_op *op)
         tuff_unsupported(e->module, op, "cannot choose between values of %s in a kernel",
                          tuff_show_type(e->module, type));
     return emit_row(e, op);
+}
+
+static uint32_t emit_broadcast(tuff_emitter *e, const tuff_op *op)
+{
+    tuff_need_capability(e, SpvCapabilityGroupNonUniformBallot, "a broadcast");
+    const tuff_attr *scope = tuff_enum_attr(e->ctx, &tuff_scope_enum, SpvScopeSubgroup);
+    uint32_t words[3] = {tuff_enum_operand(e, scope)};
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        words[1 + i] = operand_id(e, op, i);
+    SpvOp code =
+        op->operand_count == 1 ? SpvOpGroupNonUniformBroadcastFirst : SpvOpGroupNonUniformBroadcast;
+    return tuff_put_value(e, code, result_type_id(e, op), words, 1 + op->operand_count);
 }
 
 /* Returns the id of the op's only result; 0 if it has none, or has defined its results itself. */
@@ -296,6 +307,8 @@ static uint32_t emit_op(tuff_emitter *e, const tuff_op *op)
     case TUFF_VECTOR_TO_ELEMENTS:
         define_parts(e, op, operand_id(e, op, 0));
         return 0;
+    case TUFF_GPU_SUBGROUP_BROADCAST:
+        return emit_broadcast(e, op);
     case TUFF_SPIRV_VARIABLE:
         return tuff_emit_variable(e, op);
     default:

@@ -1,0 +1,89 @@
+/* The pieces that lower-collectives builds with. Values are scalars, and lane numbers are i32s. */
+#ifndef TUFF_PASSES_COLLECTIVE_COLLECTIVE_H
+#define TUFF_PASSES_COLLECTIVE_COLLECTIVE_H
+
+#include "ir/dialect/gpu.h"
+#include "ir/dialect/spirv_group.h"
+#include "passes/pass.h"
+
+enum { TUFF_MAX_WORDS = 2, TUFF_BALLOT_WORDS = 4 };
+
+/* The kernel that is being lowered, and the op at hand. */
+typedef struct tuff_collective {
+    tuff_builder *b;
+    tuff_op *kernel, *op;
+    uint32_t least, most; /* lanes in a subgroup */
+    bool converged;       /* every lane that exists is known to take part in the op */
+    bool uses_subgroups;
+    tuff_value *shared_slots[TUFF_MAX_WORDS]; /* workgroup memory, for values of one word or two */
+} tuff_collective;
+
+/* exchange.c */
+
+/* gpu.lane_id, subgroup_size, subgroup_id or num_subgroups. */
+tuff_value *tuff_subgroup_query(tuff_collective *c, tuff_opcode code);
+/* The threads in a workgroup; 0 if only the launch says. */
+uint32_t tuff_known_threads(tuff_collective *c);
+/* Whether no subgroup has lanes that lie past the end of the workgroup. */
+bool tuff_has_full_subgroups(tuff_collective *c);
+
+/* A spirv.GroupNonUniform op. `operation` counts only if it has one. */
+tuff_value *tuff_group_op(tuff_collective *c, tuff_opcode code, const tuff_type *type,
+                          tuff_values operands, SpvGroupOperation operation);
+
+/* Any scalar as 32-bit words, which need no feature to be exchanged or stored. */
+typedef struct tuff_packed {
+    tuff_value *words[TUFF_MAX_WORDS];
+    uint32_t count;
+} tuff_packed;
+
+tuff_packed tuff_pack(tuff_builder *b, tuff_value *x);
+tuff_value *tuff_unpack(tuff_builder *b, tuff_packed packed, const tuff_type *type);
+
+bool tuff_can_shuffle(const tuff_collective *c);
+/* The lane that a shuffle reads, and the value that it holds. */
+tuff_value *tuff_source_lane(tuff_collective *c, tuff_shuffle_mode mode, tuff_value *amount);
+tuff_value *tuff_shuffle(tuff_collective *c, tuff_value *x, tuff_shuffle_mode mode,
+                         tuff_value *amount);
+/* Within clusters of that size, or the whole subgroup for 0. */
+tuff_value *tuff_rotate(tuff_collective *c, tuff_value *x, tuff_value *distance, uint32_t cluster);
+tuff_value *tuff_swap_in_quad(tuff_collective *c, tuff_value *x, uint32_t direction);
+/* From one lane for all; from the first active one if `lane` is NULL. */
+tuff_value *tuff_broadcast_lane(tuff_collective *c, tuff_value *x, tuff_value *lane);
+
+/* reduce.c */
+
+typedef struct tuff_reduction {
+    tuff_opcode combiner;        /* or TUFF_FOREIGN, and then: */
+    const tuff_block *region;    /* of two arguments; associative, but perhaps not commutative */
+    SpvGroupOperation operation; /* not ClusteredReduce */
+    uint32_t cluster, stride;    /* 0 for the whole subgroup, and for neighbours */
+    bool as_instruction;         /* a float extremum may be as loose about NaNs as SPIR-V's is */
+} tuff_reduction;
+
+tuff_value *tuff_combine(tuff_builder *b, const tuff_reduction *how, tuff_value *x, tuff_value *y);
+bool tuff_can_reduce_subgroup(const tuff_collective *c, const tuff_reduction *how,
+                              const tuff_type *type);
+tuff_value *tuff_reduce_subgroup(tuff_collective *c, const tuff_reduction *how, tuff_value *x);
+
+/* vote.c */
+
+/* `code` is the op for all or for any. */
+tuff_value *tuff_vote(tuff_collective *c, tuff_opcode code, tuff_value *predicate);
+tuff_value *tuff_all_equal(tuff_collective *c, tuff_values lanes);
+tuff_values tuff_ballot(tuff_collective *c, tuff_value *predicate);
+/* The result of the op at hand, which counts or searches a ballot, as an i32. */
+tuff_value *tuff_query_ballot(tuff_collective *c);
+/* The highest bit below `end` that is set in the words; -1 if none is. */
+tuff_value *tuff_last_bit_below(tuff_collective *c, tuff_value *const *words, tuff_value *end);
+
+static inline uint32_t tuff_ballot_words(const tuff_collective *c)
+{
+    return (uint32_t)tuff_min((c->most + 31) / 32, TUFF_BALLOT_WORDS);
+}
+
+/* workgroup.c */
+
+tuff_value *tuff_reduce_workgroup(tuff_collective *c, const tuff_reduction *how, tuff_value *x);
+
+#endif

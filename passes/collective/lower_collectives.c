@@ -1,0 +1,276 @@
+/* lower-collectives: each op that threads run together takes the best form that the target has.
+ *
+ * It needs kernels without calls, and their workgroup sizes. It leaves spirv.GroupNonUniform ops
+ * and gpu.subgroup_broadcast, on scalars of the types that need no further feature, and only those
+ * that the target's subgroup bits allow. The ops are listed first, so none is lowered twice. */
+#include "ir/dialect/vector.h"
+#include "ir/spirv_attributes.h"
+#include "passes/collective/collective.h"
+
+/* A lowering gives the result for one lane of the op's first operand, which may be a vector. */
+typedef tuff_value *lowering(tuff_collective *c, tuff_value *x);
+
+static tuff_value *number_operand(tuff_collective *c, uint32_t i)
+{
+    tuff_value *operand = tuff_operand(c->op, i);
+    int64_t number;
+    if (tuff_spirv_constant_int(operand, &number))
+        return tuff_const_i32(c->b, number);
+    return tuff_resize(c->b, operand, tuff_scalar_type(c->b->ctx, TUFF_I32), false);
+}
+
+static void require_lanes(tuff_collective *c, uint64_t lanes)
+{
+    if (lanes > c->most)
+        tuff_unsupported(c->b->module, c->op, "spans %llu lanes, but the target's %s is %u",
+                         (unsigned long long)lanes,
+                         c->least == c->most ? "subgroupSize" : "maxSubgroupSize", c->most);
+}
+
+/* gpu.shuffle and gpu.rotate. */
+
+static tuff_shuffle_mode mode_of(const tuff_op *shuffle)
+{
+    return (tuff_shuffle_mode)tuff_get_bits(shuffle, TUFF_KEY_MODE);
+}
+
+/* Whether both this lane and the one that it reads lie within the width. */
+static tuff_value *is_valid(tuff_collective *c)
+{
+    tuff_builder *b = c->b;
+    tuff_value *furthest = tuff_subgroup_query(c, TUFF_GPU_LANE_ID);
+    if (c->op->code == TUFF_GPU_ROTATE)
+        return tuff_cmpi_int(b, TUFF_ULT, furthest, (int64_t)tuff_get_bits(c->op, TUFF_KEY_WIDTH));
+    tuff_value *width = number_operand(c, TUFF_SHUFFLE_WIDTH);
+    int64_t known;
+    if (tuff_constant_int(width, &known))
+        require_lanes(c, (uint32_t)known);
+    width = tuff_binary(b, TUFF_ARITH_MINUI, width, tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_SIZE));
+    tuff_value *source =
+        tuff_source_lane(c, mode_of(c->op), number_operand(c, TUFF_SHUFFLE_OFFSET));
+    return tuff_cmpi(b, TUFF_ULT, tuff_binary(b, TUFF_ARITH_MAXUI, furthest, source), width);
+}
+
+/* The op leaves open what an invalid read gives. Kernels written for CUDA count on their own value.
+ */
+static tuff_value *lower_shuffle(tuff_collective *c, tuff_value *x)
+{
+    tuff_value *read = tuff_shuffle(c, x, mode_of(c->op), number_operand(c, TUFF_SHUFFLE_OFFSET));
+    return tuff_select(c->b, is_valid(c), read, x);
+}
+
+static tuff_value *lower_rotate(tuff_collective *c, tuff_value *x)
+{
+    uint32_t width = (uint32_t)tuff_get_bits(c->op, TUFF_KEY_WIDTH);
+    require_lanes(c, width);
+    return tuff_rotate(c, x, tuff_const_i32(c->b, (int64_t)tuff_get_bits(c->op, TUFF_KEY_OFFSET)),
+                       width);
+}
+
+/* The other exchanges. */
+
+static tuff_value *lower_broadcast(tuff_collective *c, tuff_value *x)
+{
+    return tuff_broadcast_lane(c, x, c->op->operand_count > 1 ? number_operand(c, 1) : NULL);
+}
+
+static tuff_value *lower_group_shuffle(tuff_collective *c, tuff_value *x)
+{
+    tuff_opcode code = c->op->code;
+    tuff_shuffle_mode mode = code == TUFF_SPIRV_GROUP_SHUFFLE_XOR    ? TUFF_SHUFFLE_XOR
+                             : code == TUFF_SPIRV_GROUP_SHUFFLE_UP   ? TUFF_SHUFFLE_UP
+                             : code == TUFF_SPIRV_GROUP_SHUFFLE_DOWN ? TUFF_SHUFFLE_DOWN
+                                                                     : TUFF_SHUFFLE_IDX;
+    return tuff_shuffle(c, x, mode, number_operand(c, 1));
+}
+
+static tuff_value *lower_group_rotate(tuff_collective *c, tuff_value *x)
+{
+    uint32_t cluster = tuff_group_cluster_size(c->op);
+    require_lanes(c, cluster);
+    return tuff_rotate(c, x, number_operand(c, 1), cluster);
+}
+
+static tuff_value *lower_quad_swap(tuff_collective *c, tuff_value *x)
+{
+    int64_t direction = 0;
+    tuff_spirv_constant_int(tuff_operand(c->op, 1), &direction);
+    require_lanes(c, 4);
+    return tuff_swap_in_quad(c, x, (uint32_t)direction);
+}
+
+/* Reductions. */
+
+static tuff_value *lower_subgroup_reduce(tuff_collective *c, tuff_value *x)
+{
+    tuff_reduction how = {tuff_reduction_combiner(c->b->module, c->op, TUFF_KEY_OP, x->type),
+                          .cluster = (uint32_t)tuff_get_bits(c->op, TUFF_KEY_CLUSTER_SIZE),
+                          .stride = (uint32_t)tuff_get_bits(c->op, TUFF_KEY_CLUSTER_STRIDE)};
+    require_lanes(c, how.cluster * (uint64_t)tuff_max(how.stride, 1));
+    return tuff_reduce_subgroup(c, &how, x);
+}
+
+static tuff_value *lower_group_reduce(tuff_collective *c, tuff_value *x)
+{
+    tuff_reduction how = {tuff_group_combiner(c->op->code),
+                          .cluster = tuff_group_cluster_size(c->op), .as_instruction = true};
+    if (how.cluster == 0)
+        how.operation = (SpvGroupOperation)tuff_get_bits(c->op, TUFF_KEY_GROUP_OPERATION);
+    require_lanes(c, how.cluster);
+    return tuff_reduce_subgroup(c, &how, x);
+}
+
+static tuff_value *lower_all_reduce(tuff_collective *c, tuff_value *x)
+{
+    tuff_reduction how = {.region = tuff_body(c->op, 0)};
+    if (!how.region)
+        how.combiner = tuff_reduction_combiner(c->b->module, c->op, TUFF_KEY_OP, x->type);
+    else if (how.region->next)
+        tuff_unsupported(c->b->module, c->op, "has branches; run --structure-control-flow first");
+    c->converged = true;
+    return tuff_reduce_workgroup(c, &how, x);
+}
+
+static tuff_value *lower_vote(tuff_collective *c, tuff_value *x)
+{
+    return tuff_vote(c, c->op->code, x);
+}
+
+static lowering *lanewise_lowering(tuff_opcode code)
+{
+    switch (code) {
+    case TUFF_GPU_SHUFFLE:
+        return lower_shuffle;
+    case TUFF_GPU_ROTATE:
+        return lower_rotate;
+    case TUFF_GPU_SUBGROUP_BROADCAST:
+    case TUFF_SPIRV_GROUP_BROADCAST:
+        return lower_broadcast;
+    case TUFF_SPIRV_GROUP_SHUFFLE:
+    case TUFF_SPIRV_GROUP_SHUFFLE_XOR:
+    case TUFF_SPIRV_GROUP_SHUFFLE_UP:
+    case TUFF_SPIRV_GROUP_SHUFFLE_DOWN:
+        return lower_group_shuffle;
+    case TUFF_SPIRV_GROUP_ROTATE_KHR:
+        return lower_group_rotate;
+    case TUFF_SPIRV_GROUP_QUAD_SWAP:
+        return lower_quad_swap;
+    case TUFF_GPU_SUBGROUP_REDUCE:
+        return lower_subgroup_reduce;
+    case TUFF_GPU_ALL_REDUCE:
+        return lower_all_reduce;
+    case TUFF_SPIRV_GROUP_ALL:
+    case TUFF_SPIRV_GROUP_ANY:
+        return lower_vote;
+    default:
+        return tuff_group_combiner(code) != TUFF_FOREIGN ? lower_group_reduce : NULL;
+    }
+}
+
+static tuff_values lower_lanewise(tuff_collective *c, lowering *lower)
+{
+    tuff_value *operand = tuff_operand(c->op, 0);
+    const tuff_type *lane = tuff_lane_type(operand->type);
+    tuff_scalar scalar;
+    if (!tuff_scalar_of(lane, &scalar))
+        tuff_unsupported(c->b->module, c->op, "cannot pass %s between threads",
+                         tuff_show_type(c->b->module, lane));
+    tuff_values lanes = tuff_to_lanes(c->b, operand);
+    tuff_value **results = TUFF_NEW(c->b->scratch, tuff_value *, lanes.count);
+    for (uint32_t i = 0; i < lanes.count; i++)
+        results[i] = lower(c, lanes.items[i]);
+    return (tuff_values){results, lanes.count};
+}
+
+static void replace_result(tuff_collective *c, tuff_values lanes)
+{
+    if (c->op->result_count > 1)
+        tuff_replace_uses(c->op->results[1], is_valid(c));
+    tuff_replace_with_lanes(c->b, tuff_result(c->op), lanes);
+    tuff_erase_op(c->op);
+}
+
+static void replace_by_number(tuff_collective *c, tuff_value *number)
+{
+    tuff_replace(c->op, tuff_resize(c->b, number, tuff_result(c->op)->type, false));
+}
+
+static void lower(tuff_collective *c)
+{
+    tuff_op *op = c->op;
+    tuff_before(c->b, op);
+    c->converged = tuff_get(op, TUFF_KEY_UNIFORM) || tuff_parent(op) == c->kernel;
+    lowering *lanewise = lanewise_lowering(op->code);
+    if (lanewise) {
+        replace_result(c, lower_lanewise(c, lanewise));
+        return;
+    }
+    switch (op->code) {
+    case TUFF_GPU_SUBGROUP_SIZE:
+        TUFF_REQUIRE(c->b, op, subgroupBasic, "subgroups");
+        if (c->least == c->most)
+            replace_by_number(c, tuff_subgroup_query(c, op->code));
+        break;
+    case TUFF_SPIRV_GROUP_ALL_EQUAL:
+        tuff_replace(op, tuff_all_equal(c, tuff_to_lanes(c->b, tuff_operand(op, 0))));
+        break;
+    case TUFF_SPIRV_GROUP_BALLOT:
+        replace_result(c, tuff_ballot(c, tuff_operand(op, 0)));
+        break;
+    case TUFF_SPIRV_GROUP_BALLOT_BIT_COUNT:
+    case TUFF_SPIRV_GROUP_BALLOT_FIND_LSB:
+    case TUFF_SPIRV_GROUP_BALLOT_FIND_MSB:
+        replace_by_number(c, tuff_query_ballot(c));
+        break;
+    default:
+        break;
+    }
+}
+
+/* Code that was made for one size of subgroup must run at that size. */
+static void pin_subgroup_size(tuff_collective *c, tuff_entry_point_abi abi)
+{
+    abi.subgroup_size = c->most;
+    tuff_set_named(c->b->module, c->kernel, TUFF_ENTRY_POINT_ABI,
+                   tuff_entry_point_abi_attr(c->b->ctx, &abi));
+}
+
+static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
+{
+    (void)use;
+    tuff_op_list ops = {0};
+    TUFF_EACH_NESTED_OP (op, kernel) {
+        bool is_convergent = tuff_is(op, TUFF_CONVERGENT);
+        if (!is_convergent && op->code != TUFF_GPU_SUBGROUP_SIZE)
+            continue;
+        if (!tuff_enclosing(op, TUFF_GPU_ALL_REDUCE))
+            TUFF_PUSH(b->scratch, &ops, op);
+        else if (is_convergent)
+            tuff_unsupported(b->module, op, "cannot be part of the region of a gpu.all_reduce");
+    }
+    if (ops.count == 0)
+        return;
+
+    const tuff_attr *attr = tuff_get_named(kernel, TUFF_ENTRY_POINT_ABI);
+    tuff_entry_point_abi abi =
+        attr ? tuff_read_entry_point_abi(b->module, kernel, attr) : (tuff_entry_point_abi){0};
+    tuff_collective c = {b, kernel, .least = abi.subgroup_size, .most = abi.subgroup_size};
+    if (abi.subgroup_size == 0) {
+        c.least = tuff_target_least_subgroup(b->target);
+        c.most = tuff_target_most_subgroup(b->target);
+    }
+    for (uint32_t i = 0; i < ops.count; i++) {
+        c.op = ops.items[i];
+        lower(&c);
+    }
+    if (c.uses_subgroups && c.least == c.most)
+        pin_subgroup_size(&c, abi);
+    tuff_erase_dead_ops(kernel);
+}
+
+const tuff_pass tuff_pass_lower_collectives = {
+    .name = "lower-collectives",
+    .summary = "Give shuffles, reductions, scans and votes the best form that the target has",
+    .scope = TUFF_ON_KERNELS,
+    .run = run,
+};

@@ -1,0 +1,152 @@
+/* Reductions over a whole workgroup, whose threads meet in workgroup memory. */
+#include "ir/dialect/memref.h"
+#include "passes/collective/collective.h"
+
+/* An array of values of one type, held as words. */
+typedef struct slots {
+    tuff_value *memory;
+    const tuff_type *type;
+    uint32_t words; /* in each */
+    bool reused;    /* it may be written again, once every thread has read it */
+} slots;
+
+/* An op that runs once, and needs little, has memory of its own, which saves it a barrier. The
+ * others share. */
+static slots take_slots(tuff_collective *c, const tuff_type *type, uint32_t count)
+{
+    enum { MOST_PRIVATE_SLOTS = 64 };
+    tuff_builder *b = c->b;
+    slots array = {.type = type,
+                   .words = tuff_width_at(b, type) > 32 ? 2 : 1,
+                   .reused = tuff_parent(c->op) != c->kernel || count > MOST_PRIVATE_SLOTS};
+    int64_t length = (int64_t)count * array.words;
+    tuff_value **shared = &c->shared_slots[array.words - 1];
+    if (array.reused && *shared && (*shared)->type->sizes[0] >= length)
+        array.memory = *shared;
+    else
+        array.memory = tuff_add_workgroup_attribution(b->module, c->kernel,
+                                                      tuff_scalar_type(b->ctx, TUFF_I32), length);
+    if (array.reused)
+        *shared = array.memory;
+    return array;
+}
+
+static tuff_value *word_index(tuff_builder *b, const slots *array, tuff_value *slot, uint32_t word)
+{
+    tuff_value *first = tuff_binary_int(b, TUFF_ARITH_MULI, slot, array->words);
+    tuff_value *index = tuff_binary_int(b, TUFF_ARITH_ADDI, first, word);
+    return tuff_resize(b, index, tuff_scalar_type(b->ctx, TUFF_INDEX), false);
+}
+
+static void store(tuff_builder *b, const slots *array, tuff_value *slot, tuff_value *x)
+{
+    tuff_packed packed = tuff_pack(b, x);
+    for (uint32_t i = 0; i < packed.count; i++) {
+        tuff_value *word =
+            tuff_cast(b, TUFF_ARITH_BITCAST, packed.words[i], array->memory->type->element);
+        tuff_value *index = word_index(b, array, slot, i);
+        tuff_memref_store(b, word, array->memory, TUFF_VALUES(index));
+    }
+}
+
+static tuff_value *load(tuff_builder *b, const slots *array, tuff_value *slot)
+{
+    tuff_packed packed = {.count = array->words};
+    for (uint32_t i = 0; i < packed.count; i++) {
+        tuff_value *index = word_index(b, array, slot, i);
+        packed.words[i] = tuff_memref_load(b, array->memory, TUFF_VALUES(index));
+    }
+    return tuff_unpack(b, packed, array->type);
+}
+
+static uint32_t most_threads(tuff_collective *c)
+{
+    uint32_t threads = tuff_known_threads(c);
+    return threads ? threads : c->b->target->maxComputeWorkGroupInvocations;
+}
+
+static tuff_value *finish(tuff_builder *b, const slots *array, tuff_value *total)
+{
+    if (array->reused)
+        tuff_barrier(b);
+    return total;
+}
+
+/* Combines `total` with the slots first, first + step... below `end`. */
+static tuff_value *accumulate(tuff_builder *b, const tuff_reduction *how, const slots *array,
+                              tuff_value *total, tuff_value *first, tuff_value *end,
+                              tuff_value *step)
+{
+    tuff_op *loop = tuff_for_begin(b, first, end, step, TUFF_VALUES(total));
+    tuff_values state = tuff_arguments(b->cursor.block);
+    tuff_value *next = tuff_combine(b, how, state.items[1], load(b, array, state.items[0]));
+    return tuff_end(b, loop, TUFF_VALUES(next)).items[0];
+}
+
+/* Each subgroup leaves its total, and each then combines them all, so one barrier does. */
+static tuff_value *by_subgroups(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
+{
+    enum { MOST_SERIAL_SLOTS = 4 };
+    tuff_builder *b = c->b;
+    tuff_value *partial = tuff_reduce_subgroup(c, how, x);
+    uint32_t count = (most_threads(c) + c->least - 1) / c->least;
+    if (count == 1)
+        return partial;
+    slots array = take_slots(c, x->type, count);
+    tuff_value *subgroup = tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_ID);
+    tuff_value *leads = tuff_group_op(c, TUFF_SPIRV_GROUP_ELECT, tuff_scalar_type(b->ctx, TUFF_I1),
+                                      TUFF_NO_VALUES, 0);
+    tuff_op *branch = tuff_if_begin(b, leads, TUFF_NO_TYPES);
+    store(b, &array, subgroup, partial);
+    tuff_end(b, branch, TUFF_NO_VALUES);
+    tuff_barrier(b);
+
+    bool is_counted = c->least == c->most && tuff_known_threads(c) != 0;
+    tuff_value *end =
+        is_counted ? tuff_const_i32(b, count) : tuff_subgroup_query(c, TUFF_GPU_NUM_SUBGROUPS);
+    if (how->region || count <= MOST_SERIAL_SLOTS || !tuff_has_full_subgroups(c)) {
+        tuff_value *one = tuff_const_i32(b, 1), *first = load(b, &array, tuff_const_i32(b, 0));
+        return finish(b, &array, accumulate(b, how, &array, first, one, end, one));
+    }
+    tuff_value *lane = tuff_subgroup_query(c, TUFF_GPU_LANE_ID);
+    tuff_value *share = tuff_neutral(b, how->combiner, x->type);
+    if (count <= c->least) {
+        tuff_value *has_slot = tuff_cmpi(b, TUFF_ULT, lane, end);
+        tuff_value *slot = tuff_select(b, has_slot, lane, tuff_const_i32(b, 0));
+        share = tuff_select(b, has_slot, load(b, &array, slot), share);
+    } else {
+        share = accumulate(b, how, &array, share, lane, end,
+                           tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_SIZE));
+    }
+    return finish(b, &array, tuff_reduce_subgroup(c, how, share));
+}
+
+/* A tree: at each level a thread joins its run of slots with the next run, in their order. */
+static tuff_value *by_tree(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
+{
+    tuff_builder *b = c->b;
+    const tuff_type *i32 = tuff_scalar_type(b->ctx, TUFF_I32);
+    uint32_t count = most_threads(c);
+    slots array = take_slots(c, x->type, count);
+    tuff_value *thread = tuff_resize(b, tuff_linear_thread_id(b), i32, false);
+    tuff_value *threads = tuff_resize(b, tuff_workgroup_threads(b), i32, false);
+    store(b, &array, thread, x);
+    tuff_barrier(b);
+    for (uint32_t run = 1; run < count; run *= 2) {
+        tuff_value *own = tuff_binary_int(b, TUFF_ARITH_MULI, thread, 2 * run);
+        tuff_value *next = tuff_binary_int(b, TUFF_ARITH_ADDI, own, run);
+        tuff_op *branch = tuff_if_begin(b, tuff_cmpi(b, TUFF_ULT, next, threads), TUFF_NO_TYPES);
+        tuff_value *left = load(b, &array, own), *right = load(b, &array, next);
+        store(b, &array, own, tuff_combine(b, how, left, right));
+        tuff_end(b, branch, TUFF_NO_VALUES);
+        tuff_barrier(b);
+    }
+    return finish(b, &array, load(b, &array, tuff_const_i32(b, 0)));
+}
+
+tuff_value *tuff_reduce_workgroup(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
+{
+    if (most_threads(c) == 1)
+        return x;
+    return tuff_can_reduce_subgroup(c, how, x->type) ? by_subgroups(c, how, x) : by_tree(c, how, x);
+}
