@@ -1,0 +1,181 @@
+/* The ops in which threads exchange values. Each action runs once for all who meet at it, as the
+ * first of them. Values are combined in the order of their threads. */
+#include "backend/interp/launch.h"
+#include "ir/dialect/arith.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define EACH_ACTIVE_LANE(lane, launch)                                \
+    for (uint32_t lane = 0; lane < (launch)->subgroup_size; (lane)++) \
+        if ((launch)->lanes[lane])
+
+static void copy_value(tuff_datum to, const uint64_t *from)
+{
+    memcpy(to.bits, from, tuff_register_count(to.type) * sizeof *from);
+}
+
+/* NULL if there is no such lane, or it is not at the meeting. */
+static const tuff_thread *active_lane(const tuff_launch *launch, int64_t lane)
+{
+    return lane >= 0 && lane < launch->subgroup_size ? launch->lanes[lane] : NULL;
+}
+
+/* Reading another lane. */
+
+/* What a lane gets from one that is not there is unspecified. Here it keeps its own value. */
+static void read_lane(const tuff_thread *t, const tuff_site *site, int64_t lane)
+{
+    const tuff_thread *source = active_lane(t->launch, lane);
+    copy_value(tuff_output_at(t, site, 0), tuff_input_at(source ? source : t, site, 0).bits);
+}
+
+static void read_lane_within(const tuff_thread *t, const tuff_site *site, int64_t lane,
+                             int64_t width)
+{
+    if (width > t->launch->subgroup_size)
+        tuff_fault(t, site, "a width of %" PRId64 " is more than the subgroup's size, %u", width,
+                   t->launch->subgroup_size);
+    bool is_valid = tuff_lane_number(t) < width && lane >= 0 && lane < width;
+    read_lane(t, site, is_valid ? lane : -1);
+    tuff_set_int_output(t, site, 1, is_valid);
+}
+
+static int64_t shuffled_lane(tuff_shuffle_mode mode, int64_t lane, int64_t offset)
+{
+    switch (mode) {
+    case TUFF_SHUFFLE_XOR:
+        return lane ^ offset;
+    case TUFF_SHUFFLE_DOWN:
+        return lane + offset;
+    case TUFF_SHUFFLE_UP:
+        return lane - offset;
+    default:
+        return offset;
+    }
+}
+
+static void shuffle(tuff_thread *first, const tuff_site *site)
+{
+    tuff_shuffle_mode mode = tuff_get_bits(site->op, TUFF_KEY_MODE);
+    EACH_ACTIVE_LANE (lane, first->launch) {
+        const tuff_thread *t = first->launch->lanes[lane];
+        int64_t source = shuffled_lane(mode, lane, tuff_int_input(t, site, TUFF_SHUFFLE_OFFSET));
+        read_lane_within(t, site, source, tuff_int_input(t, site, TUFF_SHUFFLE_WIDTH));
+    }
+}
+
+static void rotate(tuff_thread *first, const tuff_site *site)
+{
+    int64_t offset = (int64_t)tuff_get_bits(site->op, TUFF_KEY_OFFSET);
+    int64_t width = (int64_t)tuff_get_bits(site->op, TUFF_KEY_WIDTH);
+    EACH_ACTIVE_LANE (lane, first->launch)
+        read_lane_within(first->launch->lanes[lane], site, (lane + offset) % width, width);
+}
+
+static void broadcast(tuff_thread *first, const tuff_site *site)
+{
+    EACH_ACTIVE_LANE (lane, first->launch) {
+        const tuff_thread *t = first->launch->lanes[lane];
+        int64_t source =
+            site->input_count > 1 ? tuff_int_input(t, site, 1) : tuff_lane_number(first);
+        if (!active_lane(t->launch, source))
+            tuff_fault(t, site, "the broadcast is from lane %" PRId64 ", which is not active",
+                       source);
+        read_lane(t, site, source);
+    }
+}
+
+/* Combining. */
+
+static void accumulate(const tuff_thread *t, const tuff_site *site, tuff_opcode combiner,
+                       tuff_datum total, const uint64_t *value)
+{
+    const tuff_type *scalar = tuff_lane_type(total.type);
+    for (uint32_t i = 0; i < tuff_register_count(total.type); i++)
+        total.bits[i] =
+            tuff_evaluate_lane(t, site, combiner, scalar, scalar, total.bits[i], value[i]);
+}
+
+/* A cluster is `size` lanes that lie `stride` apart. */
+static void reduce_clusters(const tuff_thread *first, const tuff_site *site, tuff_opcode combiner,
+                            uint64_t size, uint64_t stride)
+{
+    const tuff_launch *launch = first->launch;
+    uint64_t span = size ? size * stride : launch->subgroup_size;
+    if (span > launch->subgroup_size)
+        tuff_fault(first, site, "a cluster spans %" PRIu64 " lanes, but the subgroup has %u", span,
+                   launch->subgroup_size);
+    const tuff_thread *leaders[TUFF_MAX_SUBGROUP] = {0};
+    EACH_ACTIVE_LANE (lane, launch) {
+        const tuff_thread *t = launch->lanes[lane];
+        const tuff_thread **leader = &leaders[lane / span * span + lane % stride];
+        if (*leader)
+            accumulate(t, site, combiner, tuff_output_at(*leader, site, 0),
+                       tuff_input_at(t, site, 0).bits);
+        else
+            read_lane(*leader = t, site, lane);
+    }
+    EACH_ACTIVE_LANE (lane, launch) {
+        const tuff_thread *leader = leaders[lane / span * span + lane % stride];
+        if (leader != launch->lanes[lane])
+            copy_value(tuff_output_at(launch->lanes[lane], site, 0),
+                       tuff_output_at(leader, site, 0).bits);
+    }
+}
+
+static tuff_opcode named_combiner(const tuff_site *site)
+{
+    return tuff_combiner_of(tuff_get_bits(site->op, TUFF_KEY_OP), site->outputs[0].type);
+}
+
+static void reduce_subgroup(tuff_thread *first, const tuff_site *site)
+{
+    uint64_t stride = tuff_get_bits(site->op, TUFF_KEY_CLUSTER_STRIDE);
+    reduce_clusters(first, site, named_combiner(site),
+                    tuff_get_bits(site->op, TUFF_KEY_CLUSTER_SIZE), stride ? stride : 1);
+}
+
+static void accumulate_by_region(tuff_thread *t, const tuff_site *site, tuff_datum total,
+                                 const uint64_t *value)
+{
+    const tuff_combiner_code *code = site->detail;
+    tuff_datum left = {t->registers + code->operands, total.type};
+    copy_value(left, total.bits);
+    copy_value((tuff_datum){left.bits + tuff_register_count(total.type), total.type}, value);
+    uint32_t next = t->next;
+    t->next = code->entry;
+    const tuff_site *meeting = tuff_resume(t);
+    if (meeting)
+        tuff_invalid(tuff_module_of(t), meeting->op, "cannot be used inside a gpu.all_reduce");
+    t->next = next;
+    copy_value(total, left.bits);
+}
+
+/* It orders memory too, as every way to compute it on a device does. */
+static void reduce_workgroup(tuff_thread *first, const tuff_site *site)
+{
+    const tuff_launch *launch = first->launch;
+    tuff_datum total = tuff_output_at(first, site, 0);
+    copy_value(total, tuff_input_at(first, site, 0).bits);
+    for (uint32_t i = 1; i < launch->thread_count; i++) {
+        const uint64_t *value = tuff_input_at(&launch->threads[i], site, 0).bits;
+        if (site->detail)
+            accumulate_by_region(first, site, total, value);
+        else
+            accumulate(first, site, named_combiner(site), total, value);
+    }
+    for (uint32_t i = 1; i < launch->thread_count; i++)
+        copy_value(tuff_output_at(&launch->threads[i], site, 0), total.bits);
+    if (launch->checker)
+        tuff_check_end_epoch(first);
+}
+
+const tuff_behaviour tuff_collective_behaviours[] = {
+    {TUFF_GPU_SHUFFLE, shuffle, TUFF_WITH_SUBGROUP},
+    {TUFF_GPU_ROTATE, rotate, TUFF_WITH_SUBGROUP},
+    {TUFF_GPU_SUBGROUP_BROADCAST, broadcast, TUFF_WITH_SUBGROUP},
+    {TUFF_GPU_SUBGROUP_REDUCE, reduce_subgroup, TUFF_WITH_SUBGROUP},
+    {TUFF_GPU_ALL_REDUCE, reduce_workgroup, TUFF_WITH_WORKGROUP},
+    {0},
+};

@@ -1,0 +1,411 @@
+/* Runs a kernel: its workgroups one after another, and in each the threads in turn.
+ *
+ * A thread runs until it finishes or comes to a meeting. Once none in a subgroup can run, the lanes
+ * at the earliest meeting go on, which is maximal reconvergence. Once none in the workgroup can
+ * run, all must be at the same barrier. */
+#include "backend/interp/launch.h"
+
+#include "ir/dialect/memref.h"
+#include "ir/kernel.h"
+#include "ir/spirv_attributes.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_SUBGROUP_SIZE = 32 };
+
+/* Ids. */
+
+static uint64_t workgroup_id(const tuff_launch *launch, uint64_t workgroup, uint32_t axis)
+{
+    for (uint32_t i = 0; i < axis; i++)
+        workgroup /= launch->grid[i];
+    return workgroup % launch->grid[axis];
+}
+
+static uint32_t thread_id(const tuff_launch *launch, uint32_t thread, uint32_t axis)
+{
+    for (uint32_t i = 0; i < axis; i++)
+        thread /= launch->block[i];
+    return thread % launch->block[axis];
+}
+
+const char *tuff_show_thread(tuff_arena *arena, const tuff_launch *launch, uint64_t workgroup,
+                             uint32_t thread)
+{
+    return tuff_format(arena,
+                       "thread (%u, %u, %u) of workgroup (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")",
+                       thread_id(launch, thread, 0), thread_id(launch, thread, 1),
+                       thread_id(launch, thread, 2), workgroup_id(launch, workgroup, 0),
+                       workgroup_id(launch, workgroup, 1), workgroup_id(launch, workgroup, 2));
+}
+
+static uint64_t answer(const tuff_thread *t, const tuff_op *query)
+{
+    const tuff_launch *launch = t->launch;
+    uint32_t axis = (uint32_t)tuff_get_bits(query, TUFF_KEY_DIMENSION);
+    switch (query->code) {
+    case TUFF_GPU_THREAD_ID:
+        return thread_id(launch, t->number, axis);
+    case TUFF_GPU_BLOCK_ID:
+        return workgroup_id(launch, launch->workgroup, axis);
+    case TUFF_GPU_BLOCK_DIM:
+        return launch->block[axis];
+    case TUFF_GPU_GRID_DIM:
+        return launch->grid[axis];
+    case TUFF_GPU_GLOBAL_ID:
+        return workgroup_id(launch, launch->workgroup, axis) * launch->block[axis] +
+               thread_id(launch, t->number, axis);
+    case TUFF_GPU_LANE_ID:
+        return tuff_lane_number(t);
+    case TUFF_GPU_SUBGROUP_ID:
+        return t->number / launch->subgroup_size;
+    case TUFF_GPU_SUBGROUP_SIZE:
+        return launch->subgroup_size;
+    default:
+        return (launch->thread_count + launch->subgroup_size - 1) / launch->subgroup_size;
+    }
+}
+
+static void query(tuff_thread *t, const tuff_site *site)
+{
+    int64_t value = (int64_t)answer(t, site->op);
+    if (t->launch->checker)
+        tuff_check_index((tuff_here){t, site}, value, "the id");
+    tuff_set_int_output(t, site, 0, value);
+}
+
+/* The memory of workgroups and threads. */
+
+tuff_allocation *tuff_find_owned(const tuff_thread *t, tuff_lifetime owner, const void *key)
+{
+    tuff_allocation *allocation = owner == TUFF_FOR_WORKGROUP ? t->launch->shared : t->privates;
+    while (allocation && allocation->key != key)
+        allocation = allocation->next;
+    return allocation;
+}
+
+void tuff_own(tuff_here here, tuff_allocation *allocation, const void *key)
+{
+    tuff_launch *launch = here.thread->launch;
+    allocation->key = key;
+    allocation->is_private = allocation->lifetime == TUFF_FOR_THREAD;
+    tuff_allocation **chain = allocation->is_private ? &here.thread->privates : &launch->shared;
+    allocation->next = *chain;
+    *chain = allocation;
+    if (allocation->is_private)
+        return;
+    uint64_t total = 0;
+    for (const tuff_allocation *shared = launch->shared; shared; shared = shared->next)
+        total += shared->size;
+    if (total > launch->shared_limit)
+        tuff_unsupported(tuff_module_of(here.thread), here.site->op,
+                         "brings the workgroup's memory to %" PRIu64
+                         " bytes, but the target's maxComputeSharedMemorySize is %u",
+                         total, launch->shared_limit);
+}
+
+static void dynamic_shared_memory(tuff_thread *t, const tuff_site *site)
+{
+    tuff_here here = {t, site};
+    tuff_allocation *allocation = tuff_find_owned(t, TUFF_FOR_WORKGROUP, t->launch);
+    if (!allocation) {
+        allocation = tuff_allocate_bytes(here, t->launch->shared_bytes, NULL, TUFF_FOR_WORKGROUP);
+        tuff_own(here, allocation, t->launch);
+    }
+    tuff_describe_bytes(tuff_descriptor_of(tuff_output_at(t, site, 0)), allocation->handle,
+                        (tuff_extent){0, allocation->size});
+}
+
+/* Scheduling. */
+
+static void advance(tuff_thread *t)
+{
+    t->waiting = tuff_resume(t);
+    t->is_finished = !t->waiting;
+    if (t->is_finished)
+        tuff_free_chain(t->machine, &t->privates, NULL);
+}
+
+static bool waits_with(const tuff_thread *t, tuff_meeting meeting)
+{
+    return t->waiting && t->waiting->meeting == meeting;
+}
+
+/* Holds the subgroup's earliest meeting. False if none of its lanes is at one. */
+static bool hold_subgroup_meeting(tuff_launch *launch, tuff_thread *lanes, uint32_t count)
+{
+    tuff_thread *first = NULL;
+    for (tuff_thread *t = lanes; t < lanes + count; t++)
+        if (waits_with(t, TUFF_WITH_SUBGROUP) && (!first || t->next < first->next))
+            first = t;
+    if (!first)
+        return false;
+    const tuff_site *site = first->waiting;
+    for (uint32_t lane = 0; lane < launch->subgroup_size; lane++) {
+        bool is_here = lane < count && lanes[lane].waiting == site;
+        launch->lanes[lane] = is_here ? &lanes[lane] : NULL;
+        if (is_here)
+            lanes[lane].waiting = NULL;
+    }
+    if (site->act)
+        tuff_perform(first, site);
+    return true;
+}
+
+static void run_subgroup(tuff_launch *launch, uint32_t first)
+{
+    tuff_thread *lanes = launch->threads + first;
+    uint32_t count = (uint32_t)tuff_min(launch->subgroup_size, launch->thread_count - first);
+    do {
+        for (tuff_thread *t = lanes; t < lanes + count; t++)
+            if (!t->waiting && !t->is_finished)
+                advance(t);
+    } while (hold_subgroup_meeting(launch, lanes, count));
+}
+
+static _Noreturn void refuse_divergence(const tuff_thread *present, const tuff_thread *absent)
+{
+    const tuff_launch *launch = present->launch;
+    const tuff_site *site = present->waiting;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < launch->thread_count; i++)
+        count += launch->threads[i].waiting == site;
+    tuff_report_fault(present, site,
+                      "only %u of the workgroup's %u threads reach this %s: thread (%u, %u, %u) %s",
+                      count, launch->thread_count, site->op->info->name,
+                      thread_id(launch, absent->number, 0), thread_id(launch, absent->number, 1),
+                      thread_id(launch, absent->number, 2),
+                      absent->waiting ? "waits elsewhere" : "has returned");
+    if (absent->waiting)
+        tuff_report_at(tuff_module_of(present), TUFF_REPORT_NOTE, absent->waiting->op->location,
+                       "it waits here");
+    tuff_stop(tuff_module_of(present), TUFF_PROGRAM_FAULT);
+}
+
+/* False if all the threads have finished. */
+static bool hold_workgroup_meeting(tuff_launch *launch)
+{
+    tuff_thread *threads = launch->threads, *end = threads + launch->thread_count;
+    const tuff_site *site = threads->waiting;
+    for (tuff_thread *t = threads; t < end; t++)
+        if (t->waiting != site)
+            refuse_divergence(site ? threads : t, site ? t : threads);
+    if (!site)
+        return false;
+    for (tuff_thread *t = threads; t < end; t++)
+        t->waiting = NULL;
+    tuff_perform(threads, site);
+    return true;
+}
+
+static void pass_barrier(tuff_thread *t, const tuff_site *site)
+{
+    (void)site;
+    if (t->launch->checker)
+        tuff_check_end_epoch(t);
+}
+
+static void run_workgroup(tuff_launch *launch)
+{
+    for (uint32_t i = 0; i < launch->thread_count; i++) {
+        launch->threads[i].next = launch->kernel->entry;
+        launch->threads[i].is_finished = false;
+    }
+    if (launch->checker)
+        tuff_check_begin_workgroup(launch->threads);
+    do {
+        for (uint32_t first = 0; first < launch->thread_count; first += launch->subgroup_size)
+            run_subgroup(launch, first);
+    } while (hold_workgroup_meeting(launch));
+    if (launch->checker)
+        tuff_check_end_epoch(launch->threads);
+    tuff_free_chain(launch->threads->machine, &launch->shared, NULL);
+}
+
+/* Setting up. */
+
+static int64_t launch_operand(tuff_here here, uint32_t group)
+{
+    tuff_span span = tuff_group(here.site->op, group);
+    return span.count ? tuff_int_input(here.thread, here.site, span.first) : 0;
+}
+
+static tuff_entry_point_abi abi_of(tuff_module *module, const tuff_op *kernel)
+{
+    const tuff_attr *attr = tuff_get_named(kernel, "spirv.entry_point_abi");
+    return attr ? tuff_read_entry_point_abi(module, kernel, attr) : (tuff_entry_point_abi){0};
+}
+
+static void expect_size(tuff_here here, const char *what, uint32_t axis, int64_t launched,
+                        int64_t declared)
+{
+    const tuff_routine *kernel = here.site->detail;
+    if (declared != 0 && declared != launched)
+        tuff_fault(here.thread, here.site,
+                   "the launch has a %s size of %" PRId64 " in %c, but '%s' declares %" PRId64,
+                   what, launched, "xyz"[axis], tuff_symbol_name(kernel->function), declared);
+}
+
+static int64_t known_size(const tuff_op *kernel, tuff_key key, uint32_t axis)
+{
+    const tuff_attr *sizes = tuff_get(kernel, key);
+    return sizes && axis < sizes->count ? sizes->ints[axis] : 0;
+}
+
+static bool has_run_time_size(const tuff_op *kernel, uint32_t axis)
+{
+    for (uint32_t i = 0; i < tuff_leading_arguments(kernel).count; i++) {
+        const tuff_attr *mark = tuff_argument_attr(kernel, i, "tuff.workgroup_size");
+        if (mark && mark->bits == axis)
+            return true;
+    }
+    return false;
+}
+
+static void read_grid(tuff_here here, tuff_launch *launch, unsigned index_bits)
+{
+    for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
+        int64_t size = launch_operand(here, TUFF_LAUNCH_GRID + axis);
+        if (size < 0 || size != tuff_sign_extend((uint64_t)size, index_bits))
+            tuff_fault(here.thread, here.site, "the grid cannot have a size of %" PRId64 " in %c",
+                       size, "xyz"[axis]);
+        expect_size(here, "grid", axis, size,
+                    known_size(launch->kernel->function, TUFF_KEY_KNOWN_GRID_SIZE, axis));
+        launch->grid[axis] = (uint64_t)size;
+    }
+}
+
+static void read_workgroup_shape(tuff_here here, tuff_launch *launch)
+{
+    tuff_module *module = tuff_module_of(here.thread);
+    const tuff_op *kernel = launch->kernel->function;
+    const tuff_target *target = launch->kernel->target;
+    tuff_entry_point_abi abi = abi_of(module, kernel);
+    int64_t limit = tuff_min(target->maxComputeWorkGroupInvocations, TUFF_MAX_INVOCATIONS);
+    int64_t threads = 1;
+    for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
+        int64_t size = launch_operand(here, TUFF_LAUNCH_BLOCK + axis);
+        expect_size(here, "workgroup", axis, size,
+                    known_size(kernel, TUFF_KEY_KNOWN_BLOCK_SIZE, axis));
+        if (!has_run_time_size(kernel, axis))
+            expect_size(here, "workgroup", axis, size, abi.workgroup_size[axis]);
+        if (size < 1 || size > INT32_MAX)
+            tuff_fault(here.thread, here.site,
+                       "a workgroup cannot have a size of %" PRId64 " in %c", size, "xyz"[axis]);
+        threads *= size;
+        if (threads > limit)
+            tuff_fault(
+                here.thread, here.site,
+                "a workgroup of %" PRId64
+                " threads is more than the target's maxComputeWorkGroupInvocations, %" PRId64,
+                threads, limit);
+        launch->block[axis] = (uint32_t)size;
+    }
+    launch->thread_count = (uint32_t)threads;
+    launch->shared_limit = target->maxComputeSharedMemorySize;
+    launch->shared_bytes = (uint32_t)launch_operand(here, TUFF_LAUNCH_SHARED_BYTES);
+
+    const uint32_t choices[] = {abi.subgroup_size, here.thread->machine->options.subgroup_size,
+                                target->subgroupSize, DEFAULT_SUBGROUP_SIZE};
+    for (size_t i = 0; launch->subgroup_size == 0; i++)
+        launch->subgroup_size = choices[i];
+    if (launch->subgroup_size > TUFF_MAX_SUBGROUP || !tuff_is_power_of_two(launch->subgroup_size))
+        tuff_unsupported(module, kernel, "asks for subgroups of %u", launch->subgroup_size);
+}
+
+static void require_fit(tuff_here here, uint32_t argument, const char *what, int64_t value,
+                        unsigned index_bits)
+{
+    if (value != tuff_sign_extend((uint64_t)value, index_bits))
+        tuff_fault(here.thread, here.site,
+                   "argument %u has %s of %" PRId64
+                   ", which does not fit a kernel's %u-bit index; use a target with +index64",
+                   argument, what, value, index_bits);
+}
+
+static void pass_arguments(tuff_here here, uint64_t *frame, unsigned index_bits)
+{
+    tuff_span arguments = tuff_group(here.site->op, TUFF_LAUNCH_ARGUMENTS);
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        tuff_datum argument = tuff_input_at(here.thread, here.site, arguments.first + i);
+        uint32_t size = tuff_register_count(argument.type);
+        memcpy(frame, argument.bits, size * sizeof *frame);
+        if (tuff_is_memref(argument.type)) {
+            const tuff_descriptor *memref = tuff_descriptor_of(argument);
+            tuff_live_allocation(here, memref->handle);
+            for (int64_t axis = 0; axis < memref->rank; axis++)
+                require_fit(here, i, "a size", memref->axes[axis].size, index_bits);
+        } else if (tuff_lane_type(argument.type)->kind == TUFF_TYPE_INDEX) {
+            for (uint32_t lane = 0; lane < size; lane++) {
+                require_fit(here, i, "a value", (int64_t)frame[lane], index_bits);
+                frame[lane] = tuff_truncate(frame[lane], index_bits);
+            }
+        }
+        frame += size;
+    }
+}
+
+/* Threads that never meet run to the end one after another, so they can share a frame. */
+static void make_threads(tuff_here here, tuff_launch *launch, unsigned index_bits)
+{
+    tuff_machine *machine = here.thread->machine;
+    size_t extent = tuff_frame_extent(launch->kernel);
+    uint32_t frames = launch->kernel->has_meetings ? launch->thread_count : 1;
+    uint64_t *memory = machine->invocation_frames = calloc(frames * extent, sizeof *memory);
+    if (!memory)
+        tuff_fault(here.thread, here.site, "no memory for the registers of %u threads", frames);
+    launch->threads = TUFF_NEW(tuff_temporaries(here.thread), tuff_thread, launch->thread_count);
+    uint64_t *frame = NULL;
+    for (uint32_t i = 0; i < launch->thread_count; i++) {
+        if (i < frames) {
+            frame = tuff_open_frame(launch->kernel, memory + i * extent);
+            pass_arguments(here, frame, index_bits);
+        }
+        launch->threads[i] =
+            (tuff_thread){machine, frame, .index_bits = index_bits, .launch = launch, .number = i};
+    }
+}
+
+static void run_launch(tuff_thread *t, const tuff_site *site)
+{
+    tuff_here here = {t, site};
+    tuff_machine *machine = t->machine;
+    tuff_launch launch = {.kernel = site->detail};
+    if (tuff_group(site->op, TUFF_LAUNCH_CLUSTER).count)
+        tuff_unsupported(machine->module, site->op, "has clusters, which Vulkan lacks");
+    unsigned index_bits = launch.kernel->index_bits;
+    read_grid(here, &launch, index_bits);
+    if (launch.grid[0] == 0 || launch.grid[1] == 0 || launch.grid[2] == 0)
+        return;
+    read_workgroup_shape(here, &launch);
+    make_threads(here, &launch, index_bits);
+    launch.checker = machine->options.check ? tuff_check_begin_launch(machine) : NULL;
+
+    for (uint64_t z = 0; z < launch.grid[2]; z++)
+        for (uint64_t y = 0; y < launch.grid[1]; y++)
+            for (uint64_t x = 0; x < launch.grid[0]; x++, launch.workgroup++)
+                run_workgroup(&launch);
+
+    if (launch.checker)
+        tuff_check_end_launch(launch.checker);
+    free(machine->invocation_frames);
+    machine->invocation_frames = NULL;
+}
+
+const tuff_behaviour tuff_launch_behaviours[] = {
+    {TUFF_GPU_LAUNCH_FUNC, run_launch},
+    {TUFF_GPU_THREAD_ID, query},
+    {TUFF_GPU_BLOCK_ID, query},
+    {TUFF_GPU_BLOCK_DIM, query},
+    {TUFF_GPU_GRID_DIM, query},
+    {TUFF_GPU_GLOBAL_ID, query},
+    {TUFF_GPU_LANE_ID, query},
+    {TUFF_GPU_SUBGROUP_ID, query},
+    {TUFF_GPU_SUBGROUP_SIZE, query},
+    {TUFF_GPU_NUM_SUBGROUPS, query},
+    {TUFF_GPU_DYNAMIC_SHARED_MEMORY, dynamic_shared_memory},
+    {TUFF_GPU_BARRIER, pass_barrier, TUFF_WITH_WORKGROUP},
+    {0},
+};

@@ -1,0 +1,445 @@
+/* Translates functions to register form: routines, registers, constants, and the ops that have no
+ * control flow. */
+#include "backend/interp/memory.h"
+#include "backend/interp/translator.h"
+#include "ir/dialect/gpu.h"
+#include "ir/dialect/memref.h"
+#include "ir/kernel.h"
+
+enum {
+    MAX_FRAME_REGISTERS = 1 << 24,
+    MAX_INLINE_LANES = 8, /* a longer vector is quicker in one loop than an instruction a lane */
+};
+
+/* Registers. */
+
+uint32_t tuff_size_in_registers(tuff_translator *tr, const tuff_op *op, const tuff_type *type)
+{
+    uint32_t size = tuff_register_count(type);
+    if (size == 0)
+        tuff_unsupported(tr->module, op, "has a value of type %s, which cannot be run",
+                         tuff_show_type(tr->module, type));
+    return size;
+}
+
+static void require_room(tuff_translator *tr, const tuff_op *op, uint32_t count)
+{
+    if ((uint64_t)tr->routine->frame_size + tr->constant_bits.count + count > MAX_FRAME_REGISTERS)
+        tuff_unsupported(tr->module, op, "brings the values of its function past %d scalars",
+                         MAX_FRAME_REGISTERS);
+}
+
+int32_t tuff_new_registers(tuff_translator *tr, const tuff_op *op, uint32_t count)
+{
+    require_room(tr, op, count);
+    tr->routine->frame_size += count;
+    return (int32_t)(tr->routine->frame_size - count);
+}
+
+static void remember(tuff_translator *tr, tuff_map *map, const void *key, int32_t first)
+{
+    tuff_map_put(tr->scratch, map, key, (void *)(intptr_t)first);
+}
+
+void tuff_place_values_at(tuff_translator *tr, tuff_values values, int32_t first)
+{
+    for (uint32_t i = 0; i < values.count; i++) {
+        remember(tr, &tr->places, values.items[i], first);
+        first += (int32_t)tuff_register_count(values.items[i]->type);
+    }
+}
+
+int32_t tuff_place_values(tuff_translator *tr, const tuff_op *op, tuff_values values)
+{
+    int32_t first = (int32_t)tr->routine->frame_size;
+    for (uint32_t i = 0; i < values.count; i++)
+        tuff_new_registers(tr, op, tuff_size_in_registers(tr, op, values.items[i]->type));
+    tuff_place_values_at(tr, values, first);
+    return first;
+}
+
+int32_t tuff_register_of(const tuff_translator *tr, const tuff_value *value)
+{
+    return (int32_t)(intptr_t)tuff_map_get(&tr->places, value);
+}
+
+int32_t tuff_constant_register(tuff_translator *tr, uint64_t bits)
+{
+    TUFF_PUSH(tr->scratch, &tr->constant_bits, bits);
+    return -(int32_t)(TUFF_FRAME_HEADER + tr->constant_bits.count);
+}
+
+/* Poison is zeros, which for a memref is one that was never set. */
+static void translate_constant(tuff_translator *tr, const tuff_op *op)
+{
+    const tuff_type *type = tuff_result(op)->type;
+    const tuff_attr *value = op->code == TUFF_UB_POISON ? NULL : tuff_get(op, TUFF_KEY_VALUE);
+    const void *key = value ? (const void *)value : type;
+    int32_t first = (int32_t)(intptr_t)tuff_map_get(&tr->constants, key);
+    if (first == 0) {
+        uint32_t count = tuff_size_in_registers(tr, op, type);
+        require_room(tr, op, count);
+        unsigned width = tuff_lane_type(type)->kind == TUFF_TYPE_INDEX ? tr->index_bits : 64;
+        for (uint32_t lane = count; lane-- > 0;) {
+            uint64_t bits = value ? tuff_constant_element(tr->module, op, value, lane) : 0;
+            first = tuff_constant_register(tr, tuff_truncate(bits, width));
+        }
+        remember(tr, &tr->constants, key, first);
+    }
+    tuff_place_values_at(tr, tuff_results(op), first);
+}
+
+/* Sites. */
+
+void tuff_add_instruction(tuff_translator *tr, tuff_instruction instruction, const tuff_site *site)
+{
+    TUFF_PUSH(&tr->machine->arena, &tr->program->code, instruction);
+    TUFF_PUSH(&tr->machine->arena, &tr->program->site_of, site);
+}
+
+tuff_site *tuff_bare_site(tuff_translator *tr, const tuff_op *op, tuff_action *act)
+{
+    tuff_site *site = TUFF_NEW(&tr->machine->arena, tuff_site, 1);
+    *site = (tuff_site){.op = op, .act = act, .number = tr->program->sites.count};
+    TUFF_PUSH(&tr->machine->arena, &tr->program->sites, site);
+    return site;
+}
+
+tuff_site *tuff_site_on(tuff_translator *tr, const tuff_op *op, tuff_action *act, tuff_place place)
+{
+    tuff_site *site = tuff_bare_site(tr, op, act);
+    site->outputs = tuff_duplicate(&tr->machine->arena, &place, sizeof place);
+    return site;
+}
+
+static tuff_place place_of(const tuff_translator *tr, const tuff_value *value)
+{
+    return (tuff_place){tuff_register_of(tr, value), value->type};
+}
+
+tuff_site *tuff_site_of(tuff_translator *tr, const tuff_op *op, tuff_action *act)
+{
+    tuff_site *site = tuff_bare_site(tr, op, act);
+    site->input_count = op->operand_count;
+    site->inputs = TUFF_NEW(&tr->machine->arena, tuff_place, op->operand_count);
+    site->outputs = TUFF_NEW(&tr->machine->arena, tuff_place, op->result_count);
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        site->inputs[i] = place_of(tr, tuff_operand(op, i));
+    for (uint32_t i = 0; i < op->result_count; i++)
+        site->outputs[i] = place_of(tr, op->results[i]);
+    return site;
+}
+
+void tuff_add_site(tuff_translator *tr, const tuff_site *site)
+{
+    bool meets = site->meeting != TUFF_ALONE;
+    tr->routine->has_meetings |= meets;
+    tr->subgroup_meetings += site->meeting == TUFF_WITH_SUBGROUP;
+    tuff_add_instruction(tr, (tuff_instruction){meets ? TUFF_DO_MEET : TUFF_DO_ACT}, site);
+}
+
+/* Ops with an instruction of their own. */
+
+static bool is_checked(const tuff_translator *tr)
+{
+    return tr->routine->is_kernel && tr->machine->options.check;
+}
+
+static tuff_operation operation_for(tuff_opcode code, tuff_scalar operand)
+{
+    static const struct {
+        uint16_t code;
+        uint8_t format, operation;
+    } rows[] = {
+#define TUFF_INLINE(opcode, format, eval) \
+    {TUFF_##opcode, TUFF_ON_##format, TUFF_DO_##opcode##_##format},
+#include "backend/interp/inline.def"
+#undef TUFF_INLINE
+    };
+    for (size_t i = 0; i < TUFF_COUNT(rows); i++)
+        if (rows[i].code == code && (rows[i].format == operand || rows[i].format == TUFF_ON_ANY))
+            return rows[i].operation;
+    return TUFF_DO_EVAL;
+}
+
+static int32_t lane_register(const tuff_site *site, uint32_t input, int32_t lane)
+{
+    if (input >= site->input_count)
+        input = 0;
+    return site->inputs[input].first +
+           (site->inputs[input].type->kind == TUFF_TYPE_VECTOR ? lane : 0);
+}
+
+static void translate_lanewise(tuff_translator *tr, const tuff_op *op)
+{
+    for (uint32_t i = 0; i <= op->operand_count; i++) {
+        const tuff_value *value = i < op->operand_count ? tuff_operand(op, i) : tuff_result(op);
+        if (!tuff_scalar_of(tuff_lane_type(value->type), &(tuff_scalar){0}))
+            tuff_unsupported(tr->module, op, "cannot compute with %s",
+                             tuff_show_type(tr->module, value->type));
+    }
+    tuff_place_values(tr, op, tuff_results(op));
+    tuff_site *site = tuff_site_of(tr, op, tuff_act_lanewise);
+    site->lane = tuff_lane_of(op, tr->index_bits);
+    tuff_operation operation = operation_for(op->code, site->lane.operand);
+    int32_t lanes = (int32_t)tuff_register_count(tuff_result(op)->type);
+    if (op->result_count > 1 || lanes > MAX_INLINE_LANES ||
+        (is_checked(tr) && site->lane.result == TUFF_INDEX)) {
+        tuff_add_site(tr, site);
+        return;
+    }
+    for (int32_t lane = 0; lane < lanes; lane++)
+        tuff_add_instruction(
+            tr,
+            (tuff_instruction){operation, site->lane, site->outputs[0].first + lane,
+                               lane_register(site, 0, lane), lane_register(site, 1, lane),
+                               lane_register(site, 2, lane)},
+            site);
+}
+
+/* A memref.load or a memref.store of a scalar that has the same bits in a register and in memory.
+ */
+static bool translate_plain_access(tuff_translator *tr, const tuff_site *site)
+{
+    bool is_store = site->op->code == TUFF_MEMREF_STORE;
+    if ((!is_store && site->op->code != TUFF_MEMREF_LOAD) || is_checked(tr))
+        return false;
+    tuff_place memref = site->inputs[is_store ? TUFF_STORE_MEMREF : TUFF_LOAD_MEMREF];
+    tuff_place value = is_store ? site->inputs[TUFF_STORE_VALUE] : site->outputs[0];
+    uint32_t width = value.type->width;
+    if (!tuff_is_scalar(value.type) || width < 8 || !tuff_is_power_of_two(width) ||
+        (value.type->kind == TUFF_TYPE_INDEX && tr->index_bits != width))
+        return false;
+
+    tuff_instruction access = {
+        (is_store ? TUFF_DO_STORE_8 : TUFF_DO_LOAD_8) + tuff_trailing_zeros(width / 8),
+        .result = value.first,
+        .a = memref.first,
+        .b = (int32_t)memref.type->rank,
+        .c = (int32_t)tr->program->index_registers.count,
+    };
+    for (uint32_t i = site->input_count - memref.type->rank; i < site->input_count; i++)
+        TUFF_PUSH(&tr->machine->arena, &tr->program->index_registers, site->inputs[i].first);
+    tuff_add_instruction(tr, access, site);
+    return true;
+}
+
+/* Ops whose results are, bit for bit, their operands. */
+static bool translate_alias(tuff_translator *tr, const tuff_op *op)
+{
+    switch (op->code) {
+    case TUFF_VECTOR_TO_ELEMENTS:
+    case TUFF_VECTOR_SHAPE_CAST:
+        tuff_place_values_at(tr, tuff_results(op), tuff_register_of(tr, tuff_operand(op, 0)));
+        return true;
+    case TUFF_MEMREF_ASSUME_ALIGNMENT:
+    case TUFF_MEMREF_DISTINCT_OBJECTS:
+    case TUFF_MEMREF_MEMORY_SPACE_CAST:
+        for (uint32_t i = 0; i < op->result_count; i++)
+            remember(tr, &tr->places, op->results[i], tuff_register_of(tr, tuff_operand(op, i)));
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void translate_function_value(tuff_translator *tr, const tuff_op *op)
+{
+    const tuff_op *function = tuff_resolve(tr->module, op, tuff_get(op, TUFF_KEY_VALUE));
+    if (tr->routine->is_kernel)
+        tuff_unsupported(tr->module, op, "cannot be used in a kernel");
+    uint32_t number = tuff_routine_for(tr, function)->number;
+    tuff_place_values_at(tr, tuff_results(op), tuff_constant_register(tr, number));
+}
+
+static const tuff_behaviour *behaviour_of(tuff_translator *tr, const tuff_op *op)
+{
+    const tuff_behaviour *behaviour = tr->program->behaviours[op->code];
+    bool is_kernel = tr->routine->is_kernel;
+    if (tuff_is(op, is_kernel ? TUFF_HOST_ONLY : TUFF_DEVICE_ONLY) ||
+        (behaviour && behaviour->meeting != TUFF_ALONE && !is_kernel))
+        tuff_invalid(tr->module, op, "has no meaning %s a kernel", is_kernel ? "in" : "outside");
+    if (!behaviour)
+        tuff_unsupported(tr->module, op, "cannot be run %s",
+                         is_kernel ? "by the interpreter" : "on the host");
+    return behaviour;
+}
+
+static tuff_site *translate_behaviour(tuff_translator *tr, const tuff_op *op)
+{
+    const tuff_behaviour *behaviour = behaviour_of(tr, op);
+    tuff_place_values(tr, op, tuff_results(op));
+    if (!behaviour->act)
+        return NULL;
+    tuff_site *site = tuff_site_of(tr, op, behaviour->act);
+    site->meeting = behaviour->meeting;
+    if (op->code == TUFF_GPU_LAUNCH_FUNC)
+        site->detail = tuff_routine_for(tr, tuff_launched_kernel(tr->module, op));
+    if (op->code == TUFF_MEMREF_GET_GLOBAL)
+        site->detail = tuff_resolve(tr->module, op, tuff_get(op, TUFF_KEY_NAME));
+    if (!translate_plain_access(tr, site))
+        tuff_add_site(tr, site);
+    return site;
+}
+
+/* An arith.select also chooses between values that have no lanes. */
+static bool computes_lanes(const tuff_op *op)
+{
+    return op->info->eval &&
+           (op->code != TUFF_ARITH_SELECT ||
+            tuff_scalar_of(tuff_lane_type(tuff_result(op)->type), &(tuff_scalar){0}));
+}
+
+tuff_site *tuff_translate_plain_op(tuff_translator *tr, const tuff_op *op)
+{
+    if (op->code == TUFF_FUNC_CONSTANT)
+        translate_function_value(tr, op);
+    else if (op->code == TUFF_UB_POISON || tuff_is(op, TUFF_CONSTANT))
+        translate_constant(tr, op);
+    else if (computes_lanes(op))
+        translate_lanewise(tr, op);
+    else if (!translate_alias(tr, op))
+        return translate_behaviour(tr, op);
+    return NULL;
+}
+
+/* Routines. */
+
+tuff_routine *tuff_routine_for(tuff_translator *tr, const tuff_op *function)
+{
+    tuff_program *program = tr->program;
+    tuff_routine *routine = tuff_map_get(&program->routine_of, function);
+    if (routine)
+        return routine;
+    routine = TUFF_NEW(&tr->machine->arena, tuff_routine, 1);
+    routine->function = function;
+    routine->is_kernel = tuff_is_device_code(function->block);
+    TUFF_PUSH(&tr->machine->arena, &program->routines, routine);
+    routine->number = program->routines.count;
+    tuff_map_put(&tr->machine->arena, &program->routine_of, function, routine);
+    return routine;
+}
+
+static tuff_place *place_types(tuff_translator *tr, const tuff_op *op, tuff_types types)
+{
+    tuff_place *places = TUFF_NEW(&tr->machine->arena, tuff_place, types.count);
+    for (uint32_t i = 0; i < types.count; i++) {
+        uint32_t size = tuff_size_in_registers(tr, op, types.items[i]);
+        places[i] = (tuff_place){tuff_new_registers(tr, op, size), types.items[i]};
+    }
+    return places;
+}
+
+/* A site on a function's parameters and results, which become the first registers of the frame. */
+static tuff_site *site_of_signature(tuff_translator *tr, const tuff_op *function)
+{
+    const tuff_type *type = tuff_get(function, TUFF_KEY_FUNCTION_TYPE)->type;
+    tuff_site *site = tuff_bare_site(tr, function, NULL);
+    site->input_count = type->input_count;
+    site->inputs = place_types(tr, function, tuff_inputs_of(type));
+    tr->routine->parameter_size = tr->routine->frame_size;
+    site->outputs = place_types(tr, function, tuff_outputs_of(type));
+    return site;
+}
+
+static void translate_attributions(tuff_translator *tr, const tuff_op *kernel, tuff_values values,
+                                   tuff_action *act)
+{
+    tuff_place_values(tr, kernel, values);
+    for (uint32_t i = 0; i < values.count; i++) {
+        tuff_site *site = tuff_site_on(tr, kernel, act, place_of(tr, values.items[i]));
+        site->detail = values.items[i];
+        tuff_add_site(tr, site);
+    }
+}
+
+static void translate_kernel_entry(tuff_translator *tr, const tuff_op *kernel)
+{
+    tr->routine->target = tuff_target_of(tr->module, kernel);
+    tr->index_bits = tr->routine->index_bits = tr->routine->target->index64 ? 64 : 32;
+    translate_attributions(tr, kernel, tuff_workgroup_attributions(kernel),
+                           tuff_act_workgroup_attribution);
+    translate_attributions(tr, kernel, tuff_private_attributions(kernel),
+                           tuff_act_private_attribution);
+}
+
+static void finish_routine(tuff_translator *tr)
+{
+    tuff_routine *routine = tr->routine;
+    for (uint32_t i = routine->entry; i < tr->program->code.count; i++) {
+        tuff_instruction *instruction = &tr->program->code.items[i];
+        if (instruction->operation >= TUFF_DO_JUMP && instruction->operation <= TUFF_DO_REPEAT_LOOP)
+            instruction->c = (int32_t)tr->labels.items[instruction->c];
+        else if (instruction->operation == TUFF_DO_CALL)
+            instruction->c = (int32_t)routine->frame_size;
+    }
+    uint32_t count = tr->constant_bits.count;
+    uint64_t *constants = TUFF_NEW(&tr->machine->arena, uint64_t, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        constants[i] = tr->constant_bits.items[count - 1 - i];
+    routine->constants = constants;
+    routine->constant_size = count;
+}
+
+static tuff_translator translator_for(tuff_machine *machine, tuff_routine *routine)
+{
+    routine->entry = machine->program->code.count;
+    return (tuff_translator){machine, machine->module, machine->program, &machine->module->scratch,
+                             routine, .index_bits = 64};
+}
+
+static void translate_routine(tuff_machine *machine, tuff_routine *routine)
+{
+    tuff_translator tr = translator_for(machine, routine);
+    tuff_arena_mark mark = tuff_arena_save(tr.scratch);
+    const tuff_op *function = routine->function;
+    tuff_site *signature = site_of_signature(&tr, function);
+    tuff_instruction leave = {routine->is_kernel ? TUFF_DO_STOP : TUFF_DO_RETURN,
+                              .a = (int32_t)routine->parameter_size,
+                              .b = (int32_t)(routine->frame_size - routine->parameter_size)};
+    if (tuff_body(function, 0)) {
+        tuff_place_values_at(&tr, tuff_leading_arguments(function), 0);
+        if (routine->is_kernel)
+            translate_kernel_entry(&tr, function);
+        tuff_translate_body(&tr, function, leave.a);
+    } else {
+        machine->options.host.link(machine->options.host.user, function, signature);
+        tuff_add_site(&tr, signature);
+    }
+    tuff_add_instruction(&tr, leave, NULL);
+    finish_routine(&tr);
+    tuff_arena_restore(tr.scratch, mark);
+}
+
+static tuff_program *new_program(tuff_machine *machine)
+{
+    static const tuff_behaviour *const tables[] = {
+        tuff_value_behaviours,  tuff_memref_behaviours, tuff_view_behaviours,
+        tuff_print_behaviours,  tuff_launch_behaviours, tuff_collective_behaviours,
+        tuff_matrix_behaviours, tuff_image_behaviours,  tuff_pointer_behaviours,
+    };
+    tuff_program *program = TUFF_NEW(&machine->arena, tuff_program, 1);
+    for (size_t i = 0; i < TUFF_COUNT(tables); i++)
+        for (const tuff_behaviour *row = tables[i]; row->code; row++)
+            program->behaviours[row->code] = row;
+    TUFF_EACH_NESTED_OP (op, machine->module->root)
+        if (op->code == TUFF_MEMREF_STORE)
+            program->stores_memrefs |= tuff_is_memref(tuff_operand(op, TUFF_STORE_VALUE)->type);
+    return program;
+}
+
+const tuff_site *tuff_translate(tuff_machine *machine, const tuff_op *function, tuff_routine *start)
+{
+    tuff_program *program = machine->program = new_program(machine);
+    tuff_translator tr = translator_for(machine, start);
+    tuff_site *site = site_of_signature(&tr, function);
+    tuff_instruction call = {TUFF_DO_CALL, .result = (int32_t)start->parameter_size};
+    call.b = tuff_constant_register(&tr, tuff_routine_for(&tr, function)->number);
+    tuff_add_instruction(&tr, call, site);
+    tuff_add_instruction(&tr, (tuff_instruction){TUFF_DO_STOP}, NULL);
+    finish_routine(&tr);
+
+    for (uint32_t i = 0; i < program->routines.count; i++)
+        translate_routine(machine, program->routines.items[i]);
+    return site;
+}
