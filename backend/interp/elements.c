@@ -78,25 +78,6 @@ void tuff_encode(tuff_here here, unsigned char *bytes, tuff_datum from)
     }
 }
 
-uint64_t tuff_constant_element(tuff_module *module, const tuff_op *op, const tuff_attr *constant,
-                               size_t index)
-{
-    if (constant->kind == TUFF_ATTR_DENSE || constant->kind == TUFF_ATTR_INTEGER ||
-        constant->kind == TUFF_ATTR_FLOAT)
-        return tuff_element_of(constant, index);
-    if (constant->kind != TUFF_ATTR_RESOURCE)
-        tuff_unsupported(module, op, "has a kind of constant that cannot be run");
-
-    enum { ALIGNMENT_BYTES = 4 };
-    const tuff_attr *blob = tuff_dictionary_get(module->resources, constant->text);
-    size_t size = (size_t)tuff_storage_bytes(constant->type->element);
-    if (!blob || blob->count != ALIGNMENT_BYTES + size * (size_t)tuff_element_count(constant->type))
-        tuff_invalid(module, op, "needs the resource '%s', which %s", constant->text,
-                     blob ? "has the wrong size" : "the file does not hold");
-    return tuff_read_scalar((const unsigned char *)blob->text + ALIGNMENT_BYTES + index * size,
-                            constant->type->element);
-}
-
 /* Shapes. */
 
 /* The product, held within FAR of zero. */

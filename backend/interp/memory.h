@@ -156,8 +156,4 @@ void tuff_fill_elements(tuff_here here, tuff_datum memref, tuff_datum value);
 /* Faults unless the shapes agree. */
 void tuff_copy_elements(tuff_here here, tuff_datum to, tuff_datum from);
 
-/* The bits of one element of a dense constant, a dense resource or a scalar. */
-uint64_t tuff_constant_element(tuff_module *module, const tuff_op *op, const tuff_attr *constant,
-                               size_t index);
-
 #endif
