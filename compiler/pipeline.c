@@ -59,6 +59,7 @@ static const tuff_pass *const for_interpreter[] = {
     &tuff_pass_lower_affine,
     &tuff_pass_lower_parallel_loops,
     &tuff_pass_lower_vector,
+    &tuff_pass_expand_strided_metadata,
     NULL,
 };
 /* clang-format on */
