@@ -5,6 +5,7 @@
 #include "compiler/pipeline.h"
 #include "compiler/selection.h"
 #include "ir/kernel.h"
+#include "ir/layout.h"
 #include "support/options.h"
 
 #include <string.h>
@@ -97,12 +98,21 @@ tuff_status tuff_module_run_passes(tuff_module *module, const char *pipeline,
     return status;
 }
 
-static tuff_spirv_parameter describe_parameter(const tuff_op *kernel,
+static const tuff_type *laid_out_type(tuff_module *module, const tuff_op *kernel, uint32_t i)
+{
+    const tuff_type *type = tuff_body(kernel, 0)->arguments[i]->type;
+    if (type->kind != TUFF_TYPE_SPIRV_POINTER || !tuff_needs_layout(type->variant))
+        return type;
+    const tuff_attr *rules = tuff_argument_attr(kernel, i, TUFF_LAYOUT_ATTR);
+    return tuff_lay_out_block(module, kernel, type, rules).pointer;
+}
+
+static tuff_spirv_parameter describe_parameter(tuff_module *module, const tuff_op *kernel,
                                                const tuff_parameter *parameter, uint32_t i)
 {
     bool is_bound = parameter->binding != TUFF_ABSENT;
     bool has_words = parameter->first_word != TUFF_ABSENT;
-    return (tuff_spirv_parameter){.type = tuff_body(kernel, 0)->arguments[i]->type,
+    return (tuff_spirv_parameter){.type = laid_out_type(module, kernel, i),
                                   .set = is_bound ? parameter->set : TUFF_NOT_BOUND,
                                   .binding = is_bound ? parameter->binding : TUFF_NOT_BOUND,
                                   .constant_offset =
@@ -127,7 +137,7 @@ static void emit_kernel(tuff_module *module, const tuff_op *op, tuff_arena *aren
     kernel->parameter_count = signature->parameter_count;
     out->parameters = TUFF_NEW(arena, tuff_spirv_parameter, signature->parameter_count);
     for (uint32_t i = 0; i < signature->parameter_count; i++)
-        out->parameters[i] = describe_parameter(op, &signature->parameters[i], i);
+        out->parameters[i] = describe_parameter(module, op, &signature->parameters[i], i);
 }
 
 static void compile(void *data)
