@@ -20,6 +20,7 @@ static const tuff_pass *const standard[] = {
     /* Its arithmetic becomes scalar. */
     &tuff_pass_convert_index_to_arith,
     &tuff_pass_apply_fast_math,
+    &tuff_pass_lower_matrices,
     &tuff_pass_lower_vector,
     &tuff_pass_scalarize_vectors,
 

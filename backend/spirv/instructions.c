@@ -226,6 +226,8 @@ static uint32_t emit_spirv_row(tuff_emitter *e, const tuff_op *op)
     if (trailing && trailing->kind == TUFF_ATTR_ARRAY)
         for (size_t i = 0; i < trailing->count; i++)
             TUFF_PUSH(e->arena, &words, (uint32_t)trailing->items[i]->bits);
+    else if (trailing && trailing->kind == TUFF_ATTR_TYPE)
+        TUFF_PUSH(e->arena, &words, tuff_type_id(e, trailing->type));
     else if (trailing)
         TUFF_PUSH(e->arena, &words, (uint32_t)trailing->bits);
 

@@ -62,6 +62,9 @@ tuff_opcode tuff_reduction_combiner(tuff_module *module, const tuff_op *op, tuff
  * with one operand. */
 tuff_opcode tuff_mma_elementwise_op(const tuff_op *op);
 
+/* Checks the uses and sizes of a product's three operands, which must be matrices of that kind. */
+void tuff_verify_matrix_product(tuff_module *module, const tuff_op *op, tuff_type_kind kind);
+
 /* The entry arguments of a gpu.func or a gpu.launch are its parameters or ids, then its workgroup
  * attributions, then its private ones. Any other function has only parameters. */
 tuff_values tuff_leading_arguments(const tuff_op *op);

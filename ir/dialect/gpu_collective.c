@@ -295,11 +295,12 @@ const tuff_shape tuff_gpu_mma_store_shape = {
     .verify = verify_matrix_store,
 };
 
-static void verify_matrix_product(tuff_module *module, const tuff_op *op)
+void tuff_verify_matrix_product(tuff_module *module, const tuff_op *op, tuff_type_kind kind)
 {
-    const tuff_type *a = require_matrix(module, op, tuff_operand(op, 0));
-    const tuff_type *b = require_matrix(module, op, tuff_operand(op, 1));
-    const tuff_type *c = require_matrix(module, op, tuff_operand(op, 2));
+    const tuff_type *a = tuff_operand(op, 0)->type, *b = tuff_operand(op, 1)->type;
+    const tuff_type *c = tuff_operand(op, 2)->type;
+    if (a->kind != kind || b->kind != kind || c->kind != kind)
+        tuff_invalid(module, op, "needs three matrices");
     if (a->variant != TUFF_MATRIX_USE_A || b->variant != TUFF_MATRIX_USE_B ||
         c->variant != TUFF_MATRIX_USE_C)
         tuff_invalid(module, op, "needs its operands in the order \"AOp\", \"BOp\", \"COp\"");
@@ -307,6 +308,11 @@ static void verify_matrix_product(tuff_module *module, const tuff_op *op)
         tuff_invalid(module, op, "cannot multiply '%s' by '%s' into '%s'",
                      tuff_show_type(module, a), tuff_show_type(module, b),
                      tuff_show_type(module, c));
+}
+
+static void verify_matrix_product(tuff_module *module, const tuff_op *op)
+{
+    tuff_verify_matrix_product(module, op, TUFF_TYPE_MMA_MATRIX);
 }
 
 const tuff_shape tuff_gpu_mma_compute_shape = {

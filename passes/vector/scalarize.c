@@ -6,6 +6,7 @@
  * gets a vector.from_elements; one that gives a real vector gets a vector.to_elements. */
 #include "passes/vector/scalarize.h"
 
+#include "ir/dialect/scf.h"
 #include "passes/vector/lowering.h"
 
 typedef struct scalarizer {
@@ -283,15 +284,11 @@ static void scalarize_op(scalarizer *s, tuff_op *op)
     case TUFF_VECTOR_PRINT:
         scalarize_print(s, op);
         break;
-    case TUFF_SCF_IF:
-    case TUFF_SCF_FOR:
-    case TUFF_SCF_WHILE:
-    case TUFF_SCF_INDEX_SWITCH:
-        tuff_split_carried_values(s->b, op,
-                                  &(tuff_splitter){lane_types, split_vector, join_vector, s});
-        break;
     default:
-        if (is_lanewise_on_vectors(op))
+        if (tuff_is_structured(op))
+            tuff_split_carried_values(s->b, op,
+                                      &(tuff_splitter){lane_types, split_vector, join_vector, s});
+        else if (is_lanewise_on_vectors(op))
             scalarize_lanewise(s, op);
         else
             rebuild_vector_operands(s, op);

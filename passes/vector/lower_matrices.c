@@ -1,0 +1,372 @@
+/* Lowers the gpu.subgroup_mma ops of a kernel, which needs structured control flow.
+ *
+ * The target's matrix units are used if one shape that they take divides every matrix in the
+ * kernel, and the kernel is known to keep Vulkan's rules for them: whole subgroups, and aligned
+ * accesses. Any other kernel gets plain loops. This file decides; the option `explain` says why. */
+#include "passes/vector/matrices.h"
+
+#include "ir/dialect/memref.h"
+#include "ir/interface.h"
+#include "ir/kernel.h"
+#include "ir/spirv_attributes.h"
+#include "passes/optimize/ranges.h"
+
+enum {
+    MATRIX_ALIGNMENT = 16, /* in bytes, unless a line is shorter */
+    COMMON_SUBGROUP = 32
+};
+
+void tuff_block_sizes(const tuff_matrix_shape *shape, uint32_t use, int64_t sizes[2])
+{
+    sizes[0] = use == TUFF_MATRIX_USE_B ? shape->k : shape->m;
+    sizes[1] = use == TUFF_MATRIX_USE_A ? shape->k : shape->n;
+}
+
+/* No arithmetic gives an si8 or a ui8, so one comes from a cast. */
+tuff_value *tuff_matrix_filler(tuff_builder *b, const tuff_op *op)
+{
+    const tuff_type *type = tuff_signless_element(b->ctx, tuff_result(op)->type);
+    tuff_value *value = tuff_operand(op, 0);
+    const tuff_op *cast = tuff_made_by(value, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST);
+    if (cast && cast->operand_count == 1 && tuff_operand(cast, 0)->type == type)
+        return tuff_operand(cast, 0);
+    return tuff_cast(b, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST, value, type);
+}
+
+tuff_matrix_access tuff_matrix_access_of(tuff_module *module, const tuff_op *op)
+{
+    uint32_t base = tuff_memref_operand(op);
+    tuff_matrix_access access = {
+        .matrix = (op->result_count ? tuff_result(op) : tuff_operand(op, 0))->type,
+        .memref = tuff_operand(op, base),
+        .subscripts = tuff_values_from(tuff_operands(module, op), base + 1),
+        .is_transposed = tuff_get(op, TUFF_KEY_TRANSPOSE) != NULL,
+        .line_stride = tuff_int_of(tuff_get(op, TUFF_KEY_LEAD_DIMENSION)),
+    };
+    access.lines = access.matrix->sizes[access.is_transposed];
+    access.line_length = access.matrix->sizes[!access.is_transposed];
+    access.element_lanes = tuff_element_count(access.memref->type->element);
+    return access;
+}
+
+tuff_values tuff_matrix_subscripts(tuff_builder *b, const tuff_matrix_access *access,
+                                   tuff_value *distance)
+{
+    tuff_values outer = {access->subscripts.items, access->subscripts.count - 1};
+    tuff_value *last = tuff_binary(b, TUFF_ARITH_ADDI, outer.items[outer.count], distance);
+    return tuff_joined_values(b->module, outer, TUFF_VALUES(last));
+}
+
+static bool is_access(const tuff_op *op)
+{
+    return op->code == TUFF_GPU_SUBGROUP_MMA_LOAD_MATRIX ||
+           op->code == TUFF_GPU_SUBGROUP_MMA_STORE_MATRIX;
+}
+
+/* What neither way can do. */
+
+static void check_access(tuff_builder *b, const tuff_op *op)
+{
+    tuff_matrix_access access = tuff_matrix_access_of(b->module, op);
+    const tuff_type *memref = access.memref->type;
+    if (tuff_lane_type(memref->element) != tuff_signless_element(b->ctx, access.matrix) ||
+        memref->rank == 0 || access.line_length % access.element_lanes != 0)
+        tuff_unsupported(b->module, op, "cannot keep '%s' in '%s'",
+                         tuff_show_type(b->module, access.matrix),
+                         tuff_show_type(b->module, memref));
+}
+
+static void check_product(tuff_builder *b, const tuff_op *op)
+{
+    const tuff_type *sum = tuff_result(op)->type->element;
+    for (uint32_t i = 0; i < 2; i++) {
+        const tuff_type *factor = tuff_operand(op, i)->type->element;
+        if (factor->kind != sum->kind || factor->width > sum->width)
+            tuff_unsupported(b->module, op, "cannot add products of '%s' to '%s'",
+                             tuff_show_type(b->module, factor), tuff_show_type(b->module, sum));
+    }
+}
+
+static void check_op(tuff_builder *b, const tuff_op *op)
+{
+    switch (op->code) {
+    case TUFF_GPU_SUBGROUP_MMA_LOAD_MATRIX:
+    case TUFF_GPU_SUBGROUP_MMA_STORE_MATRIX:
+        check_access(b, op);
+        return;
+    case TUFF_GPU_SUBGROUP_MMA_COMPUTE:
+        check_product(b, op);
+        return;
+    case TUFF_GPU_SUBGROUP_MMA_ELEMENTWISE:
+        if (tuff_result(op)->type->variant != tuff_operand(op, 0)->type->variant)
+            tuff_unsupported(b->module, op, "cannot change what a matrix is used for");
+        return;
+    case TUFF_GPU_SUBGROUP_MMA_CONSTANT_MATRIX:
+    case TUFF_ARITH_SELECT:
+    case TUFF_UB_POISON:
+    case TUFF_SCF_YIELD:
+    case TUFF_SCF_CONDITION:
+        return;
+    default:
+        if (!tuff_is_structured(op))
+            tuff_unsupported(b->module, op, "cannot take or give a '!gpu.mma_matrix' in a kernel");
+    }
+}
+
+/* Whether the units can do it. */
+
+/* Sums wrap, so a signless one may be taken either way. */
+static bool is_component(const tuff_type *element, tuff_matrix_type type)
+{
+    static const struct {
+        tuff_type_kind kind;
+        uint32_t width;
+        tuff_signedness sign;
+    } components[TUFF_MATRIX_TYPE_COUNT] = {
+        [TUFF_MATRIX_F16] = {TUFF_TYPE_FLOAT, 16},
+        [TUFF_MATRIX_F32] = {TUFF_TYPE_FLOAT, 32},
+        [TUFF_MATRIX_F64] = {TUFF_TYPE_FLOAT, 64},
+        [TUFF_MATRIX_S8] = {TUFF_TYPE_INTEGER, 8, TUFF_SIGNED},
+        [TUFF_MATRIX_U8] = {TUFF_TYPE_INTEGER, 8, TUFF_UNSIGNED},
+        [TUFF_MATRIX_S32] = {TUFF_TYPE_INTEGER, 32},
+        [TUFF_MATRIX_U32] = {TUFF_TYPE_INTEGER, 32},
+    };
+    return element->kind == components[type].kind && element->width == components[type].width &&
+           element->variant == components[type].sign;
+}
+
+static bool has_arithmetic(const tuff_target *target, const tuff_type *element)
+{
+    return element->width == 8    ? target->shaderInt8
+           : element->width == 16 ? target->shaderFloat16
+                                  : element->width == 32 || target->shaderFloat64;
+}
+
+static bool takes_matrix(const tuff_target *target, const tuff_matrix_shape *shape,
+                         const tuff_value *value)
+{
+    if (!tuff_is_matrix(value))
+        return true;
+    const tuff_type *matrix = value->type;
+    const tuff_matrix_type components[] = {shape->a, shape->b, shape->c};
+    int64_t block[2];
+    tuff_block_sizes(shape, matrix->variant, block);
+    return is_component(matrix->element, components[matrix->variant]) &&
+           has_arithmetic(target, matrix->element) && matrix->sizes[0] % block[0] == 0 &&
+           matrix->sizes[1] % block[1] == 0;
+}
+
+const tuff_matrix_shape *tuff_shape_taking(const tuff_target *target,
+                                           const tuff_matrix_shape *sizes, tuff_values matrices)
+{
+    for (uint32_t i = 0; i < target->matrix_shape_count; i++) {
+        const tuff_matrix_shape *shape = &target->matrix_shapes[i];
+        bool takes_all = shape->m == sizes->m && shape->n == sizes->n && shape->k == sizes->k &&
+                         shape->c == shape->result;
+        for (uint32_t k = 0; k < matrices.count; k++)
+            takes_all = takes_all && takes_matrix(target, shape, matrices.items[k]);
+        if (takes_all)
+            return shape;
+    }
+    return NULL;
+}
+
+static bool suits_op(tuff_builder *b, const tuff_matrix_shape *sizes, const tuff_op *op)
+{
+    if (op->code == TUFF_GPU_SUBGROUP_MMA_COMPUTE)
+        return tuff_shape_taking(b->target, sizes, tuff_operands(b->module, op));
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (!tuff_shape_taking(b->target, sizes, TUFF_VALUES(op->results[i])))
+            return false;
+    return true;
+}
+
+/* Whether the subscripts, or a subview's offsets, move by a multiple of `multiple` elements. A
+ * stride that is not known yet is taken to be one, like the start of a buffer. */
+static bool moves_by_multiple(tuff_ranges *ranges, const tuff_type *memref, tuff_values subscripts,
+                              uint64_t multiple)
+{
+    int64_t strides[TUFF_MAX_RANK], offset;
+    if (!tuff_strides_of(memref, strides, &offset) || (uint64_t)offset % multiple != 0)
+        return false;
+    for (uint32_t i = 0; i < subscripts.count; i++)
+        if (tuff_range_of(ranges, subscripts.items[i]).zeros +
+                tuff_trailing_zeros((uint64_t)strides[i]) <
+            tuff_trailing_zeros(multiple))
+            return false;
+    return true;
+}
+
+static bool is_aligned(tuff_builder *b, tuff_ranges *ranges, const tuff_matrix_shape *sizes,
+                       const tuff_op *op)
+{
+    tuff_matrix_access access = tuff_matrix_access_of(b->module, op);
+    int64_t block[2];
+    tuff_block_sizes(sizes, access.matrix->variant, block);
+    int64_t length = block[!access.is_transposed];
+    int64_t bytes = tuff_min(length * (access.matrix->element->width / 8), MATRIX_ALIGNMENT);
+    uint64_t multiple = tuff_max(bytes / tuff_storage_bytes(access.memref->type->element), 1);
+    if (length % access.element_lanes != 0 || access.line_stride < 0 ||
+        (uint64_t)access.line_stride % multiple != 0 ||
+        !moves_by_multiple(ranges, access.memref->type, access.subscripts, multiple))
+        return false;
+
+    for (tuff_op *view = access.memref->op; view && tuff_is(view, TUFF_VIEW);
+         view = tuff_operand(view, 0)->op) {
+        if (!tuff_get(view, TUFF_KEY_STATIC_OFFSETS))
+            continue;
+        tuff_before(b, view);
+        tuff_values offsets =
+            tuff_mixed_values(b, view, TUFF_KEY_STATIC_OFFSETS, TUFF_SLICE_OFFSETS);
+        if (view->code == TUFF_MEMREF_SUBVIEW
+                ? !moves_by_multiple(ranges, tuff_operand(view, 0)->type, offsets, multiple)
+                : !tuff_is_multiple(ranges, offsets.items[0], multiple))
+            return false;
+    }
+    return true;
+}
+
+/* Where the subgroup's size is open, the commonest is assumed, and the runtime checks it. */
+static bool has_whole_subgroups(tuff_builder *b, const tuff_op *kernel)
+{
+    const tuff_attr *size = tuff_get(kernel, TUFF_KEY_KNOWN_BLOCK_SIZE);
+    const tuff_attr *abi = tuff_get_named(kernel, "spirv.entry_point_abi");
+    int64_t lanes = abi ? tuff_read_entry_point_abi(b->module, kernel, abi).subgroup_size : 0;
+    if (lanes == 0)
+        lanes = tuff_max(tuff_target_least_subgroup(b->target),
+                         tuff_min(tuff_target_most_subgroup(b->target), COMMON_SUBGROUP));
+    return size && size->ints[0] % lanes == 0;
+}
+
+/* Why a kernel gets plain loops. */
+typedef struct obstacle {
+    const tuff_op *op;
+    const char *reason;
+} obstacle;
+
+static bool suits_all(tuff_builder *b, const tuff_matrix_shape *sizes, const tuff_op_list *ops)
+{
+    for (uint32_t i = 0; i < ops->count; i++)
+        if (!suits_op(b, sizes, ops->items[i]))
+            return false;
+    return true;
+}
+
+static const tuff_op *first_unaligned(tuff_builder *b, tuff_ranges *ranges,
+                                      const tuff_matrix_shape *sizes, const tuff_op_list *ops)
+{
+    for (uint32_t i = 0; i < ops->count; i++)
+        if (is_access(ops->items[i]) && !is_aligned(b, ranges, sizes, ops->items[i]))
+            return ops->items[i];
+    return NULL;
+}
+
+static uint64_t volume_of(const tuff_matrix_shape *shape)
+{
+    return shape ? (uint64_t)shape->m * shape->n * shape->k : 0;
+}
+
+/* The largest shape that will do. If none will, `why` says why. */
+static const tuff_matrix_shape *choose_shape(tuff_builder *b, const tuff_op *kernel,
+                                             const tuff_op_list *ops, obstacle *why)
+{
+    if (!b->target->cooperativeMatrix) {
+        *why = (obstacle){kernel, "the target lacks cooperativeMatrix"};
+        return NULL;
+    }
+    if (!has_whole_subgroups(b, kernel)) {
+        *why = (obstacle){kernel,
+                          "the workgroup's x size is not a constant multiple of the subgroup's"};
+        return NULL;
+    }
+    *why = (obstacle){kernel, "no shape of the target's suits all the kernel's matrices"};
+    const tuff_matrix_shape *best = NULL;
+    tuff_ranges ranges = {b};
+    for (uint32_t i = 0; i < b->target->matrix_shape_count; i++) {
+        const tuff_matrix_shape *shape = &b->target->matrix_shapes[i];
+        if (volume_of(shape) <= volume_of(best) || !suits_all(b, shape, ops))
+            continue;
+        const tuff_op *unaligned = first_unaligned(b, &ranges, shape, ops);
+        if (unaligned)
+            *why = (obstacle){unaligned, "this address or leading dimension may be unaligned"};
+        else
+            best = shape;
+    }
+    return best;
+}
+
+static bool is_reached_by_all(const tuff_op *op, const tuff_op *kernel)
+{
+    for (op = tuff_parent(op); op != kernel; op = tuff_parent(op)) {
+        if (op->code != TUFF_SCF_FOR)
+            return false;
+        for (uint32_t i = 0; i < TUFF_LOOP_INITIAL; i++)
+            if (!tuff_constant_of(tuff_operand(op, i)))
+                return false;
+    }
+    return true;
+}
+
+/* Much code gives 32 threads to each matrix, and updates it in place. Where those are several
+ * subgroups, each repeats the work, so all must have loaded the old matrix before one stores. */
+static void hold_back_stores(tuff_builder *b, const tuff_op *kernel, const tuff_op_list *ops)
+{
+    if (tuff_target_least_subgroup(b->target) >= COMMON_SUBGROUP)
+        return;
+    for (uint32_t i = 0; i < ops->count; i++) {
+        tuff_op *op = ops->items[i];
+        if (op->code == TUFF_GPU_SUBGROUP_MMA_STORE_MATRIX && is_reached_by_all(op, kernel)) {
+            tuff_before(b, op);
+            tuff_barrier(b);
+        }
+    }
+}
+
+static bool touches_matrix(const tuff_op *op)
+{
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        if (tuff_is_matrix(tuff_operand(op, i)))
+            return true;
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (tuff_is_matrix(op->results[i]))
+            return true;
+    return false;
+}
+
+static void lower_matrices(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
+{
+    tuff_op_list ops = {0};
+    TUFF_EACH_NESTED_OP (op, kernel)
+        if (touches_matrix(op))
+            TUFF_PUSH(b->scratch, &ops, op);
+    if (ops.count == 0 || tuff_get_named(kernel, TUFF_FULL_SUBGROUPS_ATTR))
+        return;
+    for (uint32_t i = 0; i < ops.count; i++)
+        check_op(b, ops.items[i]);
+    for (uint32_t i = 0; i < tuff_body(kernel, 0)->argument_count; i++)
+        if (tuff_is_matrix(tuff_body(kernel, 0)->arguments[i]))
+            tuff_unsupported(b->module, kernel, "cannot take a '!gpu.mma_matrix' as an argument");
+
+    hold_back_stores(b, kernel, &ops);
+    tuff_at_start(b, tuff_body(kernel, 0));
+    obstacle why;
+    const tuff_matrix_shape *shape = choose_shape(b, kernel, &ops, &why);
+    if (shape) {
+        tuff_set_named(b->module, kernel, TUFF_FULL_SUBGROUPS_ATTR, tuff_unit_attr(b->ctx));
+        tuff_use_matrix_units(b, kernel, &ops, shape);
+        return;
+    }
+    if (tuff_pass_option(b, use, "explain"))
+        tuff_report_at(b->module, TUFF_REPORT_REMARK, why.op->location,
+                       "kernel @%s multiplies matrices with plain loops: %s",
+                       tuff_symbol_name(kernel), why.reason);
+    tuff_emulate_matrices(b, kernel, &ops);
+}
+
+const tuff_pass tuff_pass_lower_matrices = {
+    .name = "lower-matrices",
+    .summary = "Run gpu.subgroup_mma ops on the target's matrix units, or else as plain loops",
+    .options = "explain",
+    .scope = TUFF_ON_KERNELS,
+    .run = lower_matrices,
+};
