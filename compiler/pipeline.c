@@ -32,6 +32,7 @@ static const tuff_pass *const standard[] = {
     &tuff_pass_promote_private_arrays,
     &tuff_pass_loop_invariant_code_motion,
     &tuff_pass_cse,
+    &tuff_pass_promote_loop_accesses,
 
     /* Memrefs become resources, and what the target lacks is emulated. */
     &tuff_pass_assign_bindings,

@@ -63,6 +63,16 @@ tuff_values tuff_parallel_bounds(tuff_builder *b, const tuff_op *loop, uint32_t 
     return tuff_mixed_values(b, loop, tuff_forall_bound_keys[group], group);
 }
 
+tuff_values tuff_reduce_pair(tuff_builder *b, const tuff_op *reduce, tuff_values x, tuff_values y)
+{
+    tuff_value **combined = TUFF_NEW(b->scratch, tuff_value *, x.count);
+    for (uint32_t i = 0; i < x.count; i++) {
+        tuff_values pair = TUFF_VALUES(x.items[i], y.items[i]);
+        combined[i] = tuff_copy_block(b, tuff_body(reduce, i), pair, &(tuff_map){0}).items[0];
+    }
+    return (tuff_values){combined, x.count};
+}
+
 tuff_op *tuff_parallel_begin(tuff_builder *b, tuff_values lower, tuff_values upper,
                              tuff_values steps, tuff_values initial)
 {

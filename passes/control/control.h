@@ -29,6 +29,9 @@ void tuff_copy_op(tuff_builder *b, const tuff_op *op, tuff_map *map);
 /* The bounds of an scf.parallel or an scf.forall, by group. Constants are made at the cursor. */
 tuff_values tuff_parallel_bounds(tuff_builder *b, const tuff_op *loop, uint32_t group);
 
+/* Combines two values for each region of an scf.reduce, at the cursor. */
+tuff_values tuff_reduce_pair(tuff_builder *b, const tuff_op *reduce, tuff_values x, tuff_values y);
+
 /* An scf.parallel, with the cursor in its empty body. */
 tuff_op *tuff_parallel_begin(tuff_builder *b, tuff_values lower, tuff_values upper,
                              tuff_values steps, tuff_values initial);

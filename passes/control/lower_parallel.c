@@ -4,20 +4,6 @@
 
 #include "ir/dialect/scf.h"
 
-/* Moves the body of a parallel loop to the cursor. Returns `sums` with its values combined in. */
-static tuff_values run_iteration(tuff_builder *b, tuff_op *loop, tuff_values counters,
-                                 tuff_values sums)
-{
-    const tuff_op *reduce = tuff_body(loop, 0)->last;
-    tuff_values terms = tuff_splice_block(b, tuff_body(loop, 0), counters);
-    tuff_value **combined = TUFF_NEW(b->scratch, tuff_value *, sums.count);
-    for (uint32_t i = 0; i < sums.count; i++) {
-        tuff_values pair = TUFF_VALUES(sums.items[i], terms.items[i]);
-        combined[i] = tuff_copy_block(b, tuff_body(reduce, i), pair, &(tuff_map){0}).items[0];
-    }
-    return (tuff_values){combined, sums.count};
-}
-
 static void lower_loop(tuff_builder *b, tuff_op *op)
 {
     tuff_values lower = tuff_parallel_bounds(b, op, TUFF_LOOP_LOWER);
@@ -33,7 +19,9 @@ static void lower_loop(tuff_builder *b, tuff_op *op)
         TUFF_PUSH(b->scratch, &counters, tuff_for_counter(loop));
         sums = tuff_carried_arguments(loop);
     }
-    sums = run_iteration(b, op, TUFF_VALUES_IN(counters), sums);
+    const tuff_op *reduce = tuff_body(op, 0)->last;
+    tuff_values terms = tuff_splice_block(b, tuff_body(op, 0), TUFF_VALUES_IN(counters));
+    sums = tuff_reduce_pair(b, reduce, sums, terms);
     for (uint32_t i = 0; i < steps.count; i++)
         sums = tuff_end(b, b->cursor.block->region->op, sums);
     tuff_replace_op(op, sums);

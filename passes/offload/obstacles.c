@@ -1,0 +1,123 @@
+/* What keeps a parallel loop on the host. */
+#include "passes/offload/offload.h"
+
+enum { MAX_CALL_DEPTH = 16 };
+
+typedef struct search {
+    tuff_builder *b;
+    tuff_map cleared; /* the functions that a kernel can run */
+    uint32_t depth;
+} search;
+
+static const char *reason_in_type(const tuff_target *target, const tuff_type *type)
+{
+    if (type->kind == TUFF_TYPE_MEMREF) {
+        int64_t strides[TUFF_MAX_RANK], offset = 0;
+        if (!tuff_strides_of(type, strides, &offset) || tuff_space_of(type) != TUFF_SPACE_GLOBAL)
+            return "uses a memref whose layout or memory space is not that of a buffer";
+        type = type->element;
+    }
+    tuff_scalar scalar;
+    if (!tuff_scalar_of(tuff_lane_type(type), &scalar))
+        return "uses a type that a kernel cannot have";
+    if (scalar == TUFF_I64 && !target->shaderInt64)
+        return "needs shaderInt64, which the target lacks";
+    if (scalar == TUFF_F64 && !target->shaderFloat64)
+        return "needs shaderFloat64, which the target lacks";
+    return NULL;
+}
+
+static const char *reason_in_op(const search *s, const tuff_op *op)
+{
+    switch (op->code) {
+    case TUFF_VECTOR_PRINT:
+    case TUFF_GPU_PRINTF:
+        return "prints, and threads would print in no order";
+    case TUFF_MEMREF_ALLOC:
+    case TUFF_MEMREF_DEALLOC:
+    case TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST:
+    case TUFF_FOREIGN:
+        return "runs only on the host";
+    case TUFF_MEMREF_ALLOCA:
+        return op->operand_count > 0 ? "has a size that is not constant" : NULL;
+    case TUFF_MEMREF_GET_GLOBAL:
+        return s->depth > 0 ? "names a global from a function that the loop calls" : NULL;
+    case TUFF_ARITH_MULI:
+    case TUFF_ARITH_SHLI:
+    case TUFF_INDEX_MUL:
+    case TUFF_INDEX_SHL: {
+        /* Indices are widened only as scalars, and only in the loop itself. */
+        const tuff_type *type = tuff_result(op)->type;
+        bool may_wrap = tuff_lane_type(type)->kind == TUFF_TYPE_INDEX && !s->b->target->index64 &&
+                        (s->depth > 0 || type->kind == TUFF_TYPE_VECTOR);
+        return may_wrap ? "may give an index that needs more than 32 bits" : NULL;
+    }
+    default:
+        return tuff_is(op, TUFF_HOST_ONLY | TUFF_DEVICE_ONLY) ? "cannot be moved into a kernel"
+                                                              : NULL;
+    }
+}
+
+static const char *reason_in_types(const search *s, const tuff_op *op)
+{
+    const char *reason = NULL;
+    for (uint32_t i = 0; i < op->operand_count && !reason; i++)
+        reason = reason_in_type(s->b->target, tuff_operand(op, i)->type);
+    for (uint32_t i = 0; i < op->result_count && !reason; i++)
+        reason = reason_in_type(s->b->target, op->results[i]->type);
+    return reason;
+}
+
+static tuff_obstacle search_in(search *s, const tuff_op *root);
+
+static tuff_obstacle search_callee(search *s, const tuff_op *call)
+{
+    tuff_op *callee = tuff_resolve(s->b->module, call, tuff_get(call, TUFF_KEY_CALLEE));
+    if (!tuff_body(callee, 0))
+        return (tuff_obstacle){call, "calls a function that has no body"};
+    if (tuff_map_get(&s->cleared, callee))
+        return (tuff_obstacle){0};
+    if (s->depth == MAX_CALL_DEPTH)
+        return (tuff_obstacle){call, "is recursive, or nested in too many calls"};
+    s->depth++;
+    tuff_obstacle found = search_in(s, callee);
+    s->depth--;
+    tuff_map_put(s->b->scratch, &s->cleared, callee, callee);
+    return found;
+}
+
+static tuff_obstacle search_in(search *s, const tuff_op *root)
+{
+    TUFF_EACH_NESTED_OP (op, root) {
+        tuff_obstacle found = {op, reason_in_op(s, op)};
+        if (!found.reason)
+            found.reason = reason_in_types(s, op);
+        if (!found.reason && op->code == TUFF_FUNC_CALL)
+            found = search_callee(s, op);
+        if (found.reason)
+            return found;
+    }
+    return (tuff_obstacle){0};
+}
+
+/* Partial results are combined through memory, and in the end on the host. */
+static tuff_obstacle search_reductions(const tuff_op *loop)
+{
+    const tuff_op *reduce = tuff_body(loop, 0)->last;
+    for (uint32_t i = 0; i < loop->result_count; i++)
+        if (!tuff_is_scalar(loop->results[i]->type))
+            return (tuff_obstacle){reduce, "reduces a value that is not a scalar"};
+    TUFF_EACH_NESTED_OP (op, reduce)
+        for (uint32_t i = 0; i < op->operand_count; i++)
+            if (tuff_defining_block(tuff_operand(op, i)) == reduce->block)
+                return (tuff_obstacle){op, "makes a reduction depend on the iteration"};
+    return (tuff_obstacle){0};
+}
+
+tuff_obstacle tuff_find_obstacle(tuff_builder *b, const tuff_op *loop)
+{
+    if (tuff_body(loop, 0)->argument_count > TUFF_MAX_OFFLOADED_AXES)
+        return (tuff_obstacle){loop, "has too many induction variables"};
+    tuff_obstacle found = search_reductions(loop);
+    return found.op ? found : search_in(&(search){b}, loop);
+}

@@ -1,0 +1,38 @@
+/* What the files of --offload-parallel-loops share. Each loop here is an scf.parallel. */
+#ifndef TUFF_PASSES_OFFLOAD_OFFLOAD_H
+#define TUFF_PASSES_OFFLOAD_OFFLOAD_H
+
+#include "passes/optimize/ranges.h"
+#include "passes/pass.h"
+
+enum { TUFF_MAX_OFFLOADED_AXES = 16 };
+
+/* Why a loop stays on the host. */
+typedef struct tuff_obstacle {
+    const tuff_op *op; /* NULL if there is none */
+    const char *reason;
+} tuff_obstacle;
+
+/* An op in the loop that a kernel for the target could not run as the host does. */
+tuff_obstacle tuff_find_obstacle(tuff_builder *b, const tuff_op *loop);
+
+/* Computes in i64 whatever 32-bit indices could get wrong. On the host that changes nothing. */
+tuff_obstacle tuff_widen_indices(tuff_ranges *ranges, tuff_op *loop);
+
+/* The iterations that one thread runs together: `columns` neighbours along the axis in which
+ * memory is contiguous, by `rows` along another. */
+typedef struct tuff_tile {
+    uint32_t column_axis, row_axis;
+    uint32_t columns, rows;
+} tuff_tile;
+
+/* `trips` has the iterations of each axis. */
+tuff_tile tuff_choose_tile(tuff_builder *b, const tuff_op *loop, tuff_values trips,
+                           bool allow_rows);
+
+/* Emits a whole tile of the loop's body, whose first iteration has those counters. Returns what
+ * its iterations give to the loop's reductions, combined. */
+tuff_values tuff_emit_tile(tuff_builder *b, const tuff_op *loop, tuff_tile tile,
+                           tuff_values counters);
+
+#endif
