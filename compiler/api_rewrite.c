@@ -48,10 +48,12 @@ void tuff_builder_set_location(tuff_builder *b, const char *file, uint32_t line,
 
 void tuff_builder_report(tuff_builder *b, tuff_severity severity, const char *message)
 {
+    if (!b)
+        return;
     if ((unsigned)severity > TUFF_SEVERITY_REMARK)
         tuff_refuse(b, __func__, "%d is not a tuff_severity", (int)severity);
     /* A note may follow the error that it explains. */
-    bool is_late_note = b && message && severity == TUFF_SEVERITY_NOTE;
+    bool is_late_note = message && severity == TUFF_SEVERITY_NOTE;
     if (!is_late_note && !tuff_check_given(b, __func__, message, "the message"))
         return;
     tuff_report_at(b->module, (tuff_report_kind)severity, b->location, "%s", message);

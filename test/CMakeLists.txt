@@ -33,6 +33,10 @@ function(tuff_add_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 900)
 endfunction()
 
+# cpu-oracle compiles its shim itself; this holds it to our warnings. Only JIT code calls it.
+tuff_add_objects(cpu-oracle-shim tools/cpu-oracle-shim.c)
+set_source_files_properties(tools/cpu-oracle-shim.c PROPERTIES COMPILE_OPTIONS -Wno-missing-prototypes)
+
 add_subdirectory(unit)
 add_subdirectory(lit)
 add_subdirectory(programs)
