@@ -16,6 +16,7 @@ static const tuff_pass *const standard[] = {
     &tuff_pass_structure_control_flow,
     &tuff_pass_inline,
     &tuff_pass_lower_parallel_loops,
+    &tuff_pass_check_barriers,
 
     /* Its arithmetic becomes scalar. */
     &tuff_pass_convert_index_to_arith,
@@ -45,6 +46,7 @@ static const tuff_pass *const standard[] = {
     &tuff_pass_cse,
 
     /* Descriptors are indexed as the target allows. */
+    &tuff_pass_lower_nonuniform_access,
 
     &tuff_pass_convert_gpu_launch_to_vulkan_launch,
 };

@@ -1,7 +1,7 @@
 """Kernels compiled by tuff, beside hand-written GLSL through raw Vulkan and beside PyTorch.
 
 Every result is checked against a reference on random data. A time is the median over a second or
-more of batches of dependent runs. tuff's is taken on the host, so it includes the cost of launching.
+more of batches of dependent runs. tuff's is taken on the host, so it includes launching.
 """
 
 from __future__ import annotations
