@@ -1,0 +1,130 @@
+#!/usr/bin/env python3
+"""Run random kernels in the interpreter and on a device, and compare what they compute.
+
+Each seed runs with the optimiser and without, on one of several targets, which the seed picks. A
+failure prints its seed, its command and its program.
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+from programs import LINES_A_SEED, program
+
+SEEDS_A_PROGRAM = 10
+WIDE = "+shaderInt64,+shaderFloat64,maxPerStageDescriptorStorageBuffers=16"
+INDEXING = "shaderStorageBufferArray{}Indexing"
+TARGETS = [
+    "native",
+    f"vulkan1.0,{WIDE}",
+    f"native,-{INDEXING.format('NonUniform')},-subgroupArithmetic",
+    f"vulkan1.1,{WIDE},+subgroupShuffle,+subgroupBallot,+{INDEXING.format('Dynamic')}",
+    "native,+index64",
+    "native,-storageBuffer8BitAccess,-storageBuffer16BitAccess,-shaderSubgroupExtendedTypes",
+    "native,-shaderInt8,-shaderInt16,-shaderFloat16,maxPushConstantsSize=4",
+]
+
+
+@dataclass(frozen=True)
+class Setup:
+    tuff_run: str
+    oracle: str | None
+    subgroup_size: int
+    planted: list[str] | None
+
+
+def lines_of(command: list[str], source: str) -> list[str] | str:
+    """What the command prints for the program, or why it failed."""
+    with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
+        file.write(source)
+        file.flush()
+        try:
+            done = subprocess.run(
+                [*command, file.name], capture_output=True, text=True, timeout=300, check=False
+            )
+        except subprocess.TimeoutExpired:
+            return "it timed out"
+    if done.returncode != 0:
+        return f"exit status {done.returncode}: {done.stderr[:2000]}"
+    return done.stdout.split()
+
+
+def failures_among(setup: Setup, seeds: list[int]) -> list[str]:
+    """The seeds share a target."""
+    target = TARGETS[seeds[0] % len(TARGETS)]
+    source = program(seeds, has_subgroups=not target.startswith("vulkan1.0"))
+    size = f"--subgroup-size={setup.subgroup_size}"
+    reference = [setup.tuff_run, "--check", size]
+    on_device = [setup.tuff_run, "--no-cache", f"--target={target}"]
+    expected = lines_of(reference, source)
+    if isinstance(expected, list) and len(expected) != LINES_A_SEED * len(seeds):
+        expected = f"it printed {len(expected)} lines"
+    tested = source.replace(*setup.planted) if setup.planted else source
+
+    for command in [[setup.oracle, size]] if setup.oracle else [on_device, [*on_device, "-O0"]]:
+        actual = expected if isinstance(expected, str) else lines_of(command, tested)
+        if isinstance(actual, list) and actual == expected:
+            continue
+        alone = [each for seed in seeds if len(seeds) > 1 for each in failures_among(setup, [seed])]
+        culprit = reference if isinstance(expected, str) else command
+        why = actual if isinstance(actual, str) else f"expected {expected}, got {actual}"
+        return alone or [
+            f"FAIL seed {', '.join(map(str, seeds))}: {' '.join(culprit)}: {why}\n{source}"
+        ]
+    return []
+
+
+def device_subgroup_size(tuff_run: str) -> int:
+    target = subprocess.run(
+        [tuff_run, "--print-target"], capture_output=True, text=True, check=True
+    )
+    size = re.search(r"^subgroupSize=([1-9]\d*)", target.stdout, re.MULTILINE)
+    if not size:
+        raise SystemExit("the device has no fixed subgroup size to compare at")
+    return int(size[1])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--run", default="build/bin/tuff-run", help="the path of tuff-run")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=100, help="how many seeds")
+    parser.add_argument("--jobs", "-j", type=int, default=1)
+    parser.add_argument("--oracle", help="compare the interpreter with this cpu-oracle instead")
+    parser.add_argument(
+        "--plant", nargs=2, metavar=("OP", "WRONG"),
+        help="give the device WRONG for each OP, as a miscompile would; succeed if that is caught",
+    )  # fmt: skip
+    options = parser.parse_args()
+
+    size = 8 if options.oracle else device_subgroup_size(options.run)
+    setup = Setup(options.run, options.oracle, size, options.plant)
+    seeds = list(range(options.first, options.first + options.count))
+    span = SEEDS_A_PROGRAM * len(TARGETS)
+    batches = [
+        seeds[start + target : start + span : len(TARGETS)]
+        for start in range(0, len(seeds), span)
+        for target in range(min(len(TARGETS), len(seeds) - start))
+    ]
+    failed = 0
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for failures in pool.map(partial(failures_among, setup), batches):
+            for failure in failures:
+                print(failure.partition("\n")[0] if options.plant else failure, flush=True)
+            failed += sum(not options.plant or ": expected " in each for each in failures)
+    if options.plant:
+        print(f"The planted fault changed the result of {failed} of {len(seeds)} seeds.")
+        return 0 if failed else 1
+    print(f"{len(seeds) - failed} passed, {failed} failed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
