@@ -127,12 +127,6 @@ void tuff_read_sizes(tuff_here here, tuff_datum memref, uint32_t *next)
     }
 }
 
-void tuff_describe_bytes(tuff_descriptor *memref, uint64_t handle, tuff_extent extent)
-{
-    *memref = (tuff_descriptor){handle, extent.begin, .rank = 1};
-    memref->axes[0] = (struct tuff_axis){(int64_t)(extent.end - extent.begin), 1};
-}
-
 void tuff_lay_out_densely(tuff_here here, tuff_descriptor *memref)
 {
     tuff_count_elements(here, memref);

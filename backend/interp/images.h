@@ -47,9 +47,4 @@ static inline tuff_level tuff_level_of(const tuff_picture *picture, uint32_t num
     return level;
 }
 
-/* An image, a sampler, both together, or an array of one of those. */
-bool tuff_is_resource(const tuff_type *type);
-/* The registers of the resource that a pointer leads to. */
-uint64_t *tuff_pointed_resource(tuff_here here, tuff_datum pointer);
-
 #endif

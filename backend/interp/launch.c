@@ -5,7 +5,7 @@
  * run, all must be at the same barrier. */
 #include "backend/interp/launch.h"
 
-#include "ir/dialect/memref.h"
+#include "backend/interp/pointers.h"
 #include "ir/kernel.h"
 #include "ir/spirv_attributes.h"
 
@@ -114,8 +114,9 @@ static void dynamic_shared_memory(tuff_thread *t, const tuff_site *site)
         allocation = tuff_allocate_bytes(here, t->launch->shared_bytes, NULL, TUFF_FOR_WORKGROUP);
         tuff_own(here, allocation, t->launch);
     }
-    tuff_describe_bytes(tuff_descriptor_of(tuff_output_at(t, site, 0)), allocation->handle,
-                        (tuff_extent){0, allocation->size});
+    tuff_descriptor *memref = tuff_descriptor_of(tuff_output_at(t, site, 0));
+    *memref = (tuff_descriptor){allocation->handle, .rank = 1};
+    memref->axes[0] = (struct tuff_axis){(int64_t)allocation->size, 1};
 }
 
 /* Scheduling. */
@@ -202,7 +203,8 @@ static bool hold_workgroup_meeting(tuff_launch *launch)
 
 static void pass_barrier(tuff_thread *t, const tuff_site *site)
 {
-    (void)site;
+    if (t->launch->checker && site->meeting == TUFF_WITH_SUBGROUP)
+        tuff_unsupported(tuff_module_of(t), site->op, "can be checked only at Workgroup scope");
     if (t->launch->checker)
         tuff_check_end_epoch(t);
 }
@@ -257,7 +259,7 @@ static int64_t known_size(const tuff_op *kernel, tuff_key key, uint32_t axis)
 static bool has_run_time_size(const tuff_op *kernel, uint32_t axis)
 {
     for (uint32_t i = 0; i < tuff_leading_arguments(kernel).count; i++) {
-        const tuff_attr *mark = tuff_argument_attr(kernel, i, "tuff.workgroup_size");
+        const tuff_attr *mark = tuff_argument_attr(kernel, i, TUFF_WORKGROUP_SIZE_ATTR);
         if (mark && mark->bits == axis)
             return true;
     }
@@ -337,6 +339,9 @@ static void pass_arguments(tuff_here here, uint64_t *frame, unsigned index_bits)
             tuff_live_allocation(here, memref->handle);
             for (int64_t axis = 0; axis < memref->rank; axis++)
                 require_fit(here, i, "a size", memref->axes[axis].size, index_bits);
+        } else if (argument.type->kind == TUFF_TYPE_SPIRV_POINTER) {
+            const tuff_routine *kernel = here.site->detail;
+            tuff_bind_pointer(here, kernel->function, i, (tuff_datum){frame, argument.type});
         } else if (tuff_lane_type(argument.type)->kind == TUFF_TYPE_INDEX) {
             for (uint32_t lane = 0; lane < size; lane++) {
                 require_fit(here, i, "a value", (int64_t)frame[lane], index_bits);
@@ -407,5 +412,7 @@ const tuff_behaviour tuff_launch_behaviours[] = {
     {TUFF_GPU_NUM_SUBGROUPS, query},
     {TUFF_GPU_DYNAMIC_SHARED_MEMORY, dynamic_shared_memory},
     {TUFF_GPU_BARRIER, pass_barrier, TUFF_WITH_WORKGROUP},
+    {TUFF_SPIRV_CONTROL_BARRIER, pass_barrier, TUFF_WITH_WORKGROUP},
+    {TUFF_SPIRV_MEMORY_BARRIER},
     {0},
 };

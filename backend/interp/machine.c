@@ -1,5 +1,6 @@
 /* A machine's life, the sizes of values, and faults. */
 #include "backend/interp/launch.h"
+#include "backend/interp/pointers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -76,6 +77,18 @@ static uint32_t registers_for(int64_t count, const tuff_type *element)
     return total <= MAX_VALUE_REGISTERS ? (uint32_t)total : 0;
 }
 
+static uint32_t registers_for_members(const tuff_type *type)
+{
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < type->count; i++) {
+        uint32_t count = tuff_register_count(type->members[i]);
+        total += count;
+        if (count == 0 || total > MAX_VALUE_REGISTERS)
+            return 0;
+    }
+    return total;
+}
+
 uint32_t tuff_register_count(const tuff_type *type)
 {
     switch (type->kind) {
@@ -100,10 +113,17 @@ uint32_t tuff_register_count(const tuff_type *type)
     case TUFF_TYPE_UNRANKED_MEMREF:
         return tuff_register_count(type->element) ? tuff_descriptor_size(TUFF_MAX_RANK) : 0;
     case TUFF_TYPE_SPIRV_POINTER:
-        return tuff_descriptor_size(1);
+        return sizeof(tuff_pointer) / sizeof(uint64_t);
+    case TUFF_TYPE_SPIRV_STRUCT:
+        return registers_for_members(type);
     default:
         return 0;
     }
+}
+
+void tuff_copy_registers(tuff_datum to, const uint64_t *from)
+{
+    memmove(to.bits, from, tuff_register_count(to.type) * sizeof *from);
 }
 
 static void report_fault(const tuff_thread *t, const tuff_site *site, const char *format,

@@ -131,6 +131,9 @@ void tuff_machine_run(tuff_machine *machine);
 /* The registers that a value takes; 0 for a type that the interpreter cannot hold. */
 uint32_t tuff_register_count(const tuff_type *type);
 
+/* Sets all of a value. */
+void tuff_copy_registers(tuff_datum to, const uint64_t *from);
+
 /* Both report an error at the site, with the ids of a kernel's thread. After the first, add notes
  * and then call tuff_stop. */
 void tuff_report_fault(const tuff_thread *t, const tuff_site *site, const char *format, ...)

@@ -14,15 +14,6 @@ static void require_all_lanes(const tuff_thread *t, const tuff_site *site)
                        site->op->info->name, lane);
 }
 
-/* The signless type that a matrix's elements are computed in. */
-static const tuff_type *element_of(const tuff_thread *t, const tuff_type *matrix)
-{
-    const tuff_type *element = matrix->element;
-    return element->kind == TUFF_TYPE_INTEGER
-               ? tuff_integer_type(tuff_module_of(t)->ctx, element->width)
-               : element;
-}
-
 /* The leading dimension counts the memref's elements, which may be vectors of the matrix's. */
 static void transfer(tuff_here here, tuff_datum matrix, uint32_t input, tuff_touch touch)
 {
@@ -73,8 +64,8 @@ static void fill_matrix(tuff_thread *t, const tuff_site *site)
 static const uint64_t *widened(const tuff_thread *t, const tuff_site *site, tuff_datum factor,
                                const tuff_type *to)
 {
-    const tuff_type *from = element_of(t, factor.type);
-    if (from == to)
+    const tuff_type *from = factor.type->element;
+    if (from->width == to->width)
         return factor.bits;
     tuff_opcode cast = from->kind == TUFF_TYPE_FLOAT                    ? TUFF_ARITH_EXTF
                        : factor.type->element->variant == TUFF_UNSIGNED ? TUFF_ARITH_EXTUI
@@ -90,7 +81,7 @@ static void multiply_and_add(tuff_thread *t, const tuff_site *site)
 {
     require_all_lanes(t, site);
     tuff_datum result = tuff_output_at(t, site, 0);
-    const tuff_type *type = element_of(t, result.type);
+    const tuff_type *type = result.type->element;
     const uint64_t *a = widened(t, site, tuff_input_at(t, site, 0), type);
     const uint64_t *b = widened(t, site, tuff_input_at(t, site, 1), type);
     const uint64_t *c = tuff_input_at(t, site, 2).bits;
@@ -115,7 +106,7 @@ static void apply_elementwise(tuff_thread *t, const tuff_site *site)
     require_all_lanes(t, site);
     tuff_datum first = tuff_input_at(t, site, 0), result = tuff_output_at(t, site, 0);
     const uint64_t *last = tuff_input_at(t, site, site->input_count - 1).bits;
-    const tuff_type *from = element_of(t, first.type), *to = element_of(t, result.type);
+    const tuff_type *from = first.type->element, *to = result.type->element;
     tuff_opcode code = tuff_mma_elementwise_op(site->op);
     bool negates = code == TUFF_ARITH_SUBI && site->input_count == 1;
     for (int64_t i = 0; i < tuff_element_count(result.type); i++)

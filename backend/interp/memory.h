@@ -117,8 +117,6 @@ void tuff_write_scalar(unsigned char *bytes, const tuff_type *scalar, uint64_t b
 
 /* Sets its rank and sizes from its type, and where that has none from the inputs at `*next`. */
 void tuff_read_sizes(tuff_here here, tuff_datum memref, uint32_t *next);
-/* Makes a memref of bytes. */
-void tuff_describe_bytes(tuff_descriptor *memref, uint64_t handle, tuff_extent extent);
 /* Gives `memref` a dense, row-major layout from offset 0. Its rank and sizes must be set. */
 void tuff_lay_out_densely(tuff_here here, tuff_descriptor *memref);
 /* The same, but for what its type says. The layout's symbols are the inputs from `next`, if any. */

@@ -1,9 +1,22 @@
-/* The spirv dialect's pointers and composites. A pointer is a memref of the bytes from its target
- * to the end of the memory that holds it. */
-#include "backend/interp/code.h"
-#include "backend/interp/images.h"
+/* The spirv dialect's pointers, variables, atomics and composites. */
+#include "backend/interp/pointers.h"
 
-bool tuff_is_resource(const tuff_type *type)
+#include "backend/interp/launch.h"
+#include "ir/dialect/spirv.h"
+#include "ir/kernel.h"
+#include "ir/layout.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { REGISTER_BYTES = sizeof(uint64_t) };
+
+static const tuff_type *layout_of(const tuff_pointer *pointer)
+{
+    return (const tuff_type *)(uintptr_t)pointer->layout;
+}
+
+bool tuff_is_handle_type(const tuff_type *type)
 {
     if (type->kind == TUFF_TYPE_SPIRV_ARRAY)
         type = type->element;
@@ -11,14 +24,244 @@ bool tuff_is_resource(const tuff_type *type)
            type->kind == TUFF_TYPE_SPIRV_SAMPLED_IMAGE;
 }
 
-uint64_t *tuff_pointed_resource(tuff_here here, tuff_datum pointer)
+tuff_pointer tuff_point_to_copy(tuff_here here, const uint64_t *registers, size_t count)
 {
-    const tuff_descriptor *bytes = tuff_descriptor_of(pointer);
-    return (void *)(tuff_live_allocation(here, bytes->handle)->bytes + bytes->base);
+    tuff_allocation *copy =
+        tuff_allocate_bytes(here, count * REGISTER_BYTES, NULL, TUFF_FOR_PROGRAM);
+    memcpy(copy->bytes, registers, copy->size);
+    copy->is_constant = true;
+    return (tuff_pointer){copy->handle, {0, copy->size}};
+}
+
+uint64_t *tuff_pointed_registers(tuff_here here, const tuff_pointer *pointer)
+{
+    return (void *)(tuff_live_allocation(here, pointer->handle)->bytes + pointer->bytes.begin);
+}
+
+void tuff_bind_pointer(tuff_here here, const tuff_op *kernel, uint32_t argument, tuff_datum value)
+{
+    tuff_pointer *pointer = tuff_pointer_of(value);
+    if (tuff_is_handle_type(value.type->element))
+        return;
+    tuff_block_layout layout =
+        tuff_lay_out_block(tuff_module_of(here.thread), kernel, value.type,
+                           tuff_argument_attr(kernel, argument, TUFF_LAYOUT_ATTR));
+    pointer->layout = (uintptr_t)layout.pointer->element;
+    uint64_t size = pointer->bytes.end - pointer->bytes.begin;
+    if (layout.pointer->element == layout.block && size < layout.bytes)
+        tuff_fault(here.thread, here.site,
+                   "argument %u has %" PRIu64 " bytes, and its struct takes %u", argument, size,
+                   layout.bytes);
+}
+
+/* The parts of composites. */
+
+static uint64_t part_count(const tuff_type *type)
+{
+    switch (type->kind) {
+    case TUFF_TYPE_SPIRV_STRUCT:
+        return type->count;
+    case TUFF_TYPE_SPIRV_ARRAY:
+        return type->length;
+    case TUFF_TYPE_SPIRV_RUNTIME_ARRAY:
+        return UINT32_MAX;
+    default:
+        return (uint64_t)tuff_element_count(type);
+    }
+}
+
+static const tuff_type *part_of(const tuff_type *type, uint64_t i)
+{
+    return type->kind == TUFF_TYPE_SPIRV_STRUCT ? type->members[i] : type->element;
+}
+
+static uint64_t registers_before(const tuff_type *type, uint64_t part)
+{
+    if (type->kind != TUFF_TYPE_SPIRV_STRUCT)
+        return part * tuff_register_count(type->element);
+    uint64_t count = 0;
+    for (uint64_t i = 0; i < part; i++)
+        count += tuff_register_count(type->members[i]);
+    return count;
+}
+
+static uint64_t bytes_before(const tuff_type *layout, uint64_t part)
+{
+    if (layout->kind == TUFF_TYPE_SPIRV_STRUCT)
+        return layout->placements[part].offset;
+    return part * (layout->kind == TUFF_TYPE_VECTOR ? tuff_element_bytes(layout->element)
+                                                    : layout->stride);
+}
+
+static tuff_pointer point_to_part(tuff_here here, tuff_pointer whole, const tuff_type *type,
+                                  uint64_t part)
+{
+    const tuff_type *layout = layout_of(&whole);
+    tuff_pointer pointer = whole;
+    if (layout && layout->kind == TUFF_TYPE_SPIRV_ARRAY && layout->stride == 0)
+        pointer = ((const tuff_pointer *)tuff_pointed_registers(here, &whole))[part];
+    else if (layout)
+        pointer.bytes.begin += bytes_before(layout, part);
+    else
+        pointer.bytes.begin += registers_before(type, part) * REGISTER_BYTES;
+    pointer.layout = layout ? (uintptr_t)part_of(layout, part) : 0;
+    return pointer;
+}
+
+static void follow_chain(tuff_thread *t, const tuff_site *site)
+{
+    tuff_pointer pointer = *tuff_pointer_of(tuff_input_at(t, site, 0));
+    const tuff_type *type = site->inputs[0].type->element;
+    for (uint32_t i = 1; i < site->input_count; i++) {
+        int64_t part = tuff_int_input(t, site, i);
+        if (part < 0 || (uint64_t)part >= part_count(type))
+            tuff_fault(t, site, "out of bounds: index %" PRId64 " into %s", part,
+                       tuff_show_type(tuff_module_of(t), type));
+        pointer = point_to_part((tuff_here){t, site}, pointer, type, (uint64_t)part);
+        type = part_of(type, (uint64_t)part);
+    }
+    *tuff_pointer_of(tuff_output_at(t, site, 0)) = pointer;
+}
+
+/* The registers of the part that the op's indices name. */
+static uint64_t *named_part(const tuff_site *site, tuff_datum whole)
+{
+    const tuff_attr *indices = tuff_get(site->op, TUFF_KEY_INDICES);
+    for (size_t i = 0; i < indices->count; i++) {
+        whole.bits += registers_before(whole.type, indices->items[i]->bits);
+        whole.type = part_of(whole.type, indices->items[i]->bits);
+    }
+    return whole.bits;
+}
+
+static void extract_part(tuff_thread *t, const tuff_site *site)
+{
+    tuff_copy_registers(tuff_output_at(t, site, 0), named_part(site, tuff_input_at(t, site, 0)));
+}
+
+static void insert_part(tuff_thread *t, const tuff_site *site)
+{
+    tuff_datum part = tuff_input_at(t, site, 0), whole = tuff_output_at(t, site, 0);
+    tuff_copy_registers(whole, tuff_input_at(t, site, 1).bits);
+    tuff_copy_registers((tuff_datum){named_part(site, whole), part.type}, part.bits);
+}
+
+/* Memory. */
+
+static unsigned char *reach(tuff_here here, tuff_pointer pointer, uint64_t size, tuff_touch touch,
+                            const void *stored)
+{
+    tuff_allocation *allocation = tuff_live_allocation(here, pointer.handle);
+    tuff_extent wanted = {pointer.bytes.begin, pointer.bytes.begin + size};
+    if (wanted.begin > pointer.bytes.end || wanted.end > pointer.bytes.end)
+        tuff_fault(here.thread, here.site,
+                   "out of bounds: '%s' of bytes %" PRIu64 " to %" PRIu64
+                   ", in a buffer that ends at %" PRIu64,
+                   here.site->op->info->name, wanted.begin, wanted.end - 1, pointer.bytes.end);
+    return tuff_access(here, allocation, wanted, touch, stored);
+}
+
+static void transfer(tuff_here here, tuff_pointer pointer, tuff_datum value, tuff_touch touch)
+{
+    if (pointer.layout && !tuff_is_scalar(value.type)) {
+        for (uint64_t i = 0; i < part_count(value.type); i++) {
+            const tuff_type *part = part_of(value.type, i);
+            transfer(here, point_to_part(here, pointer, value.type, i),
+                     (tuff_datum){value.bits, part}, touch);
+            value.bits += tuff_register_count(part);
+        }
+        return;
+    }
+    size_t size = pointer.layout ? tuff_element_bytes(value.type)
+                                 : tuff_register_count(value.type) * (size_t)REGISTER_BYTES;
+    if (touch == TUFF_TO_WRITE) {
+        memcpy(reach(here, pointer, size, touch, value.bits), value.bits, size);
+    } else {
+        *value.bits = 0;
+        memcpy(value.bits, reach(here, pointer, size, touch, NULL), size);
+    }
+}
+
+static void load(tuff_thread *t, const tuff_site *site)
+{
+    transfer((tuff_here){t, site}, *tuff_pointer_of(tuff_input_at(t, site, 0)),
+             tuff_output_at(t, site, 0), TUFF_TO_READ);
+}
+
+static void store(tuff_thread *t, const tuff_site *site)
+{
+    transfer((tuff_here){t, site}, *tuff_pointer_of(tuff_input_at(t, site, 0)),
+             tuff_input_at(t, site, 1), TUFF_TO_WRITE);
+}
+
+static void make_variable(tuff_thread *t, const tuff_site *site)
+{
+    tuff_here here = {t, site};
+    tuff_datum result = tuff_output_at(t, site, 0);
+    uint64_t size = tuff_register_count(result.type->element) * (uint64_t)REGISTER_BYTES;
+    if (!t->launch || size == 0 || tuff_get_named(site->op, TUFF_INITIAL_VALUE))
+        tuff_unsupported(tuff_module_of(t), site->op, "cannot be run here");
+    tuff_allocation *allocation = tuff_find_owned(t, TUFF_FOR_THREAD, site);
+    if (!allocation) {
+        allocation = tuff_allocate_bytes(here, size, NULL, TUFF_FOR_THREAD);
+        allocation->granule = REGISTER_BYTES;
+        tuff_own(here, allocation, site);
+    }
+    *tuff_pointer_of(result) = (tuff_pointer){allocation->handle, {0, size}};
+    if (site->input_count)
+        transfer(here, *tuff_pointer_of(result), tuff_input_at(t, site, 0), TUFF_TO_WRITE);
+}
+
+/* TUFF_FOREIGN for an exchange. */
+static tuff_opcode combiner_of(tuff_opcode atomic)
+{
+    static const tuff_opcode pairs[][2] = {
+        {TUFF_SPIRV_ATOMIC_I_ADD, TUFF_ARITH_ADDI},  {TUFF_SPIRV_ATOMIC_I_SUB, TUFF_ARITH_SUBI},
+        {TUFF_SPIRV_ATOMIC_AND, TUFF_ARITH_ANDI},    {TUFF_SPIRV_ATOMIC_OR, TUFF_ARITH_ORI},
+        {TUFF_SPIRV_ATOMIC_XOR, TUFF_ARITH_XORI},    {TUFF_SPIRV_ATOMIC_S_MIN, TUFF_ARITH_MINSI},
+        {TUFF_SPIRV_ATOMIC_S_MAX, TUFF_ARITH_MAXSI}, {TUFF_SPIRV_ATOMIC_U_MIN, TUFF_ARITH_MINUI},
+        {TUFF_SPIRV_ATOMIC_U_MAX, TUFF_ARITH_MAXUI}, {TUFF_SPIRV_EXT_ATOMIC_F_ADD, TUFF_ARITH_ADDF},
+    };
+    for (size_t i = 0; i < TUFF_COUNT(pairs); i++)
+        if (pairs[i][0] == atomic)
+            return pairs[i][1];
+    return TUFF_FOREIGN;
+}
+
+static void update_atomically(tuff_thread *t, const tuff_site *site)
+{
+    tuff_datum old = tuff_output_at(t, site, 0);
+    unsigned char *bytes = reach((tuff_here){t, site}, *tuff_pointer_of(tuff_input_at(t, site, 0)),
+                                 tuff_element_bytes(old.type), TUFF_TO_UPDATE_ATOMICALLY, NULL);
+    *old.bits = tuff_read_scalar(bytes, old.type);
+    uint64_t value = *tuff_input_at(t, site, 1).bits;
+    tuff_opcode combiner = combiner_of(site->op->code);
+    if (combiner != TUFF_FOREIGN)
+        value = tuff_evaluate_lane(t, site, combiner, old.type, old.type, *old.bits, value);
+    if (site->input_count < 3 || *old.bits == *tuff_input_at(t, site, 2).bits)
+        tuff_write_scalar(bytes, old.type, value);
 }
 
 const tuff_behaviour tuff_pointer_behaviours[] = {
+    {TUFF_SPIRV_VARIABLE, make_variable},
+    {TUFF_SPIRV_ACCESS_CHAIN, follow_chain},
+    {TUFF_SPIRV_LOAD, load},
+    {TUFF_SPIRV_STORE, store},
+    {TUFF_SPIRV_ATOMIC_I_ADD, update_atomically},
+    {TUFF_SPIRV_ATOMIC_I_SUB, update_atomically},
+    {TUFF_SPIRV_ATOMIC_AND, update_atomically},
+    {TUFF_SPIRV_ATOMIC_OR, update_atomically},
+    {TUFF_SPIRV_ATOMIC_XOR, update_atomically},
+    {TUFF_SPIRV_ATOMIC_S_MIN, update_atomically},
+    {TUFF_SPIRV_ATOMIC_S_MAX, update_atomically},
+    {TUFF_SPIRV_ATOMIC_U_MIN, update_atomically},
+    {TUFF_SPIRV_ATOMIC_U_MAX, update_atomically},
+    {TUFF_SPIRV_ATOMIC_EXCHANGE, update_atomically},
+    {TUFF_SPIRV_ATOMIC_COMPARE_EXCHANGE, update_atomically},
+    {TUFF_SPIRV_EXT_ATOMIC_F_ADD, update_atomically},
     {TUFF_SPIRV_COMPOSITE_CONSTRUCT, tuff_act_concatenate},
+    {TUFF_SPIRV_COMPOSITE_EXTRACT, extract_part},
+    {TUFF_SPIRV_COMPOSITE_INSERT, insert_part},
     {TUFF_SPIRV_BITCAST, tuff_act_bitcast},
     {0},
 };

@@ -4,6 +4,7 @@
 #include "backend/interp/translator.h"
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
+#include "ir/dialect/spirv.h"
 #include "ir/kernel.h"
 
 enum {
@@ -273,6 +274,9 @@ static tuff_site *translate_behaviour(tuff_translator *tr, const tuff_op *op)
         return NULL;
     tuff_site *site = tuff_site_of(tr, op, behaviour->act);
     site->meeting = behaviour->meeting;
+    if (op->code == TUFF_SPIRV_CONTROL_BARRIER &&
+        tuff_get_bits(op, TUFF_KEY_EXECUTION_SCOPE) == SpvScopeSubgroup)
+        site->meeting = TUFF_WITH_SUBGROUP;
     if (op->code == TUFF_GPU_LAUNCH_FUNC)
         site->detail = tuff_routine_for(tr, tuff_launched_kernel(tr->module, op));
     if (op->code == TUFF_MEMREF_GET_GLOBAL)
@@ -294,7 +298,8 @@ tuff_site *tuff_translate_plain_op(tuff_translator *tr, const tuff_op *op)
 {
     if (op->code == TUFF_FUNC_CONSTANT)
         translate_function_value(tr, op);
-    else if (op->code == TUFF_UB_POISON || tuff_is(op, TUFF_CONSTANT))
+    else if (op->code == TUFF_UB_POISON || op->code == TUFF_SPIRV_CONSTANT ||
+             tuff_is(op, TUFF_CONSTANT))
         translate_constant(tr, op);
     else if (computes_lanes(op))
         translate_lanewise(tr, op);

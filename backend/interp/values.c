@@ -8,11 +8,6 @@
 
 enum { MAX_OPERANDS = 3, MAX_RESULTS = 2 };
 
-static void copy_registers(tuff_datum to, const uint64_t *from)
-{
-    memcpy(to.bits, from, tuff_register_count(to.type) * sizeof *from);
-}
-
 /* Arithmetic. */
 
 /* Only integer division is ever undefined. */
@@ -104,7 +99,7 @@ static void select_whole(tuff_thread *t, const tuff_site *site)
 {
     tuff_datum condition = tuff_input_at(t, site, 0), result = tuff_output_at(t, site, 0);
     if (condition.type->kind != TUFF_TYPE_VECTOR) {
-        copy_registers(result, tuff_input_at(t, site, *condition.bits ? 1 : 2).bits);
+        tuff_copy_registers(result, tuff_input_at(t, site, *condition.bits ? 1 : 2).bits);
         return;
     }
     for (uint32_t lane = 0; lane < tuff_register_count(result.type); lane++)
@@ -123,7 +118,7 @@ static void cast_signedness(tuff_thread *t, const tuff_site *site)
                                       tuff_register_count(from) != tuff_register_count(to))))
         tuff_unsupported(tuff_module_of(t), site->op,
                          "can be run only between integers of one width");
-    copy_registers(tuff_output_at(t, site, 0), tuff_input_at(t, site, 0).bits);
+    tuff_copy_registers(tuff_output_at(t, site, 0), tuff_input_at(t, site, 0).bits);
 }
 
 /* Vectors. */
@@ -133,7 +128,7 @@ void tuff_act_concatenate(tuff_thread *t, const tuff_site *site)
     uint64_t *next = tuff_output_at(t, site, 0).bits;
     for (uint32_t i = 0; i < site->input_count; i++) {
         tuff_datum part = tuff_input_at(t, site, i);
-        copy_registers((tuff_datum){next, part.type}, part.bits);
+        tuff_copy_registers((tuff_datum){next, part.type}, part.bits);
         next += tuff_register_count(part.type);
     }
 }
@@ -161,17 +156,17 @@ static void extract(tuff_thread *t, const tuff_site *site)
     tuff_datum whole = tuff_input_at(t, site, TUFF_EXTRACT_SOURCE);
     int64_t lane;
     bool is_inside = find_part(t, site, whole.type, TUFF_EXTRACT_POSITION, &lane);
-    copy_registers(tuff_output_at(t, site, 0), whole.bits + (is_inside ? lane : 0));
+    tuff_copy_registers(tuff_output_at(t, site, 0), whole.bits + (is_inside ? lane : 0));
 }
 
 static void insert(tuff_thread *t, const tuff_site *site)
 {
     tuff_datum part = tuff_input_at(t, site, TUFF_INSERT_VALUE);
     tuff_datum whole = tuff_output_at(t, site, 0);
-    copy_registers(whole, tuff_input_at(t, site, TUFF_INSERT_TARGET).bits);
+    tuff_copy_registers(whole, tuff_input_at(t, site, TUFF_INSERT_TARGET).bits);
     int64_t lane;
     if (find_part(t, site, whole.type, TUFF_INSERT_POSITION, &lane))
-        copy_registers((tuff_datum){whole.bits + lane, part.type}, part.bits);
+        tuff_copy_registers((tuff_datum){whole.bits + lane, part.type}, part.bits);
 }
 
 /* The lanes are a string of bits, the first lane's lowest first. */

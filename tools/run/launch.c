@@ -1,7 +1,6 @@
 /* A call of vulkanLaunch: the interpreter's values become the runtime's arguments. */
+#include "backend/interp/pointers.h"
 #include "tools/run/run.h"
-
-#include <string.h>
 
 enum { GRID_OPERANDS = 3 };
 
@@ -25,14 +24,10 @@ static _Noreturn void refuse(const passage *p, const tuff_type *type)
                tuff_show_type(tuff_module_of(p->here.thread), type));
 }
 
-/* Signedness makes no difference to memory. */
 static tuff_scalar scalar_of(const passage *p, const tuff_type *type)
 {
-    const tuff_type *lane = tuff_lane_type(type);
-    if (lane->kind == TUFF_TYPE_INTEGER)
-        lane = tuff_integer_type(tuff_module_of(p->here.thread)->ctx, lane->width);
     tuff_scalar scalar;
-    if (!tuff_scalar_of(lane, &scalar))
+    if (!tuff_scalar_of(tuff_lane_type(type), &scalar))
         refuse(p, type);
     return scalar;
 }
@@ -108,15 +103,26 @@ static tuff_argument pass_array(const passage *p, tuff_datum first, size_t count
     return tuff_argument_array(elements, count);
 }
 
-static tuff_argument pass_pointer(const passage *p, tuff_datum pointer)
+static tuff_argument pass_block(const passage *p, const tuff_pointer *block)
 {
-    const tuff_descriptor *bytes = tuff_descriptor_of(pointer);
-    const tuff_type *pointee = pointer.type->element;
-    if (pointee->kind != TUFF_TYPE_SPIRV_STRUCT)
-        return pass(p, (tuff_datum){tuff_pointed_resource(p->here, pointer), pointee});
     return (tuff_argument){TUFF_ARGUMENT_BYTES,
-                           .as.bytes = {make_resident(p, bytes->handle)->buffer, NULL, bytes->base,
-                                        (uint64_t)bytes->axes[0].size}};
+                           .as.bytes = {make_resident(p, block->handle)->buffer, NULL,
+                                        block->bytes.begin, block->bytes.end - block->bytes.begin}};
+}
+
+static tuff_argument pass_pointer(const passage *p, tuff_datum value)
+{
+    const tuff_type *target = value.type->element;
+    if (target->kind == TUFF_TYPE_SPIRV_STRUCT)
+        return pass_block(p, tuff_pointer_of(value));
+    uint64_t *registers = tuff_pointed_registers(p->here, tuff_pointer_of(value));
+    if (tuff_is_handle_type(target))
+        return pass(p, (tuff_datum){registers, target});
+    tuff_argument *blocks =
+        TUFF_NEW(tuff_temporaries(p->here.thread), tuff_argument, target->length);
+    for (uint32_t i = 0; i < target->length; i++)
+        blocks[i] = pass_block(p, (const tuff_pointer *)registers + i);
+    return tuff_argument_array(blocks, target->length);
 }
 
 static tuff_argument pass(const passage *p, tuff_datum value)

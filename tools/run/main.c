@@ -1,7 +1,7 @@
 /* tuff-run: reads a program, compiles its kernels for a device, and runs it. */
 #include "compiler/pipeline.h"
 #include "compiler/pipeline_text.h"
-#include "ir/kernel.h"
+#include "ir/interface.h"
 #include "ir/syntax.h"
 #include "support/system.h"
 #include "tools/input.h"
@@ -111,7 +111,7 @@ static bool is_launch(const tuff_op *op)
 
 static bool is_bound_kernel(const tuff_op *op)
 {
-    return tuff_is_kernel(op) && tuff_get_named(op, "tuff.bound");
+    return tuff_is_kernel(op) && tuff_get_named(op, TUFF_BOUND_ATTR);
 }
 
 static bool is_subgroup_op(const tuff_op *op)

@@ -1,5 +1,6 @@
 /* The helper functions that make images, samplers, arrays of them, and pointers to structs. */
 #include "backend/interp/code.h"
+#include "backend/interp/pointers.h"
 #include "ir/dialect/spirv.h"
 #include "tools/run/run.h"
 
@@ -175,28 +176,47 @@ static void make_array(tuff_thread *t, const tuff_site *site)
     tuff_act_concatenate(t, site);
 }
 
-/* A struct lies in a memref's own bytes. Anything else is copied, and stays to the program's end.
+static tuff_pointer point_to_block(tuff_thread *t, const tuff_site *site, uint32_t input)
+{
+    tuff_datum memref = tuff_input_at(t, site, input);
+    if (!tuff_is_memref(memref.type) || !tuff_is_scalar(tuff_lane_type(memref.type->element)) ||
+        !tuff_is_dense(tuff_descriptor_of(memref)))
+        refuse_result(t, site);
+    return (tuff_pointer){tuff_descriptor_of(memref)->handle,
+                          tuff_extent_of((tuff_here){t, site}, memref)};
+}
+
+/* A block lies in a memref's own bytes. An array takes an argument for each element, or one whole.
  */
 static void make_pointer(tuff_thread *t, const tuff_site *site)
 {
-    tuff_here here = {t, site};
-    tuff_datum target = tuff_input_at(t, site, 0), pointer = tuff_output_at(t, site, 0);
-    if (pointer.type->kind != TUFF_TYPE_SPIRV_POINTER)
+    tuff_datum result = tuff_output_at(t, site, 0);
+    if (result.type->kind != TUFF_TYPE_SPIRV_POINTER)
         refuse_result(t, site);
-    if (tuff_is_resource(target.type) && pointer.type->element == target.type) {
-        tuff_extent all = {0, tuff_element_bytes(target.type)};
-        tuff_allocation *copy = tuff_allocate_bytes(here, all.end, NULL, TUFF_FOR_PROGRAM);
-        tuff_encode(here, copy->bytes, target);
-        copy->is_constant = true;
-        tuff_describe_bytes(tuff_descriptor_of(pointer), copy->handle, all);
+    const tuff_type *target = result.type->element;
+    bool is_split = target->kind == TUFF_TYPE_SPIRV_ARRAY && site->inputs[0].type != target;
+    const tuff_type *part = is_split ? target->element : target;
+    bool is_block = part->kind == TUFF_TYPE_SPIRV_STRUCT;
+    if (site->input_count != (is_split ? target->length : 1) ||
+        (!is_block && !tuff_is_handle_type(target)))
+        refuse_result(t, site);
+    if (is_block && !is_split) {
+        *tuff_pointer_of(result) = point_to_block(t, site, 0);
         return;
     }
-    if (pointer.type->element->kind != TUFF_TYPE_SPIRV_STRUCT || !tuff_is_memref(target.type) ||
-        !tuff_is_scalar(tuff_lane_type(target.type->element)) ||
-        !tuff_is_dense(tuff_descriptor_of(target)))
-        refuse_result(t, site);
-    tuff_describe_bytes(tuff_descriptor_of(pointer), tuff_descriptor_of(target)->handle,
-                        tuff_extent_of(here, target));
+    size_t size = tuff_register_count(is_block ? result.type : part);
+    uint64_t *parts = TUFF_NEW(tuff_temporaries(t), uint64_t, size * site->input_count);
+    for (uint32_t i = 0; i < site->input_count; i++) {
+        if (is_block)
+            ((tuff_pointer *)parts)[i] = point_to_block(t, site, i);
+        else if (site->inputs[i].type == part)
+            tuff_copy_registers((tuff_datum){parts + i * size, part},
+                                tuff_input_at(t, site, i).bits);
+        else
+            refuse_result(t, site);
+    }
+    *tuff_pointer_of(result) =
+        tuff_point_to_copy((tuff_here){t, site}, parts, size * site->input_count);
 }
 
 const tuff_helper tuff_resource_helpers[] = {
@@ -207,6 +227,6 @@ const tuff_helper tuff_resource_helpers[] = {
     {"tuffCreateSampler*", "i?i?i?>s", create_sampler},
     {"tuffSampledImage*", "gs>.", combine},
     {"tuffArray*", ".+>.", make_array},
-    {"tuffPointer*", ".>.", make_pointer},
+    {"tuffPointer*", ".+>.", make_pointer},
     {0},
 };
