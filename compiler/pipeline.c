@@ -8,6 +8,7 @@ static const tuff_pass *const standard[] = {
     /* Launches become kernels, each with its workgroup size. */
     &tuff_pass_attach_target,
     &tuff_pass_gpu_kernel_outlining,
+    &tuff_pass_complete_kernel_arguments,
     &tuff_pass_set_workgroup_size,
     &tuff_pass_analyze_launches,
 

@@ -29,8 +29,8 @@ static bool describe_memref(tuff_module *module, const tuff_type *type, tuff_par
     int64_t *strides = TUFF_NEW(&module->scratch, int64_t, TUFF_MAX_RANK);
     tuff_space space = tuff_space_of(type);
     if (!tuff_scalar_of(tuff_lane_type(type->element), &p->scalar) ||
-        !tuff_strides_of(type, strides, &p->offset) ||
-        (space != TUFF_SPACE_GLOBAL && space != TUFF_SPACE_UNIFORM))
+        !tuff_strides_of(type, strides, &p->offset) || space == TUFF_SPACE_WORKGROUP ||
+        space == TUFF_SPACE_PRIVATE)
         return false;
     p->kind = TUFF_PARAMETER_MEMREF;
     p->lanes = (uint32_t)(tuff_storage_bytes(type->element) / tuff_scalar_bytes(p->scalar));

@@ -11,6 +11,9 @@
 #define TUFF_FAST_DISTINCT_ATTR "tuff.fast_distinct"
 #define TUFF_FAST_ALIGNMENT_ATTR "tuff.fast_alignment"
 
+/* On an argument: the global of its gpu.module that it holds. */
+#define TUFF_STANDS_FOR_ATTR "tuff.stands_for"
+
 /* On an argument, from --assign-bindings. */
 #define TUFF_BINDING_ATTR "spirv.interface_var_abi"
 #define TUFF_GLOBAL_ATTR "tuff.global"

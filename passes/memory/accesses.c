@@ -208,13 +208,6 @@ void tuff_store_lanes(tuff_address *address, tuff_values lanes)
     each_chunk(address, &r, &stored, store_chunk);
 }
 
-/* Matrices. */
-
-static uint64_t leading_bytes(const tuff_access *access)
-{
-    return tuff_get_bits(access->op, TUFF_KEY_LEAD_DIMENSION) * tuff_bytes_of(access->element);
-}
-
 /* The fast variant. */
 
 static uint32_t useful_alignment(tuff_binder *binder, const tuff_access *access, bool is_fast)
@@ -277,11 +270,9 @@ static void note_needs(tuff_binder *binder, const tuff_access *access)
     memory->lane = lane;
     if (tuff_is_atomic(access->op))
         memory->needs_integers |= !tuff_has_float_atomic(binder, access);
-    if (access->type->kind == TUFF_TYPE_MMA_MATRIX) {
-        uint32_t alignment = tuff_address_of_access(binder, access, false).alignment;
-        memory->largest_item = (uint32_t)tuff_min(
-            memory->largest_item, tuff_min(alignment, tuff_alignment_of(leading_bytes(access))));
-    }
+    if (access->type->kind == TUFF_TYPE_MMA_MATRIX)
+        memory->largest_item =
+            (uint32_t)tuff_min(memory->largest_item, tuff_largest_matrix_item(binder, access));
 }
 
 static bool can_assume(const tuff_memory *memory)
@@ -342,8 +333,6 @@ void tuff_lower_access(tuff_binder *binder, const tuff_access *access)
 {
     tuff_builder *b = binder->b;
     tuff_op *op = access->op;
-    if (access->type->kind == TUFF_TYPE_MMA_MATRIX)
-        tuff_unsupported(b->module, op, "must be lowered before bindings are assigned");
     tuff_values stored = op->result_count ? TUFF_NO_VALUES : tuff_to_lanes(b, tuff_operand(op, 0));
     tuff_values loaded = gains_by_assuming(binder, access)
                              ? move_either_way(binder, access, stored)

@@ -166,6 +166,21 @@ static tuff_value *sum_in(tuff_address *a, uint32_t unit)
     return *sum;
 }
 
+/* x / divisor, rounded down. Whole multiples in a constant summand are added afterwards, so that
+ * neighbouring accesses share the shift. */
+static tuff_value *divide_down(tuff_builder *b, tuff_value *x, uint32_t divisor)
+{
+    int64_t summand;
+    unsigned shift = tuff_trailing_zeros(divisor);
+    if (!tuff_made_by(x, TUFF_ARITH_ADDI) || !tuff_constant_int(tuff_operand(x->op, 1), &summand) ||
+        summand < divisor || summand > INT32_MAX)
+        return tuff_binary_int(b, TUFF_ARITH_SHRUI, x, shift);
+    tuff_value *rest =
+        tuff_binary_int(b, TUFF_ARITH_ADDI, tuff_operand(x->op, 0), summand % divisor);
+    tuff_value *part = tuff_binary_int(b, TUFF_ARITH_SHRSI, rest, shift);
+    return tuff_binary_int(b, TUFF_ARITH_ADDI, part, summand / divisor);
+}
+
 /* (address + at) / size, rounded down. */
 static tuff_value *quotient(tuff_address *a, uint32_t size, uint32_t at)
 {
@@ -176,7 +191,7 @@ static tuff_value *quotient(tuff_address *a, uint32_t size, uint32_t at)
     if (!is_aligned && at >= unit)
         x = tuff_binary_int(b, TUFF_ARITH_ADDI, x, at / unit);
     if (size > unit)
-        x = tuff_binary_int(b, TUFF_ARITH_SHRUI, x, tuff_trailing_zeros(size / unit));
+        x = divide_down(b, x, size / unit);
     return is_aligned && at >= size ? tuff_binary_int(b, TUFF_ARITH_ADDI, x, at / size) : x;
 }
 
@@ -186,7 +201,11 @@ static tuff_value *remainder_in(tuff_address *a, uint32_t size, uint32_t step, u
     tuff_builder *b = a->binder->b;
     if (a->alignment >= size)
         return tuff_const_index(b, at % size / step);
-    return tuff_binary_int(b, TUFF_ARITH_ANDI, quotient(a, step, at), size / step - 1);
+    tuff_value *x = quotient(a, step, at);
+    int64_t summand, mask = size / step - 1;
+    if (tuff_made_by(x, TUFF_ARITH_ADDI) && tuff_constant_int(tuff_operand(x->op, 1), &summand))
+        x = tuff_binary_int(b, TUFF_ARITH_ADDI, tuff_operand(x->op, 0), summand & mask);
+    return tuff_binary_int(b, TUFF_ARITH_ANDI, x, mask);
 }
 
 static tuff_value *point(tuff_address *a, const tuff_storage *storage, uint32_t at, bool to_cell)

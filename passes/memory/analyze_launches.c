@@ -2,6 +2,7 @@
  * runtime checks these facts, so a host that launches the kernel otherwise is refused. */
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
+#include "passes/launch/launches.h"
 #include "passes/memory/variant.h"
 #include "passes/pass.h"
 
@@ -94,29 +95,17 @@ static void record(tuff_builder *b, const kernel_facts *facts)
 static void analyze_launches(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)use;
-    tuff_map by_kernel = {0};
-    TUFF_LIST(kernel_facts *) launched = {0};
-    for (tuff_op *op = tuff_walk_into(root, root); op;
-         op = op->code == TUFF_GPU_MODULE ? tuff_walk_past(op, root) : tuff_walk_into(op, root)) {
-        if (op->code != TUFF_GPU_LAUNCH_FUNC)
-            continue;
-        tuff_op *kernel = tuff_launched_kernel(b->module, op);
-        if (!kernel || !tuff_is_kernel(kernel))
-            continue;
-        kernel_facts *facts = tuff_map_get(&by_kernel, kernel);
-        if (!facts) {
-            facts = TUFF_NEW(b->scratch, kernel_facts, 1);
-            facts->kernel = kernel;
-            facts->arguments =
-                TUFF_NEW(b->scratch, argument_facts, tuff_leading_arguments(kernel).count);
-            tuff_map_put(b->scratch, &by_kernel, kernel, facts);
-            TUFF_PUSH(b->scratch, &launched, facts);
+    tuff_launches_list all = tuff_find_launches(b, root);
+    for (uint32_t i = 0; i < all.count; i++) {
+        const tuff_launches *launches = all.items[i];
+        uint32_t count = tuff_leading_arguments(launches->kernel).count;
+        kernel_facts facts = {launches->kernel, false, TUFF_NEW(b->scratch, argument_facts, count)};
+        for (uint32_t k = 0; k < launches->ops.count; k++) {
+            study_arguments(b, launches->ops.items[k], &facts);
+            study_grid(b, launches->ops.items[k], &facts);
         }
-        study_arguments(b, op, facts);
-        study_grid(b, op, facts);
+        record(b, &facts);
     }
-    for (uint32_t i = 0; i < launched.count; i++)
-        record(b, launched.items[i]);
 }
 
 const tuff_pass tuff_pass_analyze_launches = {

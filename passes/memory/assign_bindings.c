@@ -85,20 +85,45 @@ static void add_access(tuff_binder *binder, tuff_op *op)
         if (tuff_made_by(view, TUFF_MEMREF_LOAD))
             access.buffer = view->op;
     }
+    binder->has_matrices |= access.type->kind == TUFF_TYPE_MMA_MATRIX;
     access.memory->has_atomics |= tuff_is_atomic(op);
     access.memory->has_loads |= !tuff_is(op, TUFF_WRITES);
     access.memory->has_stores |= !tuff_is(op, TUFF_READS);
     TUFF_PUSH(binder->b->scratch, &binder->accesses, access);
 }
 
-/* The runtime binds only what the signature lists. */
-static void check_global_use(tuff_binder *binder, const tuff_op *op)
+/* What a type takes with no padding, or else INT32_MAX. Types share parts, so sizes are kept. */
+static int64_t least_bytes(tuff_binder *binder, const tuff_type *type)
+{
+    int64_t *bytes = tuff_map_get(&binder->sizes, type);
+    if (bytes)
+        return *bytes;
+    bytes = TUFF_NEW(binder->b->scratch, int64_t, 1);
+    if (tuff_is_scalar(tuff_lane_type(type)))
+        *bytes = tuff_element_count(type) * tuff_bytes_of(tuff_lane_type(type));
+    if (type->kind == TUFF_TYPE_SPIRV_ARRAY)
+        *bytes = type->length * least_bytes(binder, type->element);
+    for (uint32_t i = 0; type->kind == TUFF_TYPE_SPIRV_STRUCT && i < type->count; i++)
+        *bytes += least_bytes(binder, type->members[i]);
+    *bytes = tuff_min(*bytes, INT32_MAX);
+    tuff_map_put(binder->b->scratch, &binder->sizes, type, bytes);
+    return *bytes;
+}
+
+/* A spirv.GlobalVariable that the kernel came with. The runtime binds only what the signature
+ * lists. */
+static void note_global(tuff_binder *binder, const tuff_op *op)
 {
     uint32_t storage_class = tuff_result(op)->type->variant;
     if (tuff_needs_layout(storage_class) || storage_class == SpvStorageClassUniformConstant)
         tuff_unsupported(binder->b->module, op,
                          "names a resource that no launch can bind; make its pointer an argument "
                          "of the kernel");
+    const tuff_op *global = tuff_referenced_symbol(binder->b->module, op);
+    if (storage_class == SpvStorageClassWorkgroup && !tuff_map_get(&binder->sizes, global)) {
+        tuff_map_put(binder->b->scratch, &binder->sizes, global, binder);
+        binder->workgroup_bytes += (uint64_t)least_bytes(binder, tuff_result(op)->type->element);
+    }
 }
 
 static void survey(tuff_binder *binder, tuff_op *op)
@@ -126,7 +151,7 @@ static void survey(tuff_binder *binder, tuff_op *op)
         binder->has_barrier = true;
         break;
     case TUFF_SPIRV_MLIR_ADDRESSOF:
-        check_global_use(binder, op);
+        note_global(binder, op);
         break;
     default:
         if (gives_memref && !takes_memref)
@@ -143,9 +168,13 @@ static void lower_accesses(tuff_binder *binder)
         tuff_before(binder->b, access->op);
         if (tuff_is_atomic(access->op))
             tuff_lower_atomic(binder, access);
+        else if (access->type->kind == TUFF_TYPE_MMA_MATRIX)
+            tuff_lower_matrix_access(binder, access);
         else
             tuff_lower_access(binder, access);
     }
+    if (binder->has_matrices)
+        tuff_rewrite_all(binder->b, binder->kernel, tuff_drop_matrix_cast, NULL);
 }
 
 static void assign_bindings(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)

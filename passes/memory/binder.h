@@ -63,7 +63,9 @@ typedef struct tuff_binder {
     tuff_map memories;               /* by root */
     TUFF_LIST(tuff_access) accesses;
     tuff_op_list grid_ids, messages, queries;
-    bool has_barrier, orders_atomics;
+    uint64_t workgroup_bytes; /* in the spirv.GlobalVariables that the kernel came with */
+    tuff_map sizes;           /* of their types; it also marks those that are counted */
+    bool has_barrier, has_matrices, orders_atomics;
     bool stores_last; /* no load from a buffer can come after a store to one */
 
     tuff_ranges proved, assumed;
@@ -175,5 +177,13 @@ void tuff_lower_access(tuff_binder *binder, const tuff_access *access);
 bool tuff_has_float_atomic(const tuff_binder *binder, const tuff_access *access);
 void tuff_lower_atomic(tuff_binder *binder, const tuff_access *access);
 void tuff_lower_messages(tuff_binder *binder);
+
+/* matrices.c */
+
+/* In bytes: what the start of each of its rows is a multiple of. */
+uint32_t tuff_largest_matrix_item(tuff_binder *binder, const tuff_access *access);
+void tuff_lower_matrix_access(tuff_binder *binder, const tuff_access *access);
+/* Once all are lowered. */
+tuff_rewrite_fn tuff_drop_matrix_cast;
 
 #endif

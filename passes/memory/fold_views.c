@@ -146,6 +146,28 @@ static void keep_alignment(folder *f, tuff_op *op)
     follow_view(f, op);
 }
 
+/* The runtime checks an argument against all the others, so the promise must name them all. */
+static void keep_distinctness(folder *f, tuff_op *op)
+{
+    tuff_builder *b = f->views.b;
+    tuff_values parameters = tuff_leading_arguments(f->views.kernel);
+    bool *is_named = TUFF_NEW(b->scratch, bool, parameters.count), names_all = true;
+    for (uint32_t i = 0; i < op->result_count; i++) {
+        set_place(f, op->results[i], place_of(f, op, i));
+        if (is_about_parameter(f, op, tuff_operand(op, i)))
+            is_named[tuff_operand(op, i)->index] = true;
+    }
+    for (uint32_t i = 0; i < parameters.count; i++) {
+        const tuff_type *type = parameters.items[i]->type;
+        names_all &=
+            is_named[i] ? !tuff_is_memref(type->element) : tuff_is_scalar(tuff_lane_type(type));
+    }
+    for (uint32_t i = 0; names_all && i < parameters.count; i++)
+        if (is_named[i])
+            tuff_set_argument_attr(b->module, f->views.kernel, i, TUFF_DISTINCT_ATTR,
+                                   tuff_unit_attr(b->ctx));
+}
+
 static void resolve_seam(folder *f, tuff_op *op)
 {
     tuff_builder *b = f->views.b;
@@ -197,8 +219,7 @@ static bool absorb(folder *f, tuff_op *op)
         keep_alignment(f, op);
         return true;
     case TUFF_MEMREF_DISTINCT_OBJECTS:
-        for (uint32_t i = 0; i < op->result_count; i++)
-            set_place(f, op->results[i], place_of(f, op, i));
+        keep_distinctness(f, op);
         return true;
     case TUFF_ARITH_SELECT:
         set_place(f, tuff_result(op),

@@ -31,6 +31,17 @@ tuff_geometry tuff_static_geometry(tuff_builder *b, const tuff_type *type)
     return g;
 }
 
+const tuff_type *tuff_ranked_type(tuff_context *ctx, const tuff_type *type, uint32_t rank)
+{
+    if (type->kind == TUFF_TYPE_MEMREF)
+        return type;
+    int64_t unknown[TUFF_MAX_RANK];
+    for (uint32_t i = 0; i < rank; i++)
+        unknown[i] = TUFF_DYNAMIC;
+    const tuff_attr *layout = tuff_strided_attr(ctx, TUFF_DYNAMIC, unknown, rank);
+    return tuff_memref_type(ctx, type->element, rank, unknown, layout, type->space);
+}
+
 static bool is_complete(const tuff_geometry *g)
 {
     bool complete = g->offset != NULL;

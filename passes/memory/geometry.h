@@ -11,6 +11,9 @@ typedef struct tuff_geometry {
     tuff_value *offset, **sizes, **strides;
 } tuff_geometry;
 
+/* A ranked `type` itself; for an unranked one, the type of that rank that says nothing more. */
+const tuff_type *tuff_ranked_type(tuff_context *ctx, const tuff_type *type, uint32_t rank);
+
 /* What a strided memref type says; NULL for each value that it leaves dynamic. */
 tuff_geometry tuff_static_geometry(tuff_builder *b, const tuff_type *type);
 /* The same, with the dynamic values asked of the memref. */

@@ -60,18 +60,6 @@ tuff_place *tuff_place_from_parts(tuff_view_folder *f, const tuff_type *type, tu
     return place;
 }
 
-/* An unranked memref is a ranked one about which nothing else is known. */
-static const tuff_type *ranked(tuff_context *ctx, const tuff_type *type, uint32_t rank)
-{
-    if (type->kind == TUFF_TYPE_MEMREF)
-        return type;
-    int64_t unknown[TUFF_MAX_RANK];
-    for (uint32_t i = 0; i < rank; i++)
-        unknown[i] = TUFF_DYNAMIC;
-    const tuff_attr *layout = tuff_strided_attr(ctx, TUFF_DYNAMIC, unknown, rank);
-    return tuff_memref_type(ctx, type->element, rank, unknown, layout, type->space);
-}
-
 tuff_place *tuff_select_place(tuff_view_folder *f, const tuff_op *select, const tuff_place *x,
                               const tuff_place *y)
 {
@@ -79,7 +67,7 @@ tuff_place *tuff_select_place(tuff_view_folder *f, const tuff_op *select, const 
     if (x->geometry.rank != y->geometry.rank)
         tuff_unsupported(b->module, select, "in a kernel cannot choose between ranks %u and %u",
                          x->geometry.rank, y->geometry.rank);
-    const tuff_type *type = ranked(b->ctx, tuff_result(select)->type, x->geometry.rank);
+    const tuff_type *type = tuff_ranked_type(b->ctx, tuff_result(select)->type, x->geometry.rank);
     tuff_values xs = tuff_place_parts(f, type, x);
     tuff_values ys = tuff_place_parts(f, type, y);
     tuff_value *parts[MOST_PARTS];

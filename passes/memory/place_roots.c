@@ -3,6 +3,7 @@
 #include "passes/memory/place.h"
 
 #include "ir/dialect/memref.h"
+#include "ir/interface.h"
 
 static const tuff_type *row_type(tuff_builder *b, const tuff_type *element, int64_t length,
                                  const tuff_type *like)
@@ -113,7 +114,11 @@ static tuff_place *place_argument(tuff_view_folder *f, tuff_value *memref)
                          tuff_show_type(b->module, type));
     tuff_geometry geometry = tuff_geometry_of(b, memref);
     tuff_value *flat = is_array ? NULL : flat_of(b, memref, &geometry);
-    return add_root(f, (tuff_root){memref, flat}, geometry);
+    tuff_place *place = add_root(f, (tuff_root){memref, flat}, geometry);
+    const tuff_attr *global = tuff_argument_attr(f->kernel, memref->index, TUFF_STANDS_FOR_ATTR);
+    if (global)
+        tuff_map_put_pair(b->scratch, &f->shared_roots, type, global, place);
+    return place;
 }
 
 tuff_place *tuff_place_buffer(tuff_view_folder *f, const tuff_place *array, tuff_value *descriptor)
@@ -138,14 +143,14 @@ static tuff_place *place_shared(tuff_view_folder *f, tuff_op *op)
 {
     tuff_builder *b = f->b;
     const tuff_attr *name = tuff_get(op, TUFF_KEY_NAME);
-    tuff_place *place = tuff_map_get_pair(&f->shared_roots, op->info, name);
+    tuff_place *place = tuff_map_get_pair(&f->shared_roots, tuff_result(op)->type, name);
     if (place)
         return place;
     tuff_map clones = {0};
     tuff_value *memref = tuff_result(tuff_insert(b, tuff_clone_op(b->module, op, &clones)));
     tuff_geometry geometry = tuff_geometry_of(b, memref);
     place = add_root(f, (tuff_root){memref, flat_of(b, memref, &geometry)}, geometry);
-    tuff_map_put_pair(b->scratch, &f->shared_roots, op->info, name, place);
+    tuff_map_put_pair(b->scratch, &f->shared_roots, memref->type, name, place);
     return place;
 }
 

@@ -106,6 +106,7 @@ static void initialize(tuff_binder *binder, const tuff_memory *memory, const tuf
                        tuff_op *variable)
 {
     tuff_builder *b = binder->b;
+    enum { MOST_CONSTITUENTS = UINT16_MAX - 3 }; /* of one OpConstantComposite */
     const tuff_attr *contents = tuff_get(global, TUFF_KEY_INITIAL_VALUE);
     const tuff_type *type = memory->root->type;
     const tuff_type *array = tuff_get(variable, TUFF_KEY_TYPE)->type->element;
@@ -114,7 +115,8 @@ static void initialize(tuff_binder *binder, const tuff_memory *memory, const tuf
                      tuff_symbol_name(binder->kernel));
     if (tuff_is_written(memory) && tuff_space_of(type) == TUFF_SPACE_GLOBAL)
         tuff_unsupported(b->module, global,
-                         "is written by the kernel '%s', so it must be one of its arguments",
+                         "is written by the kernel '%s', which has no launch here to pass it a "
+                         "buffer; make it an argument",
                          tuff_symbol_name(binder->kernel));
     if (!contents && tuff_space_of(type) == TUFF_SPACE_GLOBAL)
         tuff_unsupported(b->module, global, "is only declared, and kernels are never linked");
@@ -122,6 +124,10 @@ static void initialize(tuff_binder *binder, const tuff_memory *memory, const tuf
         return;
     if (tuff_is_shared(memory))
         tuff_unsupported(b->module, global, "is in workgroup memory, which has no initial value");
+    if (array->length > MOST_CONSTITUENTS)
+        tuff_unsupported(b->module, global,
+                         "is too large for a table in the kernel '%s'; make it an argument",
+                         tuff_symbol_name(binder->kernel));
     tuff_set_named(b->module, variable, TUFF_INITIAL_VALUE,
                    contents_as(b, global, array->element, array->length));
 }
@@ -191,7 +197,7 @@ static uint64_t declare_local(tuff_binder *binder, tuff_memory *memory)
 void tuff_declare_locals(tuff_binder *binder)
 {
     tuff_builder *b = binder->b;
-    uint64_t shared = 0;
+    uint64_t shared = binder->workgroup_bytes;
     tuff_cursor resume = tuff_prologue_begin(binder);
     for (uint32_t i = 0; i < binder->locals.count; i++) {
         tuff_memory *memory = binder->locals.items[i];

@@ -1,7 +1,7 @@
 /* Scalars to and from words. */
 #include "passes/memory/words.h"
 
-#include "ir/dialect/vector.h"
+#include "passes/arith/formula.h"
 
 /* arith takes no integer that is marked as signed or unsigned. */
 static const tuff_type *signless(tuff_builder *b, const tuff_type *type)
@@ -14,18 +14,13 @@ static tuff_value *resign(tuff_builder *b, tuff_value *x, const tuff_type *type)
     return tuff_cast(b, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST, x, type);
 }
 
-static const tuff_type *word_pair_type(tuff_builder *b)
-{
-    return tuff_vector_1d_type(b->ctx, tuff_scalar_type(b->ctx, TUFF_I32), 2);
-}
-
 tuff_value *tuff_word_of(tuff_builder *b, tuff_value *scalar, uint32_t word)
 {
     const tuff_type *i32 = tuff_scalar_type(b->ctx, TUFF_I32), *type = signless(b, scalar->type);
     tuff_value *x = resign(b, scalar, type);
     if (type->kind == TUFF_TYPE_FLOAT && type->width == 64) {
-        tuff_value *pair = tuff_apply(b, TUFF_SPIRV_BITCAST, word_pair_type(b), TUFF_VALUES(x));
-        return tuff_to_lanes(b, pair).items[word];
+        tuff_float_words words = tuff_words_of(b, x);
+        return word ? words.high : words.low;
     }
     if (type->kind == TUFF_TYPE_FLOAT)
         x = tuff_cast(b, TUFF_ARITH_BITCAST, x, tuff_integer_type(b->ctx, type->width));
@@ -37,11 +32,11 @@ tuff_value *tuff_word_of(tuff_builder *b, tuff_value *scalar, uint32_t word)
 static tuff_value *from_two_words(tuff_builder *b, const tuff_type *type, tuff_value *low,
                                   tuff_value *high)
 {
-    tuff_value *pair = tuff_from_lanes(b, word_pair_type(b), TUFF_VALUES(low, high));
-    if (type->kind != TUFF_TYPE_INDEX)
-        return tuff_apply(b, TUFF_SPIRV_BITCAST, type, TUFF_VALUES(pair));
-    return tuff_resize(b, from_two_words(b, tuff_scalar_type(b->ctx, TUFF_I64), low, high), type,
-                       true);
+    if (type->kind == TUFF_TYPE_FLOAT)
+        return tuff_float_of(b, (tuff_float_words){high, low});
+    tuff_value *lower = tuff_resize(b, low, type, false);
+    tuff_value *upper = tuff_binary_int(b, TUFF_ARITH_SHLI, tuff_resize(b, high, type, false), 32);
+    return tuff_binary(b, TUFF_ARITH_ORI, upper, lower);
 }
 
 tuff_value *tuff_from_words(tuff_builder *b, const tuff_type *type, tuff_value *low,

@@ -1,0 +1,190 @@
+/* --complete-kernel-arguments: makes each launch pass what a Vulkan kernel cannot hold by itself.
+ *
+ * A kernel's own variables last for one launch, and its constant tables must be small. So a global
+ * that can change, or a large one, moves to the host and becomes one more argument, which
+ * --fold-memref-views puts in its place. An unranked argument gets the rank that it turns out to
+ * have. A kernel that the module never launches keeps its signature. */
+#include "ir/dialect/gpu.h"
+#include "ir/dialect/memref.h"
+#include "ir/interface.h"
+#include "passes/launch/launches.h"
+#include "passes/memory/geometry.h"
+#include "passes/pass.h"
+
+enum { LARGEST_TABLE_BYTES = 1 << 14 };
+
+/* Globals. */
+
+static bool needs_buffer(const tuff_op *global)
+{
+    const tuff_type *type = tuff_get(global, TUFF_KEY_TYPE)->type;
+    return tuff_space_of(type) == TUFF_SPACE_GLOBAL && tuff_get(global, TUFF_KEY_INITIAL_VALUE) &&
+           tuff_is_scalar(tuff_lane_type(type->element)) &&
+           (!tuff_get(global, TUFF_KEY_CONSTANT) || tuff_static_extent(type) > LARGEST_TABLE_BYTES);
+}
+
+/* The function or the global that an op names; NULL if it names neither. */
+static tuff_op *symbol_used_by(const tuff_module *module, const tuff_op *op)
+{
+    const tuff_attr *name =
+        tuff_get(op, op->code == TUFF_MEMREF_GET_GLOBAL ? TUFF_KEY_NAME : TUFF_KEY_CALLEE);
+    return name ? tuff_resolve(module, op, name) : NULL;
+}
+
+/* The kernel, and every function and global that it can reach. */
+static tuff_op_list reachable_symbols(tuff_builder *b, tuff_op *kernel)
+{
+    tuff_op_list reached = {0};
+    tuff_map seen = {0};
+    TUFF_PUSH(b->scratch, &reached, kernel);
+    for (uint32_t i = 0; i < reached.count; i++) {
+        const tuff_op *user = reached.items[i];
+        TUFF_EACH_NESTED_OP (op, user) {
+            tuff_op *symbol = symbol_used_by(b->module, op);
+            if (symbol && !tuff_map_get(&seen, symbol)) {
+                tuff_map_put(b->scratch, &seen, symbol, symbol);
+                TUFF_PUSH(b->scratch, &reached, symbol);
+            }
+        }
+    }
+    return reached;
+}
+
+static bool is_passed(const tuff_op *kernel, const tuff_attr *name)
+{
+    bool passed = false;
+    for (uint32_t i = 0; i < tuff_leading_arguments(kernel).count; i++)
+        passed |= tuff_argument_attr(kernel, i, TUFF_STANDS_FOR_ATTR) == name;
+    return passed;
+}
+
+/* All the kernels of a gpu.module share one copy, which stands just before that module. */
+static const tuff_attr *host_copy_of(tuff_builder *b, const tuff_op *global, tuff_map *copies)
+{
+    tuff_op *copy = tuff_map_get(copies, global), *device = tuff_parent(global);
+    if (!copy) {
+        tuff_map clones = {0};
+        const char *stem =
+            tuff_format(b->scratch, "%s_%s", tuff_symbol_name(device), tuff_symbol_name(global));
+        copy = tuff_clone_op(b->module, global, &clones);
+        tuff_set(copy, TUFF_KEY_SYM_NAME, tuff_fresh_name(b->module, tuff_parent(device), stem));
+        tuff_place_op(b->module, copy, device->block, device);
+        tuff_map_put(b->scratch, copies, global, copy);
+    }
+    return tuff_symbol_attr(b->ctx, NULL, tuff_get(copy, TUFF_KEY_SYM_NAME));
+}
+
+static void pass_global(tuff_builder *b, const tuff_launches *launches, const tuff_op *global,
+                        tuff_map *copies)
+{
+    const tuff_attr *name = tuff_symbol_attr(b->ctx, NULL, tuff_get(global, TUFF_KEY_SYM_NAME));
+    if (is_passed(launches->kernel, name))
+        return;
+    const tuff_type *type = tuff_get(global, TUFF_KEY_TYPE)->type;
+    const tuff_value *parameter = tuff_add_parameter(b->module, launches->kernel, type);
+    tuff_set_argument_attr(b->module, launches->kernel, parameter->index, TUFF_STANDS_FOR_ATTR,
+                           name);
+    const tuff_draft draft = {TUFF_MEMREF_GET_GLOBAL, .results = TUFF_TYPES(type),
+                              .attrs = {{TUFF_KEY_NAME, host_copy_of(b, global, copies)}}};
+    for (uint32_t i = 0; i < launches->ops.count; i++) {
+        tuff_op *launch = launches->ops.items[i];
+        tuff_before(b, launch);
+        tuff_value *memref = tuff_compute(b, &draft);
+        tuff_values old = tuff_group_values(b->module, launch, TUFF_LAUNCH_ARGUMENTS);
+        tuff_set_group(b->module, launch, TUFF_LAUNCH_ARGUMENTS,
+                       tuff_joined_values(b->module, old, TUFF_VALUES(memref)));
+    }
+}
+
+/* Ranks. */
+
+static uint32_t operand_number(const tuff_op *launch, const tuff_value *parameter)
+{
+    return tuff_group(launch, TUFF_LAUNCH_ARGUMENTS).first + parameter->index;
+}
+
+/* The rank that every launch shows, or else the one that the kernel casts to; -1 if neither. */
+static int64_t rank_of(const tuff_launches *launches, const tuff_value *parameter)
+{
+    int64_t rank = -1;
+    bool all_show = true;
+    for (uint32_t i = 0; i < launches->ops.count; i++) {
+        const tuff_op *launch = launches->ops.items[i];
+        const tuff_op *cast =
+            tuff_made_by(tuff_operand(launch, operand_number(launch, parameter)), TUFF_MEMREF_CAST);
+        all_show &= cast && (i == 0 || rank == tuff_operand(cast, 0)->type->rank);
+        rank = cast ? tuff_operand(cast, 0)->type->rank : -1;
+    }
+    if (all_show)
+        return rank;
+    TUFF_EACH_USE (use, parameter)
+        if (use->user->code == TUFF_MEMREF_CAST && use->user->block == parameter->block)
+            return tuff_result(use->user)->type->rank;
+    return -1;
+}
+
+static void retype_parameter(tuff_builder *b, tuff_op *kernel, tuff_value *parameter,
+                             const tuff_type *type)
+{
+    tuff_at_start(b, parameter->block);
+    b->location = kernel->location;
+    tuff_op *cast =
+        tuff_make_plain(b, TUFF_MEMREF_CAST, TUFF_VALUES(parameter), TUFF_TYPES(parameter->type));
+    tuff_replace_uses(parameter, tuff_result(cast));
+    tuff_set_operand(cast, 0, parameter);
+    parameter->type = type;
+    tuff_types inputs = tuff_types_of(b->module, tuff_leading_arguments(kernel));
+    tuff_set(kernel, TUFF_KEY_FUNCTION_TYPE,
+             tuff_attr_for_type(b->ctx, tuff_function_type(b->ctx, inputs, TUFF_NO_TYPES)));
+}
+
+static void give_rank(tuff_builder *b, const tuff_launches *launches, tuff_value *parameter)
+{
+    int64_t rank = rank_of(launches, parameter);
+    if (rank < 0)
+        return;
+    const tuff_type *type = tuff_ranked_type(b->ctx, parameter->type, (uint32_t)rank);
+    retype_parameter(b, launches->kernel, parameter, type);
+    for (uint32_t i = 0; i < launches->ops.count; i++) {
+        tuff_op *launch = launches->ops.items[i];
+        uint32_t number = operand_number(launch, parameter);
+        tuff_before(b, launch);
+        tuff_set_operand(launch, number,
+                         tuff_cast(b, TUFF_MEMREF_CAST, tuff_operand(launch, number), type));
+    }
+}
+
+static bool has_global_to_pass(const tuff_op *root)
+{
+    for (const tuff_op *op = root; op; op = tuff_next_symbol(op, root))
+        if (op->code == TUFF_MEMREF_GLOBAL && tuff_is_device_code(op->block) && needs_buffer(op))
+            return true;
+    return false;
+}
+
+static void complete_arguments(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
+{
+    (void)use;
+    tuff_launches_list all = tuff_find_launches(b, root);
+    bool has_globals = all.count > 0 && has_global_to_pass(root);
+    tuff_map copies = {0};
+    for (uint32_t i = 0; i < all.count; i++) {
+        const tuff_launches *launches = all.items[i];
+        tuff_values parameters = tuff_leading_arguments(launches->kernel);
+        for (uint32_t k = 0; k < parameters.count; k++)
+            if (parameters.items[k]->type->kind == TUFF_TYPE_UNRANKED_MEMREF)
+                give_rank(b, launches, parameters.items[k]);
+        tuff_op_list reached =
+            has_globals ? reachable_symbols(b, launches->kernel) : (tuff_op_list){0};
+        for (uint32_t k = 0; k < reached.count; k++)
+            if (reached.items[k]->code == TUFF_MEMREF_GLOBAL && needs_buffer(reached.items[k]))
+                pass_global(b, launches, reached.items[k], &copies);
+    }
+}
+
+const tuff_pass tuff_pass_complete_kernel_arguments = {
+    .name = "complete-kernel-arguments",
+    .summary = "Pass a kernel its mutable and large globals, and give unranked arguments a rank",
+    .scope = TUFF_ON_MODULE,
+    .run = complete_arguments,
+};
