@@ -271,17 +271,14 @@ static void note_needs(tuff_binder *binder, const tuff_access *access)
     if (tuff_is_atomic(access->op))
         memory->needs_integers |= !tuff_has_float_atomic(binder, access);
     if (access->type->kind == TUFF_TYPE_MMA_MATRIX)
-        memory->largest_item =
-            (uint32_t)tuff_min(memory->largest_item, tuff_largest_matrix_item(binder, access));
+        tuff_plan_matrix_access(access);
 }
 
 static bool can_assume(const tuff_memory *memory)
 {
-    const tuff_type *type = memory->root->type;
     return memory->wanted &&
            (!has_dynamic_layout(&memory->parameter) ||
-            tuff_layout_is_aligned(memory->parameter.array_size ? type->element : type,
-                                   memory->wanted, false));
+            tuff_layout_is_aligned(tuff_buffer_type(memory), memory->wanted, false));
 }
 
 void tuff_plan_accesses(tuff_binder *binder)

@@ -85,11 +85,8 @@ static uint32_t declared_alignment(const tuff_access *access)
     const tuff_op *op = access->op;
     if (tuff_get(op, TUFF_KEY_ALIGNMENT))
         return tuff_alignment_of(tuff_get_bits(op, TUFF_KEY_ALIGNMENT));
-    if (access->type->kind == TUFF_TYPE_MMA_MATRIX) {
-        uint32_t along = tuff_get(op, TUFF_KEY_TRANSPOSE) ? 0 : 1;
-        return tuff_alignment_of((uint64_t)access->type->sizes[along] *
-                                 tuff_bytes_of(access->type->element));
-    }
+    if (access->type->kind == TUFF_TYPE_MMA_MATRIX)
+        return tuff_matrix_alignment(access);
     return tuff_is_atomic(op) ? tuff_bytes_of(access->type) : 1;
 }
 

@@ -109,6 +109,12 @@ static inline bool tuff_is_buffer(const tuff_memory *memory)
     return memory->argument != TUFF_ABSENT;
 }
 
+/* Of a memref argument, or of each buffer if it is an array of them. */
+static inline const tuff_type *tuff_buffer_type(const tuff_memory *memory)
+{
+    return memory->parameter.array_size ? memory->root->type->element : memory->root->type;
+}
+
 /* Whether other threads can reach it. */
 static inline bool tuff_is_shared(const tuff_memory *memory)
 {
@@ -180,8 +186,9 @@ void tuff_lower_messages(tuff_binder *binder);
 
 /* matrices.c */
 
-/* In bytes: what the start of each of its rows is a multiple of. */
-uint32_t tuff_largest_matrix_item(tuff_binder *binder, const tuff_access *access);
+/* What the address of each of its rows or columns is a multiple of. */
+uint32_t tuff_matrix_alignment(const tuff_access *access);
+void tuff_plan_matrix_access(const tuff_access *access);
 void tuff_lower_matrix_access(tuff_binder *binder, const tuff_access *access);
 /* Once all are lowered. */
 tuff_rewrite_fn tuff_drop_matrix_cast;

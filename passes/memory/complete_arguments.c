@@ -113,7 +113,7 @@ static int64_t rank_of(const tuff_launches *launches, const tuff_value *paramete
         const tuff_op *cast =
             tuff_made_by(tuff_operand(launch, operand_number(launch, parameter)), TUFF_MEMREF_CAST);
         all_show &= cast && (i == 0 || rank == tuff_operand(cast, 0)->type->rank);
-        rank = cast ? tuff_operand(cast, 0)->type->rank : -1;
+        rank = cast ? (int64_t)tuff_operand(cast, 0)->type->rank : -1;
     }
     if (all_show)
         return rank;

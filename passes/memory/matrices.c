@@ -9,10 +9,23 @@ static uint64_t leading_bytes(const tuff_access *access)
     return tuff_get_bits(access->op, TUFF_KEY_LEAD_DIMENSION) * tuff_bytes_of(access->element);
 }
 
-uint32_t tuff_largest_matrix_item(tuff_binder *binder, const tuff_access *access)
+uint32_t tuff_matrix_alignment(const tuff_access *access)
 {
-    uint32_t alignment = tuff_address_of_access(binder, access, false).alignment;
-    return (uint32_t)tuff_min(alignment, tuff_alignment_of(leading_bytes(access)));
+    int64_t length = access->type->sizes[tuff_get(access->op, TUFF_KEY_TRANSPOSE) ? 0 : 1];
+    return tuff_alignment_of((uint64_t)length * tuff_bytes_of(access->type->element));
+}
+
+/* Vulkan wants each row aligned. --lower-matrices has checked the subscripts; a launch checks the
+ * buffer. */
+void tuff_plan_matrix_access(const tuff_access *access)
+{
+    tuff_memory *memory = access->memory;
+    uint32_t row = tuff_matrix_alignment(access);
+    tuff_assumptions *required = &memory->parameter.required;
+    if (tuff_is_buffer(memory) && tuff_layout_is_aligned(tuff_buffer_type(memory), row, false))
+        required->alignment = (uint32_t)tuff_max(required->alignment, row);
+    uint32_t pitch = tuff_alignment_of(leading_bytes(access));
+    memory->largest_item = (uint32_t)tuff_min(memory->largest_item, tuff_min(row, pitch));
 }
 
 void tuff_lower_matrix_access(tuff_binder *binder, const tuff_access *access)

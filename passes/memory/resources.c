@@ -67,8 +67,8 @@ static void check_limit(const tuff_binder *binder, uint64_t needed, const char *
 static void check_range(const tuff_binder *binder, const tuff_memory *memory)
 {
     const tuff_parameter *p = &memory->parameter;
-    const tuff_type *type = p->array_size ? memory->root->type->element : memory->root->type;
-    uint64_t bytes = p->kind == TUFF_PARAMETER_MEMREF ? tuff_static_extent(type) : p->block_bytes;
+    uint64_t bytes = p->kind == TUFF_PARAMETER_MEMREF ? tuff_static_extent(tuff_buffer_type(memory))
+                                                      : p->block_bytes;
     if (p->kind == TUFF_PARAMETER_UNIFORM_BLOCK)
         CHECK_LIMIT(binder, bytes, "bytes in one uniform buffer", maxUniformBufferRange);
     /* A target that nobody chose has the least range of any device. The launch checks the real one.
