@@ -223,12 +223,13 @@ static tuff_status check_shape(const tuff_launch *launch, const tuff_launch_oper
         return TUFF_REFUSE(launch, operand, TUFF_INVALID,
                            "expected a memref of rank %" PRIu32 ", but got rank %" PRIu32,
                            parameter->rank, view->rank);
-    for (uint32_t i = 0; i < view->rank; i++) {
+    for (uint32_t i = 0; i < view->rank; i++)
         if (parameter->sizes[i] != TUFF_DYNAMIC && parameter->sizes[i] != view->sizes[i])
             return TUFF_REFUSE(launch, operand, TUFF_INVALID,
                                "expected size %" PRId64 " in dimension %" PRIu32
                                ", but got %" PRId64,
                                parameter->sizes[i], i, view->sizes[i]);
+    for (uint32_t i = 0; i < view->rank; i++) {
         bool is_stepped = view->sizes[i] > 1 && view->begin != view->end;
         if (is_stepped && parameter->strides[i] != TUFF_DYNAMIC &&
             parameter->strides[i] != view->strides[i])

@@ -1,0 +1,33 @@
+/* A layer between the runtime and the real driver. It counts calls, fails them on request, makes the
+ * device look poorer than it is, and turns on synchronization validation. */
+#ifndef TUFF_TEST_MOCK_VULKAN_H
+#define TUFF_TEST_MOCK_VULKAN_H
+
+#include "tuff/runtime_vulkan.h"
+
+#include <stdatomic.h>
+
+typedef struct mock_vulkan {
+    bool validates;
+    bool is_discrete;   /* so that memory is not unified */
+    bool is_vulkan_1_0; /* with no extensions at all */
+    uint32_t grid_limit, binding_range;
+
+    long failing_call; /* counted from 1 */
+    VkResult failure;  /* a lost device stays lost */
+    long failing_allocation;
+
+    atomic_long calls, allocations; /* that could have failed */
+    atomic_long objects, host_bytes, device_blocks; /* that are alive */
+    atomic_long barriers, submits, copies, pipelines, warm_caches;
+    atomic_long complaints; /* of the validation layer */
+    atomic_bool is_lost;
+} mock_vulkan;
+
+/* Vulkan's functions take no context, so there is one mock for each test's process. */
+extern mock_vulkan mock;
+extern const tuff_allocator mock_allocator;
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL mock_get_instance_proc_addr(VkInstance instance, const char *name);
+
+#endif
