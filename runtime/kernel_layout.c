@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_OPERANDS = 1 << 20 };
+enum { MOST_OPERANDS = 1 << 20 }; /* also bounds a binding's number, by which drivers size tables */
 
 /* VK_DESCRIPTOR_TYPE_MAX_ENUM for a parameter that is not a descriptor. */
 static VkDescriptorType descriptor_type(tuff_parameter_kind kind)
@@ -52,10 +52,10 @@ static tuff_status add_slots(tuff_kernel *kernel, tuff_failure *failure)
             continue;
         tuff_slot slot = {&resources[i], descriptor_type(resources[i].kind),
                           kernel->descriptor_count, (uint32_t)tuff_max(resources[i].array_size, 1)};
-        if (resources[i].set >= TUFF_MOST_SETS ||
+        if (resources[i].set >= TUFF_MOST_SETS || resources[i].binding >= MOST_OPERANDS ||
             slot.count > MOST_OPERANDS - kernel->descriptor_count)
             return TUFF_FAIL(failure, TUFF_UNSUPPORTED,
-                             "kernel '%s' has too many descriptors or sets",
+                             "kernel '%s' has too many descriptors, or too high a set or binding",
                              kernel->signature.name);
         kernel->slots[kernel->slot_count++] = slot;
         kernel->descriptor_count += slot.count;

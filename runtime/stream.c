@@ -222,9 +222,9 @@ tuff_status tuff_stream_refuse_in_recording(tuff_stream *stream, const char *wha
 
 tuff_status tuff_stream_flush(tuff_stream *stream)
 {
-    tuff_status status = tuff_stream_refuse_in_recording(stream, "submit work or wait for it");
+    tuff_status status = tuff_device_health(stream->object.device, &stream->failure);
     if (status == TUFF_OK)
-        status = tuff_device_health(stream->object.device, &stream->failure);
+        status = tuff_stream_refuse_in_recording(stream, "submit work or wait for it");
     return status == TUFF_OK ? submit(stream) : status;
 }
 
