@@ -58,7 +58,8 @@ static const char *string_at(instruction in, uint32_t index)
 
 static bool is_kernel(instruction in)
 {
-    return in.op == SpvOpEntryPoint && word(in, 1) == SpvExecutionModelGLCompute && *string_at(in, 3);
+    return in.op == SpvOpEntryPoint && word(in, 1) == SpvExecutionModelGLCompute &&
+           *string_at(in, 3);
 }
 
 /* The words of the first module in `code`, or 0 if it is cut short. */

@@ -21,3 +21,12 @@ endforeach()
 add_custom_target(tuff-bench-kernels DEPENDS raw-vulkan ${baselines})
 configure_file(tuff-bench-kernels.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-kernels @ONLY)
 add_dependencies(tuff-bench tuff-bench-kernels)
+
+# runtime
+if(TARGET tuff::runtime-static)
+  tuff_add_program(runtime-costs SOURCES runtime_costs.c LINK raw-vulkan tuff::runtime-static Vulkan::Vulkan)
+  set_target_properties(runtime-costs PROPERTIES
+    EXCLUDE_FROM_ALL ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  configure_file(tuff-bench-runtime.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-runtime @ONLY)
+  add_dependencies(tuff-bench runtime-costs)
+endif()

@@ -41,7 +41,8 @@ for tool, path in config.tools.items():
         config.substitutions.append((rf"(?<![\w./-]){tool}(?![\w./-])", path))
         if tool == "mlir-runner":
             libraries = Path(path).resolve().parent.parent / "lib"
-            config.substitutions.append(("%mlir_lib", str(libraries)))
+            runner_utils = min(libraries.glob("libmlir_runner_utils.so*"))
+            config.substitutions.append(("%runner_utils", str(runner_utils)))
     elif config.require_all:
         lit_config.fatal(f"{tool} was not found")
 

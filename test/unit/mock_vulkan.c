@@ -58,10 +58,10 @@ static VkResult injected_failure(void)
 /* clang-format on */
 
 #define DEFINE_PLAIN_CALL(name, parameters, arguments) \
-    static VkResult mock##name parameters \
-    { \
-        VkResult result = injected_failure(); \
-        return result ? result : vk##name arguments; \
+    static VkResult mock##name parameters              \
+    {                                                  \
+        VkResult result = injected_failure();          \
+        return result ? result : vk##name arguments;   \
     }
 EACH_PLAIN_CALL(DEFINE_PLAIN_CALL)
 
@@ -75,19 +75,21 @@ static VkResult count_object(VkResult result)
     return result;
 }
 
-#define DEFINE_DESTROY(kind) \
-    static void mockDestroy##kind(VkDevice device, Vk##kind handle, const VkAllocationCallbacks *c) \
-    { \
-        mock.objects -= handle != VK_NULL_HANDLE; \
-        vkDestroy##kind(device, handle, c); \
+#define DEFINE_DESTROY(kind)                                        \
+    static void mockDestroy##kind(VkDevice device, Vk##kind handle, \
+                                  const VkAllocationCallbacks *c)   \
+    {                                                               \
+        mock.objects -= handle != VK_NULL_HANDLE;                   \
+        vkDestroy##kind(device, handle, c);                         \
     }
-#define DEFINE_KIND(kind) \
-    static VkResult mockCreate##kind(VkDevice device, const Vk##kind##CreateInfo *info, const VkAllocationCallbacks *c, Vk##kind *made) \
-    { \
-        if (info->sType == VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO) \
-            count_warm_cache(info); \
-        return MAKE(made, vkCreate##kind(device, info, c, made)); \
-    } \
+#define DEFINE_KIND(kind)                                                               \
+    static VkResult mockCreate##kind(VkDevice device, const Vk##kind##CreateInfo *info, \
+                                     const VkAllocationCallbacks *c, Vk##kind *made)    \
+    {                                                                                   \
+        if (info->sType == VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO)                \
+            count_warm_cache(info);                                                     \
+        return MAKE(made, vkCreate##kind(device, info, c, made));                       \
+    }                                                                                   \
     DEFINE_DESTROY(kind)
 
 static void count_warm_cache(const void *info)
@@ -98,14 +100,16 @@ static void count_warm_cache(const void *info)
 EACH_KIND(DEFINE_KIND)
 DEFINE_DESTROY(Pipeline)
 
-static VkResult mockCreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count, const VkComputePipelineCreateInfo *info,
+static VkResult mockCreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                           const VkComputePipelineCreateInfo *info,
                                            const VkAllocationCallbacks *c, VkPipeline *made)
 {
     mock.pipelines++;
     return MAKE(made, vkCreateComputePipelines(device, cache, count, info, c, made));
 }
 
-static VkResult mockAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info, const VkAllocationCallbacks *c, VkDeviceMemory *made)
+static VkResult mockAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
+                                   const VkAllocationCallbacks *c, VkDeviceMemory *made)
 {
     VkResult result = MAKE(made, vkAllocateMemory(device, info, c, made));
     mock.device_blocks += result == VK_SUCCESS;
@@ -119,7 +123,8 @@ static void mockFreeMemory(VkDevice device, VkDeviceMemory memory, const VkAlloc
     vkFreeMemory(device, memory, c);
 }
 
-static VkResult mockCreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info, const VkAllocationCallbacks *c, VkDevice *made)
+static VkResult mockCreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                 const VkAllocationCallbacks *c, VkDevice *made)
 {
     return MAKE(made, vkCreateDevice(physical, info, c, made));
 }
@@ -130,7 +135,8 @@ static void mockDestroyDevice(VkDevice device, const VkAllocationCallbacks *c)
     vkDestroyDevice(device, c);
 }
 
-static VkBool32 complain(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
+static VkBool32 complain(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                         VkDebugUtilsMessageTypeFlagsEXT types,
                          const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
 {
     (void)severity, (void)types, (void)user;
@@ -141,7 +147,8 @@ static VkBool32 complain(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebu
 
 static const VkDebugUtilsMessengerCreateInfoEXT messenger_info = {
     VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-    .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+    .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                       VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
     .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
     .pfnUserCallback = complain,
 };
@@ -151,9 +158,12 @@ static VkDebugUtilsMessengerEXT messenger;
 static VkResult create_validated_instance(const VkInstanceCreateInfo *asked, VkInstance *made)
 {
     const char *layer = "VK_LAYER_KHRONOS_validation";
-    const char *extensions[8] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
-    const VkValidationFeatureEnableEXT synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
-    const VkValidationFeaturesEXT features = {VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, NULL, 1, &synchronization};
+    const char *extensions[8] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+                                 VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+    const VkValidationFeatureEnableEXT synchronization =
+        VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
+    const VkValidationFeaturesEXT features = {VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, NULL, 1,
+                                              &synchronization};
     VkInstanceCreateInfo info = *asked;
     for (uint32_t i = 0; i < asked->enabledExtensionCount; i++)
         extensions[2 + i] = asked->ppEnabledExtensionNames[i];
@@ -169,22 +179,27 @@ static VkResult create_validated_instance(const VkInstanceCreateInfo *asked, VkI
     return ((PFN_vkCreateDebugUtilsMessengerEXT)create)(*made, &messenger_info, NULL, &messenger);
 }
 
-static VkResult mockCreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *c, VkInstance *made)
+static VkResult mockCreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *c,
+                                   VkInstance *made)
 {
-    return MAKE(made, mock.validates ? create_validated_instance(info, made) : vkCreateInstance(info, c, made));
+    return MAKE(made, mock.validates ? create_validated_instance(info, made)
+                                     : vkCreateInstance(info, c, made));
 }
 
 static void mockDestroyInstance(VkInstance instance, const VkAllocationCallbacks *c)
 {
     if (mock.validates) {
-        PFN_vkVoidFunction destroy = vkGetInstanceProcAddr(instance, "vkDestroyDebugUtilsMessengerEXT");
+        PFN_vkVoidFunction destroy =
+            vkGetInstanceProcAddr(instance, "vkDestroyDebugUtilsMessengerEXT");
         ((PFN_vkDestroyDebugUtilsMessengerEXT)destroy)(instance, messenger, NULL);
     }
     mock.objects--;
     vkDestroyInstance(instance, c);
 }
 
-static VkResult mockEnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer, uint32_t *count, VkExtensionProperties *found)
+static VkResult mockEnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
+                                                       uint32_t *count,
+                                                       VkExtensionProperties *found)
 {
     VkResult result = injected_failure();
     if (result == VK_SUCCESS && !mock.is_vulkan_1_0)
@@ -193,7 +208,8 @@ static VkResult mockEnumerateDeviceExtensionProperties(VkPhysicalDevice physical
     return result;
 }
 
-static void mockGetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProperties *properties)
+static void mockGetPhysicalDeviceProperties(VkPhysicalDevice physical,
+                                            VkPhysicalDeviceProperties *properties)
 {
     vkGetPhysicalDeviceProperties(physical, properties);
     if (mock.is_discrete)
@@ -204,28 +220,34 @@ static void mockGetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysica
         properties->limits.maxComputeWorkGroupCount[0] = mock.grid_limit;
 }
 
-static VkResult mockQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence)
+static VkResult mockQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *info,
+                                VkFence fence)
 {
     VkResult result = mock.is_lost ? VK_ERROR_DEVICE_LOST : injected_failure();
     mock.submits++;
     return result ? result : vkQueueSubmit(queue, count, info, fence);
 }
 
-static VkResult mockWaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all, uint64_t timeout)
+static VkResult mockWaitForFences(VkDevice device, uint32_t count, const VkFence *fences,
+                                  VkBool32 all, uint64_t timeout)
 {
     VkResult result = mock.is_lost ? VK_ERROR_DEVICE_LOST : injected_failure();
     return result ? result : vkWaitForFences(device, count, fences, all, timeout);
 }
 
-static void mockCmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags before, VkPipelineStageFlags after, VkDependencyFlags flags,
-                                   uint32_t memory_count, const VkMemoryBarrier *memory, uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
+static void mockCmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags before,
+                                   VkPipelineStageFlags after, VkDependencyFlags flags,
+                                   uint32_t memory_count, const VkMemoryBarrier *memory,
+                                   uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
                                    uint32_t image_count, const VkImageMemoryBarrier *images)
 {
     mock.barriers++;
-    vkCmdPipelineBarrier(commands, before, after, flags, memory_count, memory, buffer_count, buffers, image_count, images);
+    vkCmdPipelineBarrier(commands, before, after, flags, memory_count, memory, buffer_count,
+                         buffers, image_count, images);
 }
 
-static void mockCmdCopyBuffer(VkCommandBuffer commands, VkBuffer from, VkBuffer to, uint32_t count, const VkBufferCopy *regions)
+static void mockCmdCopyBuffer(VkCommandBuffer commands, VkBuffer from, VkBuffer to, uint32_t count,
+                              const VkBufferCopy *regions)
 {
     mock.copies++;
     vkCmdCopyBuffer(commands, from, to, count, regions);
@@ -263,7 +285,8 @@ static PFN_vkVoidFunction mockGetDeviceProcAddr(VkDevice device, const char *nam
 
 PFN_vkVoidFunction mock_get_instance_proc_addr(VkInstance instance, const char *name)
 {
-    if (mock.is_vulkan_1_0 && (strcmp(name, "vkEnumerateInstanceVersion") == 0 || strstr(name, "2KHR")))
+    if (mock.is_vulkan_1_0 &&
+        (strcmp(name, "vkEnumerateInstanceVersion") == 0 || strstr(name, "2KHR")))
         return NULL;
     PFN_vkVoidFunction function = find_mock(name);
     return function ? function : vkGetInstanceProcAddr(instance, name);

@@ -1,5 +1,5 @@
-/* A layer between the runtime and the real driver. It counts calls, fails them on request, makes the
- * device look poorer than it is, and turns on synchronization validation. */
+/* A layer between the runtime and the real driver. It counts calls, fails them on request, makes
+ * the device look poorer than it is, and turns on synchronization validation. */
 #ifndef TUFF_TEST_MOCK_VULKAN_H
 #define TUFF_TEST_MOCK_VULKAN_H
 
@@ -17,7 +17,7 @@ typedef struct mock_vulkan {
     VkResult failure;  /* a lost device stays lost */
     long failing_allocation;
 
-    atomic_long calls, allocations; /* that could have failed */
+    atomic_long calls, allocations;                 /* that could have failed */
     atomic_long objects, host_bytes, device_blocks; /* that are alive */
     atomic_long barriers, submits, copies, pipelines, warm_caches;
     atomic_long complaints; /* of the validation layer */
@@ -28,6 +28,7 @@ typedef struct mock_vulkan {
 extern mock_vulkan mock;
 extern const tuff_allocator mock_allocator;
 
-VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL mock_get_instance_proc_addr(VkInstance instance, const char *name);
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL mock_get_instance_proc_addr(VkInstance instance,
+                                                                     const char *name);
 
 #endif

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-tuff_status rig_create_device(const tuff_device_options *options, tuff_device **device, tuff_failure *failure)
+tuff_status rig_create_device(const tuff_device_options *options, tuff_device **device,
+                              tuff_failure *failure)
 {
     const tuff_vulkan_options vulkan = {sizeof vulkan, mock_get_instance_proc_addr};
     tuff_device_options counted = options ? *options : (tuff_device_options){sizeof counted};
@@ -57,7 +58,8 @@ rig_spirv rig_assemble(const char *name, const char *signature)
 
     spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_0);
     spv_binary binary;
-    ck_assert_int_eq(spvTextToBinary(context, text, (size_t)(end - text), &binary, NULL), SPV_SUCCESS);
+    ck_assert_int_eq(spvTextToBinary(context, text, (size_t)(end - text), &binary, NULL),
+                     SPV_SUCCESS);
     rig_spirv spirv = {.bytes = binary->wordCount * sizeof(uint32_t)};
     ck_assert_uint_le(spirv.bytes, sizeof spirv.words);
     memcpy(spirv.words, binary->code, spirv.bytes);
@@ -71,7 +73,8 @@ tuff_kernel *rig_kernel(rig r, const char *name, const char *signature)
     rig_spirv spirv = rig_assemble(name, signature);
     tuff_kernel *kernel;
     tuff_failure failure;
-    tuff_status status = tuff_kernel_create(r.device, spirv.words, spirv.bytes, NULL, &kernel, &failure);
+    tuff_status status =
+        tuff_kernel_create(r.device, spirv.words, spirv.bytes, NULL, &kernel, &failure);
     ck_assert_msg(status == TUFF_OK, "%s", failure.message);
     return kernel;
 }
@@ -88,9 +91,11 @@ tuff_buffer *rig_counting_buffer(rig r, uint32_t first, size_t count)
     return buffer;
 }
 
-tuff_status rig_add(tuff_stream *stream, tuff_kernel *add, tuff_buffer *from, tuff_buffer *to, int amount)
+tuff_status rig_add(tuff_stream *stream, tuff_kernel *add, tuff_buffer *from, tuff_buffer *to,
+                    int amount)
 {
-    const tuff_argument arguments[] = {tuff_argument_buffer(from), tuff_argument_buffer(to), tuff_argument_int(TUFF_I32, amount)};
+    const tuff_argument arguments[] = {tuff_argument_buffer(from), tuff_argument_buffer(to),
+                                       tuff_argument_int(TUFF_I32, amount)};
     return vulkanLaunch(stream, add, (int64_t)tuff_buffer_size(to) / 4, 1, 1, arguments, 3);
 }
 

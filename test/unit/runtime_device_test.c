@@ -22,14 +22,20 @@ START_TEST(chooses_a_device_by_index_or_name)
     ck_assert_int_eq(tuff_device_list(keep_default_name, name, NULL), TUFF_OK);
     const char *choices[] = {NULL, "0", name + 1, "LavaPipe"};
     for (size_t i = 0; i < TUFF_COUNT(choices); i++) {
-        ck_assert_int_eq(tuff_device_create(&(tuff_device_options){sizeof(tuff_device_options), choices[i]}, &device, NULL), TUFF_OK);
+        ck_assert_int_eq(
+            tuff_device_create(&(tuff_device_options){sizeof(tuff_device_options), choices[i]},
+                               &device, NULL),
+            TUFF_OK);
         ck_assert_str_eq(tuff_device_name(device), name);
         tuff_device_destroy(device);
     }
-    ck_assert_int_eq(tuff_device_create(&(tuff_device_options){sizeof(tuff_device_options), "63"}, &device, &failure), TUFF_NO_DEVICE);
+    ck_assert_int_eq(tuff_device_create(&(tuff_device_options){sizeof(tuff_device_options), "63"},
+                                        &device, &failure),
+                     TUFF_NO_DEVICE);
     ck_assert_ptr_null(device);
     RIG_CONTAINS(failure.message, name);
-    ck_assert_int_eq(tuff_device_create(&(tuff_device_options){0}, &device, &failure), TUFF_INVALID);
+    ck_assert_int_eq(tuff_device_create(&(tuff_device_options){0}, &device, &failure),
+                     TUFF_INVALID);
 }
 END_TEST
 
@@ -37,16 +43,19 @@ START_TEST(describes_what_is_enabled)
 {
     rig r = rig_open(_i, NULL);
     tuff_target target;
-    ck_assert_int_eq(tuff_target_parse(&target, tuff_device_target(r.device), NULL, NULL, 0), TUFF_OK);
+    ck_assert_int_eq(tuff_target_parse(&target, tuff_device_target(r.device), NULL, NULL, 0),
+                     TUFF_OK);
     bool is_modern = _i != RIG_VULKAN_1_0;
     ck_assert_int_eq(target.spirv_version, is_modern ? TUFF_VERSION(1, 6) : TUFF_VERSION(1, 0));
     ck_assert(target.shaderInt64 && !target.index64);
-    ck_assert(target.shaderInt8 == is_modern && target.subgroupBallot == is_modern && (target.subgroupSize > 0) == is_modern);
+    ck_assert(target.shaderInt8 == is_modern && target.subgroupBallot == is_modern &&
+              (target.subgroupSize > 0) == is_modern);
     rig_close(r);
 }
 END_TEST
 
-static void expect_refusal(rig r, const void *spirv, size_t bytes, const char *entry, tuff_status status, const char *message)
+static void expect_refusal(rig r, const void *spirv, size_t bytes, const char *entry,
+                           tuff_status status, const char *message)
 {
     tuff_kernel *kernel;
     tuff_failure failure;
@@ -61,14 +70,17 @@ START_TEST(refuses_a_module_by_what_it_lacks)
     rig r = rig_open(RIG_VULKAN_1_0, NULL);
     rig_spirv spirv = rig_assemble("copy", NULL);
     spirv.words[FIRST_CAPABILITY_WORD] = SpvCapabilityInt8;
-    expect_refusal(r, spirv.words, spirv.bytes, NULL, TUFF_UNSUPPORTED, "kernel 'copy' needs shaderInt8");
+    expect_refusal(r, spirv.words, spirv.bytes, NULL, TUFF_UNSUPPORTED,
+                   "kernel 'copy' needs shaderInt8");
     spirv.words[VERSION_WORD] = TUFF_VERSION(1, 3);
-    expect_refusal(r, spirv.words, spirv.bytes, NULL, TUFF_UNSUPPORTED, "needs SPIR-V 1.3, and the device takes 1.0");
+    expect_refusal(r, spirv.words, spirv.bytes, NULL, TUFF_UNSUPPORTED,
+                   "needs SPIR-V 1.3, and the device takes 1.0");
     static const char *const cases[][2] = {
         {"x=64 y=64 z=64;", "maxComputeWorkGroupInvocations"},
         {"x=1 y=1 z=1 shared=1000000;", "maxComputeSharedMemorySize"},
         {"x=1 y=1 z=1 subgroup=32;", "subgroupSize of 32"},
-        {"parameters=2 words=5000; i32 memref binding=0; i32 memref binding=1;", "maxPushConstantsSize"},
+        {"parameters=2 words=5000; i32 memref binding=0; i32 memref binding=1;",
+         "maxPushConstantsSize"},
     };
     for (size_t i = 0; i < TUFF_COUNT(cases); i++) {
         spirv = rig_assemble("copy", cases[i][0]);
@@ -82,14 +94,17 @@ START_TEST(refuses_what_is_not_a_whole_module)
 {
     rig r = rig_open(RIG_AS_IT_IS, NULL);
     rig_spirv spirv = rig_assemble("copy", "parameters=1; i32 memref binding=0;");
-    expect_refusal(r, spirv.words, spirv.bytes, NULL, TUFF_INVALID, "signature does not match its code");
+    expect_refusal(r, spirv.words, spirv.bytes, NULL, TUFF_INVALID,
+                   "signature does not match its code");
     expect_refusal(r, "; SPIR-V\n", 9, NULL, TUFF_INVALID, "not binary SPIR-V");
-    expect_refusal(r, spirv.words, spirv.bytes, "paste", TUFF_INVALID, "no kernel named 'paste'; its kernels are 'copy'");
+    expect_refusal(r, spirv.words, spirv.bytes, "paste", TUFF_INVALID,
+                   "no kernel named 'paste'; its kernels are 'copy'");
     for (size_t bytes = 4; bytes < spirv.bytes; bytes++)
         expect_refusal(r, spirv.words, bytes, NULL, TUFF_INVALID, "cut short");
     tuff_kernel *kernel;
     tuff_failure failure;
-    ck_assert_int_eq(tuff_kernel_load(r.device, "absent.spv", NULL, &kernel, &failure), TUFF_IO_ERROR);
+    ck_assert_int_eq(tuff_kernel_load(r.device, "absent.spv", NULL, &kernel, &failure),
+                     TUFF_IO_ERROR);
     RIG_CONTAINS(failure.message, "cannot read 'absent.spv'");
     rig_close(r);
 }
@@ -106,7 +121,8 @@ START_TEST(reads_a_damaged_module_safely)
     for (size_t i = 0; i < spirv.bytes / 4 * TUFF_COUNT(changes); i++) {
         spirv.words[i / TUFF_COUNT(changes)] ^= changes[i % TUFF_COUNT(changes)];
         tuff_kernel *kernel;
-        refused += tuff_kernel_create(device, spirv.words, spirv.bytes, NULL, &kernel, NULL) != TUFF_OK;
+        refused +=
+            tuff_kernel_create(device, spirv.words, spirv.bytes, NULL, &kernel, NULL) != TUFF_OK;
         tuff_kernel_destroy(kernel);
         spirv.words[i / TUFF_COUNT(changes)] ^= changes[i % TUFF_COUNT(changes)];
     }
@@ -123,7 +139,8 @@ START_TEST(finds_a_kernel_among_modules_in_a_file)
     rig r = rig_open(RIG_AS_IT_IS, NULL);
     rig_spirv first = rig_assemble("copy", NULL), second = rig_assemble("add", RIG_ADD_SIGNATURE);
     memcpy((char *)first.words + first.bytes, second.words, second.bytes);
-    expect_refusal(r, first.words, first.bytes + second.bytes, NULL, TUFF_INVALID, "name one of 'copy', 'add'");
+    expect_refusal(r, first.words, first.bytes + second.bytes, NULL, TUFF_INVALID,
+                   "name one of 'copy', 'add'");
     ck_assert(tuff_system_replace_file(path, first.words, first.bytes + second.bytes));
     tuff_kernel *loaded, *alone = rig_kernel(r, "add", RIG_ADD_SIGNATURE);
     ck_assert_int_eq(tuff_kernel_load(r.device, path, "add", &loaded, NULL), TUFF_OK);
@@ -144,7 +161,8 @@ START_TEST(suballocates_without_overlap)
         random = random * 1664525 + 1013904223;
         size_t place = step < LIVE ? (size_t)step : (random >> 8) % LIVE;
         tuff_buffer_destroy(buffers[place]);
-        wrong += tuff_buffer_create(r.device, (random >> 18) >> (random >> 4 & 7), &buffers[place], NULL) != TUFF_OK;
+        wrong += tuff_buffer_create(r.device, (random >> 18) >> (random >> 4 & 7), &buffers[place],
+                                    NULL) != TUFF_OK;
         memset(tuff_buffer_mapping(buffers[place]), (int)place, tuff_buffer_size(buffers[place]));
     }
     ck_assert_int_le(mock.device_blocks, 5);
@@ -156,7 +174,8 @@ START_TEST(suballocates_without_overlap)
     }
     ck_assert_uint_eq(wrong, 0);
     tuff_failure failure;
-    ck_assert_int_eq(tuff_buffer_create(r.device, UINT64_MAX, &buffers[0], &failure), TUFF_NO_MEMORY);
+    ck_assert_int_eq(tuff_buffer_create(r.device, UINT64_MAX, &buffers[0], &failure),
+                     TUFF_NO_MEMORY);
     RIG_CONTAINS(failure.message, "18446744073709551615 bytes");
     rig_close(r);
 }
@@ -211,11 +230,15 @@ static long run_with_cache(tuff_device_options options, uint64_t pipelines)
     mock.warm_caches = 0;
     ck_assert_int_eq(rig_create_device(&options, &r.device, NULL), TUFF_OK);
     ck_assert_int_eq(tuff_stream_create(r.device, NULL, &r.stream, NULL), TUFF_OK);
-    tuff_kernel *kernel = rig_kernel(r, "probe", "parameters=3 x=1 y=1 z=1 words=8; i32 memref binding=0;"
-                                     " i32 memref binding=1 access=2 rank=1 sizes=11 strides=1; index shared-bytes specialization=1;");
+    tuff_kernel *kernel = rig_kernel(r, "probe",
+                                     "parameters=3 x=1 y=1 z=1 words=8; i32 memref binding=0;"
+                                     " i32 memref binding=1 access=2 rank=1 sizes=11 strides=1; "
+                                     "index shared-bytes specialization=1;");
     for (uint32_t i = 0; i < pipelines; i++) {
         uint32_t word = 0, seen[11];
-        const tuff_argument arguments[] = {tuff_argument_host(&word, 4), tuff_argument_host(seen, sizeof seen), tuff_argument_int(TUFF_INDEX, i)};
+        const tuff_argument arguments[] = {tuff_argument_host(&word, 4),
+                                           tuff_argument_host(seen, sizeof seen),
+                                           tuff_argument_int(TUFF_INDEX, i)};
         RIG_OK(r, vulkanLaunch(r.stream, kernel, 1, 1, 1, arguments, 3));
         ck_assert_uint_eq(seen[9], i);
     }

@@ -28,7 +28,8 @@ static void ignore_timing(void *user, const tuff_timing *timing)
 
 static void use_buffers(run *r)
 {
-    STEP(r, tuff_kernel_create(r->device, r->add_code->words, r->add_code->bytes, NULL, &r->add, &r->failure));
+    STEP(r, tuff_kernel_create(r->device, r->add_code->words, r->add_code->bytes, NULL, &r->add,
+                               &r->failure));
     STEP(r, tuff_buffer_create(r->device, 8, &r->buffer, &r->failure));
     STEP(r, tuff_stream_fill(r->stream, r->buffer, 0, 8, (uint32_t[]){1, 2}, 8));
     STEP(r, tuff_stream_begin_recording(r->stream));
@@ -40,7 +41,9 @@ static void use_buffers(run *r)
     }
     STEP(r, tuff_event_create(r->stream, &r->event));
     STEP(r, tuff_event_wait(r->event, UINT64_MAX, NULL, &r->failure));
-    const tuff_argument arguments[] = {tuff_argument_buffer(r->buffer), tuff_argument_host(r->words, 8), tuff_argument_int(TUFF_I32, 100)};
+    const tuff_argument arguments[] = {tuff_argument_buffer(r->buffer),
+                                       tuff_argument_host(r->words, 8),
+                                       tuff_argument_int(TUFF_I32, 100)};
     STEP(r, vulkanLaunch(r->stream, r->add, 2, 1, 1, arguments, 3));
     if (r->status == TUFF_OK)
         ck_assert_mem_eq(r->words, ((uint32_t[]){141, 142}), 8);
@@ -49,13 +52,17 @@ static void use_buffers(run *r)
 static void use_images(run *r)
 {
     const tuff_image_options options = {sizeof options, TUFF_FORMAT_RGBA32F, 1, 1};
-    STEP(r, tuff_kernel_create(r->device, r->sample_code->words, r->sample_code->bytes, NULL, &r->sample, &r->failure));
+    STEP(r, tuff_kernel_create(r->device, r->sample_code->words, r->sample_code->bytes, NULL,
+                               &r->sample, &r->failure));
     STEP(r, tuff_sampler_create(r->device, NULL, &r->sampler, &r->failure));
     STEP(r, tuff_image_create(r->stream, &options, &r->texture));
     STEP(r, tuff_image_create(r->stream, &options, &r->result));
     STEP(r, tuff_stream_upload_image(r->stream, r->texture, 0, (float[]){1, 2, 3, 4}, 16));
-    const tuff_argument pair[] = {tuff_argument_image(r->texture, NULL), tuff_argument_image(r->texture, NULL)};
-    const tuff_argument arguments[] = {tuff_argument_array(pair, 2), tuff_argument_image(NULL, r->sampler), tuff_argument_image(r->result, NULL)};
+    const tuff_argument pair[] = {tuff_argument_image(r->texture, NULL),
+                                  tuff_argument_image(r->texture, NULL)};
+    const tuff_argument arguments[] = {tuff_argument_array(pair, 2),
+                                       tuff_argument_image(NULL, r->sampler),
+                                       tuff_argument_image(r->result, NULL)};
     STEP(r, vulkanLaunch(r->stream, r->sample, 1, 1, 1, arguments, 3));
     STEP(r, tuff_stream_download_image(r->stream, r->texel, r->result, 0, 16));
     STEP(r, tuff_stream_synchronize(r->stream));
@@ -66,7 +73,8 @@ static void use_images(run *r)
 static void check_failure(const run *r, tuff_status expected)
 {
     const char *message = r->failure.message[0] ? r->failure.message : tuff_stream_error(r->stream);
-    ck_assert_msg(r->status == expected, "call %ld, allocation %ld: status %d: %s", mock.failing_call, mock.failing_allocation, r->status, message);
+    ck_assert_msg(r->status == expected, "call %ld, allocation %ld: status %d: %s",
+                  mock.failing_call, mock.failing_allocation, r->status, message);
     RIG_CONTAINS(message, expected == TUFF_NO_MEMORY ? "memory" : "lost");
     if (expected == TUFF_DEVICE_LOST && r->stream)
         ck_assert_int_eq(tuff_stream_synchronize(r->stream), TUFF_DEVICE_LOST);
@@ -74,7 +82,9 @@ static void check_failure(const run *r, tuff_status expected)
 
 static tuff_status run_once(run r, tuff_status expected)
 {
-    const tuff_device_options device = {sizeof device, .disk_cache = true, .cache_directory = TUFF_BINARY_DIR "/test/unit/fault-cache"};
+    const tuff_device_options device = {sizeof device, .disk_cache = true,
+                                        .cache_directory =
+                                            TUFF_BINARY_DIR "/test/unit/fault-cache"};
     const tuff_stream_options stream = {sizeof stream, .profile = ignore_timing};
     mock.calls = mock.allocations = 0;
     mock.is_lost = false;
@@ -100,18 +110,21 @@ enum { CALLS_RUN_OUT_OF_MEMORY, CALLS_LOSE_THE_DEVICE, ALLOCATIONS_FAIL, FAULT_K
 
 START_TEST(survives_each_failure_in_turn)
 {
-    const rig_spirv add = rig_assemble("add", RIG_ADD_SIGNATURE), sample = rig_assemble("sample", NULL);
+    const rig_spirv add = rig_assemble("add", RIG_ADD_SIGNATURE),
+                    sample = rig_assemble("sample", NULL);
     long *failing = _i == ALLOCATIONS_FAIL ? &mock.failing_allocation : &mock.failing_call;
     const atomic_long *made = _i == ALLOCATIONS_FAIL ? &mock.allocations : &mock.calls;
     mock.is_discrete = true;
-    mock.failure = _i == CALLS_LOSE_THE_DEVICE ? VK_ERROR_DEVICE_LOST : VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    mock.failure =
+        _i == CALLS_LOSE_THE_DEVICE ? VK_ERROR_DEVICE_LOST : VK_ERROR_OUT_OF_DEVICE_MEMORY;
     tuff_device *keeper; /* or the loader would unload the driver after each run */
     ck_assert_int_eq(tuff_device_create(NULL, &keeper, NULL), TUFF_OK);
     int failures = 0;
     tuff_status status;
     do {
         ++*failing;
-        status = run_once((run){&add, &sample}, _i == CALLS_LOSE_THE_DEVICE ? TUFF_DEVICE_LOST : TUFF_NO_MEMORY);
+        status = run_once((run){&add, &sample},
+                          _i == CALLS_LOSE_THE_DEVICE ? TUFF_DEVICE_LOST : TUFF_NO_MEMORY);
         failures += status != TUFF_OK;
     } while (*made >= *failing);
     ck_assert_int_eq(status, TUFF_OK);
@@ -129,7 +142,8 @@ START_TEST(goes_on_after_a_failed_submission)
     mock.failure = VK_ERROR_OUT_OF_DEVICE_MEMORY;
     mock.failing_call = mock.calls + 2;
     RIG_FAILS(r, tuff_stream_flush(r.stream), TUFF_NO_MEMORY, "vkQueueSubmit");
-    RIG_FAILS(r, tuff_stream_synchronize(r.stream), TUFF_NO_MEMORY, "vkQueueSubmit"); /* the fill was lost */
+    RIG_FAILS(r, tuff_stream_synchronize(r.stream), TUFF_NO_MEMORY,
+              "vkQueueSubmit"); /* the fill was lost */
     ck_assert_uint_eq(rig_word(r, buffer, 0), 1);
     tuff_buffer_destroy(buffer);
     rig_close(r);

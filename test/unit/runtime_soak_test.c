@@ -21,7 +21,9 @@ static void launch_many(rig r, tuff_kernel *add, tuff_buffer *sum, int launches,
         tuff_buffer *temporary = NULL;
         if (are_cycles)
             status = tuff_buffer_create(r.device, 4 + 4 * (uint64_t)(i % 300), &temporary, NULL);
-        const tuff_argument arguments[] = {tuff_argument_buffer(sum), tuff_argument_buffer(temporary ? temporary : sum), tuff_argument_int(TUFF_I32, 1)};
+        const tuff_argument arguments[] = {tuff_argument_buffer(sum),
+                                           tuff_argument_buffer(temporary ? temporary : sum),
+                                           tuff_argument_int(TUFF_I32, 1)};
         if (status == TUFF_OK)
             status = vulkanLaunch(r.stream, add, 1, 1, 1, arguments, 3);
         tuff_buffer_destroy(temporary);

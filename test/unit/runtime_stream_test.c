@@ -15,7 +15,8 @@ START_TEST(moves_more_than_the_staging_ring_holds)
     for (uint32_t i = 0; i < WORDS - 1; i++)
         wrong += words[i] != 6 + i;
     ck_assert_uint_eq(wrong, 0);
-    RIG_FAILS(r, tuff_stream_upload(r.stream, buffer, 1, words, WORDS * sizeof *words), TUFF_INVALID, "do not fit");
+    RIG_FAILS(r, tuff_stream_upload(r.stream, buffer, 1, words, WORDS * sizeof *words),
+              TUFF_INVALID, "do not fit");
     RIG_FAILS(r, tuff_stream_download(r.stream, NULL, buffer, 0, 4), TUFF_INVALID, "NULL");
     free(words);
     tuff_buffer_destroy(buffer);
@@ -63,7 +64,8 @@ START_TEST(orders_uses_of_host_memory)
 {
     rig r = rig_open(_i, NULL);
     tuff_kernel *add = rig_kernel(r, "add", RIG_ADD_SIGNATURE);
-    tuff_buffer *idle = rig_counting_buffer(r, 9, 1), *busy = rig_counting_buffer(r, 1, 1), *copy = rig_counting_buffer(r, 0, 1);
+    tuff_buffer *idle = rig_counting_buffer(r, 9, 1), *busy = rig_counting_buffer(r, 1, 1),
+                *copy = rig_counting_buffer(r, 0, 1);
     uint32_t word = 0;
     RIG_OK(r, rig_add(r.stream, add, busy, busy, 1));
     RIG_OK(r, tuff_stream_download(r.stream, &word, busy, 0, 4));
@@ -117,7 +119,8 @@ START_TEST(keeps_random_work_in_order)
         buffers[i] = rig_counting_buffer(r, model[i] = i, 1);
     for (uint32_t step = 0; step < STEPS; step++) {
         random = random * 1664525 + 1013904223;
-        uint32_t from = (random >> 8) % BUFFERS, to = (random >> 16) % BUFFERS, choice = random >> 28;
+        uint32_t from = (random >> 8) % BUFFERS, to = (random >> 16) % BUFFERS,
+                 choice = random >> 28;
         if (step > STEPS - BUFFERS) /* a run with no hazard, longer than the list of accesses */
             choice = 15, from = 0, to = STEPS - step;
         if (choice == 0)
@@ -212,7 +215,8 @@ START_TEST(times_each_piece_of_work)
 {
     profile p = {0};
     mock.grid_limit = 4;
-    rig r = rig_open(RIG_AS_IT_IS, &(tuff_stream_options){sizeof(tuff_stream_options), .profile = gather_timing, .user = &p});
+    rig r = rig_open(RIG_AS_IT_IS, &(tuff_stream_options){sizeof(tuff_stream_options),
+                                                          .profile = gather_timing, .user = &p});
     tuff_kernel *add = rig_kernel(r, "add", RIG_ADD_SIGNATURE);
     tuff_buffer *buffer = rig_counting_buffer(r, 0, 10);
     RIG_OK(r, rig_add(r.stream, add, buffer, buffer, 1));
@@ -233,8 +237,10 @@ START_TEST(keeps_devices_apart)
     ck_assert_int_eq(tuff_stream_create(other.device, NULL, &other.stream, NULL), TUFF_OK);
     tuff_kernel *add = rig_kernel(r, "add", RIG_ADD_SIGNATURE);
     tuff_buffer *theirs = rig_counting_buffer(other, 7, 1);
-    RIG_FAILS(r, rig_add(r.stream, add, theirs, theirs, 1), TUFF_INVALID, "argument 0: the buffer belongs to another device");
-    RIG_FAILS(other, rig_add(other.stream, add, theirs, theirs, 1), TUFF_INVALID, "kernel 'add' belongs to another device");
+    RIG_FAILS(r, rig_add(r.stream, add, theirs, theirs, 1), TUFF_INVALID,
+              "argument 0: the buffer belongs to another device");
+    RIG_FAILS(other, rig_add(other.stream, add, theirs, theirs, 1), TUFF_INVALID,
+              "kernel 'add' belongs to another device");
     ck_assert_uint_eq(rig_word(other, theirs, 0), 7);
     tuff_buffer_destroy(theirs);
     tuff_kernel_destroy(add);
@@ -266,41 +272,61 @@ static void count_unlock(void *user)
 static void open_application(application *app, const VkDeviceCreateInfo *device_info)
 {
     tuff_vulkan_options *v = &app->vulkan;
-    *v = (tuff_vulkan_options){sizeof *v, .api_version = VK_API_VERSION_1_2, .device_info = device_info, .lock_queue = count_lock, .unlock_queue = count_unlock, .user = app};
-    const VkApplicationInfo about = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = v->api_version};
-    ck_assert(!vkCreateInstance(&(VkInstanceCreateInfo){VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &about}, NULL, &v->instance));
+    *v = (tuff_vulkan_options){sizeof *v,
+                               .api_version = VK_API_VERSION_1_2,
+                               .device_info = device_info,
+                               .lock_queue = count_lock,
+                               .unlock_queue = count_unlock,
+                               .user = app};
+    const VkApplicationInfo about = {VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .apiVersion = v->api_version};
+    ck_assert(!vkCreateInstance(
+        &(VkInstanceCreateInfo){VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &about},
+        NULL, &v->instance));
     ck_assert(vkEnumeratePhysicalDevices(v->instance, &(uint32_t){1}, &v->physical_device) >= 0);
     ck_assert(!vkCreateDevice(v->physical_device, device_info, NULL, &v->device));
     vkGetDeviceQueue(v->device, 0, 0, &v->queue);
-    const VkBufferCreateInfo buffer = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = 64, .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
+    const VkBufferCreateInfo buffer = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = 64,
+                                       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
     ck_assert(!vkCreateBuffer(v->device, &buffer, NULL, &app->buffer));
     /* Lavapipe's first type of memory can be mapped. */
-    ck_assert(!vkAllocateMemory(v->device, &(VkMemoryAllocateInfo){VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = 4096}, NULL, &app->memory));
+    ck_assert(!vkAllocateMemory(
+        v->device,
+        &(VkMemoryAllocateInfo){VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = 4096},
+        NULL, &app->memory));
     ck_assert(!vkBindBufferMemory(v->device, app->buffer, app->memory, 0));
     ck_assert(!vkMapMemory(v->device, app->memory, 0, 64, 0, (void **)&app->words));
 }
 
 START_TEST(adopts_a_device_and_a_buffer)
 {
-    const VkPhysicalDeviceVulkan12Features enabled = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .shaderInt8 = VK_TRUE};
-    const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1}};
-    const VkDeviceCreateInfo device_info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &enabled, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
+    const VkPhysicalDeviceVulkan12Features enabled = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .shaderInt8 = VK_TRUE};
+    const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                           .queueCount = 1, .pQueuePriorities = &(float){1}};
+    const VkDeviceCreateInfo device_info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &enabled,
+                                            .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
     application app = {0};
     open_application(&app, &device_info);
     rig r;
     ck_assert_int_eq(tuff_device_adopt(&app.vulkan, NULL, &r.device, NULL), TUFF_OK);
     ck_assert_int_eq(tuff_stream_create(r.device, NULL, &r.stream, NULL), TUFF_OK);
-    RIG_CONTAINS(tuff_device_target(r.device), "\nvulkan1.2\nspirvVersion=1.5\n+shaderInt8\n-shaderInt16\n-shaderInt64\n-shaderFloat16\n");
+    RIG_CONTAINS(
+        tuff_device_target(r.device),
+        "\nvulkan1.2\nspirvVersion=1.5\n+shaderInt8\n-shaderInt16\n-shaderInt64\n-shaderFloat16\n");
 
     tuff_buffer *buffer;
-    ck_assert_int_eq(tuff_buffer_adopt(r.device, app.buffer, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, 20, 8, &buffer, NULL), TUFF_OK);
+    ck_assert_int_eq(tuff_buffer_adopt(r.device, app.buffer, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, 20,
+                                       8, &buffer, NULL),
+                     TUFF_OK);
     memset(app.words, 0, 64);
     tuff_kernel *add = rig_kernel(r, "add", RIG_ADD_SIGNATURE);
     RIG_OK(r, rig_add(r.stream, add, buffer, buffer, 3));
     RIG_OK(r, tuff_stream_synchronize(r.stream));
     ck_assert_mem_eq(app.words + 4, ((uint32_t[]){0, 3, 3, 0}), 16);
     ck_assert(app.locks == 1 && app.unlocks == 1);
-    RIG_FAILS(r, tuff_stream_upload(r.stream, buffer, 0, "abcd", 4), TUFF_INVALID, "VkBufferUsageFlags");
+    RIG_FAILS(r, tuff_stream_upload(r.stream, buffer, 0, "abcd", 4), TUFF_INVALID,
+              "VkBufferUsageFlags");
     tuff_buffer_destroy(buffer);
     tuff_kernel_destroy(add);
     rig_close(r);

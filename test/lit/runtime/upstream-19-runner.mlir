@@ -7,7 +7,7 @@
 // RUN:   --finalize-memref-to-llvm --llvm-request-c-wrappers --convert-func-to-llvm \
 // RUN:   --reconcile-unrealized-casts --launch-func-to-vulkan
 // RUN: mlir-cpu-runner-19 %t --entry-point-result=void \
-// RUN:   --shared-libs=%lib/libtuff_mlir_runtime.so,%mlir_lib/libmlir_runner_utils.so | FileCheck %s
+// RUN:   --shared-libs=%lib/libtuff_mlir_runtime.so,%runner_utils | FileCheck %s
 
 // CHECK: [-6, -6, -6]
 // CHECK-NEXT: [-6, -6, -6]

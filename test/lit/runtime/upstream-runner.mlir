@@ -4,9 +4,9 @@
 // UNSUPPORTED: sanitizers
 // RUN: mlir-opt %s --test-vulkan-runner-pipeline -o %t
 // RUN: mlir-runner %t --entry-point-result=void \
-// RUN:   --shared-libs=%lib/libtuff_mlir_runtime.so,%mlir_lib/libmlir_runner_utils.so | FileCheck %s
+// RUN:   --shared-libs=%lib/libtuff_mlir_runtime.so,%runner_utils | FileCheck %s
 // RUN: env TUFF_DEVICE=abacus not mlir-runner %t --entry-point-result=void \
-// RUN:   --shared-libs=%lib/libtuff_mlir_runtime.so,%mlir_lib/libmlir_runner_utils.so 2>&1 \
+// RUN:   --shared-libs=%lib/libtuff_mlir_runtime.so,%runner_utils 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ERROR
 
 // ERROR: tuff_mlir_runtime: error: no device matches 'abacus'
