@@ -38,6 +38,7 @@ static const tuff_pass *const standard[] = {
 
     /* Memrefs become resources, and what the target lacks is emulated. */
     &tuff_pass_assign_bindings,
+    &tuff_pass_form_dot_products,
     &tuff_pass_legalize_arithmetic,
     &tuff_pass_decorate_layout,
 

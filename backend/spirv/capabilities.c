@@ -136,6 +136,7 @@ void tuff_need_instruction(tuff_emitter *e, const tuff_op *op)
         need_image_format(e, op, SpvCapabilityStorageImageWriteWithoutFormat);
         return;
     case TUFF_SPIRV_S_DOT:
+    case TUFF_SPIRV_SU_DOT:
     case TUFF_SPIRV_U_DOT:
         tuff_need_capability(e,
                              tuff_get(op, TUFF_KEY_FORMAT)

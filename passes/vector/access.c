@@ -201,6 +201,23 @@ static tuff_value **items_from(const tuff_vector_job *job, tuff_value *vector)
     return job->lanes;
 }
 
+/* What the alignment of a vector's first row says of every row. */
+static const tuff_attr *alignment_of_rows(tuff_context *ctx, const row *first, uint32_t outer_rank)
+{
+    const tuff_type *memref = first->memref->type;
+    int64_t strides[TUFF_MAX_RANK], offset;
+    if (!first->alignment || outer_rank >= memref->rank ||
+        !tuff_strides_of(memref, strides, &offset))
+        return NULL;
+    uint64_t multiples = first->alignment->bits;
+    for (uint32_t i = 0; i < outer_rank; i++) {
+        int64_t stride = strides[memref->rank - 2 - i];
+        multiples |= (uint64_t)(stride == TUFF_DYNAMIC ? 1 : stride) *
+                     (uint64_t)tuff_storage_bytes(memref->element);
+    }
+    return tuff_int_attr(ctx, TUFF_I64, INT64_C(1) << tuff_trailing_zeros(multiples));
+}
+
 /* Accesses each row of a vector whose axes are the memref's last dimensions. */
 static void access_rows(const tuff_vector_job *job, row first, const tuff_type *vector)
 {
@@ -224,7 +241,7 @@ static void access_rows(const tuff_vector_job *job, row first, const tuff_type *
         access_row(b, &r);
         first.items += first.count;
         first.mask = first.mask ? first.mask + first.count : NULL;
-        first.alignment = NULL;
+        first.alignment = alignment_of_rows(b->ctx, &first, outer_rank);
     } while (tuff_next_position(at, vector->sizes, outer_rank));
 }
 
