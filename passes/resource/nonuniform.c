@@ -55,6 +55,7 @@ typedef struct section {
     tuff_op_list ops;         /* in order, and in one block */
     tuff_map members;         /* the same, as a set */
     tuff_value_list escaping; /* their results that are used after it */
+    bool has_effects; /* so far, as ops are gathered */
 } section;
 
 /* Whether the value stands for a descriptor or a place in one, and so cannot pass through a phi. */
@@ -262,6 +263,7 @@ static void add_member(lowering *l, section *s, tuff_op *op)
 {
     TUFF_PUSH(l->b->scratch, &s->ops, op);
     tuff_map_put(l->b->scratch, &s->members, op, op);
+    s->has_effects |= !tuff_is_removable(op);
 }
 
 /* Whether the op could as well run before the section. */
@@ -272,6 +274,8 @@ static bool can_go_first(const lowering *l, const section *s, const tuff_op *op)
             return false;
     if (op->code != TUFF_SPIRV_LOAD)
         return tuff_is(op, TUFF_PURE);
+    if (!s->has_effects && !tuff_get(op, TUFF_KEY_MEMORY_ACCESS))
+        return true;
     const tuff_op *global = tuff_global_behind(l->b->module, tuff_operand(op, 0));
     return makes_handle(op) || tuff_operand(op, 0)->type->variant == SpvStorageClassPushConstant ||
            (global && tuff_get_named(global, TUFF_NON_WRITABLE) &&
