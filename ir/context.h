@@ -78,7 +78,8 @@ struct tuff_module {
     tuff_line_cache line_cache;
     const tuff_attr *resources; /* a dictionary of blobs as strings, alignment first; or NULL */
     tuff_compile_flags flags;
-    uint32_t value_count; /* the next value's id */
+    bool target_was_given; /* in the flags, before it was recorded in the module */
+    uint32_t value_count;  /* the next value's id */
     uint32_t device_index_bits;
     tuff_map symbols, constants, targets; /* caches */
     tuff_status status; /* once it is not TUFF_OK, the module can only be released */

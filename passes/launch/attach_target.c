@@ -17,6 +17,7 @@ static void attach_target(tuff_builder *b, tuff_op *root, const tuff_pass_use *u
         if (op == root || (tuff_is(op, TUFF_SYMBOL_TABLE) && tuff_target_declarer(op) == op))
             tuff_set_named(b->module, op, TUFF_TARGET_ATTR, target_text(b, op));
     /* The module now speaks for itself. */
+    b->module->target_was_given |= b->module->flags.target != NULL;
     b->module->flags.target = NULL;
 }
 

@@ -73,7 +73,7 @@ static void check_range(const tuff_binder *binder, const tuff_memory *memory)
         CHECK_LIMIT(binder, bytes, "bytes in one uniform buffer", maxUniformBufferRange);
     /* A target that nobody chose has the least range of any device. The launch checks the real one.
      */
-    else if (bytes != UINT64_MAX && binder->b->module->flags.target)
+    else if (bytes != UINT64_MAX && binder->b->module->target_was_given)
         CHECK_LIMIT(binder, bytes, "bytes in one storage buffer", maxStorageBufferRange);
 }
 
