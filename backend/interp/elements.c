@@ -57,7 +57,7 @@ void tuff_decode(tuff_here here, tuff_datum to, const unsigned char *bytes)
     for (uint32_t lane = 0; lane < count; lane++) {
         uint64_t bits = tuff_read_scalar(bytes + lane_position(to.type, lane), scalar);
         if (width < scalar->width && here.thread->launch->checker)
-            tuff_check_index(here, (int64_t)bits, "the loaded value");
+            tuff_check_index(here, (int64_t)bits, "the loaded value is");
         to.bits[lane] = tuff_truncate(bits, width);
     }
 }

@@ -72,7 +72,7 @@ static void query(tuff_thread *t, const tuff_site *site)
 {
     int64_t value = (int64_t)answer(t, site->op);
     if (t->launch->checker)
-        tuff_check_index((tuff_here){t, site}, value, "the id");
+        tuff_check_index((tuff_here){t, site}, value, "the id is");
     tuff_set_int_output(t, site, 0, value);
 }
 

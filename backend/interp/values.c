@@ -40,7 +40,7 @@ static void check_for_overflow(tuff_thread *t, const tuff_site *site, const uint
 {
     tuff_lane wide = site->lane;
     uint64_t operands[MAX_OPERANDS] = {in[0], in[1]}, exact = 0;
-    const char *origin = "the value";
+    const char *origin = "the operand is";
     switch (site->op->code) {
     case TUFF_ARITH_ADDI:
     case TUFF_ARITH_SUBI:
@@ -70,7 +70,7 @@ static void check_for_overflow(tuff_thread *t, const tuff_site *site, const uint
     if (tuff_sign_extend(exact, t->index_bits) == (int64_t)exact)
         return;
     if (!origin)
-        origin = tuff_format(tuff_temporaries(t), "'%s' of %" PRId64 " and %" PRId64 ", which is",
+        origin = tuff_format(tuff_temporaries(t), "'%s' of %" PRId64 " and %" PRId64 " gives",
                              site->op->info->name, (int64_t)operands[0], (int64_t)operands[1]);
     tuff_check_index((tuff_here){t, site}, (int64_t)exact, origin);
 }

@@ -53,7 +53,7 @@ func.func @main() {
   vector.print %byte : i8 punctuation <comma>
   vector.print %mask : vector<2xi1> punctuation <no_punctuation>
   vector.print punctuation <close>
-  vector.print
+  vector.print punctuation <newline>
 
   func.call @printOpen() : () -> ()
   func.call @printF32(%single) : (f32) -> ()
