@@ -124,6 +124,35 @@ tuff_value *tuff_fold_lattice(tuff_builder *b, tuff_op *op)
     return fold_monoid(b, op);
 }
 
+/* Reads `value` as x & mask, where it is a field of x that was shifted out and back, or masked.
+ * Returns x. */
+static tuff_value *field_of(const tuff_builder *b, tuff_value *value, uint64_t *mask)
+{
+    uint64_t up = 0, down, kept = UINT64_MAX;
+    tuff_op *raised = with_constant(b, value, TUFF_ARITH_SHLI, &up);
+    tuff_value *inner = raised ? left(raised) : value;
+    tuff_op *masked = with_constant(b, inner, TUFF_ARITH_ANDI, &kept);
+    inner = masked ? left(masked) : inner;
+    *mask = kept;
+    if (!raised)
+        return inner;
+    tuff_op *lowered = with_constant(b, inner, TUFF_ARITH_SHRUI, &down);
+    bool is_back = lowered && down == up && up < tuff_width_at(b, value->type);
+    *mask = is_back ? kept << up : UINT64_MAX;
+    return is_back ? left(lowered) : value;
+}
+
+/* Two fields of one value are one field, so a word that was cut into lanes is joined for free. */
+tuff_value *tuff_fold_ori(tuff_builder *b, tuff_op *op)
+{
+    uint64_t first, second;
+    tuff_value *whole = field_of(b, left(op), &first);
+    if (whole != field_of(b, right(op), &second))
+        return tuff_fold_lattice(b, op);
+    return tuff_binary(b, TUFF_ARITH_ANDI, whole,
+                       tuff_const_wrapped(b, whole->type, first | second));
+}
+
 tuff_value *tuff_fold_quotient(tuff_builder *b, tuff_op *op)
 {
     return is_int(b, right(op), 1) ? left(op) : NULL;

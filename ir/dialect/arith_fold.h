@@ -11,6 +11,6 @@ tuff_fold_fn tuff_fold_quotient, tuff_fold_remainder, tuff_fold_shift, tuff_fold
 tuff_fold_fn tuff_fold_addf, tuff_fold_subf, tuff_fold_mulf, tuff_fold_divf, tuff_fold_negf;
 tuff_fold_fn tuff_fold_extremum, tuff_fold_cmpf, tuff_fold_select;
 tuff_fold_fn tuff_fold_extension, tuff_fold_trunci, tuff_fold_truncf, tuff_fold_index_cast;
-tuff_fold_fn tuff_fold_bitcast;
+tuff_fold_fn tuff_fold_bitcast, tuff_fold_ori;
 
 #endif
