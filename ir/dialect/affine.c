@@ -675,16 +675,49 @@ static const tuff_shape delinearize = {
     .verify = verify_basis,
 };
 
+static const tuff_step *const linearized =
+    SYNTAX(SUBSCRIPTS(TUFF_AFFINE_INDICES), LITERAL("by"),
+           MIXED_LIST(TUFF_AFFINE_BASIS, STATIC_BASIS, "()"));
+
+static void parse_linearize(tuff_parser *p, tuff_parsed_op *op)
+{
+    if (tuff_accept(p, "disjoint"))
+        tuff_parsed_set(op, TUFF_KEY_DISJOINT, tuff_unit_attr(tuff_parser_context(p)));
+    tuff_parse_steps(p, op, linearized);
+    tuff_parse_attr_dict(p, op, NULL);
+    tuff_expect(p, ":");
+    tuff_parse_types(p, &op->results);
+}
+
+/* Upstream's generic form has `disjoint = false` in place of an absent unit. */
+static void print_linearize(tuff_printer *p, const tuff_op *op)
+{
+    const tuff_attr *disjoint = tuff_get(op, TUFF_KEY_DISJOINT);
+    bool is_disjoint = disjoint && (disjoint->kind == TUFF_ATTR_UNIT || disjoint->bits != 0);
+    tuff_print(p, is_disjoint ? " disjoint " : " ");
+    tuff_print_steps(p, op, linearized);
+    tuff_print_attr_dict(p, op, NULL, TUFF_KEYS(TUFF_KEY_DISJOINT, TUFF_KEY_STATIC_BASIS));
+    tuff_print(p, " : index");
+}
+
+static void verify_linearize(tuff_module *module, const tuff_op *op)
+{
+    const tuff_attr *disjoint = tuff_get(op, TUFF_KEY_DISJOINT);
+    if (disjoint && disjoint->kind != TUFF_ATTR_UNIT &&
+        !(disjoint->kind == TUFF_ATTR_INTEGER && tuff_is_bool(disjoint->type)))
+        tuff_invalid(module, op, "needs 'disjoint' to be a unit or a boolean");
+    verify_basis(module, op);
+}
+
 static const tuff_shape linearize = {
     .operands = {{TUFF_AN_INDEX, TUFF_VARIADIC}, {TUFF_AN_INDEX, TUFF_VARIADIC}},
     .results = {{TUFF_AN_INDEX}},
     .attrs = {{TUFF_KEY_STATIC_BASIS, TUFF_ATTR_DENSE_ARRAY, TUFF_REQUIRED, TUFF_I64},
-              {TUFF_KEY_DISJOINT, TUFF_ATTR_UNIT, TUFF_MAY_BE_ABSENT}},
+              {TUFF_KEY_DISJOINT, TUFF_ANY_ATTR, TUFF_MAY_BE_ABSENT}},
     .segmented = true,
-    .syntax = SYNTAX(IF_ATTR(DISJOINT, LITERAL("disjoint")), SUBSCRIPTS(TUFF_AFFINE_INDICES),
-                     LITERAL("by"), MIXED_LIST(TUFF_AFFINE_BASIS, STATIC_BASIS, "()"), ATTR_DICT,
-                     LITERAL(":"), TYPES(TUFF_RESULT(0))),
-    .verify = verify_basis,
+    .parse = parse_linearize,
+    .print = print_linearize,
+    .verify = verify_linearize,
 };
 
 #define TUFF_OP TUFF_DEFINE_ROW
