@@ -6,7 +6,7 @@
 #include "runtime/hazards.h"
 #include "runtime/kernel.h"
 
-enum { TUFF_BATCH_COMMANDS = 512, TUFF_RECENT_OBJECTS = 61 };
+enum { TUFF_BATCH_COMMANDS = 512, TUFF_RECENT_OBJECTS = 61, TUFF_REMEMBERED_BYTES = 512 };
 
 /* What the host does once a command has run. */
 typedef struct tuff_completion {
@@ -46,7 +46,8 @@ typedef struct tuff_batch {
     tuff_rt_list objects, completions;
     const tuff_object *recent[TUFF_RECENT_OBJECTS]; /* most of `objects`, by address */
     tuff_hazards hazards;
-    VkPipeline pipeline; /* that is bound */
+    VkPipeline pipeline; /* that is bound, with these: */
+    char descriptors[TUFF_REMEMBERED_BYTES], constants[TUFF_REMEMBERED_BYTES];
     uint32_t command_count;
     uint64_t staging_used;
     uint64_t fresh_bytes; /* of buffers that nothing used before, and that may be temporary */

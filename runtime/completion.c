@@ -1,9 +1,9 @@
 /* The host's part of finished work: downloads, kernels' messages, and timings. */
+#include "runtime/bulk_copy.h"
 #include "runtime/stream.h"
 #include "support/message.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { CLAIMED_WORD, ASSERTION_WORD, FIRST_RECORD_WORD };
 
@@ -134,7 +134,7 @@ void tuff_stream_complete(tuff_stream *stream, const tuff_batch *batch)
         } else if (c->kind == TUFF_COMPLETE_MESSAGES) {
             deliver_messages(stream, c->as.messages.kernel, c->as.messages.words);
         } else if (c->as.download.to) {
-            memcpy(c->as.download.to, c->as.download.from, c->as.download.bytes);
+            tuff_rt_bulk_copy(c->as.download.to, c->as.download.from, c->as.download.bytes);
             stream->pending_downloads--;
         }
     }

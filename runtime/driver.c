@@ -16,6 +16,7 @@ typedef struct candidate {
     VkPhysicalDevice physical;
     uint32_t queue_family;
     VkPhysicalDeviceType type;
+    uint64_t merit; /* its kind, and then its version of Vulkan */
 } candidate;
 
 typedef struct candidates {
@@ -208,12 +209,14 @@ static void consider(const tuff_driver *vk, VkPhysicalDevice physical, candidate
     candidate c = {.physical = physical};
     if (properties.deviceType < TUFF_COUNT(device_kinds))
         c.type = properties.deviceType;
+    c.merit = (uint64_t)device_kinds[c.type].preference << 32 |
+              VK_API_VERSION_MINOR(properties.apiVersion);
     VkQueueFamilyProperties family;
     for (; tuff_driver_queue_family(vk, physical, c.queue_family, &family); c.queue_family++) {
         if (!(family.queueFlags & VK_QUEUE_COMPUTE_BIT))
             continue;
         list->items[list->count] = c;
-        if (device_kinds[c.type].preference > device_kinds[list->items[list->best].type].preference)
+        if (c.merit > list->items[list->best].merit)
             list->best = list->count;
         list->count++;
         return;

@@ -6,6 +6,14 @@
 
 #include <string.h>
 
+static void forget_earlier(tuff_hazards *hazards)
+{
+    hazards->count -= hazards->earlier;
+    memmove(hazards->accesses, hazards->accesses + hazards->earlier,
+            hazards->count * sizeof(tuff_access));
+    hazards->earlier = 0;
+}
+
 void tuff_hazards_note(tuff_hazards *hazards, tuff_access access)
 {
     for (uint32_t i = 0; i < hazards->earlier && !hazards->has_conflict; i++) {
@@ -16,10 +24,7 @@ void tuff_hazards_note(tuff_hazards *hazards, tuff_access access)
     }
     if (hazards->count == TUFF_TRACKED_ACCESSES && hazards->earlier > 0) {
         hazards->has_conflict = true;
-        hazards->count -= hazards->earlier;
-        memmove(hazards->accesses, hazards->accesses + hazards->earlier,
-                hazards->count * sizeof access);
-        hazards->earlier = 0;
+        forget_earlier(hazards);
     }
     if (hazards->count < TUFF_TRACKED_ACCESSES)
         hazards->accesses[hazards->count++] = access;
@@ -27,22 +32,21 @@ void tuff_hazards_note(tuff_hazards *hazards, tuff_access access)
         hazards->current_overflowed = true;
 }
 
-tuff_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_launch)
+tuff_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_plain_launch)
 {
     tuff_barrier barrier = TUFF_BARRIER_NONE;
     if (hazards->has_conflict || hazards->earlier_overflowed ||
-        (!is_launch && hazards->has_hidden_launches)) {
-        barrier = is_launch && !hazards->has_transfers ? TUFF_BARRIER_LAUNCHES : TUFF_BARRIER_FULL;
+        (!is_plain_launch && hazards->has_hidden_launches)) {
+        barrier =
+            is_plain_launch && !hazards->has_other_work ? TUFF_BARRIER_LAUNCHES : TUFF_BARRIER_FULL;
         hazards->has_hidden_launches = barrier == TUFF_BARRIER_LAUNCHES;
-        hazards->has_transfers = false;
-        hazards->count -= hazards->earlier;
-        memmove(hazards->accesses, hazards->accesses + hazards->earlier,
-                hazards->count * sizeof(tuff_access));
+        hazards->has_other_work = false;
+        forget_earlier(hazards);
     }
     hazards->earlier = hazards->count;
     hazards->earlier_overflowed = hazards->current_overflowed;
     hazards->has_conflict = hazards->current_overflowed = false;
-    hazards->has_transfers |= !is_launch;
+    hazards->has_other_work |= !is_plain_launch;
     return barrier;
 }
 
@@ -52,8 +56,7 @@ void tuff_barrier_record(const tuff_device *device, VkCommandBuffer commands, tu
         COMPUTE = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
         BOTH = COMPUTE | VK_PIPELINE_STAGE_TRANSFER_BIT,
         ALL = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-        SHADER =
-            VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_UNIFORM_READ_BIT,
+        SHADER = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT,
         TRANSFER = VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
         ANY = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT
     };
@@ -64,7 +67,7 @@ void tuff_barrier_record(const tuff_device *device, VkCommandBuffer commands, tu
         [TUFF_BARRIER_LAUNCHES] = {COMPUTE, COMPUTE, VK_ACCESS_SHADER_WRITE_BIT, SHADER},
         [TUFF_BARRIER_FULL] = {BOTH, BOTH,
                                VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
-                               SHADER | TRANSFER},
+                               SHADER | TRANSFER | VK_ACCESS_UNIFORM_READ_BIT},
         [TUFF_BARRIER_OUTSIDE] = {ALL, ALL | VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
                                   ANY},
     };

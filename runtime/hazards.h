@@ -18,21 +18,22 @@ typedef struct tuff_hazards {
     uint32_t earlier, count; /* those from `earlier` on are the current command's */
     bool has_conflict;
     bool earlier_overflowed, current_overflowed;
-    bool has_transfers;       /* since the last full barrier */
+    bool has_other_work;      /* than plain launches, since the last full barrier */
     bool has_hidden_launches; /* that only a barrier between launches has ordered */
 } tuff_hazards;
 
 typedef enum tuff_barrier {
     TUFF_BARRIER_NONE,
-    TUFF_BARRIER_LAUNCHES, /* orders launches after launches, and no more */
+    TUFF_BARRIER_LAUNCHES, /* orders plain launches after launches, and no more */
     TUFF_BARRIER_FULL,
     TUFF_BARRIER_OUTSIDE /* also with the host, and with whatever else uses the queue */
 } tuff_barrier;
 
 void tuff_hazards_note(tuff_hazards *hazards, tuff_access access);
 
-/* Ends the current command's notes, and says which barrier must come before it. */
-tuff_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_launch);
+/* Ends the current command's notes, and says which barrier must come before it. A plain
+ * launch is one that reads no uniform buffer, which has a cache of its own to empty. */
+tuff_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_plain_launch);
 
 void tuff_barrier_record(const tuff_device *device, VkCommandBuffer commands, tuff_barrier barrier);
 

@@ -137,7 +137,7 @@ static tuff_status clear(tuff_stream *stream, tuff_image *image)
         .subresourceRange = all_levels(image),
     };
     tuff_batch *batch = stream->batch;
-    tuff_stream_order(stream, TUFF_WORK_FILL);
+    tuff_stream_order(stream, false);
     vk->CmdPipelineBarrier(batch->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
                            VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &layout);
     vk->CmdClearColorImage(batch->commands, image->handle, VK_IMAGE_LAYOUT_GENERAL,
@@ -202,7 +202,7 @@ static tuff_status open_transfer(tuff_stream *stream, tuff_work_kind kind, tuff_
     *region = (VkBufferImageCopy){staging->offset,
                                   .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, 1},
                                   .imageExtent = extent};
-    tuff_stream_order(stream, kind);
+    tuff_stream_order(stream, false);
     return TUFF_OK;
 }
 

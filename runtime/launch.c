@@ -103,33 +103,71 @@ static tuff_status use_extra(const tuff_launch *launch, const tuff_slot *slot, t
                           writes, &launch->stream->failure);
 }
 
-static void record_descriptors(const tuff_launch *launch, const VkDescriptorSet *sets)
+static void describe_writes(const tuff_launch *launch, const VkDescriptorSet *sets)
 {
-    const tuff_kernel *kernel = launch->kernel;
-    const tuff_device *device = kernel->object.device;
-    VkCommandBuffer commands = launch->stream->batch->commands;
-    for (uint32_t i = 0; i < kernel->slot_count; i++) {
-        const tuff_slot *slot = &kernel->slots[i];
+    for (uint32_t i = 0; i < launch->kernel->slot_count; i++) {
+        const tuff_slot *slot = &launch->kernel->slots[i];
         const tuff_descriptor *first = &launch->descriptors[slot->first_descriptor];
         launch->writes[i] = (VkWriteDescriptorSet){
-            TUFF_VK(WRITE_DESCRIPTOR_SET),
-            .dstSet = sets ? sets[slot->declared->set] : VK_NULL_HANDLE,
-            .dstBinding = slot->declared->binding,
-            .descriptorCount = slot->count,
-            .descriptorType = slot->type,
-            .pImageInfo = &first->image,
+            TUFF_VK(WRITE_DESCRIPTOR_SET),         .dstSet = sets[slot->declared->set],
+            .dstBinding = slot->declared->binding, .descriptorCount = slot->count,
+            .descriptorType = slot->type,          .pImageInfo = &first->image,
             .pBufferInfo = &first->buffer,
         };
     }
-    if (sets) {
-        device->vk.UpdateDescriptorSets(device->handle, kernel->slot_count, launch->writes, 0,
-                                        NULL);
-        device->vk.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout,
-                                         0, kernel->set_count, sets, 0, NULL);
-    } else if (kernel->slot_count > 0) {
-        device->vk.CmdPushDescriptorSetKHR(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout,
-                                           0, kernel->slot_count, launch->writes);
+}
+
+static tuff_status record_descriptors(const tuff_launch *launch)
+{
+    const tuff_kernel *kernel = launch->kernel;
+    const tuff_device *device = kernel->object.device;
+    tuff_batch *batch = launch->stream->batch;
+    if (kernel->pushes_descriptors) {
+        describe_writes(launch, &(VkDescriptorSet){VK_NULL_HANDLE});
+        device->vk.CmdPushDescriptorSetKHR(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                           kernel->layout, 0, kernel->slot_count, launch->writes);
+        return TUFF_OK;
     }
+    VkDescriptorSet sets[TUFF_MOST_SETS];
+    tuff_status status = tuff_batch_allocate_sets(batch, kernel, sets, &launch->stream->failure);
+    if (status != TUFF_OK)
+        return status;
+    describe_writes(launch, sets);
+    device->vk.UpdateDescriptorSets(device->handle, kernel->slot_count, launch->writes, 0, NULL);
+    device->vk.CmdBindDescriptorSets(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                     kernel->layout, 0, kernel->set_count, sets, 0, NULL);
+    return TUFF_OK;
+}
+
+/* Whether the batch already has these bytes bound. From now on it is taken to have them. */
+static bool is_bound(char *remembered, bool has_pipeline, const void *wanted, size_t bytes)
+{
+    if (bytes > TUFF_REMEMBERED_BYTES)
+        return false;
+    if (bytes == 0 || (has_pipeline && memcmp(remembered, wanted, bytes) == 0))
+        return true;
+    memcpy(remembered, wanted, bytes);
+    return false;
+}
+
+/* Binds only what differs from the last launch: a loop's launches often differ in little. */
+static tuff_status record_state(const tuff_launch *launch, VkPipeline pipeline)
+{
+    const tuff_kernel *kernel = launch->kernel;
+    const tuff_driver *vk = &kernel->object.device->vk;
+    tuff_batch *batch = launch->stream->batch;
+    bool has_pipeline = batch->pipeline == pipeline;
+    if (!has_pipeline)
+        vk->CmdBindPipeline(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    if (!is_bound(batch->constants, has_pipeline, launch->constants, kernel->push_bytes))
+        vk->CmdPushConstants(batch->commands, kernel->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                             kernel->push_bytes, launch->constants);
+    tuff_status status = TUFF_OK;
+    if (!is_bound(batch->descriptors, has_pipeline, launch->descriptors,
+                  kernel->descriptor_count * sizeof *launch->descriptors))
+        status = record_descriptors(launch);
+    batch->pipeline = status == TUFF_OK ? pipeline : VK_NULL_HANDLE;
+    return status;
 }
 
 static tuff_status record_dispatch(const tuff_launch *launch, VkPipeline pipeline,
@@ -137,9 +175,6 @@ static tuff_status record_dispatch(const tuff_launch *launch, VkPipeline pipelin
 {
     tuff_stream *stream = launch->stream;
     const tuff_kernel *kernel = launch->kernel;
-    const tuff_driver *vk = &kernel->object.device->vk;
-    VkDescriptorSet sets[TUFF_MOST_SETS];
-    bool has_sets = kernel->set_count > 0 && !kernel->pushes_descriptors;
     tuff_status status = tuff_stream_open(stream, 0, NULL);
     if (status == TUFF_OK)
         status = use_operands(launch);
@@ -147,21 +182,12 @@ static tuff_status record_dispatch(const tuff_launch *launch, VkPipeline pipelin
         status = use_extra(launch, kernel->constants_slot, own.constants, false);
     if (status == TUFF_OK)
         status = use_extra(launch, kernel->messages_slot, own.messages, true);
-    if (status == TUFF_OK && has_sets)
-        status = tuff_batch_allocate_sets(stream->batch, kernel, sets, &stream->failure);
+    if (status == TUFF_OK)
+        status = record_state(launch, pipeline);
     if (status != TUFF_OK)
         return status;
-
-    tuff_batch *batch = stream->batch;
-    tuff_stream_order(stream, TUFF_WORK_LAUNCH);
-    if (batch->pipeline != pipeline)
-        vk->CmdBindPipeline(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    batch->pipeline = pipeline;
-    record_descriptors(launch, has_sets ? sets : NULL);
-    if (kernel->push_bytes > 0)
-        vk->CmdPushConstants(batch->commands, kernel->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                             kernel->push_bytes, launch->constants);
-    vk->CmdDispatch(batch->commands, size[0], size[1], size[2]);
+    tuff_stream_order(stream, kernel->descriptors_of_type[VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER] == 0);
+    kernel->object.device->vk.CmdDispatch(stream->batch->commands, size[0], size[1], size[2]);
     if (own.messages)
         tuff_stream_complete_later(
             stream, (tuff_completion){TUFF_COMPLETE_MESSAGES,

@@ -68,7 +68,8 @@ tuff_status tuff_stream_replay(tuff_stream *stream, tuff_recording *recording)
                          sizeof(tuff_completion)))
         return TUFF_FAIL_NO_MEMORY(&stream->failure);
 
-    tuff_stream_order(stream, TUFF_WORK_REPLAY);
+    batch->hazards.has_conflict = batch->command_count > 0; /* it may touch anything */
+    tuff_stream_order(stream, false);
     device->vk.CmdExecuteCommands(batch->commands, 1, &recording->batch.commands);
     batch->hazards = (tuff_hazards){0}; /* it ended with a barrier */
     batch->pipeline = VK_NULL_HANDLE;

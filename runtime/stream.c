@@ -144,13 +144,13 @@ static void write_timestamp(const tuff_batch *batch, uint32_t query)
                                             batch->timestamps, query);
 }
 
-void tuff_stream_order(tuff_stream *stream, tuff_work_kind kind)
+void tuff_stream_order(tuff_stream *stream, bool is_plain_launch)
 {
     tuff_batch *batch = stream->batch;
-    if (batch->command_count > 0 && (is_profiling(stream) || kind == TUFF_WORK_REPLAY))
+    if (batch->command_count > 0 && is_profiling(stream))
         batch->hazards.has_conflict = true;
     tuff_barrier_record(batch->device, batch->commands,
-                        tuff_hazards_resolve(&batch->hazards, kind == TUFF_WORK_LAUNCH));
+                        tuff_hazards_resolve(&batch->hazards, is_plain_launch));
     write_timestamp(batch, 2 * batch->command_count);
 }
 

@@ -2,7 +2,7 @@
  *
  * A command is added in four steps. tuff_stream_open makes room; tuff_batch_use and its kin name
  * what the command touches; tuff_stream_order adds any barrier; and, once it is recorded,
- * tuff_stream_close counts it. A failure before the third step leaves no trace. */
+ * tuff_stream_close counts it. A failure before the third step has added no work. */
 #ifndef TUFF_RUNTIME_STREAM_H
 #define TUFF_RUNTIME_STREAM_H
 
@@ -44,7 +44,7 @@ typedef struct tuff_staging {
 
 /* Afterwards `stream->batch` takes a command and one completion. `staging` may be NULL. */
 tuff_status tuff_stream_open(tuff_stream *stream, uint64_t staging_bytes, tuff_staging *staging);
-void tuff_stream_order(tuff_stream *stream, tuff_work_kind kind);
+void tuff_stream_order(tuff_stream *stream, bool is_plain_launch);
 void tuff_stream_complete_later(tuff_stream *stream, tuff_completion completion);
 tuff_status tuff_stream_close(tuff_stream *stream, tuff_timing work);
 

@@ -1,6 +1,7 @@
 /* Uploads, downloads, copies and fills of buffers. Host memory goes through the stream's staging
  * ring a piece at a time, so the host's copy of one piece overlaps the device's copy of the last.
  */
+#include "runtime/bulk_copy.h"
 #include "runtime/stream.h"
 
 #include <inttypes.h>
@@ -55,10 +56,9 @@ static tuff_status use(tuff_stream *stream, place at, uint64_t bytes, bool write
     return tuff_batch_use(stream->batch, at.buffer, at.offset, bytes, writes, &stream->failure);
 }
 
-static void record_copy(tuff_stream *stream, tuff_work_kind kind, VkBuffer to, VkBuffer from,
-                        VkBufferCopy region)
+static void record_copy(tuff_stream *stream, VkBuffer to, VkBuffer from, VkBufferCopy region)
 {
-    tuff_stream_order(stream, kind);
+    tuff_stream_order(stream, false);
     stream->object.device->vk.CmdCopyBuffer(stream->batch->commands, from, to, 1, &region);
 }
 
@@ -82,8 +82,8 @@ static tuff_status upload_piece(tuff_stream *stream, place to, const char *from,
     if (status != TUFF_OK)
         return status;
     for (uint64_t done = 0; done < bytes; done += period)
-        memcpy(staging.mapping + done, from, period);
-    record_copy(stream, work->kind, to.buffer->handle, staging.handle,
+        tuff_rt_bulk_copy(staging.mapping + done, from, period);
+    record_copy(stream, to.buffer->handle, staging.handle,
                 (VkBufferCopy){staging.offset, to.offset, bytes});
     return close_piece(stream, work, bytes);
 }
@@ -97,7 +97,7 @@ static tuff_status download_piece(tuff_stream *stream, char *to, place from, uin
         status = use(stream, from, bytes, false);
     if (status != TUFF_OK)
         return status;
-    record_copy(stream, work->kind, staging.handle, from.buffer->handle,
+    record_copy(stream, staging.handle, from.buffer->handle,
                 (VkBufferCopy){from.offset, staging.offset, bytes});
     tuff_stream_complete_later(
         stream,
@@ -115,7 +115,7 @@ static tuff_status copy_piece(tuff_stream *stream, place to, place from, uint64_
         status = use(stream, to, bytes, true);
     if (status != TUFF_OK)
         return status;
-    record_copy(stream, work->kind, to.buffer->handle, from.buffer->handle,
+    record_copy(stream, to.buffer->handle, from.buffer->handle,
                 (VkBufferCopy){from.offset, to.offset, bytes});
     return close_piece(stream, work, bytes);
 }
@@ -225,7 +225,7 @@ static tuff_status fill_piece(tuff_stream *stream, place to, uint32_t word, uint
         status = use(stream, to, bytes, true);
     if (status != TUFF_OK)
         return status;
-    tuff_stream_order(stream, TUFF_WORK_FILL);
+    tuff_stream_order(stream, false);
     stream->object.device->vk.CmdFillBuffer(stream->batch->commands, to.buffer->handle, to.offset,
                                             bytes, word);
     return close_piece(stream, work, bytes);

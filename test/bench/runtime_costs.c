@@ -26,7 +26,7 @@ typedef struct bench {
     tuff_device *device;
     tuff_stream *stream;
     tuff_kernel *kernel;
-    tuff_buffer *x, *y, *large;
+    tuff_buffer *x[2], *y, *large;
     tuff_recording *recording;
     uint32_t launches; /* that have run */
 
@@ -79,13 +79,16 @@ static void measure(bench *b, trial *const *trials, size_t count, double *median
     }
 }
 
+/* Each launch's arguments differ from the last one's, so that nothing stays bound. */
 static void enqueue(bench *b, int count)
 {
-    uint32_t threads = THREADS;
-    const tuff_argument arguments[] = {tuff_argument_buffer(b->x), tuff_argument_buffer(b->y),
-                                       tuff_argument_host(&threads, sizeof threads)};
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        uint32_t threads = THREADS + (uint32_t)i % 2;
+        const tuff_argument arguments[] = {tuff_argument_buffer(b->x[i % 2]),
+                                           tuff_argument_buffer(b->y),
+                                           tuff_argument_host(&threads, sizeof threads)};
         must(b, vulkanLaunch(b->stream, b->kernel, 1, 1, 1, arguments, TUFF_COUNT(arguments)));
+    }
 }
 
 static void run(bench *b, int count)
@@ -170,10 +173,10 @@ static void prepare_launches(bench *b, const char *path)
     for (int i = 0; i < 2; i++) {
         b->raw_operands[i] = raw_create_buffer(b->raw, sizeof zeros);
         raw_upload(b->raw, b->raw_operands[i], zeros, sizeof zeros);
+        must(b, tuff_buffer_create(b->device, sizeof zeros, &b->x[i], &b->failure));
+        must(b, tuff_stream_fill(b->stream, b->x[i], 0, sizeof zeros, &half, sizeof half));
     }
-    must(b, tuff_buffer_create(b->device, sizeof zeros, &b->x, &b->failure));
     must(b, tuff_buffer_create(b->device, sizeof zeros, &b->y, &b->failure));
-    must(b, tuff_stream_fill(b->stream, b->x, 0, sizeof zeros, &half, sizeof half));
     must(b, tuff_stream_upload(b->stream, b->y, 0, zeros, sizeof zeros));
     must(b, tuff_stream_begin_recording(b->stream));
     enqueue(b, LAUNCHES);
@@ -236,7 +239,7 @@ static void build_pipeline(bench *b, const char *path)
     tuff_argument arguments[MOST_ARGUMENTS];
     for (size_t i = 0; i < count; i++)
         arguments[i] = tuff_kernel_reads(kernel, i)
-                           ? tuff_argument_buffer(b->x)
+                           ? tuff_argument_buffer(b->y)
                            : tuff_argument_host(&constant, sizeof constant);
     must(b, vulkanLaunch(b->stream, kernel, 1, 1, 1, arguments, count));
     tuff_kernel_destroy(kernel);
@@ -244,7 +247,7 @@ static void build_pipeline(bench *b, const char *path)
 
 static void bench_start(bench *b, const char *label, char **paths, int count)
 {
-    must(b, tuff_buffer_create(b->device, THREADS, &b->x, &b->failure));
+    must(b, tuff_buffer_create(b->device, THREADS, &b->y, &b->failure));
     must(b, tuff_stream_begin_recording(b->stream));
     double start = seconds();
     for (int i = 0; i < count; i++)
@@ -272,7 +275,8 @@ int main(int argc, char **argv)
         bench_transfers(&b);
     }
     tuff_recording_destroy(b.recording);
-    tuff_buffer_destroy(b.x);
+    tuff_buffer_destroy(b.x[0]);
+    tuff_buffer_destroy(b.x[1]);
     tuff_buffer_destroy(b.y);
     tuff_buffer_destroy(b.large);
     tuff_kernel_destroy(b.kernel);

@@ -9,7 +9,8 @@
 
 #include <string.h>
 
-/* Looping a test over these covers unified and staged memory, and pushed and pooled descriptors. */
+/* The device is taken to be lavapipe. Looping a test over these covers unified and staged memory,
+ * and pushed and pooled descriptors. */
 enum { RIG_AS_IT_IS, RIG_DISCRETE, RIG_VULKAN_1_0, RIG_KINDS };
 
 typedef struct rig {
