@@ -212,14 +212,36 @@ const tuff_shape tuff_subview_shape = {
     .verify = verify_subview,
 };
 
+static void parse_reinterpret_cast(tuff_parser *p, tuff_parsed_op *op)
+{
+    tuff_parse_steps(p, op,
+                     SYNTAX(OPERANDS(0), LITERAL("to"), LITERAL("offset"), LITERAL(":"), OFFSETS,
+                            LITERAL(","), LITERAL("sizes"), LITERAL(":"), SIZES, LITERAL(","),
+                            LITERAL("strides"), LITERAL(":"), STRIDES, CONVERSION("to")));
+}
+
+/* By hand, since the steps would put a space before each colon. */
+static void print_reinterpret_cast(tuff_printer *p, const tuff_op *op)
+{
+    tuff_print(p, " %v to offset:", tuff_operand(op, 0));
+    tuff_print_steps(p, op, SYNTAX(OFFSETS));
+    tuff_print(p, ", sizes:");
+    tuff_print_steps(p, op, SYNTAX(SIZES));
+    tuff_print(p, ", strides:");
+    tuff_print_steps(p, op, SYNTAX(STRIDES));
+    tuff_print_attr_dict(
+        p, op, NULL,
+        TUFF_KEYS(TUFF_KEY_STATIC_OFFSETS, TUFF_KEY_STATIC_SIZES, TUFF_KEY_STATIC_STRIDES));
+    tuff_print(p, " : %t to %t", source_type(op), tuff_result(op)->type);
+}
+
 const tuff_shape tuff_reinterpret_shape = {
     .operands = {{TUFF_ANY_MEMREF}, INDICES, INDICES, INDICES},
     .results = {{TUFF_A_MEMREF}},
     .attrs = {INDEX_LIST(STATIC_OFFSETS), INDEX_LIST(STATIC_SIZES), INDEX_LIST(STATIC_STRIDES)},
     .segmented = true,
-    .syntax = SYNTAX(OPERANDS(0), LITERAL("to"), LITERAL("offset"), LITERAL(":"), OFFSETS,
-                     LITERAL(","), LITERAL("sizes"), LITERAL(":"), SIZES, LITERAL(","),
-                     LITERAL("strides"), LITERAL(":"), STRIDES, CONVERSION("to")),
+    .parse = parse_reinterpret_cast,
+    .print = print_reinterpret_cast,
     .verify = verify_reinterpret_cast,
 };
 
@@ -240,8 +262,8 @@ static bool lists_each_dimension(const tuff_attr *groups, uint32_t rank)
         const tuff_attr *group = groups->items[i];
         if (group->kind != TUFF_ATTR_ARRAY || group->count == 0)
             return false;
-        for (size_t j = 0; j < group->count; j++)
-            if (group->items[j]->kind != TUFF_ATTR_INTEGER || group->items[j]->bits != next++)
+        for (size_t j = 0; j < group->count; j++, next++)
+            if (group->items[j]->kind != TUFF_ATTR_INTEGER || group->items[j]->bits != next)
                 return false;
     }
     return next == rank;

@@ -35,10 +35,44 @@ static tuff_value *low_bytes(tuff_builder *b, tuff_value *word, uint32_t bytes)
     return tuff_binary_int(b, TUFF_ARITH_ANDI, word, ((int64_t)1 << 8 * bytes) - 1);
 }
 
+/* The word whose bytes from `at` on were cut out as `lane`; NULL if it was made in another way. */
+static tuff_value *word_around(const tuff_value *lane, uint32_t at)
+{
+    if (tuff_made_by(lane, TUFF_ARITH_BITCAST))
+        lane = tuff_operand(lane->op, 0);
+    if (!tuff_made_by(lane, TUFF_ARITH_TRUNCI) || tuff_is_bool(lane->type))
+        return NULL;
+    tuff_value *word = tuff_operand(lane->op, 0);
+    if (word->type->width != 32)
+        return NULL;
+    if (at == 0)
+        return word;
+    bool is_shifted = tuff_made_by(word, TUFF_ARITH_SHRUI) &&
+                      tuff_is_constant_int(tuff_operand(word->op, 1), 8 * at);
+    return is_shifted ? tuff_operand(word->op, 0) : NULL;
+}
+
+/* Narrow lanes that are only being copied go back into the word that they came from. */
+static tuff_value *original_word(pieces from, uint32_t at)
+{
+    tuff_value *word = NULL;
+    for (uint32_t done = 0; done < TUFF_WORD_BYTES;) {
+        const piece *p = piece_at(&from, at + done);
+        tuff_value *source = p->at == at + done ? word_around(p->value, done) : NULL;
+        if (!source || (word && source != word))
+            return NULL;
+        word = source;
+        done += p->bytes;
+    }
+    return word;
+}
+
 /* A word with up to four bytes at its low end. What lies above them is undefined. */
 static tuff_value *take_word(tuff_builder *b, pieces *from, uint32_t at, uint32_t bytes)
 {
-    tuff_value *word = NULL;
+    tuff_value *word = bytes == TUFF_WORD_BYTES ? original_word(*from, at) : NULL;
+    if (word)
+        return word;
     for (uint32_t done = 0; done < bytes;) {
         const piece *p = piece_at(from, at + done);
         uint32_t skipped = at + done - p->at, left = p->bytes - skipped;
@@ -174,11 +208,12 @@ static uint32_t lane_offset(const rows *r, uint32_t lane)
     return lane / r->lanes * r->pitch + lane % r->lanes * r->lane_bytes;
 }
 
-static void each_chunk(tuff_address *a, const rows *r, pieces *values,
+static void each_chunk(tuff_address *a, pieces *values,
                        void (*move)(tuff_address *, const chunk *, uint32_t, pieces *))
 {
-    for (uint32_t row = 0; row < r->count; row++) {
-        uint32_t at = row * r->pitch, end = at + r->lanes * r->lane_bytes;
+    rows r = rows_of(a->access->type);
+    for (uint32_t row = 0; row < r.count; row++) {
+        uint32_t at = row * r.pitch, end = at + r.lanes * r.lane_bytes;
         while (at < end) {
             chunk c = chunk_at(a, at, end);
             move(a, &c, at, values);
@@ -187,25 +222,35 @@ static void each_chunk(tuff_address *a, const rows *r, pieces *values,
     }
 }
 
-tuff_values tuff_load_lanes(tuff_address *address)
+static pieces pieces_of(tuff_builder *b, const tuff_type *type, tuff_values lanes)
 {
-    tuff_builder *b = address->binder->b;
-    rows r = rows_of(address->access->type);
-    pieces loaded = {0};
-    each_chunk(address, &r, &loaded, load_chunk);
+    rows r = rows_of(type);
+    pieces all = {0};
+    for (uint32_t i = 0; i < lanes.count; i++)
+        add_piece(b, &all, lanes.items[i], lane_offset(&r, i), r.lane_bytes);
+    return all;
+}
+
+static tuff_values take_lanes(tuff_builder *b, pieces from, const tuff_type *type)
+{
+    rows r = rows_of(type);
     tuff_value **lanes = TUFF_NEW(b->scratch, tuff_value *, r.count * r.lanes);
     for (uint32_t i = 0; i < r.count * r.lanes; i++)
-        lanes[i] = take(b, &loaded, lane_offset(&r, i), r.lane);
+        lanes[i] = take(b, &from, lane_offset(&r, i), r.lane);
     return (tuff_values){lanes, r.count * r.lanes};
+}
+
+tuff_values tuff_load_lanes(tuff_address *address, const tuff_type *type)
+{
+    pieces loaded = {0};
+    each_chunk(address, &loaded, load_chunk);
+    return take_lanes(address->binder->b, loaded, type);
 }
 
 void tuff_store_lanes(tuff_address *address, tuff_values lanes)
 {
-    rows r = rows_of(address->access->type);
-    pieces stored = {0};
-    for (uint32_t i = 0; i < lanes.count; i++)
-        add_piece(address->binder->b, &stored, lanes.items[i], lane_offset(&r, i), r.lane_bytes);
-    each_chunk(address, &r, &stored, store_chunk);
+    pieces stored = pieces_of(address->binder->b, address->access->type, lanes);
+    each_chunk(address, &stored, store_chunk);
 }
 
 /* The fast variant. */
@@ -302,41 +347,66 @@ void tuff_plan_accesses(tuff_binder *binder)
     binder->assumed = (tuff_ranges){binder->b, tuff_assumed_zeros, binder};
 }
 
-/* Loads if `stored` is empty. */
-static tuff_values move_lanes(tuff_binder *binder, const tuff_access *access, tuff_values stored,
-                              bool is_fast)
-{
-    tuff_address address = tuff_address_of_access(binder, access, is_fast);
-    if (stored.count == 0)
-        return tuff_load_lanes(&address);
-    tuff_store_lanes(&address, stored);
-    return TUFF_NO_VALUES;
-}
-
-static tuff_values move_either_way(tuff_binder *binder, const tuff_access *access,
-                                   tuff_values stored)
+static void lower_store(tuff_binder *binder, const tuff_access *access)
 {
     tuff_builder *b = binder->b;
-    uint32_t count = stored.count ? 0 : (uint32_t)tuff_element_count(access->type);
+    tuff_values lanes = tuff_to_lanes(b, tuff_operand(access->op, 0));
+    tuff_op *choice = NULL;
+    if (gains_by_assuming(binder, access)) {
+        tuff_address fast = tuff_address_of_access(binder, access, true);
+        choice = tuff_if_begin(b, is_aligned(binder), TUFF_NO_TYPES);
+        tuff_store_lanes(&fast, lanes);
+        tuff_if_else(b, choice, TUFF_NO_VALUES);
+    }
+    tuff_address careful = tuff_address_of_access(binder, access, false);
+    tuff_store_lanes(&careful, lanes);
+    if (choice)
+        tuff_end(b, choice, TUFF_NO_VALUES);
+}
+
+/* Narrow lanes leave the two variants as whole words, so that the fast one need not unpack them. */
+static const tuff_type *carrier_of(tuff_context *ctx, const tuff_type *type)
+{
+    rows r = rows_of(type);
+    uint32_t bytes = r.lanes * r.lane_bytes;
+    if (r.count > 1 || r.lane_bytes >= TUFF_WORD_BYTES || bytes % TUFF_WORD_BYTES != 0)
+        return type;
+    return tuff_vector_1d_type(ctx, tuff_scalar_type(ctx, TUFF_I32), bytes / TUFF_WORD_BYTES);
+}
+
+static tuff_values load_either_way(tuff_binder *binder, const tuff_access *access,
+                                   tuff_address *careful)
+{
+    tuff_builder *b = binder->b;
+    const tuff_type *carrier = carrier_of(b->ctx, access->type);
+    uint32_t count = (uint32_t)tuff_element_count(carrier);
     const tuff_type **types = TUFF_NEW(b->scratch, const tuff_type *, count);
     for (uint32_t i = 0; i < count; i++)
-        types[i] = tuff_lane_type(access->type);
+        types[i] = tuff_lane_type(carrier);
+    tuff_address fast = tuff_address_of_access(binder, access, true);
     tuff_op *choice = tuff_if_begin(b, is_aligned(binder), (tuff_types){types, count});
-    tuff_if_else(b, choice, move_lanes(binder, access, stored, true));
-    return tuff_end(b, choice, move_lanes(binder, access, stored, false));
+    tuff_if_else(b, choice, tuff_load_lanes(&fast, carrier));
+    tuff_values carried = tuff_end(b, choice, tuff_load_lanes(careful, carrier));
+    return take_lanes(b, pieces_of(b, carrier, carried), access->type);
+}
+
+static void lower_load(tuff_binder *binder, const tuff_access *access)
+{
+    tuff_address careful = tuff_address_of_access(binder, access, false);
+    tuff_values lanes = gains_by_assuming(binder, access)
+                            ? load_either_way(binder, access, &careful)
+                            : tuff_load_lanes(&careful, access->type);
+    if (access->type->kind == TUFF_TYPE_VECTOR)
+        tuff_replace_with_lanes(binder->b, tuff_result(access->op), lanes);
+    else
+        tuff_replace_uses(tuff_result(access->op), lanes.items[0]);
 }
 
 void tuff_lower_access(tuff_binder *binder, const tuff_access *access)
 {
-    tuff_builder *b = binder->b;
-    tuff_op *op = access->op;
-    tuff_values stored = op->result_count ? TUFF_NO_VALUES : tuff_to_lanes(b, tuff_operand(op, 0));
-    tuff_values loaded = gains_by_assuming(binder, access)
-                             ? move_either_way(binder, access, stored)
-                             : move_lanes(binder, access, stored, false);
-    if (op->result_count && access->type->kind == TUFF_TYPE_VECTOR)
-        tuff_replace_with_lanes(b, tuff_result(op), loaded);
-    else if (op->result_count)
-        tuff_replace_uses(tuff_result(op), loaded.items[0]);
-    tuff_erase_op(op);
+    if (access->op->result_count > 0)
+        lower_load(binder, access);
+    else
+        lower_store(binder, access);
+    tuff_erase_op(access->op);
 }

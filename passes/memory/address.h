@@ -32,8 +32,8 @@ tuff_value *tuff_cell_pointer(tuff_address *address, const tuff_storage *storage
 /* The bits below that byte in its word, as an i32. */
 tuff_value *tuff_bits_below(tuff_address *address, uint32_t at);
 
-/* The lanes of the access's type. */
-tuff_values tuff_load_lanes(tuff_address *address);
+/* Loads the access's bytes as the lanes of `type`, and stores them from lanes of its own type. */
+tuff_values tuff_load_lanes(tuff_address *address, const tuff_type *type);
 void tuff_store_lanes(tuff_address *address, tuff_values lanes);
 
 #endif

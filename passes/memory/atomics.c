@@ -138,7 +138,7 @@ static tuff_value *update_shared(tuff_address *a)
 
 static tuff_value *update_private(tuff_address *a)
 {
-    tuff_value *old = tuff_load_lanes(a).items[0];
+    tuff_value *old = tuff_load_lanes(a, a->access->type).items[0];
     tuff_value *value = update(a->binder->b, a->access->op, old);
     tuff_store_lanes(a, TUFF_VALUES(value));
     return old;

@@ -13,6 +13,7 @@ gpu.module @kernels {
   // CHECK-SAME: %arg0: memref<?x?xf32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 0)>, tuff.first_word = 0 : i32, tuff.global = @order_arg0, tuff.reads,
   // CHECK-SAME: %arg1: vector<2xf32> {tuff.first_word = 3 : i32}
   // CHECK-SAME: %arg2: memref<?xf32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 1)>, tuff.global = @order_arg2}
+  // CHECK-SAME: kernel attributes
   // CHECK-NOT: {{memref|%arg}}
   // CHECK: gpu.return
   gpu.func @order(%a: memref<?x?xf32>, %pair: vector<2xf32>, %unused: memref<?xf32>,
