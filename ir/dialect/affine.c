@@ -634,15 +634,13 @@ static const tuff_shape parallel = {
 
 static void verify_yield(tuff_module *module, const tuff_op *op)
 {
-    tuff_opcode parent = tuff_parent(op)->code;
-    if (parent != TUFF_AFFINE_FOR && parent != TUFF_AFFINE_IF && parent != TUFF_AFFINE_PARALLEL)
-        tuff_invalid(module, op, "cannot be the terminator of a region of '%s'",
-                     tuff_parent(op)->info->name);
+    tuff_verify_ends_region_of(module, op,
+                               TUFF_PARENTS(TUFF_AFFINE_FOR, TUFF_AFFINE_IF, TUFF_AFFINE_PARALLEL));
 }
 
 static const tuff_shape yield = {
     .operands = {{TUFF_ANY, TUFF_VARIADIC}},
-    .syntax = SYNTAX(ATTR_DICT, IF_GROUP(0, OPERANDS(0), LITERAL(":"), TYPES(0))),
+    .syntax = tuff_yield_syntax,
     .verify = verify_yield,
 };
 

@@ -5,12 +5,6 @@
 
 #include <stdlib.h>
 
-static void require_parent(tuff_module *module, const tuff_op *op, tuff_opcode parent)
-{
-    if (tuff_parent(op)->code != parent)
-        tuff_invalid(module, op, "must be directly inside an '%s'", tuff_rows[parent]->name);
-}
-
 static tuff_types result_types(tuff_printer *p, const tuff_op *op)
 {
     return tuff_types_of(tuff_printer_module(p), tuff_results(op));
@@ -20,22 +14,20 @@ static tuff_types result_types(tuff_printer *p, const tuff_op *op)
 
 static void verify_yield(tuff_module *module, const tuff_op *op)
 {
-    tuff_opcode parent = tuff_parent(op)->code;
-    if (parent != TUFF_SCF_EXECUTE_REGION && parent != TUFF_SCF_FOR && parent != TUFF_SCF_IF &&
-        parent != TUFF_SCF_INDEX_SWITCH && parent != TUFF_SCF_WHILE)
-        tuff_invalid(module, op, "cannot be the terminator of a region of '%s'",
-                     tuff_parent(op)->info->name);
+    tuff_verify_ends_region_of(module, op,
+                               TUFF_PARENTS(TUFF_SCF_EXECUTE_REGION, TUFF_SCF_FOR, TUFF_SCF_IF,
+                                            TUFF_SCF_INDEX_SWITCH, TUFF_SCF_WHILE));
 }
 
 static const tuff_shape yield = {
     .operands = {{TUFF_ANY, TUFF_VARIADIC}},
-    .syntax = SYNTAX(ATTR_DICT, IF_GROUP(0, OPERANDS(0), LITERAL(":"), TYPES(0))),
+    .syntax = tuff_yield_syntax,
     .verify = verify_yield,
 };
 
 static void verify_condition(tuff_module *module, const tuff_op *op)
 {
-    require_parent(module, op, TUFF_SCF_WHILE);
+    tuff_verify_ends_region_of(module, op, TUFF_PARENTS(TUFF_SCF_WHILE));
 }
 
 static const tuff_shape condition = {
@@ -411,7 +403,7 @@ static void print_reduce(tuff_printer *p, const tuff_op *op)
 
 static void verify_reduce(tuff_module *module, const tuff_op *op)
 {
-    require_parent(module, op, TUFF_SCF_PARALLEL);
+    tuff_verify_ends_region_of(module, op, TUFF_PARENTS(TUFF_SCF_PARALLEL));
     if (op->region_count != op->operand_count)
         tuff_invalid(module, op, "needs one region for each of its %u operands", op->operand_count);
     for (uint32_t i = 0; i < op->region_count; i++) {
@@ -419,8 +411,9 @@ static void verify_reduce(tuff_module *module, const tuff_op *op)
         const tuff_type *type = tuff_operand(op, i)->type;
         if (last->block->arguments[0]->type != type || last->block->arguments[1]->type != type ||
             tuff_operand(last, 0)->type != type)
-            tuff_invalid(module, op, "needs region #%u to take two values of type %s and return one",
-                         i, tuff_show_type(module, type));
+            tuff_invalid(module, op,
+                         "needs region #%u to take two values of type %s and return one", i,
+                         tuff_show_type(module, type));
     }
 }
 
@@ -434,7 +427,7 @@ static const tuff_shape reduce = {
 
 static void verify_reduce_return(tuff_module *module, const tuff_op *op)
 {
-    require_parent(module, op, TUFF_SCF_REDUCE);
+    tuff_verify_ends_region_of(module, op, TUFF_PARENTS(TUFF_SCF_REDUCE));
 }
 
 static const tuff_shape reduce_return = {
@@ -446,7 +439,7 @@ static const tuff_shape reduce_return = {
 /* scf.forall (%i) in (4) {...}, or scf.forall (%i) = (1) to (%n) step (2) {...} */
 
 const tuff_key tuff_forall_bound_keys[] = {TUFF_KEY_STATIC_LOWER_BOUND, TUFF_KEY_STATIC_UPPER_BOUND,
-                                         TUFF_KEY_STATIC_STEP, TUFF_NO_KEY};
+                                           TUFF_KEY_STATIC_STEP, TUFF_NO_KEY};
 
 static const tuff_step *const forall_lists[] = {
     SYNTAX(MIXED_LIST(TUFF_LOOP_LOWER, STATIC_LOWER_BOUND, "()")),
@@ -566,7 +559,7 @@ static void print_in_parallel(tuff_printer *p, const tuff_op *op)
 
 static void verify_in_parallel(tuff_module *module, const tuff_op *op)
 {
-    require_parent(module, op, TUFF_SCF_FORALL);
+    tuff_verify_ends_region_of(module, op, TUFF_PARENTS(TUFF_SCF_FORALL));
     const tuff_block *body = tuff_body(op, 0);
     if (!body || body->first || body->argument_count > 0)
         tuff_invalid(module, op, "needs one empty block");

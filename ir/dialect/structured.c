@@ -1,6 +1,9 @@
 /* Syntax and rules that the ops of cf, scf and affine have in common. */
 #include "ir/dialect/structured.h"
 
+const tuff_step tuff_yield_syntax[] = {
+    ATTR_DICT, IF_GROUP(0, OPERANDS(0), LITERAL(":"), TYPES(0)), {TUFF_STEP_END}};
+
 tuff_declared_list tuff_parse_counters(tuff_parser *p)
 {
     const tuff_type *index = tuff_scalar_type(tuff_parser_context(p), TUFF_INDEX);
@@ -91,6 +94,15 @@ void tuff_verify_passed(tuff_module *module, const tuff_op *op, tuff_span passed
                          tuff_show_type(module, given), i, receiver,
                          tuff_show_type(module, expected));
     }
+}
+
+void tuff_verify_ends_region_of(tuff_module *module, const tuff_op *op, const tuff_opcode *parents)
+{
+    const tuff_op *parent = tuff_parent(op);
+    for (; *parents != TUFF_FOREIGN; parents++)
+        if (parent->code == *parents)
+            return;
+    tuff_invalid(module, op, "cannot be the terminator of a region of '%s'", parent->info->name);
 }
 
 const tuff_op *tuff_verify_body(tuff_module *module, const tuff_op *op, uint32_t region,

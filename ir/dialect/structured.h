@@ -4,6 +4,9 @@
 
 #include "ir/syntax.h"
 
+/* Of scf.yield and affine.yield. */
+extern const tuff_step tuff_yield_syntax[];
+
 /* (%i, %j), all of type index. */
 tuff_declared_list tuff_parse_counters(tuff_parser *p);
 
@@ -29,6 +32,10 @@ void tuff_print_body(tuff_printer *p, const tuff_op *op, uint32_t region);
 /* The operands in `passed` must have the types of `receivers`, which belong to `receiver`. */
 void tuff_verify_passed(tuff_module *module, const tuff_op *op, tuff_span passed,
                         tuff_values receivers, const char *receiver);
+
+/* A terminator must end a region of one of these ops. */
+#define TUFF_PARENTS(...) ((const tuff_opcode[]){__VA_ARGS__, TUFF_FOREIGN})
+void tuff_verify_ends_region_of(tuff_module *module, const tuff_op *op, const tuff_opcode *parents);
 
 /* The region must be one block, with that many arguments and that terminator, which is returned. */
 const tuff_op *tuff_verify_body(tuff_module *module, const tuff_op *op, uint32_t region,

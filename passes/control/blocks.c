@@ -32,7 +32,7 @@ void tuff_copy_op(tuff_builder *b, const tuff_op *op, tuff_map *map)
     }
     tuff_op *copy = tuff_insert(b, tuff_clone_op(b->module, op, map));
     tuff_builder folder = *b;
-    tuff_value *folded[TUFF_MAX_FOLDED];
+    tuff_value *folded[TUFF_MAX_FOLDED] = {0};
     tuff_before(&folder, copy);
     if (!tuff_fold(&folder, copy, folded))
         return;

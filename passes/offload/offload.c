@@ -410,33 +410,50 @@ static bool absorb_inner_loop(tuff_builder *b, tuff_op *outer)
     return true;
 }
 
-/* Whether the kernel's indices can count its iterations, with room for the last strides. */
-static tuff_value *counters_fit(tuff_builder *b, const schedule *s)
+/* With room for the last stride over the tiles. */
+enum { LARGEST_INDEX = INT32_MAX - 2 * REDUCING_WORKGROUPS * MOST_THREADS };
+
+static tuff_value *and_fits(tuff_builder *b, tuff_value *others_fit, tuff_value *index)
 {
-    const int64_t most = INT32_MAX - 2 * (int64_t)REDUCING_WORKGROUPS * MOST_THREADS;
-    tuff_value *fit = tuff_const_bool(b, true), *tiles = tuff_const_index(b, 1);
-    for (uint32_t i = 0; i < tuff_group(s->loop, TUFF_LOOP_STEP).first; i++) {
-        tuff_value *bound = tuff_operand(s->loop, i);
-        tuff_value *shifted = tuff_binary_int(b, TUFF_ARITH_ADDI, bound, most);
-        fit = tuff_binary(b, TUFF_ARITH_ANDI, tuff_cmpi_int(b, TUFF_ULE, shifted, 2 * most), fit);
-    }
-    for (uint32_t i = 0; i < s->trips.count; i++)
-        fit = tuff_binary(b, TUFF_ARITH_ANDI, tuff_cmpi_int(b, TUFF_ULE, s->trips.items[i], most),
-                          fit);
-    /* Held at one past the most, the product cannot wrap. */
-    for (uint32_t i = 0; i < s->digits.count; i++)
-        tiles = tuff_binary_int(b, TUFF_ARITH_MINUI, multiply(b, s->digits.items[i].base, tiles),
-                                most + 1);
-    return tuff_binary(b, TUFF_ARITH_ANDI, tuff_cmpi_int(b, TUFF_ULE, tiles, most), fit);
+    tuff_value *shifted = tuff_binary_int(b, TUFF_ARITH_ADDI, index, LARGEST_INDEX);
+    tuff_value *fits = tuff_cmpi_int(b, TUFF_ULE, shifted, 2 * (int64_t)LARGEST_INDEX);
+    return tuff_binary(b, TUFF_ARITH_ANDI, fits, others_fit);
 }
 
-static void require_counters_fit(tuff_builder *b, const schedule *s)
+/* Whether signed 32-bit indices hold its counts, and the indices that it takes from the host. A
+ * constant in the body is widened if it has to be. */
+static tuff_value *indices_fit(tuff_builder *b, const schedule *s)
 {
-    tuff_value *fit = counters_fit(b, s);
+    tuff_value *fit = tuff_const_bool(b, true), *tiles = tuff_const_index(b, 1);
+    tuff_map seen = {0};
+    for (const tuff_op *op = s->loop; op; op = tuff_walk_into(op, s->loop))
+        for (uint32_t i = 0; i < op->operand_count; i++) {
+            tuff_value *value = tuff_operand(op, i);
+            if (value->type->kind != TUFF_TYPE_INDEX || tuff_map_get(&seen, value) ||
+                (op != s->loop && tuff_constant_of(value)) ||
+                tuff_is_defined_inside(value, s->loop))
+                continue;
+            tuff_map_put(b->scratch, &seen, value, value);
+            fit = and_fits(b, fit, value);
+        }
+    for (uint32_t i = 0; i < s->trips.count; i++)
+        fit = and_fits(b, fit, s->trips.items[i]);
+    /* Held at one past the largest, the product cannot wrap. */
+    for (uint32_t i = 0; i < s->digits.count; i++) {
+        tuff_value *product = multiply(b, s->digits.items[i].base, tiles);
+        tiles = tuff_binary_int(b, TUFF_ARITH_MINUI, product, LARGEST_INDEX + 1);
+    }
+    return and_fits(b, fit, tiles);
+}
+
+static void require_indices_fit(tuff_builder *b, const schedule *s)
+{
+    tuff_value *fit = indices_fit(b, s);
     if (tuff_is_constant_int(fit, -1))
         return;
     const tuff_attr *message = tuff_string_attr(
-        b->ctx, "this parallel loop is too long for 32-bit indices; add +index64 to the target");
+        b->ctx,
+        "this parallel loop needs indices of more than 32 bits; add +index64 to the target");
     tuff_make(b, &(tuff_draft){TUFF_CF_ASSERT, .operands = TUFF_VALUES(fit),
                                .attrs = {{TUFF_KEY_MSG, message}}});
 }
@@ -484,7 +501,7 @@ static bool offload(tuff_builder *b, tuff_op *loop, void *ranges)
         s.tile = tuff_choose_tile(b, loop, s.trips, loop->result_count == 0);
     number_tiles(b, &s);
     if (!b->target->index64)
-        require_counters_fit(b, &s);
+        require_indices_fit(b, &s);
 
     tuff_values results = {0};
     if (has_two_levels)

@@ -17,7 +17,7 @@ typedef struct tuff_range_entry {
 
 static tuff_range whole(unsigned width, uint32_t zeros)
 {
-    int64_t max = (int64_t)((UINT64_C(1) << (width - 1)) - 1);
+    int64_t max = (int64_t)(tuff_truncate(UINT64_MAX, width) >> 1);
     return (tuff_range){-max - 1, max, zeros};
 }
 
@@ -104,7 +104,8 @@ static tuff_range bitwise(tuff_opcode code, unsigned width, tuff_range x, tuff_r
         uint32_t zeros = x.zeros > y.zeros ? x.zeros : y.zeros;
         if (x.min < 0 && y.min < 0)
             return whole(width, zeros);
-        return (tuff_range){0, tuff_min(x.min < 0 ? y.max : x.max, y.min < 0 ? x.max : y.max), zeros};
+        return (tuff_range){0, tuff_min(x.min < 0 ? y.max : x.max, y.min < 0 ? x.max : y.max),
+                            zeros};
     }
     if (x.min < 0 || y.min < 0)
         return whole(width, fewer_zeros(x, y));
@@ -221,7 +222,8 @@ static uint32_t zeros_of_carried(tuff_ranges *ranges, const tuff_op *loop, uint3
 }
 
 /* For an scf.for, or an axis of an scf.parallel. */
-static tuff_range of_counter(tuff_ranges *ranges, const tuff_op *loop, uint32_t axis, unsigned width)
+static tuff_range of_counter(tuff_ranges *ranges, const tuff_op *loop, uint32_t axis,
+                             unsigned width)
 {
     tuff_range lower = of_operand(ranges, loop, tuff_group(loop, TUFF_LOOP_LOWER).first + axis);
     tuff_range upper = of_operand(ranges, loop, tuff_group(loop, TUFF_LOOP_UPPER).first + axis);

@@ -1,0 +1,29 @@
+// An index that a kernel's 32 bits would turn negative stops the program, or gets 64 bits.
+// RUN: not tuff-run %s --offload-parallel-loops 2>&1 | FileCheck %s --check-prefix=NARROW
+// RUN: tuff-run %s --offload-parallel-loops --target=native,+index64 | FileCheck %s
+
+// CHECK: 12000000006
+func.func @sum_from(%first: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %zero = arith.constant 0 : i64
+  // NARROW: wide-indices.mlir:[[@LINE+1]]:{{.*}} add +index64 to the target
+  %r = scf.parallel (%i) = (%c0) to (%c4) step (%c1) init (%zero) -> i64 {
+    %index = arith.addi %first, %i : index
+    %term = arith.index_cast %index : index to i64
+    scf.reduce(%term : i64) {
+    ^add(%a: i64, %b: i64):
+      %sum = arith.addi %a, %b : i64
+      scf.reduce.return %sum : i64
+    }
+  }
+  vector.print %r : i64
+  return
+}
+
+func.func @main() {
+  %first = arith.constant 3000000000 : index
+  call @sum_from(%first) : (index) -> ()
+  return
+}
