@@ -2,7 +2,6 @@
 
 gpu.module @resources {
   spirv.GlobalVariable @buffer bind(0, 1) : !spirv.ptr<!spirv.struct<(i32 [0], !spirv.rtarray<f32, stride=4> [4, NonWritable]), Block>, StorageBuffer>
-  spirv.GlobalVariable @id built_in("GlobalInvocationId") : !spirv.ptr<vector<3xi32>, Input>
   spirv.SpecConstant @size spec_id(2) = 64 : i32
   gpu.func @uses() kernel {
     %0 = spirv.mlir.addressof @buffer : !spirv.ptr<!spirv.struct<(i32 [0], !spirv.rtarray<f32, stride=4> [4, NonWritable]), Block>, StorageBuffer>
