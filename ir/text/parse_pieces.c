@@ -133,6 +133,20 @@ const tuff_attr *tuff_parsed_get(const tuff_parsed_op *op, tuff_key key)
     return slot < 0 ? NULL : op->slots[slot];
 }
 
+/* Generic form has a plain integer for some enumerations, and true or false for some units. */
+static const tuff_attr *as_stored(tuff_parser *p, const tuff_slot_shape *slot,
+                                  const tuff_attr *value)
+{
+    if (value->kind != TUFF_ATTR_INTEGER || value->bits > UINT32_MAX)
+        return value;
+    if (slot->kind == TUFF_ATTR_UNIT && tuff_is_bool(value->type))
+        return value->bits ? tuff_unit_attr(p->ctx) : NULL;
+    if (slot->kind == TUFF_ATTR_ENUM && !slot->enumeration->dialect &&
+        value->type == tuff_integer_type(p->ctx, slot->enumeration->integer_width))
+        return tuff_enum_attr(p->ctx, slot->enumeration, (uint32_t)value->bits);
+    return value;
+}
+
 bool tuff_parsed_set_named(tuff_parser *p, tuff_parsed_op *op, const tuff_attr *name,
                            const tuff_attr *value)
 {
@@ -145,10 +159,7 @@ bool tuff_parsed_set_named(tuff_parser *p, tuff_parsed_op *op, const tuff_attr *
     int slot = tuff_slot_named(shape, name->text);
     if (slot < 0)
         return false;
-    const tuff_enum *enumeration = shape->attrs[slot].enumeration;
-    if (shape->attrs[slot].kind == TUFF_ATTR_ENUM && !enumeration->dialect &&
-        value->kind == TUFF_ATTR_INTEGER && value->bits <= UINT32_MAX)
-        value = tuff_enum_attr(p->ctx, enumeration, (uint32_t)value->bits);
+    value = as_stored(p, &shape->attrs[slot], value);
     if (op->slots[slot] && op->slots[slot] != value)
         tuff_parsed_op_error(p, op, "is given two values for '%s'", name->text);
     set_slot(op, slot, value);
