@@ -30,3 +30,16 @@ if(TARGET tuff::runtime-static)
   configure_file(tuff-bench-runtime.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-runtime @ONLY)
   add_dependencies(tuff-bench runtime-costs)
 endif()
+
+# compile
+tuff_add_program(compile-in-process SOURCES compile/in_process.c
+                 LINK tuff-tool-objects tuff::compiler-static)
+set_target_properties(compile-in-process PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+find_library(TUFF_SHADERC shaderc)
+if(TUFF_SHADERC)
+  target_link_libraries(compile-in-process PRIVATE ${TUFF_SHADERC})
+  target_compile_definitions(compile-in-process PRIVATE TUFF_HAVE_SHADERC)
+endif()
+configure_file(tuff-bench-compile.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-compile @ONLY)
+add_dependencies(tuff-bench compile-in-process)

@@ -1,0 +1,119 @@
+"""The modules that compile speed is measured on. Each function makes one of a given size."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from string import Template
+
+MATVEC = Template((Path(__file__).parent / "matvec.mlir.in").read_text())
+BUFFER = "memref<4096xi32>"
+
+
+def container(body: Iterable[str]) -> str:
+    return "module attributes {gpu.container_module} {\n" + "".join(body) + "}\n"
+
+
+def kernel(lines: Iterable[str]) -> str:
+    """A kernel whose `lines` start from the value %v0."""
+    return f"""gpu.module @m {{
+gpu.func @k(%m: {BUFFER}, %n: index) kernel attributes {{known_block_size = array<i32: 64, 1, 1>}} {{
+%t = gpu.thread_id x
+%v0 = memref.load %m[%t] : {BUFFER}
+{"".join(lines)}gpu.return
+}}
+}}
+"""
+
+
+def store(value: str, index: str = "%t") -> str:
+    return f"memref.store {value}, %m[{index}] : {BUFFER}\n"
+
+
+def many_kernels(count: int) -> str:
+    """Distinct kernels of 40 ops, which upstream compiles too."""
+    return container(MATVEC.substitute(i=i, n=1000 + i, m=301 + i % 97) for i in range(count))
+
+
+def one_huge_block(count: int) -> str:
+    lines = (
+        f"%i{i} = arith.index_cast %v{i} : i32 to index\n"
+        f"%x{i} = memref.load %m[%i{i}] : {BUFFER}\n"
+        f"%v{i + 1} = arith.addi %x{i}, %v{i // 2} : i32\n" + store(f"%v{i + 1}")
+        for i in range(count)
+    )
+    return container([kernel(lines)])
+
+
+def many_blocks(count: int) -> str:
+    """A row of diamonds, some of which can leave the kernel early."""
+    lines = (
+        f"%c{i} = arith.cmpi slt, %v{i}, %v0 : i32\n"
+        f"cf.cond_br %c{i}, ^then{i}, ^join{i}(%v{i} : i32)\n"
+        f"^then{i}:\n%w{i} = arith.muli %v{i}, %v0 : i32\n{store(f'%w{i}')}"
+        f"%d{i} = arith.cmpi eq, %w{i}, %v0 : i32\n"
+        f"cf.cond_br %d{i}, {f'^join{i}(%v0 : i32)' if i % 16 else '^exit'}, ^join{i}(%w{i} : i32)\n"
+        f"^join{i}(%v{i + 1}: i32):\n"
+        for i in range(count)
+    )
+    return container([kernel([*lines, "cf.br ^exit\n^exit:\n"])])
+
+
+def many_loops(count: int) -> str:
+    lines = (
+        f"%v{i + 1} = scf.for %k = %t to %n step %n iter_args(%a = %v{i}) -> i32 {{\n"
+        f"%x = memref.load %m[%k] : {BUFFER}\n%b = arith.addi %a, %x : i32\n"
+        f"scf.yield %b : i32\n}}\n" + store(f"%v{i + 1}")
+        for i in range(count)
+    )
+    return container([kernel(lines)])
+
+
+def many_constants_and_types(count: int) -> str:
+    def lines(i: int) -> str:
+        view = f"memref<1xi32, strided<[{i + 1}], offset: {i % 4096}>>"
+        return (
+            f"%c{i} = arith.constant {i * 7 + 3} : i32\n"
+            f"%s{i} = memref.subview %m[{i % 4096}] [1] [{i + 1}] : {BUFFER} to {view}\n"
+            f"memref.store %c{i}, %s{i}[%t] : {view}\n"
+        )
+
+    return container([kernel(map(lines, range(count)))])
+
+
+def deep_chain(count: int) -> str:
+    """Index arithmetic, which the most analyses look through."""
+    ops = ["addi", "muli", "xori", "subi", "minui"]
+    lines = (
+        f"%i{i + 1} = arith.{ops[i % len(ops)]} %i{i}, {'%t' if i % 3 else '%n'} : index\n"
+        for i in range(count)
+    )
+    first = "%i0 = arith.index_cast %v0 : i32 to index\n"
+    return container([kernel([first, *lines, store("%v0", f"%i{count}")])])
+
+
+def many_launches(count: int) -> str:
+    """Half are launches of one kernel, and half have a body to be outlined."""
+    launches = (
+        "gpu.launch_func @m::@k blocks in (%n, %c1, %c1) threads in (%c64, %c1, %c1)"
+        f" args(%m : {BUFFER}, %n : index)\n"
+        "gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %c1, %gz = %c1)"
+        " threads(%t, %ty, %tz) in (%sx = %c64, %sy = %c1, %sz = %c1) {\n"
+        f"%v = arith.constant {i} : i32\n{store('%v')}gpu.terminator\n}}\n"
+        for i in range(count // 2)
+    )
+    start = (
+        f"func.func @main(%n: index) {{\n%m = gpu.alloc () : {BUFFER}\n"
+        "%c1 = arith.constant 1 : index\n%c64 = arith.constant 64 : index\n"
+    )
+    return container([kernel([store("%v0", "%n")]), start, *launches, "return\n}\n"])
+
+
+# Each with its usual size.
+GROWING: dict[str, tuple[Callable[[int], str], int]] = {
+    "many kernels": (many_kernels, 1000),
+    "one huge block": (one_huge_block, 5000),
+    "many blocks": (many_blocks, 2000),
+    "many loops": (many_loops, 2000),
+    "many constants and types": (many_constants_and_types, 5000),
+    "a deep chain of values": (deep_chain, 20000),
+    "many launches": (many_launches, 2000),
+}
