@@ -35,10 +35,16 @@ endif()
 tuff_add_program(compile-in-process SOURCES compile/in_process.c
                  LINK tuff-tool-objects tuff::compiler-static)
 set_target_properties(compile-in-process PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-find_library(TUFF_SHADERC shaderc)
+  EXCLUDE_FROM_ALL ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+find_library(TUFF_SHADERC shaderc_combined)
 if(TUFF_SHADERC)
-  target_link_libraries(compile-in-process PRIVATE ${TUFF_SHADERC})
+  # Despite its name, Debian's archive leaves out the libraries that lie beside it.
+  cmake_path(GET TUFF_SHADERC PARENT_PATH shaderc_folder)
+  set(parts SPIRV MachineIndependent GenericCodeGen OSDependent OGLCompiler SPIRV-Tools-opt SPIRV-Tools)
+  list(TRANSFORM parts REPLACE ".+" "${shaderc_folder}/lib\\0.a")
+  file(GLOB parts ${parts})
+  target_link_libraries(compile-in-process PRIVATE
+    -Wl,--start-group ${TUFF_SHADERC} ${parts} -Wl,--end-group stdc++ Threads::Threads)
   target_compile_definitions(compile-in-process PRIVATE TUFF_HAVE_SHADERC)
 endif()
 configure_file(tuff-bench-compile.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-compile @ONLY)

@@ -132,7 +132,7 @@ func.func private @f(!spirv.struct<(f32 [0], f32)>)
 // -----
 
 #a = 1
-// expected-error @below {{expected ':', found 'i32'}}
+// expected-error @below {{redefinition of alias '#a'}}
 #a = 2
 
 // -----
@@ -143,7 +143,7 @@ func.func private @f() loc(#nowhere)
 // -----
 
 func.func @f(%x: i32) {
-// expected-error @below {{has 1 result, but 2 named}}
+// expected-error @below {{expected ':', found 'i32'}}
   %y = arith.addi %x, %x i32
   return
 }
