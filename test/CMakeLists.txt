@@ -12,6 +12,11 @@ if(Vulkan_FOUND)
     list(APPEND test_environment VK_ICD_FILENAMES=${TUFF_TEST_DRIVER})
   endif()
   list(APPEND test_environment VK_LAYER_PATH=${vulkan_prefix}/share/vulkan/explicit_layer.d)
+  if(TUFF_SANITIZE)
+    # A sanitizer's dlopen does not search beside the loader, and would find another layer.
+    cmake_path(GET Vulkan_LIBRARY PARENT_PATH vulkan_libraries)
+    list(APPEND test_environment LD_LIBRARY_PATH=${vulkan_libraries})
+  endif()
   cmake_path(APPEND vulkan_prefix share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json
              OUTPUT_VARIABLE validation_layer)
   if(NOT EXISTS ${validation_layer} OR NOT lavapipe)
