@@ -189,13 +189,13 @@ static uint32_t emit_extended(tuff_emitter *e, const tuff_op *op)
     return tuff_put_value(e, SpvOpExtInst, tuff_type_id(e, type), operands, 2 + op->operand_count);
 }
 
-/* Vulkan fuses and reorders float arithmetic unless it is told not to. */
+/* Drivers fuse, reorder and skip roundings unless they are told not to. */
 static bool must_not_contract(const tuff_op *op)
 {
     SpvOp code = op->info->spirv;
     bool contracts = code == SpvOpFAdd || code == SpvOpFSub || code == SpvOpFMul ||
                      code == SpvOpFDiv || code == SpvOpFRem || code == SpvOpFNegate ||
-                     op->info->glsl == GLSLstd450Fma;
+                     code == SpvOpFConvert || op->info->glsl == GLSLstd450Fma;
     return contracts && tuff_lane_type(tuff_result(op)->type)->kind == TUFF_TYPE_FLOAT &&
            !(tuff_get_bits(op, TUFF_KEY_FASTMATH) & TUFF_FAST_CONTRACT);
 }

@@ -111,13 +111,23 @@ bool tuff_expand_copysign(tuff_builder *b, tuff_op *op)
     return tuff_replace(op, tuff_float_of(b, words));
 }
 
-bool tuff_expand_round(tuff_builder *b, tuff_op *op)
+/* Round breaks ties as it likes, and lavapipe's Trunc and RoundEven are wrong in f64. */
+bool tuff_expand_rounding(tuff_builder *b, tuff_op *op)
 {
-    tuff_value *x = tuff_operand(op, 0), *size = f_abs(b, x);
-    tuff_value *below = tuff_unary(b, TUFF_MATH_TRUNC, size);
-    tuff_value *above = f_addc(b, below, 1);
-    tuff_value *goes_up = f_cmpc(b, TUFF_F_OGE, f_sub(b, size, below), 0.5);
-    return tuff_replace(op, tuff_times_sign(b, tuff_select(b, goes_up, above, below), x));
+    tuff_value *x = tuff_operand(op, 0);
+    if (op->info->glsl && !is_double(x))
+        return false;
+    tuff_value *size = f_abs(b, x), *result = f_floor(b, size);
+    if (op->code != TUFF_MATH_TRUNC) {
+        tuff_value *fraction = f_sub(b, size, result);
+        tuff_value *goes_up = f_cmpc(b, TUFF_F_OGE, fraction, 0.5);
+        if (op->code == TUFF_MATH_ROUNDEVEN) {
+            tuff_value *is_odd = has_fraction(b, f_mulc(b, result, 0.5));
+            goes_up = tuff_select(b, f_cmpc(b, TUFF_F_OEQ, fraction, 0.5), is_odd, goes_up);
+        }
+        result = tuff_select(b, goes_up, f_addc(b, result, 1), result);
+    }
+    return tuff_replace(op, tuff_times_sign(b, result, x));
 }
 
 /* Binary long division, a step for each digit of the quotient. What is left is always less than

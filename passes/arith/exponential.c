@@ -28,8 +28,7 @@ static exponential from_parts(tuff_builder *b, tuff_value *whole, tuff_value *re
 static exponential reduce_sum(tuff_builder *b, tuff_value *x, tuff_value *tail)
 {
     const double *ln2 = terms_for(x, ln2_terms);
-    tuff_value *doublings = f_mulc(b, f_add(b, x, tail), 1 / log(2));
-    tuff_value *whole = tuff_unary(b, TUFF_MATH_ROUNDEVEN, doublings);
+    tuff_value *whole = f_nearest(b, f_add(b, x, tail), 1 / log(2));
     tuff_value *exact = f_madc(b, whole, -ln2[0], x);
     return from_parts(b, whole, f_add(b, exact, f_madc(b, whole, -ln2[1], tail)));
 }
@@ -59,7 +58,7 @@ tuff_value *tuff_exp_of_pair(tuff_builder *b, tuff_pair x)
 tuff_value *tuff_exp2(tuff_builder *b, tuff_value *x)
 {
     x = bounded(b, x);
-    tuff_value *whole = tuff_unary(b, TUFF_MATH_ROUNDEVEN, x);
+    tuff_value *whole = f_nearest(b, x, 1);
     return value_of(b, from_parts(b, whole, f_mulc(b, f_sub(b, x, whole), log(2))));
 }
 

@@ -78,6 +78,17 @@ static inline tuff_value *f_sqrt(tuff_builder *b, tuff_value *x)
     return tuff_unary(b, TUFF_MATH_SQRT, x);
 }
 
+static inline tuff_value *f_floor(tuff_builder *b, tuff_value *x)
+{
+    return tuff_unary(b, TUFF_MATH_FLOOR, x);
+}
+
+/* An integer that is nearest to x * factor, or nearly so. */
+static inline tuff_value *f_nearest(tuff_builder *b, tuff_value *x, double factor)
+{
+    return f_floor(b, f_madc(b, x, factor, tuff_const_float(b, x->type, 0.5)));
+}
+
 static inline tuff_value *f_cmpc(tuff_builder *b, tuff_float_predicate predicate, tuff_value *x,
                                  double y)
 {
@@ -87,6 +98,11 @@ static inline tuff_value *f_cmpc(tuff_builder *b, tuff_float_predicate predicate
 static inline tuff_value *f_selectc(tuff_builder *b, tuff_value *condition, double x, tuff_value *y)
 {
     return tuff_select(b, condition, tuff_const_float(b, y->type, x), y);
+}
+
+static inline tuff_value *has_fraction(tuff_builder *b, tuff_value *x)
+{
+    return tuff_cmpf(b, TUFF_F_UNE, x, f_floor(b, x));
 }
 
 /* These two turn a NaN into the bound. */

@@ -36,7 +36,7 @@ tuff_expansion tuff_expand_extf, tuff_expand_truncf, tuff_expand_int_to_float;
 /* exact.c */
 
 tuff_expansion tuff_expand_cmpf, tuff_expand_classification, tuff_expand_extremum;
-tuff_expansion tuff_expand_clampf, tuff_expand_copysign, tuff_expand_round, tuff_expand_remf;
+tuff_expansion tuff_expand_clampf, tuff_expand_copysign, tuff_expand_rounding, tuff_expand_remf;
 
 /* A function of one f32 or f64. It need not give a NaN for a NaN. One that its row calls odd is
  * given the magnitude. */

@@ -174,11 +174,6 @@ static tuff_value *positive_power(tuff_builder *b, tuff_value *x, tuff_value *y,
     return tuff_exp_of_pair(b, tuff_pair_product(b, twice_y, half_logarithm_as_pair(b, x)));
 }
 
-static tuff_value *has_fraction(tuff_builder *b, tuff_value *x)
-{
-    return tuff_cmpf(b, TUFF_F_UNE, x, tuff_unary(b, TUFF_MATH_TRUNC, x));
-}
-
 static tuff_value *both(tuff_builder *b, tuff_value *x, tuff_value *y)
 {
     return tuff_binary(b, TUFF_ARITH_ANDI, x, y);

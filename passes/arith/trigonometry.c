@@ -11,7 +11,7 @@ typedef struct angle {
 static angle reduce_moderate(tuff_builder *b, tuff_value *x)
 {
     tuff_terms pieces = quadrant_terms[is_double(x)];
-    tuff_value *count = tuff_unary(b, TUFF_MATH_ROUNDEVEN, f_mulc(b, x, 1 / acos(0)));
+    tuff_value *count = f_nearest(b, x, 1 / acos(0));
     for (uint32_t i = 0; i < pieces.count; i++)
         x = f_madc(b, count, -pieces.items[i], x);
     return (angle){tuff_cast(b, TUFF_ARITH_FPTOSI, count, tuff_scalar_type(b->ctx, TUFF_I32)), x};

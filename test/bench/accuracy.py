@@ -92,7 +92,11 @@ class Op(NamedTuple):
 OPS = [
     Op("arith.divf", 2.5, arity=2, reference=quotient),
     Op("arith.remf", 0, 100, 2, lambda x, y: libm("fmod", x, y)),
+    Op("math.floor", 0),
+    Op("math.ceil", 0),
+    Op("math.trunc", 0),
     Op("math.round", 0),
+    Op("math.roundeven", 0, reference=lambda x: libm("nearbyint", x)),
     Op("math.sqrt", 3),
     Op("math.rsqrt", 3, reference=lambda x: quotient(1.0, libm("sqrt", x))),
     Op("math.cbrt", 2, 30),
