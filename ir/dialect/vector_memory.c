@@ -193,15 +193,12 @@ static const char *flaw_of_map(const tuff_attr *map, const tuff_type *memref,
 static const tuff_attr *default_map(tuff_context *ctx, const tuff_type *memref,
                                     const tuff_type *vector)
 {
-    bool is_lone_element = memref->rank == 0 && vector->rank == 1 && vector->sizes[0] == 1;
     uint32_t count = vector->rank - memref->element->rank;
-    if (vector->rank < memref->element->rank || (count > memref->rank && !is_lone_element))
+    if (vector->rank < memref->element->rank || count > memref->rank)
         return NULL;
     const tuff_attr *results[TUFF_MAX_RANK];
     for (uint32_t axis = 0; axis < count; axis++) {
-        tuff_attr result = {TUFF_ATTR_AFFINE_EXPR, TUFF_AFFINE_EXPR_CONSTANT};
-        if (!is_lone_element)
-            result = (tuff_attr){TUFF_ATTR_AFFINE_EXPR, TUFF_AFFINE_EXPR_DIMENSION,
+tuff_attr result = {TUFF_ATTR_AFFINE_EXPR, TUFF_AFFINE_EXPR_DIMENSION,
                                  .bits = memref->rank - count + axis};
         results[axis] = tuff_intern_attr(ctx, &result);
     }
