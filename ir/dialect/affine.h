@@ -26,6 +26,10 @@ tuff_value *tuff_expand_affine(tuff_builder *b, const tuff_attr *map, const tuff
                                tuff_values inputs);
 /* Every result of a map, in the scratch arena. */
 tuff_values tuff_expand_affine_map(tuff_builder *b, const tuff_attr *map, tuff_values inputs);
+/* The least or the greatest of the values, as `extreme` is arith.minsi or arith.maxsi. */
+tuff_value *tuff_extreme_of(tuff_builder *b, tuff_opcode extreme, tuff_values values);
+/* The result of an affine.apply, affine.min or affine.max. */
+tuff_value *tuff_expand_affine_op(tuff_builder *b, const tuff_op *op);
 /* x floordiv y, x ceildiv y, x mod y and so on. A divisor must be positive. */
 tuff_value *tuff_affine_operation(tuff_builder *b, tuff_affine_kind kind, tuff_value *x,
                                   tuff_value *y);

@@ -61,3 +61,19 @@ tuff_values tuff_expand_affine_map(tuff_builder *b, const tuff_attr *map, tuff_v
         results[i] = tuff_expand_affine(b, map, map->items[i], inputs);
     return (tuff_values){results, (uint32_t)map->count};
 }
+
+tuff_value *tuff_extreme_of(tuff_builder *b, tuff_opcode extreme, tuff_values values)
+{
+    tuff_value *result = values.items[0];
+    for (uint32_t i = 1; i < values.count; i++)
+        result = tuff_binary(b, extreme, result, values.items[i]);
+    return result;
+}
+
+tuff_value *tuff_expand_affine_op(tuff_builder *b, const tuff_op *op)
+{
+    tuff_opcode extreme = op->code == TUFF_AFFINE_MIN ? TUFF_ARITH_MINSI : TUFF_ARITH_MAXSI;
+    tuff_values results =
+        tuff_expand_affine_map(b, tuff_get(op, TUFF_KEY_MAP), tuff_operands(b->module, op));
+    return tuff_extreme_of(b, extreme, results);
+}

@@ -133,6 +133,11 @@ static tuff_value *field_of(const tuff_builder *b, tuff_value *value, uint64_t *
     tuff_value *inner = raised ? left(raised) : value;
     tuff_op *masked = with_constant(b, inner, TUFF_ARITH_ANDI, &kept);
     inner = masked ? left(masked) : inner;
+    tuff_op *cut = tuff_made_by(inner, TUFF_ARITH_EXTUI) ? left(inner->op)->op : NULL;
+    if (cut && cut->code == TUFF_ARITH_TRUNCI && left(cut)->type == inner->type) {
+        kept = tuff_truncate(kept, tuff_width_at(b, type_of(cut)));
+        inner = left(cut);
+    }
     *mask = kept;
     if (!raised)
         return inner;

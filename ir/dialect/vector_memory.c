@@ -1,4 +1,5 @@
 /* The vector dialect: loads, stores and transfers. */
+#include "ir/affine_expr.h"
 #include "ir/dialect/memref.h"
 #include "ir/dialect/vector_shapes.h"
 
@@ -197,13 +198,9 @@ static const tuff_attr *default_map(tuff_context *ctx, const tuff_type *memref,
     if (vector->rank < memref->element->rank || count > memref->rank)
         return NULL;
     const tuff_attr *results[TUFF_MAX_RANK];
-    for (uint32_t axis = 0; axis < count; axis++) {
-tuff_attr result = {TUFF_ATTR_AFFINE_EXPR, TUFF_AFFINE_EXPR_DIMENSION,
-                                 .bits = memref->rank - count + axis};
-        results[axis] = tuff_intern_attr(ctx, &result);
-    }
-    return tuff_intern_attr(
-        ctx, &(tuff_attr){TUFF_ATTR_AFFINE_MAP, memref->rank, .count = count, .items = results});
+    for (uint32_t axis = 0; axis < count; axis++)
+        results[axis] = tuff_affine_dimension(ctx, memref->rank - count + axis);
+    return tuff_affine_map(ctx, memref->rank, 0, results, count);
 }
 
 static const tuff_attr *default_in_bounds(tuff_context *ctx, const tuff_attr *map)

@@ -1,4 +1,5 @@
-/* Lowers every affine op to arith, scf, memref and vector ops. It makes no affine op, so it ends. */
+/* Lowers every affine op to arith, scf, memref and vector ops. It makes no affine op, so it ends.
+ */
 #include "passes/control/control.h"
 
 #include "ir/dialect/affine.h"
@@ -7,14 +8,6 @@
 #include "ir/dialect/vector.h"
 
 /* The least or the greatest of at least one value. */
-static tuff_value *extreme_of(tuff_builder *b, tuff_opcode extreme, tuff_values values)
-{
-    tuff_value *result = values.items[0];
-    for (uint32_t i = 1; i < values.count; i++)
-        result = tuff_binary(b, extreme, result, values.items[i]);
-    return result;
-}
-
 /* The results of one of the op's maps, whose inputs start at that operand. */
 static tuff_values apply_map(tuff_builder *b, const tuff_op *op, tuff_key key, uint32_t first)
 {
@@ -44,9 +37,9 @@ static void lower_for(tuff_builder *b, tuff_op *op)
 {
     uint32_t upper_inputs = tuff_group(op, TUFF_AFFINE_FOR_UPPER).first;
     tuff_value *lower =
-        extreme_of(b, TUFF_ARITH_MAXSI, apply_map(b, op, TUFF_KEY_LOWER_BOUND_MAP, 0));
-    tuff_value *upper =
-        extreme_of(b, TUFF_ARITH_MINSI, apply_map(b, op, TUFF_KEY_UPPER_BOUND_MAP, upper_inputs));
+        tuff_extreme_of(b, TUFF_ARITH_MAXSI, apply_map(b, op, TUFF_KEY_LOWER_BOUND_MAP, 0));
+    tuff_value *upper = tuff_extreme_of(b, TUFF_ARITH_MINSI,
+                                        apply_map(b, op, TUFF_KEY_UPPER_BOUND_MAP, upper_inputs));
     tuff_value *step = tuff_const(b, tuff_get(op, TUFF_KEY_STEP));
     tuff_values initial = tuff_group_values(b->module, op, TUFF_AFFINE_FOR_INITIAL);
 
@@ -62,7 +55,8 @@ static void lower_if(tuff_builder *b, tuff_op *op)
     tuff_value *condition = NULL;
     for (size_t i = 0; i < set->count; i += 2) {
         tuff_value *value = tuff_expand_affine(b, set, set->items[i], inputs);
-        tuff_value *holds = tuff_cmpi_int(b, set->items[i + 1]->bits ? TUFF_EQ : TUFF_SGE, value, 0);
+        tuff_value *holds =
+            tuff_cmpi_int(b, set->items[i + 1]->bits ? TUFF_EQ : TUFF_SGE, value, 0);
         condition = condition ? tuff_binary(b, TUFF_ARITH_ANDI, condition, holds) : holds;
     }
     if (!condition)
@@ -116,7 +110,7 @@ static tuff_value *take_bound(tuff_builder *b, tuff_opcode extreme, tuff_values 
 {
     tuff_values group = {candidates->items, (uint32_t)count};
     *candidates = tuff_values_from(*candidates, group.count);
-    return extreme_of(b, extreme, group);
+    return tuff_extreme_of(b, extreme, group);
 }
 
 static void lower_parallel(tuff_builder *b, tuff_op *op)
@@ -159,7 +153,8 @@ static void lower_delinearize(tuff_builder *b, tuff_op *op)
     tuff_value *rest = tuff_operand(op, 0);
     for (uint32_t i = sizes.count; i > 0; i--) {
         tuff_value *size = sizes.items[i - 1];
-        tuff_replace_uses(op->results[i], tuff_affine_operation(b, TUFF_AFFINE_EXPR_MOD, rest, size));
+        tuff_replace_uses(op->results[i],
+                          tuff_affine_operation(b, TUFF_AFFINE_EXPR_MOD, rest, size));
         rest = tuff_affine_operation(b, TUFF_AFFINE_EXPR_FLOORDIV, rest, size);
     }
     if (op->result_count > 0)
@@ -181,8 +176,7 @@ static void lower_linearize(tuff_builder *b, tuff_op *op)
 
 static void lower_apply(tuff_builder *b, tuff_op *op)
 {
-    tuff_opcode extreme = op->code == TUFF_AFFINE_MIN ? TUFF_ARITH_MINSI : TUFF_ARITH_MAXSI;
-    tuff_replace(op, extreme_of(b, extreme, apply_map(b, op, TUFF_KEY_MAP, 0)));
+    tuff_replace(op, tuff_expand_affine_op(b, op));
 }
 
 static void drop_hint(tuff_builder *b, tuff_op *op)

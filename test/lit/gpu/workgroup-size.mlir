@@ -23,7 +23,7 @@ module attributes {gpu.container_module} {
       memref.store %size, %out[] : memref<index>
       gpu.return
     }
-    // CHECK: gpu.func @declared() kernel {{.*}} workgroup_size = [8, 1, 1]
+    // CHECK: gpu.func @declared() kernel {{.*}}workgroup_size = [8, 1, 1]
     gpu.func @declared() kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
       gpu.return
     }

@@ -29,7 +29,8 @@ func.func @edge(%m: memref<100xf32>, %i: index, %v: vector<4xf32>) {
 // CHECK-LABEL: func.func @masked
 // CHECK: %[[THREE:.*]] = arith.constant 3 : index
 // CHECK: %[[ALL:.*]] = arith.cmpi sgt, %{{.*}}, %[[THREE]]
-// CHECK-NEXT: scf.if %[[ALL]]
+// CHECK-NOT: arith.andi
+// CHECK: scf.if %[[ALL]]
 // CHECK-NEXT: vector.store
 func.func @masked(%m: memref<?xf32>, %i: index, %n: index, %v: vector<4xf32>) {
   %mask = vector.create_mask %n : vector<4xi1>
