@@ -30,12 +30,15 @@ typedef enum tuff_type_kind {
     TUFF_TYPE_SPIRV_IMAGE,  /* element, image */
     TUFF_TYPE_SPIRV_SAMPLED_IMAGE,      /* element: the image */
     TUFF_TYPE_SPIRV_COOPERATIVE_MATRIX, /* element, rank, sizes; variant as for an MMA matrix */
-    TUFF_TYPE_SAMPLER,                  /* !tuff.sampler */
+    TUFF_TYPE_SAMPLER,                  /* !tuff.sampler; variant: TUFF_SAMPLER_AS_STRUCT */
     TUFF_TYPE_OPAQUE                    /* text: all of it, as it was written */
 } tuff_type_kind;
 
 typedef enum tuff_signedness { TUFF_SIGNLESS, TUFF_SIGNED, TUFF_UNSIGNED } tuff_signedness;
 enum { TUFF_BRAIN_FLOAT = 1 };
+/* Upstream has no sampler type, and allows no foreign type inside a spirv one. So a sampler has a
+ * second spelling, which it reads anywhere: !spirv.struct<tuff.sampler, ()>. */
+enum { TUFF_SAMPLER_AS_STRUCT = 1 };
 typedef enum tuff_block_kind { TUFF_NO_BLOCK, TUFF_BLOCK, TUFF_BUFFER_BLOCK } tuff_block_kind;
 
 /* Where a struct's member lies, and how it may be used. */
@@ -146,6 +149,13 @@ static inline bool tuff_is_scalar(const tuff_type *type)
 static inline bool tuff_is_memref(const tuff_type *type)
 {
     return type->kind == TUFF_TYPE_MEMREF || type->kind == TUFF_TYPE_UNRANKED_MEMREF;
+}
+
+/* Whether it names a resource or a place in one. SPIR-V lets no such value through a phi. */
+static inline bool tuff_is_handle(const tuff_type *type)
+{
+    return type->kind == TUFF_TYPE_SPIRV_POINTER || type->kind == TUFF_TYPE_SPIRV_IMAGE ||
+           type->kind == TUFF_TYPE_SPIRV_SAMPLED_IMAGE || type->kind == TUFF_TYPE_SAMPLER;
 }
 
 static inline tuff_types tuff_inputs_of(const tuff_type *function)

@@ -51,9 +51,7 @@ static uint32_t *emit_region(tuff_emitter *e, const tuff_op *op, uint32_t region
 
 static uint32_t phi_type(tuff_emitter *e, const tuff_value *value)
 {
-    tuff_type_kind kind = value->type->kind;
-    if (kind == TUFF_TYPE_SPIRV_POINTER || kind == TUFF_TYPE_SPIRV_IMAGE ||
-        kind == TUFF_TYPE_SPIRV_SAMPLED_IMAGE || kind == TUFF_TYPE_SAMPLER)
+    if (tuff_is_handle(value->type))
         tuff_unsupported(e->module, e->op,
                          "cannot carry %s in a kernel; carry an index into an array instead",
                          tuff_show_type(e->module, value->type));

@@ -278,9 +278,8 @@ void tuff_verify_image_pairing(tuff_module *module, const tuff_op *op)
     const tuff_type pair = {TUFF_TYPE_SPIRV_SAMPLED_IMAGE, .element = image};
     expect_type(module, op, "result", tuff_result(op)->type,
                 splits ? image : tuff_intern_type(module->ctx, &pair));
-    if (!splits)
-        expect_type(module, op, "second operand", tuff_operand(op, 1)->type,
-                    tuff_intern_type(module->ctx, &(tuff_type){TUFF_TYPE_SAMPLER}));
+    if (!splits && tuff_operand(op, 1)->type->kind != TUFF_TYPE_SAMPLER)
+        tuff_invalid(module, op, "needs a !tuff.sampler as its second operand");
 }
 
 void tuff_verify_texel_access(tuff_module *module, const tuff_op *op)

@@ -97,6 +97,8 @@ static const tuff_type *parse_struct(tuff_parser *p)
     }
     if (tuff_accept(p, ","))
         sketch.variant = tuff_parse_enum_name(p, &tuff_block_kind_enum);
+    if (members.count == 0 && sketch.text == tuff_string_attr(p->ctx, "tuff.sampler"))
+        return finish(p, &(tuff_type){TUFF_TYPE_SAMPLER, .variant = TUFF_SAMPLER_AS_STRUCT});
     sketch.count = members.count;
     sketch.members = members.items;
     sketch.placements = placements.items;

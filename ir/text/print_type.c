@@ -190,7 +190,8 @@ void tuff_spell_type(tuff_printer *p, const tuff_type *type)
         tuff_spell(p, "!gpu.async.token");
         break;
     case TUFF_TYPE_SAMPLER:
-        tuff_spell(p, "!tuff.sampler");
+        tuff_spell(p, type->variant == TUFF_SAMPLER_AS_STRUCT ? "!spirv.struct<tuff.sampler, ()>"
+                                                              : "!tuff.sampler");
         break;
     case TUFF_TYPE_OPAQUE:
         tuff_spell_bytes(p, type->text->text, type->text->count);

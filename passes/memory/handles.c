@@ -3,12 +3,6 @@
 
 #include "ir/layout.h"
 
-static bool is_handle(const tuff_type *type)
-{
-    return type->kind == TUFF_TYPE_SPIRV_POINTER || type->kind == TUFF_TYPE_SPIRV_IMAGE ||
-           type->kind == TUFF_TYPE_SPIRV_SAMPLED_IMAGE || type->kind == TUFF_TYPE_SAMPLER;
-}
-
 static void note_use(tuff_binder *binder, tuff_memory *memory, const tuff_op *user)
 {
     bool writes = tuff_is(user, TUFF_WRITES) || user->code == TUFF_SPIRV_IMAGE_WRITE;
@@ -35,7 +29,7 @@ void tuff_survey_handle(tuff_binder *binder, tuff_memory *memory)
                 tuff_unsupported(b->module, user,
                                  "cannot pass on %s; choose an index into an array instead",
                                  tuff_show_type(b->module, handle->type));
-            if (user->result_count == 1 && is_handle(tuff_result(user)->type))
+            if (user->result_count == 1 && tuff_is_handle(tuff_result(user)->type))
                 TUFF_PUSH(b->scratch, &pending, tuff_result(user));
             else
                 note_use(binder, memory, user);
@@ -63,6 +57,9 @@ void tuff_bind_handle(tuff_binder *binder, tuff_memory *memory)
     tuff_builder *b = binder->b;
     const tuff_type *type = memory->root->type;
     bool is_pointer = type->kind == TUFF_TYPE_SPIRV_POINTER;
+    if (type->kind == TUFF_TYPE_SAMPLER)
+        type = tuff_intern_type(b->ctx,
+                                &(tuff_type){TUFF_TYPE_SAMPLER, .variant = TUFF_SAMPLER_AS_STRUCT});
     const tuff_storage *storage = tuff_declare_argument(
         binder, memory,
         is_pointer ? type : tuff_pointer_type(b->ctx, type, SpvStorageClassUniformConstant));

@@ -29,9 +29,10 @@ static const char *const strategy_names[STRATEGY_COUNT] = {"auto", "native", "wa
                                                            "switch"};
 
 enum {
-    MAX_CHOICES = 2, /* of one access: an image and a sampler */
-    MAX_TRACE = 6,   /* the ops from a key to an index */
-    MAX_GAP = 24     /* the ops between two accesses that share a section */
+    MAX_CHOICES = 2,     /* of one access: an image and a sampler */
+    MAX_TRACE = 6,       /* the ops from a key to an index */
+    MAX_GAP = 24,        /* the ops between two accesses that share a section */
+    MAX_COPIED_LOOP = 64 /* the ops of a loop that a switch may copy */
 };
 
 typedef struct lowering {
@@ -55,15 +56,12 @@ typedef struct section {
     tuff_op_list ops;         /* in order, and in one block */
     tuff_map members;         /* the same, as a set */
     tuff_value_list escaping; /* their results that are used after it */
-    bool has_effects; /* so far, as ops are gathered */
+    bool has_effects;         /* so far, as ops are gathered */
 } section;
 
-/* Whether the value stands for a descriptor or a place in one, and so cannot pass through a phi. */
 static bool is_handle(const tuff_value *value)
 {
-    tuff_type_kind kind = value->type->kind;
-    return kind == TUFF_TYPE_SPIRV_POINTER || kind == TUFF_TYPE_SPIRV_IMAGE ||
-           kind == TUFF_TYPE_SPIRV_SAMPLED_IMAGE || kind == TUFF_TYPE_SAMPLER;
+    return tuff_is_handle(value->type);
 }
 
 static bool makes_handle(const tuff_op *op)
@@ -172,6 +170,32 @@ static strategy next_strategy(const lowering *l, const tuff_op *op, choices *nee
     return next;
 }
 
+static bool is_invariant(const tuff_op *choice, const tuff_op *loop)
+{
+    return !tuff_is_defined_inside(tuff_operand(choice, 1), loop);
+}
+
+/* A section around a whole loop runs once for each index, and not once in each iteration. This is
+ * next_strategy for the first access in the loop whose indices do not change in it. */
+static strategy strategy_around(const lowering *l, const tuff_op *loop, choices *needing)
+{
+    strategy found = PLAIN;
+    uint32_t size = 0;
+    TUFF_EACH_NESTED_OP (op, loop) {
+        if (tuff_is(op, TUFF_CONVERGENT))
+            return PLAIN;
+        size++;
+        if (found != PLAIN)
+            continue;
+        needing->count = 0;
+        strategy how = next_strategy(l, op, needing);
+        if (how > NATIVE && is_invariant(needing->items[0], loop) &&
+            is_invariant(needing->items[needing->count - 1], loop))
+            found = how;
+    }
+    return found == SWITCH && size > MAX_COPIED_LOOP ? PLAIN : found;
+}
+
 /* Marks each handle between the choice and the access, the last above all. */
 static bool mark_non_uniform(lowering *l, const tuff_op *op, const tuff_op *choice)
 {
@@ -244,6 +268,16 @@ static bool covers(const lowering *l, const section *s, const tuff_op *choice)
     return is_key(s, index) && array_length(choice) == s->length;
 }
 
+static bool is_covered_choice(const lowering *l, const section *s, const tuff_op *op)
+{
+    return tuff_indexed_descriptors(op) && strategy_for(l, op) == s->how && covers(l, s, op);
+}
+
+static void settle(lowering *l, tuff_op *choice)
+{
+    tuff_map_put(l->b->scratch, &l->settled, choice, choice);
+}
+
 static void pick_keys(const lowering *l, section *s, const choices *needing)
 {
     const tuff_op *first = needing->items[0], *last = needing->items[needing->count - 1];
@@ -286,9 +320,10 @@ static bool can_go_first(const lowering *l, const section *s, const tuff_op *op)
 static void gather(lowering *l, section *s, tuff_op *first)
 {
     add_member(l, s, first);
+    if (tuff_is(first, TUFF_CONVERGENT) || first->region_count != 0)
+        return;
     uint32_t kept = 1, gap = 0;
-    for (tuff_op *op = first->next, *next; gap < MAX_GAP && !tuff_is(first, TUFF_CONVERGENT);
-         op = next, gap++) {
+    for (tuff_op *op = first->next, *next; gap < MAX_GAP; op = next, gap++) {
         next = op->next;
         if (tuff_is(op, TUFF_TERMINATOR | TUFF_CONVERGENT) || op->region_count != 0)
             break;
@@ -361,8 +396,7 @@ static tuff_value *redo_handle(lowering *l, const section *s, instance *in, tuff
     const tuff_op *op = value->op;
     if (known || !op || !is_handle(value) || op->region_count != 0)
         return known ? known : tuff_mapped(&in->copies, value);
-    bool is_covered =
-        tuff_indexed_descriptors(op) && strategy_for(l, op) == s->how && covers(l, s, op);
+    bool is_covered = is_covered_choice(l, s, op);
     bool differs = false;
     tuff_value **operands = TUFF_NEW(l->b->scratch, tuff_value *, op->operand_count);
     for (uint32_t i = 0; i < op->operand_count; i++) {
@@ -374,8 +408,40 @@ static tuff_value *redo_handle(lowering *l, const section *s, instance *in, tuff
         return value;
     tuff_value *handle = remake(l, in, value, operands);
     if (is_covered || tuff_map_get(&l->settled, op))
-        tuff_map_put(l->b->scratch, &l->settled, handle->op, l);
+        settle(l, handle->op);
     return handle;
+}
+
+static void copy_uniformities(lowering *l, tuff_values from, tuff_values to)
+{
+    for (uint32_t i = 0; i < from.count; i++)
+        tuff_copy_uniformity(l->b, &l->uniformities, from.items[i], to.items[i]);
+}
+
+/* With the cursor before the copy of a member, makes it and all inside it use the stand-ins. */
+static void redirect(lowering *l, const section *s, instance *in, const tuff_op *member,
+                     tuff_op *root)
+{
+    tuff_op *copy = root;
+    for (const tuff_op *op = member; op; op = tuff_walk_into(op, member)) {
+        for (uint32_t i = 0; i < op->operand_count; i++) {
+            tuff_value *operand = tuff_operand(op, i);
+            if (is_handle(operand) && !tuff_is_defined_inside(operand, member))
+                tuff_set_operand(copy, i, redo_handle(l, s, in, operand));
+        }
+        if (is_covered_choice(l, s, op) && is_invariant(op, member)) {
+            tuff_set_operand(copy, 1, redo_index(l, in, tuff_operand(op, 1)));
+            settle(l, copy);
+        } else if (tuff_map_get(&l->settled, op)) {
+            settle(l, copy);
+        }
+        copy_uniformities(l, tuff_results(op), tuff_results(copy));
+        for (uint32_t i = 0; i < op->region_count; i++)
+            if (tuff_body(op, i))
+                copy_uniformities(l, tuff_arguments(tuff_body(op, i)),
+                                  tuff_arguments(tuff_body(copy, i)));
+        copy = tuff_walk_into(copy, root);
+    }
 }
 
 /* Returns what stands for the escaping values in this copy. */
@@ -390,9 +456,7 @@ static tuff_values instantiate(lowering *l, const section *s, tuff_value *const 
         if (makes_handle(op))
             continue; /* its user makes it again */
         tuff_op *copy = tuff_clone_op(b->module, op, &in.copies);
-        for (uint32_t k = 0; k < op->operand_count; k++)
-            if (is_handle(tuff_operand(op, k)))
-                tuff_set_operand(copy, k, redo_handle(l, s, &in, tuff_operand(op, k)));
+        redirect(l, s, &in, op, copy);
         tuff_insert(b, copy);
     }
     tuff_value **results = TUFF_NEW(b->scratch, tuff_value *, s->escaping.count);
@@ -494,7 +558,8 @@ static bool lower_access(tuff_builder *b, tuff_op *op, void *data)
 {
     lowering *l = data;
     choices needing = {0};
-    section s = {next_strategy(l, op, &needing)};
+    section s = {tuff_is(op, TUFF_LOOP) ? strategy_around(l, op, &needing)
+                                        : next_strategy(l, op, &needing)};
     if (s.how <= NATIVE) {
         for (uint32_t i = 0; s.how == NATIVE && i < needing.count; i++)
             mark_non_uniform(l, op, needing.items[i]);
@@ -507,10 +572,9 @@ static bool lower_access(tuff_builder *b, tuff_op *op, void *data)
     tuff_values results = s.how == WATERFALL ? build_waterfall(l, &s)
                           : s.how == COUNTED ? build_counted_loop(l, &s)
                                              : build_switch(l, &s);
-    for (uint32_t i = 0; i < results.count; i++) {
-        results.items[i]->id = s.escaping.items[i]->id; /* and so its uniformity */
+    copy_uniformities(l, TUFF_VALUES_IN(s.escaping), results);
+    for (uint32_t i = 0; i < results.count; i++)
         tuff_replace_uses(s.escaping.items[i], results.items[i]);
-    }
     for (uint32_t i = 0; i < s.ops.count; i++)
         tuff_erase_op(s.ops.items[i]);
     return true;

@@ -29,14 +29,22 @@ static tuff_uniformity weaker(tuff_uniformity a, tuff_uniformity b)
 
 tuff_uniformity tuff_uniformity_of(const tuff_uniformities *all, const tuff_value *value)
 {
-    if (value->id < all->count)
-        return all->levels[value->id];
-    return tuff_constant_of(value) ? TUFF_WORKGROUP_UNIFORM : TUFF_DIVERGENT;
+    if (tuff_constant_of(value))
+        return TUFF_WORKGROUP_UNIFORM;
+    return value->id < all->levels.count ? all->levels.items[value->id] : TUFF_DIVERGENT;
+}
+
+void tuff_copy_uniformity(tuff_builder *b, tuff_uniformities *all, const tuff_value *from,
+                          const tuff_value *to)
+{
+    while (all->levels.count <= to->id)
+        TUFF_PUSH(b->scratch, &all->levels, TUFF_DIVERGENT);
+    all->levels.items[to->id] = (uint8_t)tuff_uniformity_of(all, from);
 }
 
 static tuff_uniformity operand_level(const analysis *a, const tuff_op *op, uint32_t i)
 {
-    return a->result.levels[tuff_operand(op, i)->id];
+    return a->result.levels.items[tuff_operand(op, i)->id];
 }
 
 static tuff_uniformity weakest_operand(const analysis *a, const tuff_op *op, uint32_t count)
@@ -49,8 +57,8 @@ static tuff_uniformity weakest_operand(const analysis *a, const tuff_op *op, uin
 
 static void raise_value(analysis *a, const tuff_value *value, tuff_uniformity level)
 {
-    if (level > a->result.levels[value->id]) {
-        a->result.levels[value->id] = (uint8_t)level;
+    if (level > a->result.levels.items[value->id]) {
+        a->result.levels.items[value->id] = (uint8_t)level;
         a->changed = true;
     }
 }
@@ -272,8 +280,9 @@ static void visit_block(analysis *a, const tuff_block *block, tuff_uniformity co
 
 tuff_uniformities tuff_analyze_uniformity(tuff_builder *b, const tuff_op *kernel)
 {
-    analysis a = {b, {.count = b->module->value_count}, .changed = true};
-    a.result.levels = TUFF_NEW(b->scratch, uint8_t, a.result.count);
+    uint32_t count = b->module->value_count;
+    analysis a = {
+        b, {.levels = {TUFF_NEW(b->scratch, uint8_t, count), count, count}}, .changed = true};
     for (int sweep = 0; a.changed; sweep++) {
         a.changed = false;
         a.gave_up = sweep >= PATIENT_SWEEPS;

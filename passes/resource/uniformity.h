@@ -12,8 +12,7 @@ typedef enum tuff_uniformity {
 } tuff_uniformity;
 
 typedef struct tuff_uniformities {
-    uint8_t *levels; /* by a value's id */
-    uint32_t count;
+    TUFF_LIST(uint8_t) levels;   /* by a value's id */
     tuff_op_list stray_barriers; /* the ops that wait for a workgroup, but that only some reach */
 } tuff_uniformities;
 
@@ -25,5 +24,9 @@ bool tuff_waits_for_workgroup(const tuff_op *op);
 
 /* A value that was made after the analysis is divergent, unless it is a constant. */
 tuff_uniformity tuff_uniformity_of(const tuff_uniformities *all, const tuff_value *value);
+
+/* Gives a later value the level of the one that it stands for. */
+void tuff_copy_uniformity(tuff_builder *b, tuff_uniformities *all, const tuff_value *from,
+                          const tuff_value *to);
 
 #endif

@@ -1,12 +1,12 @@
-// Each thread sums 16 values from one of 32 tables, which are an array of descriptors.
+// Each thread sums 128 values from one of 32 tables, which are an array of descriptors.
 !table = memref<262144xf32, strided<[1], offset: ?>>
 !tables = memref<32x!table>
 
 func.func @sum_from(%tables: !tables, %t: index, %i: index) -> f32 {
   %zero = arith.constant 0.0 : f32
   %table = memref.load %tables[%t] : !tables
-  %sum = affine.for %k = 0 to 16 iter_args(%partial = %zero) -> f32 {
-    %at = affine.apply affine_map<(k)[i] -> ((i + k * 4096) mod 262144)>(%k)[%i]
+  %sum = affine.for %k = 0 to 128 iter_args(%partial = %zero) -> f32 {
+    %at = affine.apply affine_map<(k)[i] -> ((i + k * 2048) mod 262144)>(%k)[%i]
     %value = memref.load %table[%at] : !table
     %next = arith.addf %partial, %value : f32
     affine.yield %next : f32

@@ -25,7 +25,7 @@ import numpy as np
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent.parent / "examples" / "kernels"
 RANDOM = np.random.default_rng(1)
-BATCH_SECONDS = 0.02
+BATCH_SECONDS = 0.05
 GEMM = 4096
 
 
@@ -132,15 +132,15 @@ def hgemm(_: int) -> Iterator[Work]:
 def gather(_: int) -> Iterator[Work]:
     """An array of 32 descriptors, with a uniform index and with 1, 4 and 32 indices a subgroup."""
     rows = RANDOM.random((32, 1 << 18), np.float32)
-    sums = np.sum([np.roll(rows, -4096 * k, 1) for k in range(16)], 0, np.float64)
+    sums = rows.reshape(32, 128, 2048).sum(1, np.float64)
     thread = np.arange(1 << 22, dtype=np.int32)
 
     def work(name: str, which: Any, entry: str, strategies: list[str]) -> Work:
         path = HERE / "gather.mlir"
         ours = [Mlir(each, path, entry, (f"--nonuniform={each}",)) for each in strategies]
         return Work(
-            name, [rows, which, poison(thread.size)], sums[which, thread % rows.shape[1]],
-            64 * thread.size, "TB/s", ours, [Glsl(entry, (thread.size // 256, 1, 1), 0, 32)],
+            name, [rows, which, poison(thread.size)], sums[which, thread % 2048],
+            512 * thread.size, "TB/s", ours, [Glsl(entry, (thread.size // 256, 1, 1), 0, 32)],
         )  # fmt: skip
 
     yield work("gather, uniform", thread // 256 % 32, "gather_uniform", ["auto"])

@@ -8,6 +8,6 @@ layout(binding = 2) writeonly buffer Y { float sums[]; };
 void main() {
   uint i = gl_GlobalInvocationID.x, t = which[i];
   float sum = 0;
-  for (uint k = 0; k < 16; k++) sum += tables[nonuniformEXT(t)].values[(i + k * 4096) % 262144];
+  for (uint k = 0; k < 128; k++) sum += tables[nonuniformEXT(t)].values[(i + k * 2048) % 262144];
   sums[i] = sum;
 }

@@ -1,22 +1,23 @@
 // RUN: tuff-opt %s --lower-nonuniform-access=strategy=waterfall | FileCheck %s
 // RUN: tuff-opt %s --lower-nonuniform-access=strategy=waterfall --emit=spirv --all-kernels --validate -o %t
 // RUN: tuff-opt %s --emit=spirv-asm --validate --kernel=uniform_sampler | FileCheck %s --check-prefix=NATIVE
-// RUN: tuff-opt %s --lower-nonuniform-access=strategy=waterfall | mlir-opt --allow-unregistered-dialect -o %t
+// RUN: tuff-opt %s --lower-nonuniform-access=strategy=waterfall | mlir-opt -o %t
 // REQUIRES: mlir-opt
 
 !texture = !spirv.image<f32, Dim2D, NoDepth, NonArrayed, SingleSampled, NeedSampler, Unknown>
 !textures = !spirv.ptr<!spirv.array<4 x !texture>, UniformConstant>
-!samplers = !spirv.ptr<!spirv.array<4 x !tuff.sampler>, UniformConstant>
+!sampler = !spirv.struct<tuff.sampler, ()>
+!samplers = !spirv.ptr<!spirv.array<4 x !sampler>, UniformConstant>
 !tables = memref<4xmemref<64xi32>>
 !out = memref<64xvector<4xf32>>
 
 gpu.module @kernels {
   func.func @sample(%textures: !textures, %t: i32, %samplers: !samplers, %s: i32, %out: !out) {
     %texture_at = spirv.AccessChain %textures[%t] : !textures, i32 -> !spirv.ptr<!texture, UniformConstant>
-    %sampler_at = spirv.AccessChain %samplers[%s] : !samplers, i32 -> !spirv.ptr<!tuff.sampler, UniformConstant>
+    %sampler_at = spirv.AccessChain %samplers[%s] : !samplers, i32 -> !spirv.ptr<!sampler, UniformConstant>
     %texture = spirv.Load "UniformConstant" %texture_at : !texture
-    %sampler = spirv.Load "UniformConstant" %sampler_at : !tuff.sampler
-    %pair = "spirv.SampledImage"(%texture, %sampler) : (!texture, !tuff.sampler) -> !spirv.sampled_image<!texture>
+    %sampler = spirv.Load "UniformConstant" %sampler_at : !sampler
+    %pair = "spirv.SampledImage"(%texture, %sampler) : (!texture, !sampler) -> !spirv.sampled_image<!texture>
     %at = arith.constant dense<0.5> : vector<2xf32>
     %level = arith.constant 0.0 : f32
     %texel = spirv.ImageSampleExplicitLod %pair, %at ["Lod"], %level : !spirv.sampled_image<!texture>, vector<2xf32>, f32 -> vector<4xf32>
@@ -26,7 +27,7 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: gpu.func @uniform_sampler
-  // CHECK:       [[SAMPLER:%.+]] = spirv.Load "UniformConstant" %{{.+}} : !tuff.sampler
+  // CHECK:       [[SAMPLER:%.+]] = spirv.Load "UniformConstant" %{{.+}} : !spirv.struct<tuff.sampler, ()>
   // CHECK:       scf.while
   // CHECK-NEXT:    [[FIRST:%.+]] = gpu.subgroup_broadcast
   // CHECK-NEXT:    arith.cmpi eq, [[FIRST]]
@@ -92,6 +93,26 @@ gpu.module @kernels {
     %t = affine.load %which[0, symbol(%i)] : memref<2x64xi32>
     %s = affine.load %which[1, symbol(%i)] : memref<2x64xi32>
     func.call @sample(%textures, %t, %samplers, %s, %out) : (!textures, i32, !samplers, i32, !out) -> ()
+    gpu.return
+  }
+
+  // An index that does not change in a loop puts the waterfall around the loop.
+  // CHECK-LABEL: gpu.func @invariant
+  // CHECK:       scf.while
+  // CHECK-NEXT:    [[FIRST:%.+]] = gpu.subgroup_broadcast
+  // CHECK:         scf.if
+  // CHECK:           scf.for
+  // CHECK-NOT:         scf.while
+  // CHECK:             spirv.AccessChain %{{.+}}{{\[}}[[FIRST]],
+  // CHECK:         scf.condition
+  gpu.func @invariant(%tables: !tables, %which: memref<64xi32>, %n: index) kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %i = gpu.thread_id x
+    %word = memref.load %which[%i] : memref<64xi32>
+    %t = arith.index_cast %word : i32 to index
+    %table = memref.load %tables[%t] : !tables
+    affine.for %k = 0 to %n {
+      %before = memref.atomic_rmw addi %word, %table[%k] : (i32, memref<64xi32>) -> i32
+    }
     gpu.return
   }
 
