@@ -121,8 +121,9 @@ void tuff_check_index(tuff_here here, int64_t exact, const char *origin)
 {
     unsigned width = here.thread->index_bits;
     if (tuff_sign_extend((uint64_t)exact, width) != exact)
-        tuff_fault(here.thread, here.site, "index overflow: %s %" PRId64 ", which does not fit %u bits",
-                   origin, exact, width);
+        tuff_fault(here.thread, here.site,
+                   "index overflow: %s %" PRId64 ", which does not fit %u bits", origin, exact,
+                   width);
 }
 
 /* Histories. */

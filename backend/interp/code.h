@@ -35,7 +35,13 @@ typedef enum tuff_operation {
 #undef TUFF_INLINE
 } tuff_operation;
 
-enum { TUFF_ON_F32 = TUFF_F32, TUFF_ON_F64 = TUFF_F64, TUFF_ON_ANY = TUFF_SCALAR_COUNT };
+enum {
+    TUFF_ON_I32 = TUFF_I32,
+    TUFF_ON_I64 = TUFF_I64,
+    TUFF_ON_F32 = TUFF_F32,
+    TUFF_ON_F64 = TUFF_F64,
+    TUFF_ON_ANY = TUFF_SCALAR_COUNT,
+};
 
 /* Whenever an instruction meets anything unusual, it leaves the op to its site's action. */
 typedef struct tuff_instruction {
@@ -43,6 +49,14 @@ typedef struct tuff_instruction {
     tuff_lane lane; /* of a loop: operand_bits, and in `mode` whether it is unsigned */
     int32_t result, a, b, c;
 } tuff_instruction;
+
+/* A constant if the format is one, so that an inline evaluation shrinks to fit. */
+static inline tuff_lane tuff_lane_for(const tuff_instruction *instruction, uint8_t format)
+{
+    uint8_t bits = format == TUFF_I32 || format == TUFF_F32 ? 32 : 64;
+    return format == TUFF_ON_ANY ? instruction->lane
+                                 : (tuff_lane){format, format, bits, bits, format, bits};
+}
 
 enum { TUFF_RETURN_ADDRESS = -1, TUFF_CALLER_DISTANCE = -2, TUFF_FRAME_HEADER = 2 };
 
@@ -109,6 +123,9 @@ const tuff_site *tuff_resume(tuff_thread *t);
 
 /* Runs the site's action, and frees its temporaries. */
 void tuff_perform(tuff_thread *t, const tuff_site *site);
+
+/* Runs some of the iterations of a loop that is about to start, whose site's detail is a plan. */
+void tuff_run_strips(tuff_thread *t, const tuff_site *loop);
 
 /* Makes the host's stack hold that many registers, which may move it. */
 void tuff_reserve_stack(tuff_thread *t, const tuff_site *site, size_t registers);

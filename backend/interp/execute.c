@@ -125,10 +125,8 @@ static const tuff_instruction *leave(tuff_thread *t, const tuff_instruction *exi
 static inline void compute(tuff_thread *t, uint64_t *r, const tuff_instruction *i,
                            tuff_eval_fn *eval, uint8_t format)
 {
-    uint8_t bits = format == TUFF_F32 ? 32 : 64;
-    const tuff_lane constant = {format, format, bits, bits, format, bits};
-    const uint64_t in[] = {r[i->a], r[i->b], r[i->c]};
-    if (eval(format == TUFF_ON_ANY ? &i->lane : &constant, in, &r[i->result]))
+    const tuff_lane lane = tuff_lane_for(i, format);
+    if (eval(&lane, (const uint64_t[]){r[i->a], r[i->b], r[i->c]}, &r[i->result]))
         act(t, i);
 }
 
@@ -170,6 +168,8 @@ const tuff_site *tuff_resume(tuff_thread *t)
                 next = code + i->c;
             else if (!is_below(&i->lane, 0, r[i->b]))
                 act(t, i);
+            else if (site_of(t, i)->detail)
+                tuff_run_strips(t, site_of(t, i));
             break;
         case TUFF_DO_REPEAT_LOOP:
             if (step_loop(i, r))

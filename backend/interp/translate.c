@@ -146,7 +146,7 @@ static bool is_checked(const tuff_translator *tr)
     return tr->routine->is_kernel && tr->machine->options.check;
 }
 
-static tuff_operation operation_for(tuff_opcode code, tuff_scalar operand)
+static tuff_operation operation_for(tuff_opcode code, tuff_lane lane)
 {
     static const struct {
         uint16_t code;
@@ -157,6 +157,9 @@ static tuff_operation operation_for(tuff_opcode code, tuff_scalar operand)
 #include "backend/interp/inline.def"
 #undef TUFF_INLINE
     };
+    uint8_t operand = lane.operand;
+    if (operand == TUFF_INDEX)
+        operand = lane.operand_bits == 32 ? TUFF_I32 : TUFF_I64;
     for (size_t i = 0; i < TUFF_COUNT(rows); i++)
         if (rows[i].code == code && (rows[i].format == operand || rows[i].format == TUFF_ON_ANY))
             return rows[i].operation;
@@ -182,7 +185,7 @@ static void translate_lanewise(tuff_translator *tr, const tuff_op *op)
     tuff_place_values(tr, op, tuff_results(op));
     tuff_site *site = tuff_site_of(tr, op, tuff_act_lanewise);
     site->lane = tuff_lane_of(op, tr->index_bits);
-    tuff_operation operation = operation_for(op->code, site->lane.operand);
+    tuff_operation operation = operation_for(op->code, site->lane);
     int32_t lanes = (int32_t)tuff_register_count(tuff_result(op)->type);
     if (op->result_count > 1 || lanes > MAX_INLINE_LANES ||
         (is_checked(tr) && site->lane.result == TUFF_INDEX)) {

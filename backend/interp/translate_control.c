@@ -8,6 +8,7 @@
 #include "ir/dominance.h"
 
 enum {
+    NOWHERE = -1, /* for operands that can stay where they are */
     MAX_DEPTH = TUFF_MAX_NESTING + 100,
     /* Inlining on the host is only for speed. */
     MAX_HOST_INLINE_DEPTH = 24,
@@ -138,7 +139,8 @@ static void translate_block(tuff_translator *tr, const tuff_block *block, const 
     } else if (last->code == TUFF_FOREIGN || last->code == TUFF_UB_UNREACHABLE) {
         tuff_translate_plain_op(tr, last);
     } else {
-        move_operands(tr, last, tuff_yielded_operands(last), exit.registers);
+        if (exit.registers != NOWHERE)
+            move_operands(tr, last, tuff_yielded_operands(last), exit.registers);
         if (last->code == TUFF_SCF_CONDITION)
             jump_on(tr, TUFF_DO_JUMP_UNLESS, operand_register(tr, last, 0), 0, exit.if_false);
         if (!is_last)
@@ -281,7 +283,8 @@ static void translate_for(tuff_translator *tr, const tuff_op *op)
 
     tuff_label body = new_label(tr), end = new_label(tr);
     test.c = end;
-    tuff_add_instruction(tr, test, tuff_site_of(tr, op, tuff_act_refuse_step));
+    tuff_site *site = tuff_site_of(tr, op, tuff_act_refuse_step);
+    tuff_add_instruction(tr, test, site);
     put_label(tr, body);
     uint32_t meetings = tr->subgroup_meetings;
     if (may_keep_allocas(tr, op))
@@ -289,6 +292,8 @@ static void translate_for(tuff_translator *tr, const tuff_op *op)
     else
         translate_scope(tr, op, exit);
     reconverge(tr, op, meetings);
+    site->detail = tuff_plan_strips(tr, test, tr->labels.items[body],
+                                    span_size(op, tuff_initial_operands(op)));
     test.operation = TUFF_DO_REPEAT_LOOP;
     test.c = body;
     tuff_add_instruction(tr, test, NULL);
@@ -379,7 +384,14 @@ static void inline_call(tuff_translator *tr, const tuff_op *call, const tuff_op 
                          tuff_symbol_name(callee));
     for (uint32_t i = 0; i < parameters.count; i++)
         tuff_place_values_at(tr, TUFF_VALUES(parameters.items[i]), operand_register(tr, call, i));
-    tuff_translate_body(tr, callee, tuff_place_values(tr, call, tuff_results(call)));
+    const tuff_op *exit = tuff_body(callee, 0)->last;
+    if (exit->code != TUFF_FUNC_RETURN) {
+        tuff_translate_body(tr, callee, tuff_place_values(tr, call, tuff_results(call)));
+        return;
+    }
+    tuff_translate_body(tr, callee, NOWHERE);
+    for (uint32_t i = 0; i < call->result_count; i++)
+        tuff_place_values_at(tr, TUFF_VALUES(call->results[i]), operand_register(tr, exit, i));
 }
 
 static void translate_device_call(tuff_translator *tr, const tuff_op *call, const tuff_op *callee)

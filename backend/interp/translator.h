@@ -57,4 +57,9 @@ tuff_site *tuff_translate_plain_op(tuff_translator *tr, const tuff_op *op);
  * results from register `results`. */
 void tuff_translate_body(tuff_translator *tr, const tuff_op *function, int32_t results);
 
+/* strips.c: a plan for the loop whose body is the code from instruction `body` to the end, and
+ * which carries that many registers after its counter. NULL if the body is not simple enough. */
+const void *tuff_plan_strips(tuff_translator *tr, tuff_instruction loop, uint32_t body,
+                             int32_t carried_size);
+
 #endif

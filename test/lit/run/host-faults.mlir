@@ -172,3 +172,21 @@ func.func @outside() -> index {
   %0 = gpu.thread_id x
   return %0 : index
 }
+
+// In a long loop too, the fault is the first in the order of the iterations.
+// RUN: %{fails} long_loop --input 901 | FileCheck %s --check-prefix=STORE-FIRST
+// RUN: %{fails} long_loop --input 899 | FileCheck %s --check-prefix=DIVISION-FIRST
+func.func @long_loop(%pole: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2000 = arith.constant 2000 : index
+  %m = memref.alloc() : memref<900xindex>
+  scf.for %i = %c0 to %c2000 step %c1 {
+    %distance = arith.subi %pole, %i : index
+    // DIVISION-FIRST: [[@LINE+1]]:14: error: division by zero: 'arith.divui' of 899 by 0
+    %ratio = arith.divui %i, %distance : index
+    // STORE-FIRST: [[@LINE+1]]:5: error: out of bounds: 'memref.store' at [900]
+    memref.store %ratio, %m[%i] : memref<900xindex>
+  }
+  return
+}
