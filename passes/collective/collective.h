@@ -12,8 +12,12 @@ enum { TUFF_MAX_WORDS = 2, TUFF_BALLOT_WORDS = 4 };
 typedef struct tuff_collective {
     tuff_builder *b;
     tuff_op *kernel, *op;
-    uint32_t least, most; /* lanes in a subgroup */
-    bool converged;       /* every lane that exists is known to take part in the op */
+    uint32_t least, most;                  /* lanes in a subgroup */
+    uint32_t most_threads, most_subgroups; /* in a workgroup */
+    bool is_static;                        /* it has exactly most_threads */
+    bool is_packed;                        /* only its last subgroup can be short */
+    bool is_full;                          /* none is */
+    bool converged;                        /* every lane that exists takes part in the op */
     bool uses_subgroups;
     tuff_value *shared_slots[TUFF_MAX_WORDS]; /* workgroup memory, for values of one word or two */
 } tuff_collective;
@@ -22,10 +26,6 @@ typedef struct tuff_collective {
 
 /* gpu.lane_id, subgroup_size, subgroup_id or num_subgroups. */
 tuff_value *tuff_subgroup_query(tuff_collective *c, tuff_opcode code);
-/* The threads in a workgroup; 0 if only the launch says. */
-uint32_t tuff_known_threads(tuff_collective *c);
-/* Whether no subgroup has lanes that lie past the end of the workgroup. */
-bool tuff_has_full_subgroups(tuff_collective *c);
 
 /* A spirv.GroupNonUniform op. `operation` counts only if it has one. */
 tuff_value *tuff_group_op(tuff_collective *c, tuff_opcode code, const tuff_type *type,

@@ -17,18 +17,6 @@ tuff_value *tuff_subgroup_query(tuff_collective *c, tuff_opcode code)
     return tuff_resize(b, index, word_type(b), false);
 }
 
-uint32_t tuff_known_threads(tuff_collective *c)
-{
-    int64_t threads;
-    return tuff_constant_int(tuff_workgroup_threads(c->b), &threads) ? (uint32_t)threads : 0;
-}
-
-bool tuff_has_full_subgroups(tuff_collective *c)
-{
-    uint32_t threads = tuff_known_threads(c);
-    return threads != 0 && threads % c->most == 0;
-}
-
 tuff_value *tuff_group_op(tuff_collective *c, tuff_opcode code, const tuff_type *type,
                           tuff_values operands, SpvGroupOperation operation)
 {

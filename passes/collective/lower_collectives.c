@@ -235,6 +235,25 @@ static void pin_subgroup_size(tuff_collective *c, tuff_entry_point_abi abi)
                    tuff_entry_point_abi_attr(c->b->ctx, &abi));
 }
 
+/* A device may start a new subgroup with each row of a workgroup, as older lavapipes do. */
+static void measure_workgroup(tuff_collective *c)
+{
+    tuff_builder *b = c->b;
+    int64_t limit = b->target->maxComputeWorkGroupInvocations, sizes[TUFF_AXIS_COUNT];
+    bool is_known[TUFF_AXIS_COUNT];
+    tuff_at_start(b, tuff_body(c->kernel, 0));
+    for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
+        is_known[axis] = tuff_constant_int(tuff_gpu_id(b, TUFF_GPU_BLOCK_DIM, axis), &sizes[axis]);
+        sizes[axis] = is_known[axis] ? tuff_min(tuff_max(sizes[axis], 1), limit) : limit;
+    }
+    int64_t rows = tuff_min(sizes[1] * sizes[2], limit);
+    c->most_threads = (uint32_t)tuff_min(sizes[0] * rows, limit);
+    c->most_subgroups = (uint32_t)tuff_min((sizes[0] + c->least - 1) / c->least * rows, limit);
+    c->is_static = is_known[0] && is_known[1] && is_known[2];
+    c->is_full = is_known[0] && sizes[0] % c->most == 0;
+    c->is_packed = c->is_full || rows == 1;
+}
+
 static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
     (void)use;
@@ -259,6 +278,7 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
         c.least = tuff_target_least_subgroup(b->target);
         c.most = tuff_target_most_subgroup(b->target);
     }
+    measure_workgroup(&c);
     for (uint32_t i = 0; i < ops.count; i++) {
         c.op = ops.items[i];
         lower(&c);

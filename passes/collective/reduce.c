@@ -119,12 +119,12 @@ typedef struct peers {
     tuff_value *words[TUFF_BALLOT_WORDS]; /* a bit for each active lane on the stride */
 } peers;
 
-/* Subgroups are filled in order, so only the last can be short. */
+/* In a packed workgroup. */
 static tuff_value *lanes_present(tuff_collective *c)
 {
     tuff_builder *b = c->b;
     tuff_value *size = tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_SIZE);
-    if (tuff_has_full_subgroups(c))
+    if (c->is_full)
         return size;
     tuff_value *before =
         tuff_binary(b, TUFF_ARITH_MULI, tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_ID), size);
@@ -153,7 +153,7 @@ static peers find_peers(tuff_collective *c, uint32_t stride, uint32_t span)
     peers among = {stride, tuff_subgroup_query(c, TUFF_GPU_LANE_ID)};
     among.start =
         tuff_binary_int(b, TUFF_ARITH_ANDI, among.lane, span == c->most ? 0 : -(int64_t)span);
-    if (c->converged && (tuff_has_full_subgroups(c) || !b->target->subgroupBallot)) {
+    if (c->converged && (c->is_full || (c->is_packed && !b->target->subgroupBallot))) {
         among.count = lanes_present(c);
         return among;
     }
@@ -210,7 +210,7 @@ static tuff_value *reduce_by_shuffles(tuff_collective *c, const tuff_reduction *
     uint32_t span = how->cluster ? how->cluster * stride : c->most;
     bool reduces = how->operation == SpvGroupOperationReduce;
     bool has_known_span = how->cluster != 0 || c->least == c->most;
-    if (reduces && !how->region && has_known_span && c->converged && tuff_has_full_subgroups(c))
+    if (reduces && !how->region && has_known_span && c->converged && c->is_full)
         return butterfly(c, how, x, stride, span);
 
     peers among = find_peers(c, stride, span);
@@ -230,7 +230,8 @@ static tuff_value *reduce_by_shuffles(tuff_collective *c, const tuff_reduction *
 bool tuff_can_reduce_subgroup(const tuff_collective *c, const tuff_reduction *how,
                               const tuff_type *type)
 {
-    return !obstacle(c, how, type) || tuff_can_shuffle(c);
+    bool knows_peers = c->b->target->subgroupBallot || (c->converged && c->is_packed);
+    return !obstacle(c, how, type) || (tuff_can_shuffle(c) && knows_peers);
 }
 
 tuff_value *tuff_reduce_subgroup(tuff_collective *c, const tuff_reduction *how, tuff_value *x)

@@ -59,12 +59,6 @@ static tuff_value *load(tuff_builder *b, const slots *array, tuff_value *slot)
     return tuff_unpack(b, packed, array->type);
 }
 
-static uint32_t most_threads(tuff_collective *c)
-{
-    uint32_t threads = tuff_known_threads(c);
-    return threads ? threads : c->b->target->maxComputeWorkGroupInvocations;
-}
-
 static tuff_value *finish(tuff_builder *b, const slots *array, tuff_value *total)
 {
     if (array->reused)
@@ -89,7 +83,7 @@ static tuff_value *by_subgroups(tuff_collective *c, const tuff_reduction *how, t
     enum { MOST_SERIAL_SLOTS = 4 };
     tuff_builder *b = c->b;
     tuff_value *partial = tuff_reduce_subgroup(c, how, x);
-    uint32_t count = (most_threads(c) + c->least - 1) / c->least;
+    uint32_t count = c->most_subgroups;
     if (count == 1)
         return partial;
     slots array = take_slots(c, x->type, count);
@@ -101,10 +95,10 @@ static tuff_value *by_subgroups(tuff_collective *c, const tuff_reduction *how, t
     tuff_end(b, branch, TUFF_NO_VALUES);
     tuff_barrier(b);
 
-    bool is_counted = c->least == c->most && tuff_known_threads(c) != 0;
+    bool is_counted = c->least == c->most && c->is_static && c->is_packed;
     tuff_value *end =
         is_counted ? tuff_const_i32(b, count) : tuff_subgroup_query(c, TUFF_GPU_NUM_SUBGROUPS);
-    if (how->region || count <= MOST_SERIAL_SLOTS || !tuff_has_full_subgroups(c)) {
+    if (how->region || count <= MOST_SERIAL_SLOTS || !c->is_full) {
         tuff_value *one = tuff_const_i32(b, 1), *first = load(b, &array, tuff_const_i32(b, 0));
         return finish(b, &array, accumulate(b, how, &array, first, one, end, one));
     }
@@ -126,7 +120,7 @@ static tuff_value *by_tree(tuff_collective *c, const tuff_reduction *how, tuff_v
 {
     tuff_builder *b = c->b;
     const tuff_type *i32 = tuff_scalar_type(b->ctx, TUFF_I32);
-    uint32_t count = most_threads(c);
+    uint32_t count = c->most_threads;
     slots array = take_slots(c, x->type, count);
     tuff_value *thread = tuff_resize(b, tuff_linear_thread_id(b), i32, false);
     tuff_value *threads = tuff_resize(b, tuff_workgroup_threads(b), i32, false);
@@ -146,7 +140,7 @@ static tuff_value *by_tree(tuff_collective *c, const tuff_reduction *how, tuff_v
 
 tuff_value *tuff_reduce_workgroup(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
 {
-    if (most_threads(c) == 1)
+    if (c->most_threads == 1)
         return x;
     return tuff_can_reduce_subgroup(c, how, x->type) ? by_subgroups(c, how, x) : by_tree(c, how, x);
 }
