@@ -20,8 +20,10 @@ if(TARGET tuff::runtime-static)
   target_link_libraries(tuff-test-helpers PUBLIC tuff::runtime-static Vulkan::Vulkan)
 endif()
 target_compile_definitions(tuff-test-helpers PUBLIC
-  TUFF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TUFF_BINARY_DIR="${PROJECT_BINARY_DIR}"
-  TUFF_SANITIZED=$<BOOL:${TUFF_SANITIZE}>)
+  TUFF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TUFF_BINARY_DIR="${PROJECT_BINARY_DIR}")
+if(TUFF_SANITIZE)
+  target_compile_definitions(tuff-test-helpers PUBLIC TUFF_SANITIZED)
+endif()
 # check's macros use a GNU extension.
 target_compile_options(tuff-test-helpers PUBLIC
   $<$<C_COMPILER_ID:Clang>:-Wno-gnu-zero-variadic-macro-arguments>)

@@ -111,8 +111,11 @@ static void *compile_nest(void *data)
     return NULL;
 }
 
-/* Sanitizers pad every frame. */
-enum { STACK_BYTES = TUFF_SANITIZED ? 4 << 20 : 256 << 10 };
+#ifdef TUFF_SANITIZED
+enum { STACK_BYTES = 4 << 20 }; /* sanitizers pad every frame */
+#else
+enum { STACK_BYTES = 256 << 10 };
+#endif
 
 static void compile_on_a_small_stack(attempt *a)
 {
