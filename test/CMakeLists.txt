@@ -45,6 +45,7 @@ set_source_files_properties(tools/cpu-oracle-shim.c PROPERTIES COMPILE_OPTIONS -
 add_subdirectory(unit)
 add_subdirectory(lit)
 add_subdirectory(programs)
+add_subdirectory(differential)
 add_subdirectory(package)
 foreach(folder bench fuzz)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

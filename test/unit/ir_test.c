@@ -142,16 +142,19 @@ START_TEST(an_arena_gives_zeroed_memory_again_after_a_restore)
 {
     check_in_module(reuse_arena);
 }
+END_TEST
 
 START_TEST(a_size_that_overflows_jumps_to_the_nearest_guard)
 {
     check_in_module(survive_overflow);
 }
+END_TEST
 
 START_TEST(containers_keep_their_contents_as_they_grow)
 {
     check_in_module(grow_containers);
 }
+END_TEST
 
 START_TEST(every_16_bit_float_rounds_to_nearest_even)
 {
@@ -160,16 +163,19 @@ START_TEST(every_16_bit_float_rounds_to_nearest_even)
     ck_assert(tuff_float_from_bits(TUFF_F16, 0x7bff) == 65504);
     ck_assert(tuff_float_from_bits(TUFF_BF16, 0xbfc0) == -1.5);
 }
+END_TEST
 
 START_TEST(use_lists_follow_operands_that_move)
 {
     check_in_module(splice_operands);
 }
+END_TEST
 
 START_TEST(shared_constants_come_before_their_uses)
 {
     check_in_module(share_constants);
 }
+END_TEST
 
 void add_tests(TCase *tests)
 {
