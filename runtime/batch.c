@@ -43,6 +43,12 @@ static tuff_status ready_objects(tuff_batch *batch, tuff_failure *failure)
     return status;
 }
 
+void tuff_batch_forget_state(tuff_batch *batch)
+{
+    batch->hazards = (tuff_hazards){0};
+    batch->pipeline = VK_NULL_HANDLE;
+}
+
 tuff_status tuff_batch_begin(tuff_batch *batch, tuff_failure *failure)
 {
     tuff_device *device = batch->device;
@@ -60,6 +66,7 @@ tuff_status tuff_batch_begin(tuff_batch *batch, tuff_failure *failure)
                                 "vkBeginCommandBuffer", failure);
     if (status != TUFF_OK)
         return status;
+    tuff_batch_forget_state(batch);
     if (batch->timestamps)
         device->vk.CmdResetQueryPool(batch->commands, batch->timestamps, 0,
                                      2 * TUFF_BATCH_COMMANDS);
@@ -89,8 +96,6 @@ void tuff_batch_reset(tuff_batch *batch)
         tuff_object_release(((tuff_object **)batch->objects.items)[i]);
     batch->objects.count = batch->completions.count = 0;
     memset(batch->recent, 0, sizeof batch->recent);
-    batch->hazards = (tuff_hazards){0};
-    batch->pipeline = VK_NULL_HANDLE;
     batch->command_count = 0;
     batch->staging_used = batch->fresh_bytes = 0;
 }

@@ -58,6 +58,9 @@ tuff_status tuff_batch_begin(tuff_batch *batch, tuff_failure *failure);
 /* Ends with a full barrier, so whatever is submitted later, or waits for it, sees its results. */
 tuff_status tuff_batch_end(tuff_batch *batch, tuff_failure *failure);
 
+/* After a full barrier, and where Vulkan leaves nothing bound. */
+void tuff_batch_forget_state(tuff_batch *batch);
+
 /* Lets go of what the commands used. The device must have finished them. */
 void tuff_batch_reset(tuff_batch *batch);
 void tuff_batch_release(tuff_batch *batch);

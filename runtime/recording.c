@@ -1,10 +1,33 @@
-/* A recording is a batch that is never submitted: a secondary command buffer, with its own
- * barriers, that other batches run. */
+/* A recording is a batch that is never submitted: secondary command buffers, with their own
+ * barriers, that other batches run. Drivers copy such a buffer when it is run, so a long recording
+ * is cut into segments, and the device starts on the first while the host copies the rest. */
 #include "runtime/stream.h"
 
 static void finalize(tuff_object *object)
 {
-    tuff_batch_release(&((tuff_recording *)object)->batch);
+    tuff_recording *recording = (tuff_recording *)object;
+    tuff_batch_release(&recording->batch);
+    tuff_rt_free(&object->device->allocator, recording->segments.items);
+}
+
+static tuff_status end_segment(tuff_recording *recording, tuff_failure *failure)
+{
+    tuff_batch *batch = &recording->batch;
+    if (recording->status != TUFF_OK)
+        return TUFF_FAIL(failure, recording->status, "the recording has failed");
+    if (!tuff_rt_append(&batch->device->allocator, &recording->segments, &batch->commands,
+                        sizeof batch->commands))
+        return TUFF_FAIL_NO_MEMORY(failure);
+    return tuff_batch_end(batch, failure);
+}
+
+tuff_status tuff_recording_continue(tuff_recording *recording, tuff_failure *failure)
+{
+    recording->status = end_segment(recording, failure);
+    recording->batch.commands = VK_NULL_HANDLE;
+    if (recording->status == TUFF_OK)
+        recording->status = tuff_batch_begin(&recording->batch, failure);
+    return recording->status;
 }
 
 tuff_status tuff_stream_begin_recording(tuff_stream *stream)
@@ -39,7 +62,7 @@ tuff_status tuff_stream_end_recording(tuff_stream *stream, tuff_recording **reco
         return TUFF_FAIL(&stream->failure, TUFF_INVALID, "the stream is not recording");
     stream->recording = NULL;
     stream->batch = NULL;
-    tuff_status status = tuff_batch_end(&made->batch, &stream->failure);
+    tuff_status status = end_segment(made, &stream->failure);
     *recording = tuff_object_hand_out(made, status);
     return status;
 }
@@ -49,37 +72,43 @@ void tuff_recording_destroy(tuff_recording *recording)
     tuff_object_take_back(recording);
 }
 
-tuff_status tuff_stream_replay(tuff_stream *stream, tuff_recording *recording)
+static tuff_status replay_segment(tuff_stream *stream, tuff_recording *recording, size_t index)
 {
     tuff_device *device = stream->object.device;
-    if (!recording || recording->object.device != device)
-        return TUFF_FAIL(&stream->failure, TUFF_INVALID,
-                         "a stream can replay only a recording of its own device");
-    const tuff_rt_list *messages = &recording->batch.completions;
-    tuff_status status = tuff_stream_refuse_in_recording(stream, "replay");
-    if (status == TUFF_OK)
-        status = tuff_stream_open(stream, 0, NULL);
+    bool is_last = index + 1 == recording->segments.count;
+    const tuff_completion *messages = recording->batch.completions.items;
+    size_t message_count = is_last ? recording->batch.completions.count : 0;
+    tuff_status status = tuff_stream_open(stream, 0, NULL);
     if (status == TUFF_OK)
         status = tuff_batch_keep(stream->batch, &recording->object, &stream->failure);
     if (status != TUFF_OK)
         return status;
     tuff_batch *batch = stream->batch;
-    if (!tuff_rt_reserve(&device->allocator, &batch->completions, messages->count + 1,
-                         sizeof(tuff_completion)))
+    if (!tuff_rt_reserve(&device->allocator, &batch->completions, message_count + 1,
+                         sizeof *messages))
         return TUFF_FAIL_NO_MEMORY(&stream->failure);
 
     batch->hazards.has_conflict = batch->command_count > 0; /* it may touch anything */
     tuff_stream_order(stream, false);
-    device->vk.CmdExecuteCommands(batch->commands, 1, &recording->batch.commands);
-    batch->hazards = (tuff_hazards){0}; /* it ended with a barrier */
-    batch->pipeline = VK_NULL_HANDLE;
-    for (size_t i = 0; i < messages->count; i++)
-        tuff_stream_complete_later(stream, ((const tuff_completion *)messages->items)[i]);
-    status = tuff_stream_close(stream, (tuff_timing){TUFF_WORK_REPLAY});
-    if (status != TUFF_OK)
-        return status;
-    if (messages->count > 0) /* they must be read before the next replay writes over them */
-        return tuff_stream_drain(stream);
-    return recording->batch.command_count >= stream->batch_limit ? tuff_stream_flush(stream)
-                                                                 : TUFF_OK;
+    device->vk.CmdExecuteCommands(batch->commands, 1,
+                                  (const VkCommandBuffer *)recording->segments.items + index);
+    tuff_batch_forget_state(batch);
+    for (size_t i = 0; i < message_count; i++)
+        tuff_stream_complete_later(stream, messages[i]);
+    status = tuff_stream_close(stream, (tuff_timing){TUFF_WORK_REPLAY, .continues = index > 0});
+    bool is_long = recording->batch.command_count >= stream->batch_limit;
+    return status == TUFF_OK && is_long ? tuff_stream_flush(stream) : status;
+}
+
+tuff_status tuff_stream_replay(tuff_stream *stream, tuff_recording *recording)
+{
+    if (!recording || recording->object.device != stream->object.device)
+        return TUFF_FAIL(&stream->failure, TUFF_INVALID,
+                         "a stream can replay only a recording of its own device");
+    tuff_status status = tuff_stream_refuse_in_recording(stream, "replay");
+    for (size_t i = 0; i < recording->segments.count && status == TUFF_OK; i++)
+        status = replay_segment(stream, recording, i);
+    /* Messages must be read before the next replay writes over them. */
+    return status == TUFF_OK && recording->batch.completions.count > 0 ? tuff_stream_drain(stream)
+                                                                       : status;
 }

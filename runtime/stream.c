@@ -118,6 +118,8 @@ static tuff_status take_staging(tuff_stream *stream, uint64_t bytes, tuff_stagin
 tuff_status tuff_stream_open(tuff_stream *stream, uint64_t staging_bytes, tuff_staging *staging)
 {
     tuff_device *device = stream->object.device;
+    if (stream->recording && stream->recording->status != TUFF_OK)
+        return TUFF_FAIL(&stream->failure, stream->recording->status, "the recording has failed");
     tuff_status status = tuff_device_health(device, &stream->failure);
     if (status == TUFF_OK && stream->batch && !stream->recording &&
         stream->batch->staging_used + staging_bytes > TUFF_STAGING_BYTES)
@@ -170,7 +172,9 @@ tuff_status tuff_stream_close(tuff_stream *stream, tuff_timing work)
                                    (tuff_completion){TUFF_COMPLETE_TIMING, .as.timing = work});
     batch->command_count++;
     if (stream->recording)
-        return TUFF_OK;
+        return batch->command_count % TUFF_BATCH_COMMANDS == 0
+                   ? tuff_recording_continue(stream->recording, &stream->failure)
+                   : TUFF_OK;
     if (batch->command_count >= stream->batch_limit) {
         stream->batch_limit = (uint32_t)tuff_min(2 * stream->batch_limit, TUFF_BATCH_COMMANDS);
         return submit(stream);

@@ -13,6 +13,8 @@ enum { TUFF_STREAM_BATCHES = 4, TUFF_STAGING_BYTES = 4 << 20 };
 struct tuff_recording {
     tuff_object object;
     tuff_batch batch;
+    tuff_rt_list segments; /* its finished command buffers */
+    tuff_status status;    /* a failure between segments spoils it */
 };
 
 struct tuff_stream {
@@ -59,6 +61,9 @@ tuff_status tuff_stream_refuse_in_recording(tuff_stream *stream, const char *wha
 
 /* Keeps the first thing that goes wrong as work runs. */
 void tuff_stream_note_fault(tuff_stream *stream, tuff_status status, const tuff_failure *message);
+
+/* recording.c: ends the recording's current segment, and begins the next. */
+tuff_status tuff_recording_continue(tuff_recording *recording, tuff_failure *failure);
 
 /* completion.c: does the host's part of a batch that the device has finished. */
 void tuff_stream_complete(tuff_stream *stream, const tuff_batch *batch);

@@ -1,5 +1,9 @@
 /* Long use ends with the memory that it began with. */
+#define _POSIX_C_SOURCE 200809L
+
 #include "test/unit/rig.h"
+
+#include <stdlib.h>
 
 enum { LAUNCHES = 1000000, CYCLES = 100000, WARM_UP = 5000 };
 
@@ -33,6 +37,7 @@ static void launch_many(rig r, tuff_kernel *add, tuff_buffer *sum, int launches,
 
 START_TEST(ends_with_the_memory_that_it_began_with)
 {
+    setenv("LP_NUM_THREADS", "0", 1); /* or lavapipe wakes a thread for each launch */
     rig r;
     ck_assert_int_eq(rig_create_device(NULL, &r.device, NULL), TUFF_OK);
     ck_assert_int_eq(tuff_stream_create(r.device, NULL, &r.stream, NULL), TUFF_OK);

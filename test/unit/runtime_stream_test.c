@@ -174,7 +174,7 @@ START_TEST(replays_a_recording)
     uint32_t word = 50;
     RIG_OK(r, tuff_stream_begin_recording(r.stream));
     RIG_OK(r, tuff_stream_upload(r.stream, reset, 0, &word, 4));
-    for (int i = 0; i < 300; i++)
+    for (int i = 0; i < 600; i++)
         RIG_OK(r, rig_add(r.stream, add, sum, sum, 1));
     RIG_OK(r, rig_add(r.stream, add, reset, reset, 1));
     RIG_FAILS(r, tuff_stream_synchronize(r.stream), TUFF_INVALID, "recording");
@@ -188,7 +188,7 @@ START_TEST(replays_a_recording)
     }
     tuff_recording_destroy(recording);
     tuff_kernel_destroy(add);
-    ck_assert_uint_eq(rig_word(r, sum, 0), 3900);
+    ck_assert_uint_eq(rig_word(r, sum, 0), 4800);
     ck_assert_uint_eq(rig_word(r, reset, 0), 51);
     tuff_buffer_destroy(sum);
     tuff_buffer_destroy(reset);
