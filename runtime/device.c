@@ -17,6 +17,8 @@ tuff_status tuff_device_status(tuff_device *device, VkResult result, const char 
 
 tuff_status tuff_device_health(tuff_device *device, tuff_failure *failure)
 {
+    if (!device)
+        return TUFF_FAIL(failure, TUFF_INVALID, "the device is NULL");
     if (atomic_load_explicit(&device->is_lost, memory_order_relaxed))
         return TUFF_FAIL(failure, TUFF_DEVICE_LOST, "the device was lost");
     return TUFF_OK;

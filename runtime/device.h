@@ -39,7 +39,7 @@ struct tuff_device {
 tuff_status tuff_device_status(tuff_device *device, VkResult result, const char *call,
                                tuff_failure *failure);
 
-/* TUFF_OK, or TUFF_DEVICE_LOST if any call has found it so. */
+/* Fails if the device is NULL, or if any call has found it lost. */
 tuff_status tuff_device_health(tuff_device *device, tuff_failure *failure);
 
 /* Calls vk`name` with the device and these arguments, and has a status as its value. */

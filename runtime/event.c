@@ -20,6 +20,8 @@ static void finalize(tuff_object *object)
 tuff_status tuff_event_create(tuff_stream *stream, tuff_event **event)
 {
     *event = NULL;
+    if (!stream)
+        return TUFF_INVALID;
     tuff_device *device = stream->object.device;
     tuff_status status = tuff_stream_flush(stream);
     if (status != TUFF_OK)
@@ -48,6 +50,8 @@ void tuff_event_destroy(tuff_event *event)
 
 tuff_status tuff_stream_wait(tuff_stream *stream, tuff_event *event)
 {
+    if (!stream)
+        return TUFF_INVALID;
     if (!event || event->object.device != stream->object.device)
         return TUFF_FAIL(&stream->failure, TUFF_INVALID,
                          "a stream can wait only for an event of its own device");
@@ -57,6 +61,8 @@ tuff_status tuff_stream_wait(tuff_stream *stream, tuff_event *event)
 tuff_status tuff_event_wait(tuff_event *event, uint64_t timeout_ns, bool *is_reached,
                             tuff_failure *failure)
 {
+    if (!event)
+        return TUFF_FAIL(failure, TUFF_INVALID, "the event is NULL");
     tuff_device *device = event->object.device;
     VkResult result =
         device->vk.WaitForFences(device->handle, 1, &event->fence, VK_TRUE, timeout_ns);

@@ -152,6 +152,8 @@ tuff_status tuff_image_create(tuff_stream *stream, const tuff_image_options *opt
                               tuff_image **image)
 {
     *image = NULL;
+    if (!stream)
+        return TUFF_INVALID;
     tuff_image_options settings;
     tuff_status status = tuff_stream_refuse_in_recording(stream, "make an image");
     if (status == TUFF_OK)
@@ -209,6 +211,8 @@ static tuff_status open_transfer(tuff_stream *stream, tuff_work_kind kind, tuff_
 tuff_status tuff_stream_upload_image(tuff_stream *stream, tuff_image *to, uint32_t level,
                                      const void *from, uint64_t bytes)
 {
+    if (!stream)
+        return TUFF_INVALID;
     tuff_staging staging;
     VkBufferImageCopy region;
     tuff_status status = tuff_stream_await_host_memory(stream, from, bytes);
@@ -225,6 +229,8 @@ tuff_status tuff_stream_upload_image(tuff_stream *stream, tuff_image *to, uint32
 tuff_status tuff_stream_download_image(tuff_stream *stream, void *to, tuff_image *from,
                                        uint32_t level, uint64_t bytes)
 {
+    if (!stream)
+        return TUFF_INVALID;
     tuff_staging staging;
     VkBufferImageCopy region;
     tuff_status status = tuff_stream_refuse_in_recording(stream, "download");
@@ -258,6 +264,8 @@ tuff_status tuff_sampler_create(tuff_device *device, const tuff_sampler_options 
     *sampler = NULL;
     tuff_sampler_options settings;
     tuff_status status = tuff_rt_read_options(&settings, sizeof settings, options, failure);
+    if (status == TUFF_OK)
+        status = tuff_device_health(device, failure);
     if (status != TUFF_OK)
         return status;
     if ((size_t)settings.edge >= TUFF_COUNT(edges))

@@ -39,7 +39,12 @@ static tuff_status read_signature(tuff_kernel *kernel, tuff_failure *failure)
                          problem);
     for (uint32_t i = 0; i < kernel->signature.message_count; i++)
         kernel->prints |= !kernel->signature.messages[i].is_assertion;
-    return TUFF_OK;
+    tuff_status status = TUFF_OK;
+    for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT && status == TUFF_OK; feature++)
+        if (kernel->signature.needs[feature])
+            status = tuff_spirv_require(&kernel->object.device->abilities.target, feature,
+                                        kernel->reflection.name, failure);
+    return status;
 }
 
 /* Another compiler's kernel takes its bindings, and then its push constants as a run of words. */
@@ -190,6 +195,8 @@ tuff_status tuff_kernel_load(tuff_device *device, const char *path, const char *
                              tuff_kernel **kernel, tuff_failure *failure)
 {
     *kernel = NULL;
+    if (!device || !path)
+        return TUFF_FAIL(failure, TUFF_INVALID, "the device or the path is NULL");
     size_t bytes;
     void *spirv = tuff_rt_read_file(&device->allocator, path, LARGEST_FILE, &bytes);
     if (!spirv) {

@@ -277,6 +277,8 @@ static tuff_status dispatch(const tuff_launch *launch)
 tuff_status vulkanLaunch(tuff_stream *stream, tuff_kernel *kernel, int64_t grid_x, int64_t grid_y,
                          int64_t grid_z, const tuff_argument *arguments, size_t count)
 {
+    if (!stream)
+        return TUFF_INVALID;
     if (!kernel)
         return TUFF_FAIL(&stream->failure, TUFF_INVALID, "the kernel to launch is NULL");
     if (kernel->object.device != stream->object.device)

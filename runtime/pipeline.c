@@ -23,15 +23,19 @@ static tuff_status check_subgroups(const tuff_kernel *kernel, tuff_failure *fail
 {
     const tuff_abilities *abilities = &kernel->object.device->abilities;
     const tuff_target *target = &abilities->target;
-    uint32_t needed = kernel->signature.subgroup_size;
-    bool can_pin = abilities->pinned_subgroups > 0 && tuff_is_power_of_two(needed) &&
-                   needed >= target->minSubgroupSize && needed <= target->maxSubgroupSize;
-    if (needed == 0 || needed == target->subgroupSize || can_pin)
+    const tuff_signature *signature = &kernel->signature;
+    uint32_t pinned = signature->subgroup_size;
+    uint32_t least = pinned ? pinned : signature->least_subgroup,
+             most = pinned ? pinned : signature->most_subgroup;
+    bool can_pin = abilities->pinned_subgroups > 0 && tuff_is_power_of_two(pinned) &&
+                   pinned >= target->minSubgroupSize && pinned <= target->maxSubgroupSize;
+    if (can_pin || (least <= tuff_target_least_subgroup(target) &&
+                    (most == 0 || most >= tuff_target_most_subgroup(target))))
         return TUFF_OK;
     return TUFF_FAIL(failure, TUFF_UNSUPPORTED,
-                     "kernel '%s' needs a subgroupSize of %" PRIu32
+                     "kernel '%s' needs a subgroupSize of %" PRIu32 " to %" PRIu32
                      ", which the device cannot promise (it has %" PRIu32 " to %" PRIu32 ")",
-                     kernel->signature.name, needed, target->minSubgroupSize,
+                     signature->name, least, most, target->minSubgroupSize,
                      target->maxSubgroupSize);
 }
 

@@ -32,6 +32,8 @@ tuff_status tuff_recording_continue(tuff_recording *recording, tuff_failure *fai
 
 tuff_status tuff_stream_begin_recording(tuff_stream *stream)
 {
+    if (!stream)
+        return TUFF_INVALID;
     tuff_status status = tuff_stream_refuse_in_recording(stream, "begin another recording");
     if (status == TUFF_OK) /* a recorded upload may read what a download is still to write */
         status =
@@ -57,6 +59,8 @@ tuff_status tuff_stream_begin_recording(tuff_stream *stream)
 tuff_status tuff_stream_end_recording(tuff_stream *stream, tuff_recording **recording)
 {
     *recording = NULL;
+    if (!stream)
+        return TUFF_INVALID;
     tuff_recording *made = stream->recording;
     if (!made)
         return TUFF_FAIL(&stream->failure, TUFF_INVALID, "the stream is not recording");
@@ -102,6 +106,8 @@ static tuff_status replay_segment(tuff_stream *stream, tuff_recording *recording
 
 tuff_status tuff_stream_replay(tuff_stream *stream, tuff_recording *recording)
 {
+    if (!stream)
+        return TUFF_INVALID;
     if (!recording || recording->object.device != stream->object.device)
         return TUFF_FAIL(&stream->failure, TUFF_INVALID,
                          "a stream can replay only a recording of its own device");

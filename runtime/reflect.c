@@ -141,12 +141,18 @@ static uint32_t constant(const reader *r, uint32_t id)
     return in.op == SpvOpConstant || in.op == SpvOpSpecConstant ? word(in, 3) : 0;
 }
 
+tuff_status tuff_spirv_require(const tuff_target *target, tuff_feature feature, const char *name,
+                               tuff_failure *failure)
+{
+    if (tuff_target_has(target, feature))
+        return TUFF_OK;
+    return TUFF_FAIL(failure, TUFF_UNSUPPORTED, "kernel '%s' needs %s, which the device lacks",
+                     name, tuff_feature_name(feature));
+}
+
 static tuff_status require(const reader *r, tuff_feature feature)
 {
-    if (tuff_target_has(r->target, feature))
-        return TUFF_OK;
-    return TUFF_FAIL(r->failure, TUFF_UNSUPPORTED, "kernel '%s' needs %s, which the device lacks",
-                     r->found->name, tuff_feature_name(feature));
+    return tuff_spirv_require(r->target, feature, r->found->name, r->failure);
 }
 
 static tuff_status note_capability(reader *r, SpvCapability code)

@@ -26,6 +26,10 @@ typedef struct tuff_reflection {
 tuff_status tuff_spirv_find_module(tuff_spirv_code all, const char *entry, tuff_spirv_code *module,
                                    const char **name, tuff_failure *failure);
 
+/* Refuses the named kernel if the target lacks the feature. */
+tuff_status tuff_spirv_require(const tuff_target *target, tuff_feature feature, const char *name,
+                               tuff_failure *failure);
+
 /* Refuses a module that the target cannot run. The caller frees `resources.items`, in any case. */
 tuff_status tuff_spirv_reflect(tuff_spirv_code module, const char *name, const tuff_target *target,
                                const tuff_allocator *allocator, tuff_reflection *reflection,

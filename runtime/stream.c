@@ -226,6 +226,8 @@ tuff_status tuff_stream_refuse_in_recording(tuff_stream *stream, const char *wha
 
 tuff_status tuff_stream_flush(tuff_stream *stream)
 {
+    if (!stream)
+        return TUFF_INVALID;
     tuff_status status = tuff_device_health(stream->object.device, &stream->failure);
     if (status == TUFF_OK)
         status = tuff_stream_refuse_in_recording(stream, "submit work or wait for it");
@@ -234,6 +236,8 @@ tuff_status tuff_stream_flush(tuff_stream *stream)
 
 tuff_status tuff_stream_synchronize(tuff_stream *stream)
 {
+    if (!stream)
+        return TUFF_INVALID;
     tuff_status status = tuff_stream_drain(stream);
     if (stream->recording)
         return status;
@@ -292,5 +296,5 @@ void tuff_stream_destroy(tuff_stream *stream)
 
 const char *tuff_stream_error(const tuff_stream *stream)
 {
-    return stream->failure.message;
+    return stream ? stream->failure.message : "the stream is NULL";
 }

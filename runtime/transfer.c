@@ -135,6 +135,8 @@ static uint64_t next_piece(uint64_t done, uint64_t bytes)
 tuff_status tuff_stream_upload(tuff_stream *stream, tuff_buffer *to, uint64_t offset,
                                const void *from, uint64_t bytes)
 {
+    if (!stream)
+        return TUFF_INVALID;
     tuff_status status = check_range(stream, "upload", to, DESTINATION, offset, bytes);
     if (status == TUFF_OK)
         status = check_host(stream, "upload", from, bytes);
@@ -156,6 +158,8 @@ tuff_status tuff_stream_upload(tuff_stream *stream, tuff_buffer *to, uint64_t of
 tuff_status tuff_stream_download(tuff_stream *stream, void *to, tuff_buffer *from, uint64_t offset,
                                  uint64_t bytes)
 {
+    if (!stream)
+        return TUFF_INVALID;
     tuff_device *device = stream->object.device;
     tuff_status status = tuff_stream_refuse_in_recording(stream, "download");
     if (status == TUFF_OK)
@@ -194,6 +198,8 @@ static tuff_status copy_through_temporary(tuff_stream *stream, place to, place f
 tuff_status tuff_stream_copy(tuff_stream *stream, tuff_buffer *to, uint64_t to_offset,
                              tuff_buffer *from, uint64_t from_offset, uint64_t bytes)
 {
+    if (!stream)
+        return TUFF_INVALID;
     tuff_status status =
         check_range(stream, "a copy's destination", to, DESTINATION, to_offset, bytes);
     if (status == TUFF_OK)
@@ -266,6 +272,8 @@ static tuff_status fill_by_doubling(tuff_stream *stream, place to, uint64_t byte
 tuff_status tuff_stream_fill(tuff_stream *stream, tuff_buffer *to, uint64_t offset, uint64_t bytes,
                              const void *pattern, size_t pattern_bytes)
 {
+    if (!stream)
+        return TUFF_INVALID;
     if (!pattern || pattern_bytes == 0 || bytes % pattern_bytes != 0)
         return TUFF_FAIL(&stream->failure, TUFF_INVALID,
                          "fill: it needs a pattern whose size divides its %" PRIu64 " bytes",

@@ -207,6 +207,23 @@ static void string(codec *c, const char **text)
     literal(c, "\"");
 }
 
+static void features(codec *c, bool needs[TUFF_FEATURE_COUNT])
+{
+    if (c->writer) {
+        for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
+            if (needs[feature])
+                tuff_writer_add(c->writer, " +%s", tuff_feature_name(feature));
+        return;
+    }
+    while (take(c, " +")) {
+        size_t length = strcspn(c->at, " ;");
+        tuff_feature feature = tuff_feature_named(c->at, length);
+        c->failed |= feature == TUFF_FEATURE_none;
+        needs[feature] = true;
+        c->at += length;
+    }
+}
+
 static void walk_parameter(codec *c, tuff_parameter *p)
 {
     p->scalar = choice(c, p->scalar, scalar_names, TUFF_SCALAR_COUNT);
@@ -270,12 +287,15 @@ static void walk_kernel(codec *c, tuff_signature *s)
     }
     field(c, "shared", &s->workgroup_bytes, 0);
     field(c, "subgroup", &s->subgroup_size, 0);
+    field(c, "least-subgroup", &s->least_subgroup, 0);
+    field(c, "most-subgroup", &s->most_subgroup, 0);
     flag(c, "full-subgroups", &s->needs_full_subgroups, false);
     field(c, "words", &s->constant_words, 0);
     field(c, "constants-binding", &s->constants_binding, TUFF_ABSENT);
     field(c, "fast", &s->fast_specialization, TUFF_ABSENT);
     field(c, "messages-binding", &s->messages_binding, TUFF_ABSENT);
     field(c, "messages", &s->message_count, 0);
+    features(c, s->needs);
     literal(c, ";");
 }
 

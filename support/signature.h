@@ -3,7 +3,7 @@
 #ifndef TUFF_SUPPORT_SIGNATURE_H
 #define TUFF_SUPPORT_SIGNATURE_H
 
-#include "support/common.h"
+#include "support/target.h"
 
 /* In place of a binding, a word of the constants or a specialization id that the kernel lacks. */
 #define TUFF_ABSENT UINT32_MAX
@@ -83,10 +83,15 @@ typedef struct tuff_signature {
     const tuff_parameter *parameters;
     uint32_t index_bits;
 
-    uint32_t workgroup_size[3]; /* 0 where a parameter gives it */
-    uint32_t workgroup_bytes;   /* not counting dynamic workgroup memory */
-    uint32_t subgroup_size;     /* that the code needs; 0 if it is right at any */
+    uint32_t workgroup_size[3];             /* 0 where a parameter gives it */
+    uint32_t workgroup_bytes;               /* not counting dynamic workgroup memory */
+    uint32_t subgroup_size;                 /* that the code needs; 0 if it is right at any */
+    uint32_t least_subgroup, most_subgroup; /* or the range that it is right in; 0 for no bound */
     bool needs_full_subgroups;
+
+    /* What the code relies on. Its capabilities do not tell all: some features have none, and some
+     * share one. */
+    bool needs[TUFF_FEATURE_COUNT];
 
     uint32_t constant_words;
     uint32_t constants_binding; /* a storage buffer in set 0; TUFF_ABSENT for push constants */

@@ -32,6 +32,14 @@ const char *tuff_feature_name(tuff_feature feature)
     return features[feature].name;
 }
 
+tuff_feature tuff_feature_named(const char *name, size_t length)
+{
+    for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
+        if (strncmp(features[feature].name, name, length) == 0 && !features[feature].name[length])
+            return feature;
+    return TUFF_FEATURE_none;
+}
+
 bool tuff_target_has(const tuff_target *target, tuff_feature feature)
 {
     return feature == TUFF_FEATURE_none ||

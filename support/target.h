@@ -66,6 +66,7 @@ void tuff_target_init_spirv(tuff_target *target, uint32_t spirv_version);
 uint32_t tuff_spirv_version_of(uint32_t vulkan_version);
 
 const char *tuff_feature_name(tuff_feature feature);
+tuff_feature tuff_feature_named(const char *name, size_t length); /* or TUFF_FEATURE_none */
 bool tuff_target_has(const tuff_target *target, tuff_feature feature);
 
 /* Turning a feature on turns on what it needs; turning it off turns off what needs it. */

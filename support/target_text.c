@@ -107,14 +107,6 @@ static bool take_matrix_type(const char **at, tuff_matrix_type *type)
     return false;
 }
 
-static tuff_feature feature_named(const char *name)
-{
-    for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
-        if (strcmp(name, tuff_feature_name(feature)) == 0)
-            return feature;
-    return TUFF_FEATURE_none;
-}
-
 static const limit_row *limit_named(const char *name)
 {
     for (size_t i = 0; i < TUFF_COUNT(limits); i++)
@@ -125,7 +117,7 @@ static const limit_row *limit_named(const char *name)
 
 static bool fail_unknown(reader *r, const char *what, const char *name)
 {
-    if (feature_named(name) != TUFF_FEATURE_none)
+    if (tuff_feature_named(name, strlen(name)) != TUFF_FEATURE_none)
         return fail(r, "'%s' is a feature: write +%s or -%s", name, name, name);
     if (limit_named(name))
         return fail(r, "'%s' is a limit: write %s=NUMBER", name, name);
@@ -208,7 +200,7 @@ static bool read_change(reader *r)
 {
     char *name = r->item;
     if (*name == '+' || *name == '-') {
-        tuff_feature feature = feature_named(name + 1);
+        tuff_feature feature = tuff_feature_named(name + 1, strlen(name + 1));
         if (feature == TUFF_FEATURE_none)
             return fail_unknown(r, "target feature", name + 1);
         tuff_target_set(&r->target, feature, *name == '+');

@@ -2,7 +2,8 @@
  *
  * Ownership. What a _create or _load call gives you is yours until you pass it to _destroy, which
  * accepts NULL. Destroy things in any order and at any time: each lives on while a stream, a
- * recording or another object needs it. On failure the result is NULL.
+ * recording or another object needs it. On failure the result is NULL, and a call that
+ * is given it fails in turn.
  *
  * Threads. A stream, an event and a recording are each for one thread at a time. All else may be
  * used by any number of threads at once.

@@ -39,6 +39,23 @@ START_TEST(chooses_a_device_by_index_or_name)
 }
 END_TEST
 
+START_TEST(a_failure_carries_through_later_calls)
+{
+    tuff_stream *stream;
+    tuff_buffer *buffer;
+    tuff_kernel *kernel;
+    tuff_failure failure;
+    ck_assert_int_eq(tuff_stream_create(NULL, NULL, &stream, &failure), TUFF_INVALID);
+    ck_assert_int_eq(tuff_buffer_create(NULL, 4, &buffer, &failure), TUFF_INVALID);
+    ck_assert_str_eq(failure.message, "the device is NULL");
+    ck_assert_int_eq(tuff_kernel_load(NULL, "a.spv", NULL, &kernel, &failure), TUFF_INVALID);
+    ck_assert_int_eq(tuff_stream_upload(stream, buffer, 0, "abcd", 4), TUFF_INVALID);
+    ck_assert_int_eq(vulkanLaunch(stream, kernel, 1, 1, 1, NULL, 0), TUFF_INVALID);
+    ck_assert_int_eq(tuff_stream_synchronize(stream), TUFF_INVALID);
+    ck_assert_str_eq(tuff_stream_error(stream), "the stream is NULL");
+}
+END_TEST
+
 START_TEST(describes_what_is_enabled)
 {
     rig r = rig_open(_i, NULL);
@@ -78,6 +95,8 @@ START_TEST(refuses_a_module_by_what_it_lacks)
     static const char *const cases[][2] = {
         {"x=64 y=64 z=64;", "maxComputeWorkGroupInvocations"},
         {"x=1 y=1 z=1 shared=1000000;", "maxComputeSharedMemorySize"},
+        {"x=1 y=1 z=1 +shaderInt64 +maintenance8;", "needs maintenance8"},
+        {"x=1 y=1 z=1 least-subgroup=4 most-subgroup=64;", "subgroupSize of 4 to 64"},
         {"x=1 y=1 z=1 subgroup=32;", "subgroupSize of 32"},
         {"parameters=2 words=5000; i32 memref binding=0; i32 memref binding=1;",
          "maxPushConstantsSize"},
@@ -275,6 +294,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, chooses_a_device_by_index_or_name);
+    tcase_add_test(tests, a_failure_carries_through_later_calls);
     tcase_add_loop_test(tests, describes_what_is_enabled, RIG_DISCRETE, RIG_KINDS);
     tcase_add_test(tests, refuses_a_module_by_what_it_lacks);
     tcase_add_test(tests, refuses_what_is_not_a_whole_module);
