@@ -44,16 +44,20 @@ void tuff_copy_op(tuff_builder *b, const tuff_op *op, tuff_map *map)
 tuff_values tuff_copy_block(tuff_builder *b, const tuff_block *block, tuff_values arguments,
                             tuff_map *map)
 {
-    for (uint32_t i = 0; i < block->argument_count; i++)
+    for (uint32_t i = 0; i < arguments.count; i++)
         tuff_map_put(b->scratch, map, block->arguments[i], arguments.items[i]);
     for (const tuff_op *op = block->first; op != block->last; op = op->next)
         tuff_copy_op(b, op, map);
+    return tuff_mapped_operands(b, block->last, (tuff_span){0, block->last->operand_count}, map);
+}
 
-    const tuff_op *terminator = block->last;
-    tuff_value **passed = TUFF_NEW(b->scratch, tuff_value *, terminator->operand_count);
-    for (uint32_t i = 0; i < terminator->operand_count; i++)
-        passed[i] = tuff_mapped(map, tuff_operand(terminator, i));
-    return (tuff_values){passed, terminator->operand_count};
+tuff_values tuff_mapped_operands(tuff_builder *b, const tuff_op *op, tuff_span span,
+                                 const tuff_map *map)
+{
+    tuff_value **copies = TUFF_NEW(b->scratch, tuff_value *, span.count);
+    for (uint32_t i = 0; i < span.count; i++)
+        copies[i] = tuff_mapped(map, tuff_operand(op, span.first + i));
+    return (tuff_values){copies, span.count};
 }
 
 tuff_values tuff_parallel_bounds(tuff_builder *b, const tuff_op *loop, uint32_t group)

@@ -25,6 +25,9 @@ tuff_values tuff_copy_block(tuff_builder *b, const tuff_block *block, tuff_value
                             tuff_map *map);
 /* Copies one op to the cursor in that way. */
 void tuff_copy_op(tuff_builder *b, const tuff_op *op, tuff_map *map);
+/* The copies of some operands, in the scratch arena. */
+tuff_values tuff_mapped_operands(tuff_builder *b, const tuff_op *op, tuff_span span,
+                                 const tuff_map *map);
 
 /* The bounds of an scf.parallel or an scf.forall, by group. Constants are made at the cursor. */
 tuff_values tuff_parallel_bounds(tuff_builder *b, const tuff_op *loop, uint32_t group);

@@ -68,6 +68,18 @@ static const char *reason_in_types(const search *s, const tuff_op *op)
     return reason;
 }
 
+static tuff_obstacle search_op(const search *s, const tuff_op *op)
+{
+    const char *reason = reason_in_op(s, op);
+    reason = reason ? reason : reason_in_types(s, op);
+    return (tuff_obstacle){reason ? op : NULL, reason};
+}
+
+tuff_obstacle tuff_find_obstacle_at(tuff_builder *b, const tuff_op *op)
+{
+    return search_op(&(search){b}, op);
+}
+
 static tuff_obstacle search_in(search *s, const tuff_op *root);
 
 static tuff_obstacle search_callee(search *s, const tuff_op *call)
@@ -89,9 +101,7 @@ static tuff_obstacle search_callee(search *s, const tuff_op *call)
 static tuff_obstacle search_in(search *s, const tuff_op *root)
 {
     TUFF_EACH_NESTED_OP (op, root) {
-        tuff_obstacle found = {op, reason_in_op(s, op)};
-        if (!found.reason)
-            found.reason = reason_in_types(s, op);
+        tuff_obstacle found = search_op(s, op);
         if (!found.reason && op->code == TUFF_FUNC_CALL)
             found = search_callee(s, op);
         if (found.reason)

@@ -2,6 +2,7 @@
 #ifndef TUFF_PASSES_OFFLOAD_OFFLOAD_H
 #define TUFF_PASSES_OFFLOAD_OFFLOAD_H
 
+#include "passes/optimize/alias.h"
 #include "passes/optimize/ranges.h"
 #include "passes/pass.h"
 
@@ -15,9 +16,17 @@ typedef struct tuff_obstacle {
 
 /* An op in the loop that a kernel for the target could not run as the host does. */
 tuff_obstacle tuff_find_obstacle(tuff_builder *b, const tuff_op *loop);
+/* The same for one op that is no call, and has no regions. */
+tuff_obstacle tuff_find_obstacle_at(tuff_builder *b, const tuff_op *op);
 
 /* Computes in i64 whatever 32-bit indices could get wrong. On the host that changes nothing. */
 tuff_obstacle tuff_widen_indices(tuff_ranges *ranges, tuff_op *loop);
+
+/* Whether a vector access could take the scalar of `access` with those after it. */
+bool tuff_can_widen(const tuff_access *access);
+/* If an scf.for only loads, and some loads run along memory with its counter, makes it take four
+ * iterations at a time, with a vector load for each of those. */
+void tuff_widen_loads(tuff_builder *b, tuff_op *loop);
 
 /* The iterations that one thread runs together: `columns` neighbours along the axis in which
  * memory is contiguous, by `rows` along another. */

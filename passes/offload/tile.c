@@ -109,15 +109,11 @@ static axis_set axes_of_place(const analysis *a, const tuff_access *access)
 /* The axes along which neighbouring iterations reach neighbouring scalars. */
 static axis_set contiguous_axes(const analysis *a, const tuff_access *access)
 {
-    const tuff_type *memref = access->memref->type, *type = access->value->type;
-    int64_t strides[TUFF_MAX_RANK], offset = 0;
-    if (memref->rank == 0 || !tuff_is_scalar(type) || type->width < 8 ||
-        type->kind == TUFF_TYPE_INDEX || !tuff_strides_of(memref, strides, &offset) ||
-        strides[memref->rank - 1] != 1)
+    if (!tuff_can_widen(access))
         return 0;
     const tuff_op *op = access->op;
     return variation_of(a, tuff_operand(op, op->operand_count - 1)).unit_axes &
-           ~axes_of_operands(a, op, (tuff_span){access->stores, memref->rank});
+           ~axes_of_operands(a, op, (tuff_span){access->stores, access->indices.count});
 }
 
 /* The axes along which iterations may differ in whether, or how often, they reach the op. */
@@ -325,15 +321,16 @@ static tuff_values emit_block(emitter *e, const tuff_block *block)
     for (tuff_op *op = block->first; op != block->last; op = op->next) {
         tuff_access access;
         e->b->location = op->location;
+        bool is_shared = !(axes_of_control(&e->analysis, op) & (e->column_axis | e->row_axis));
         if (tuff_access_of(op, &access) &&
             (contiguous_axes(&e->analysis, &access) & e->column_axis))
             emit_wide_access(e, &access);
-        else if (axes_of_control(&e->analysis, op) & (e->column_axis | e->row_axis))
-            emit_copies(e, op);
-        else if (op->code == TUFF_SCF_FOR)
+        else if (is_shared && op->code == TUFF_SCF_FOR)
             emit_shared_loop(e, op);
-        else
+        else if (is_shared && op->code == TUFF_SCF_IF)
             emit_shared_branch(e, op);
+        else
+            emit_copies(e, op);
     }
     return gather(e, block->last, tuff_yielded_operands(block->last), 0, e->lane_count);
 }
@@ -383,6 +380,9 @@ tuff_values tuff_emit_tile(tuff_builder *b, const tuff_op *loop, tuff_tile tile,
     /* Promotion is right only in a whole tile, so it works on a copy. */
     tuff_op *model = tuff_insert(b, tuff_clone_op(b->module, loop, &(tuff_map){0}));
     promote_sums(&e, model);
+    TUFF_EACH_NESTED_OP (op, model)
+        if (op->code == TUFF_SCF_FOR && tuff_enclosing(op, TUFF_SCF_PARALLEL) == model)
+            tuff_widen_loads(b, op);
     tuff_after(b, model);
     e.analysis = analyze(b, model);
     define_counters(&e, model, counters);

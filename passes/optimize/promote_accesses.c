@@ -7,6 +7,7 @@
 
 #include "ir/dialect/memref.h"
 #include "ir/dialect/scf.h"
+#include "ir/dialect/vector.h"
 #include "passes/memory/variant.h"
 
 enum { MAX_ACCESSES = 512, MAX_OFFSET = 1 << 20 };
@@ -94,19 +95,13 @@ static survey survey_loop(tuff_builder *b, tuff_op *loop, const tuff_map *harmle
     return s;
 }
 
-static bool has_unit_stride(const tuff_type *memref)
-{
-    int64_t strides[TUFF_MAX_RANK], offset = 0;
-    return tuff_strides_of(memref, strides, &offset) && strides[memref->rank - 1] == 1;
-}
-
 /* Whether they are a known number of elements apart. */
 static bool are_comparable(const tuff_access *x, const tuff_access *y)
 {
     if (x->memref != y->memref || x->value->type != y->value->type ||
         position_of(x).base != position_of(y).base)
         return false;
-    if (position_of(x).offset != position_of(y).offset && !has_unit_stride(x->memref->type))
+    if (position_of(x).offset != position_of(y).offset && !tuff_has_unit_stride(x->memref->type))
         return false;
     for (uint32_t i = 0; i + 1 < x->indices.count; i++)
         if (tuff_operand(x->op, x->indices.first + i) != tuff_operand(y->op, y->indices.first + i))

@@ -32,11 +32,11 @@ func.func @columns(%m: memref<64x1024xf32>, %x: f32) {
   return
 }
 
-// Each thread keeps 8 x 4 sums in registers, and loads 8 + 4 values for 32 products.
+// Each thread keeps 8 x 4 sums in registers, and loads 12 vectors for 128 products.
 // CHECK-LABEL: @product(
 // CHECK: %{{.*}}:32 = scf.for
-// CHECK-COUNT-8: memref.load %arg0
-// CHECK-NEXT: vector.load %arg1
+// CHECK-COUNT-8: vector.load %arg0
+// CHECK-COUNT-4: vector.load %arg1
 // CHECK-NOT: load
 // CHECK: scf.yield
 // CHECK-COUNT-8: vector.store %{{.*}}, %arg2
