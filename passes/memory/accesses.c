@@ -379,12 +379,8 @@ static tuff_values load_either_way(tuff_binder *binder, const tuff_access *acces
 {
     tuff_builder *b = binder->b;
     const tuff_type *carrier = carrier_of(b->ctx, access->type);
-    uint32_t count = (uint32_t)tuff_element_count(carrier);
-    const tuff_type **types = TUFF_NEW(b->scratch, const tuff_type *, count);
-    for (uint32_t i = 0; i < count; i++)
-        types[i] = tuff_lane_type(carrier);
     tuff_address fast = tuff_address_of_access(binder, access, true);
-    tuff_op *choice = tuff_if_begin(b, is_aligned(binder), (tuff_types){types, count});
+    tuff_op *choice = tuff_if_begin(b, is_aligned(binder), tuff_lane_types(b, carrier));
     tuff_if_else(b, choice, tuff_load_lanes(&fast, carrier));
     tuff_values carried = tuff_end(b, choice, tuff_load_lanes(careful, carrier));
     return take_lanes(b, pieces_of(b, carrier, carried), access->type);

@@ -20,9 +20,19 @@ void tuff_prologue_end(tuff_binder *binder, tuff_cursor resume)
     binder->b->cursor = resume;
 }
 
-const char *tuff_stem(const tuff_binder *binder, const char *name)
+const char *tuff_stem(const tuff_binder *binder, uint32_t argument, const char *name)
 {
-    return tuff_format(binder->b->scratch, "%s_%s", tuff_symbol_name(binder->kernel), name);
+    tuff_text stem = {.arena = binder->b->scratch};
+    tuff_append(&stem, tuff_symbol_name(binder->kernel));
+    if (argument != TUFF_ABSENT) {
+        tuff_append(&stem, "_arg");
+        tuff_append_int(&stem, argument);
+    }
+    if (name) {
+        tuff_append(&stem, "_");
+        tuff_append(&stem, name);
+    }
+    return stem.bytes;
 }
 
 tuff_memory *tuff_memory_of(const tuff_binder *binder, tuff_value *memref)

@@ -58,12 +58,11 @@ static void specialize(tuff_binder *binder, tuff_memory *memory)
     tuff_builder *b = binder->b;
     tuff_parameter *p = &memory->parameter;
     bool is_size = p->kind == TUFF_PARAMETER_WORKGROUP_SIZE;
-    const char *name = tuff_format(b->scratch, "arg%u%s", memory->argument,
-                                   p->kind == TUFF_PARAMETER_MEMREF ? "_distance" : "");
+    const char *stem =
+        tuff_stem(binder, memory->argument, p->kind == TUFF_PARAMETER_MEMREF ? "distance" : NULL);
     p->specialization = TUFF_FAST_SPECIALIZATION + 1 + memory->argument;
-    memory->constant =
-        tuff_add_spec_constant(b, binder->kernel, tuff_stem(binder, name), p->specialization,
-                               tuff_int_attr(b->ctx, TUFF_I32, is_size));
+    memory->constant = tuff_add_spec_constant(b, binder->kernel, stem, p->specialization,
+                                              tuff_int_attr(b->ctx, TUFF_I32, is_size));
     if (p->kind == TUFF_PARAMETER_MEMREF)
         memory->distance = tuff_specialized(binder, memory);
 }

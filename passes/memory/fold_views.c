@@ -7,8 +7,10 @@
 
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
+#include "ir/dialect/vector.h"
 #include "ir/kernel.h"
 #include "passes/memory/variant.h"
+#include "passes/memory/words.h"
 
 typedef struct access {
     tuff_op *op; /* already has its one subscript */
@@ -274,6 +276,18 @@ static tuff_value *flat_for(folder *f, const access *a, int64_t number, const tu
     return tuff_flat_as(b, flat, a->place->shift, element);
 }
 
+/* Control flow is scalar by now, so a vector leaves a branch as its lanes. */
+static bool gives_vector(const tuff_op *op)
+{
+    return op->result_count == 1 && tuff_result(op)->type->kind == TUFF_TYPE_VECTOR;
+}
+
+static tuff_types yielded_types(tuff_builder *b, const tuff_op *op)
+{
+    return gives_vector(op) ? tuff_lane_types(b, tuff_result(op)->type)
+                            : tuff_types_of(b->module, tuff_results(op));
+}
+
 static tuff_values copy_access(folder *f, const access *a, int64_t number)
 {
     tuff_builder *b = f->views.b;
@@ -282,13 +296,13 @@ static tuff_values copy_access(folder *f, const access *a, int64_t number)
     tuff_map clones = {0};
     tuff_op *copy = tuff_insert(b, tuff_clone_op(b->module, a->op, &clones));
     tuff_set_operand(copy, memref, flat);
-    return tuff_results(copy);
+    return gives_vector(copy) ? tuff_to_lanes(b, tuff_result(copy)) : tuff_results(copy);
 }
 
 static void switch_on_root(folder *f, const access *a, const tuff_int_list *roots)
 {
     tuff_builder *b = f->views.b;
-    tuff_types types = tuff_types_of(b->module, tuff_results(a->op));
+    tuff_types types = yielded_types(b, a->op);
     tuff_op *choice;
     tuff_values results;
     if (roots->count == 2) {
@@ -304,7 +318,13 @@ static void switch_on_root(folder *f, const access *a, const tuff_int_list *root
             results = copy_access(f, a, roots->items[i]);
         }
     }
-    tuff_replace_op(a->op, tuff_end(b, choice, results));
+    results = tuff_end(b, choice, results);
+    if (gives_vector(a->op)) {
+        tuff_replace_with_lanes(b, tuff_result(a->op), results);
+        tuff_erase_op(a->op);
+    } else {
+        tuff_replace_op(a->op, results);
+    }
 }
 
 static void attach_to_root(folder *f, const access *a)
@@ -318,6 +338,8 @@ static void attach_to_root(folder *f, const access *a)
         tuff_set_operand(a->op, memref, flat_for(f, a, roots->items[0], element));
     } else if (roots->count > 1) {
         switch_on_root(f, a, roots);
+    } else if (gives_vector(a->op)) { /* through poison, which may give any value */
+        tuff_replace(a->op, tuff_const_bits(b, tuff_result(a->op)->type, 0));
     } else if (a->op->result_count > 0) {
         tuff_replace(a->op, tuff_poison(b, tuff_result(a->op)->type));
     } else {

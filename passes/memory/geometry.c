@@ -98,9 +98,12 @@ tuff_value *tuff_linear_index(tuff_builder *b, const tuff_geometry *geometry,
 {
     tuff_value *index = geometry->offset;
     for (uint32_t i = 0; i < geometry->rank; i++) {
-        tuff_value *step =
-            tuff_binary(b, TUFF_ARITH_MULI, subscripts.items[i], geometry->strides[i]);
-        index = tuff_binary(b, TUFF_ARITH_ADDI, index, step);
+        /* These two would fold anyway, but nearly every access has them. */
+        tuff_value *step = subscripts.items[i];
+        if (!tuff_is_constant_int(geometry->strides[i], 1))
+            step = tuff_binary(b, TUFF_ARITH_MULI, step, geometry->strides[i]);
+        index =
+            tuff_is_constant_int(index, 0) ? step : tuff_binary(b, TUFF_ARITH_ADDI, index, step);
     }
     return index;
 }

@@ -27,7 +27,11 @@ static tuff_value *flat_of(tuff_builder *b, tuff_value *memref, const tuff_geome
 {
     if (memref->type->rank == 1 && !memref->type->layout)
         return memref;
-    return flatten(b, memref, tuff_extent(b, geometry));
+    uint64_t bytes = tuff_static_extent(memref->type);
+    if (bytes == UINT64_MAX)
+        return flatten(b, memref, tuff_extent(b, geometry));
+    return flatten(b, memref,
+                   tuff_const_index(b, (int64_t)bytes / tuff_storage_bytes(memref->type->element)));
 }
 
 /* A memref<2x4xf32> as a memref<vector<2x4xf32>>, or the other way round. */

@@ -182,10 +182,10 @@ void tuff_plan_resources(tuff_binder *binder)
 
 /* Declarations. */
 
-static tuff_storage declare(tuff_binder *binder, const char *name, const tuff_type *pointer)
+static tuff_storage declare(tuff_binder *binder, const char *stem, const tuff_type *pointer)
 {
     tuff_cursor resume = tuff_prologue_begin(binder);
-    tuff_op *global = tuff_add_global(binder->b, binder->kernel, tuff_stem(binder, name), pointer);
+    tuff_op *global = tuff_add_global(binder->b, binder->kernel, stem, pointer);
     tuff_value *address = tuff_address_of(binder->b, global);
     tuff_prologue_end(binder, resume);
     return (tuff_storage){.global = global, .pointer = address};
@@ -205,7 +205,8 @@ tuff_value *tuff_add_word_block(tuff_binder *binder, const char *name, uint32_t 
     SpvStorageClass storage_class =
         binding == TUFF_ABSENT ? SpvStorageClassPushConstant : SpvStorageClassStorageBuffer;
     const tuff_type *block = tuff_wrap_in_struct(b->ctx, array);
-    tuff_storage storage = declare(binder, name, tuff_pointer_type(b->ctx, block, storage_class));
+    tuff_storage storage = declare(binder, tuff_stem(binder, TUFF_ABSENT, name),
+                                   tuff_pointer_type(b->ctx, block, storage_class));
     if (binding != TUFF_ABSENT)
         tuff_bind_global(b->ctx, storage.global, 0, binding);
     decorate(b, storage.global, decoration, decoration != NULL);
@@ -216,8 +217,7 @@ tuff_storage *tuff_declare_argument(tuff_binder *binder, tuff_memory *memory,
                                     const tuff_type *pointer)
 {
     tuff_builder *b = binder->b;
-    tuff_storage storage =
-        declare(binder, tuff_format(b->scratch, "arg%u", memory->argument), pointer);
+    tuff_storage storage = declare(binder, tuff_stem(binder, memory->argument, NULL), pointer);
     tuff_bind_global(b->ctx, storage.global, memory->parameter.set, memory->parameter.binding);
     TUFF_PUSH(b->scratch, &memory->storages, storage);
     return &memory->storages.items[memory->storages.count - 1];

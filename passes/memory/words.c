@@ -66,3 +66,12 @@ tuff_value *tuff_same_bits(tuff_builder *b, tuff_value *scalar, const tuff_type 
                   : tuff_resize(b, x, plain, !tuff_is_bool(x->type));
     return resign(b, x, type);
 }
+
+tuff_types tuff_lane_types(tuff_builder *b, const tuff_type *vector)
+{
+    uint32_t count = (uint32_t)tuff_element_count(vector);
+    const tuff_type **types = TUFF_NEW(b->scratch, const tuff_type *, count);
+    for (uint32_t i = 0; i < count; i++)
+        types[i] = tuff_lane_type(vector);
+    return (tuff_types){types, count};
+}

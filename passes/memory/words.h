@@ -15,4 +15,7 @@ tuff_value *tuff_from_words(tuff_builder *b, const tuff_type *type, tuff_value *
 /* The same bits as another scalar type of that size in memory. */
 tuff_value *tuff_same_bits(tuff_builder *b, tuff_value *scalar, const tuff_type *type);
 
+/* The type of each lane of a vector, in the scratch arena. */
+tuff_types tuff_lane_types(tuff_builder *b, const tuff_type *vector);
+
 #endif

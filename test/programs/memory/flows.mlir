@@ -86,7 +86,9 @@ func.func @main() {
     %either = arith.select %is_low, %ends#0, %ends#1 : memref<8xi32>
     %old = memref.atomic_rmw addi %c10, %either[%tx] : (i32, memref<8xi32>) -> i32
     memref.store %old, %out[%c2, %tx] : memref<4x4xi32>
-    %new = memref.load %either[%tx] : memref<8xi32>
+    gpu.barrier
+    %all = vector.load %either[%c0] : memref<8xi32>, vector<8xi32>
+    %new = vector.reduction <add>, %all : vector<8xi32> into i32
     memref.store %new, %out[%c3, %tx] : memref<4x4xi32>
     gpu.terminator
   }
