@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Run random kernels in the interpreter and on a device, and compare what they compute.
 
-Each seed runs with the optimiser and without, on one of several targets, which the seed picks. A
-failure prints its seed, its command and its program.
+A seed also picks one of several targets, and whether the optimiser runs. A failure prints its seed,
+its command and its program.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from functools import partial
 
 from programs import LINES_A_SEED, program
 
-SEEDS_A_PROGRAM = 10
+SEEDS_A_PROGRAM = 20
 WIDE = "+shaderInt64,+shaderFloat64,maxPerStageDescriptorStorageBuffers=16"
 INDEXING = "shaderStorageBufferArray{}Indexing"
 TARGETS = [
@@ -30,6 +30,7 @@ TARGETS = [
     "native,-storageBuffer8BitAccess,-storageBuffer16BitAccess,-shaderSubgroupExtendedTypes",
     "native,-shaderInt8,-shaderInt16,-shaderFloat16,maxPushConstantsSize=4",
 ]
+WAYS = [[f"--target={target}", *level] for level in ([], ["-O0"]) for target in TARGETS]
 
 
 @dataclass(frozen=True)
@@ -57,28 +58,25 @@ def lines_of(command: list[str], source: str) -> list[str] | str:
 
 
 def failures_among(setup: Setup, seeds: list[int]) -> list[str]:
-    """The seeds share a target."""
-    target = TARGETS[seeds[0] % len(TARGETS)]
-    source = program(seeds, has_subgroups=not target.startswith("vulkan1.0"))
+    """The seeds share a way of running."""
+    way = WAYS[seeds[0] % len(WAYS)]
+    source = program(seeds, has_subgroups="vulkan1.0" not in way[0])
     size = f"--subgroup-size={setup.subgroup_size}"
-    reference = [setup.tuff_run, "--check", size]
-    on_device = [setup.tuff_run, "--no-cache", f"--target={target}"]
-    expected = lines_of(reference, source)
-    if isinstance(expected, list) and len(expected) != LINES_A_SEED * len(seeds):
-        expected = f"it printed {len(expected)} lines"
-    tested = source.replace(*setup.planted) if setup.planted else source
-
-    for command in [[setup.oracle, size]] if setup.oracle else [on_device, [*on_device, "-O0"]]:
-        actual = expected if isinstance(expected, str) else lines_of(command, tested)
-        if isinstance(actual, list) and actual == expected:
-            continue
-        alone = [each for seed in seeds if len(seeds) > 1 for each in failures_among(setup, [seed])]
-        culprit = reference if isinstance(expected, str) else command
+    command = [setup.tuff_run, "--check", size]
+    expected = lines_of(command, source)
+    if isinstance(expected, str):
+        why = expected
+    elif len(expected) != LINES_A_SEED * len(seeds):
+        why = f"it printed {len(expected)} lines"
+    else:
+        command = [setup.oracle, size] if setup.oracle else [setup.tuff_run, "--no-cache", *way]
+        actual = lines_of(command, source.replace(*setup.planted) if setup.planted else source)
+        if actual == expected:
+            return []
         why = actual if isinstance(actual, str) else f"expected {expected}, got {actual}"
-        return alone or [
-            f"FAIL seed {', '.join(map(str, seeds))}: {' '.join(culprit)}: {why}\n{source}"
-        ]
-    return []
+    alone = [each for seed in seeds if len(seeds) > 1 for each in failures_among(setup, [seed])]
+    listed = ", ".join(map(str, seeds))
+    return alone or [f"FAIL seed {listed}: {' '.join(command)}: {why}\n{source}"]
 
 
 def device_subgroup_size(tuff_run: str) -> int:
@@ -107,11 +105,11 @@ def main() -> int:
     size = 8 if options.oracle else device_subgroup_size(options.run)
     setup = Setup(options.run, options.oracle, size, options.plant)
     seeds = list(range(options.first, options.first + options.count))
-    span = SEEDS_A_PROGRAM * len(TARGETS)
+    span = SEEDS_A_PROGRAM * len(WAYS)
     batches = [
-        seeds[start + target : start + span : len(TARGETS)]
+        seeds[start + way : start + span : len(WAYS)]
         for start in range(0, len(seeds), span)
-        for target in range(min(len(TARGETS), len(seeds) - start))
+        for way in range(min(len(WAYS), len(seeds) - start))
     ]
     failed = 0
     with ProcessPoolExecutor(options.jobs) as pool:

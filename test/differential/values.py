@@ -141,6 +141,7 @@ class Values(Emitter):
 
     def extended_op(self) -> Value:
         type_ = self.some_type(INTEGERS)
+        type_ = Type(type_.scalar, type_.shape[:1])  # upstream lowers these only in one dimension
         operands = f"{self.some(type_)}, {self.some(type_)} : {type_}"
         name = self.random.choice(["mulsi", "mului", "addui"])
         if name != "addui":
