@@ -119,14 +119,16 @@ static tuff_status compile(tuff_kernel *kernel, VkComputePipelineCreateInfo *inf
 static XXH128_hash_t cache_key(const tuff_kernel *kernel, const uint32_t *specializations)
 {
     const tuff_device *device = kernel->object.device;
-    const struct {
-        XXH128_hash_t kernel, specializations;
-        VkPipelineCacheHeaderVersionOne device;
-        uint32_t driver_version, pushes_descriptors;
-    } parts = {kernel->hash, XXH3_128bits(specializations, specialization_bytes(kernel)),
-               cache_header(device), device->abilities.properties.driverVersion,
-               kernel->pushes_descriptors};
-    return XXH3_128bits(&parts, sizeof parts);
+    const VkPhysicalDeviceProperties *properties = &device->abilities.properties;
+    const uint64_t parts[] = {kernel->hash.low64,
+                              kernel->hash.high64,
+                              XXH3_64bits(specializations, specialization_bytes(kernel)),
+                              XXH3_64bits(properties->pipelineCacheUUID, VK_UUID_SIZE),
+                              properties->vendorID,
+                              properties->deviceID,
+                              properties->driverVersion,
+                              kernel->pushes_descriptors};
+    return XXH3_128bits(parts, sizeof parts);
 }
 
 /* Stores the driver's data if it is more than the `known` bytes that were loaded. */

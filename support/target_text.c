@@ -290,7 +290,7 @@ static size_t narrow_utf16(char *text, size_t length)
 
 static bool read_file(reader *r, const char *path)
 {
-    char text[LONGEST_FILE + 1];
+    char text[LONGEST_FILE + 1] = "";
     FILE *file = fopen(path, "rb");
     size_t length = file ? fread(text, 1, sizeof text, file) : 0;
     int problem = !file || ferror(file) ? errno : 0;

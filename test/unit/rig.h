@@ -32,6 +32,7 @@ typedef struct rig_spirv {
 
 #define RIG_OK(r, call) \
     ck_assert_msg((call) == TUFF_OK, "%s: %s", #call, tuff_stream_error((r).stream))
+#define RIG_SAME(a, b, bytes) ck_assert_msg(memcmp(a, b, bytes) == 0, "%s is not %s", #a, #b)
 #define RIG_CONTAINS(text, part) ck_assert_msg(strstr(text, part), "'%s' lacks '%s'", text, part)
 #define RIG_FAILS(r, call, status, part)                   \
     do {                                                   \

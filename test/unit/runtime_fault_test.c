@@ -46,7 +46,7 @@ static void use_buffers(run *r)
                                        tuff_argument_int(TUFF_I32, 100)};
     STEP(r, vulkanLaunch(r->stream, r->add, 2, 1, 1, arguments, 3));
     if (r->status == TUFF_OK)
-        ck_assert_mem_eq(r->words, ((uint32_t[]){141, 142}), 8);
+        RIG_SAME(r->words, ((uint32_t[]){141, 142}), 8);
 }
 
 static void use_images(run *r)

@@ -58,7 +58,7 @@ START_TEST(copies_host_memory_only_as_needed)
     const int64_t size = 3;
     tuff_argument result = view_of(NULL, to, 0, &size);
     RIG_OK(r, add(r, kernel, 2, tuff_argument_host(from, sizeof from), result));
-    ck_assert_mem_eq(to, ((uint32_t[]){101, 102, 9}), sizeof to);
+    RIG_SAME(to, ((uint32_t[]){101, 102, 9}), sizeof to);
     ck_assert_int_eq(mock.copies, 3);
     result.as.memref.discard = true;
     RIG_OK(r, add(r, kernel, 3, tuff_argument_host(from, sizeof from), result));
@@ -76,7 +76,7 @@ START_TEST(overlapping_host_memory_shares_one_copy)
     uint32_t words[] = {0, 1, 2, 3, 4, 5};
     RIG_OK(r,
            add(r, kernel, 2, tuff_argument_host(words + 1, 16), tuff_argument_host(words + 3, 12)));
-    ck_assert_mem_eq(words, ((uint32_t[]){0, 1, 2, 101, 102, 5}), sizeof words);
+    RIG_SAME(words, ((uint32_t[]){0, 1, 2, 101, 102, 5}), sizeof words);
     ck_assert_int_eq(mock.copies, _i == RIG_AS_IT_IS ? 0 : 2);
     tuff_kernel_destroy(kernel);
     rig_close(r);
@@ -99,7 +99,7 @@ START_TEST(leaves_the_gaps_of_a_host_view_alone)
     const tuff_argument arguments[] = {tuff_argument_host(from, sizeof from),
                                        tuff_argument_memref(corners)};
     RIG_OK(r, vulkanLaunch(r.stream, kernel, 5, 1, 1, arguments, 2));
-    ck_assert_mem_eq(to, ((uint32_t[]){1, 2, 0, 4, 5}), sizeof to);
+    RIG_SAME(to, ((uint32_t[]){1, 2, 0, 4, 5}), sizeof to);
     tuff_kernel_destroy(kernel);
     rig_close(r);
 }
@@ -125,8 +125,7 @@ START_TEST(encodes_scalars_and_shapes)
                           "rank=2 sizes=?,2 strides=?,1 offset=? word=0 specialization=1",
                           " i8 scalar word=3; f64 scalar word=4; i16 scalar lanes=2 word=6;"),
                     arguments, 5, seen));
-    ck_assert_mem_eq(seen, ((uint32_t[]){30, 3, (uint32_t)-10, 0xff, 0, 0x3ff00000, 0xfffe, 7}),
-                     32);
+    RIG_SAME(seen, ((uint32_t[]){30, 3, (uint32_t)-10, 0xff, 0, 0x3ff00000, 0xfffe, 7}), 32);
     rig_close(r);
 }
 END_TEST
@@ -236,7 +235,7 @@ START_TEST(spills_constants_to_a_buffer)
     const tuff_argument arguments[] = {tuff_argument_host(lanes, sizeof lanes),
                                        tuff_argument_host(seen, sizeof seen)};
     RIG_OK(r, vulkanLaunch(r.stream, kernel, 300, 1, 1, arguments, 2));
-    ck_assert_mem_eq(seen, lanes, sizeof seen);
+    RIG_SAME(seen, lanes, sizeof seen);
     tuff_kernel_destroy(kernel);
     rig_close(r);
 }
@@ -332,7 +331,7 @@ START_TEST(names_what_is_wrong_with_an_argument)
               "argument 2: the value 2147483648 does not fit");
     arguments[2] = tuff_argument_int(TUFF_INDEX, -5);
     RIG_OK(r, probe(r, signature, arguments, 3, seen));
-    ck_assert_mem_eq(seen, ((int32_t[]){4, -5}), 8);
+    RIG_SAME(seen, ((int32_t[]){4, -5}), 8);
     tuff_buffer_destroy(buffer);
     rig_close(r);
 }
@@ -371,7 +370,7 @@ START_TEST(runs_another_compilers_kernel)
                                        tuff_argument_host(to, sizeof to),
                                        tuff_argument_host(push, sizeof push)};
     RIG_OK(r, vulkanLaunch(r.stream, kernel, 2, 1, 1, arguments, 3));
-    ck_assert_mem_eq(to, ((uint32_t[]){0, 42, 43}), sizeof to);
+    RIG_SAME(to, ((uint32_t[]){0, 42, 43}), sizeof to);
     tuff_kernel_destroy(kernel);
     rig_close(r);
 }

@@ -323,7 +323,7 @@ START_TEST(adopts_a_device_and_a_buffer)
     tuff_kernel *add = rig_kernel(r, "add", RIG_ADD_SIGNATURE);
     RIG_OK(r, rig_add(r.stream, add, buffer, buffer, 3));
     RIG_OK(r, tuff_stream_synchronize(r.stream));
-    ck_assert_mem_eq(app.words + 4, ((uint32_t[]){0, 3, 3, 0}), 16);
+    RIG_SAME(app.words + 4, ((uint32_t[]){0, 3, 3, 0}), 16);
     ck_assert(app.locks == 1 && app.unlocks == 1);
     RIG_FAILS(r, tuff_stream_upload(r.stream, buffer, 0, "abcd", 4), TUFF_INVALID,
               "VkBufferUsageFlags");
