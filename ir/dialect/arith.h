@@ -23,6 +23,11 @@ void tuff_verify_same_lanes(tuff_module *module, const tuff_op *op);
     }
 #define TUFF_FASTMATH_SYNTAX IF_ATTR(FASTMATH, LITERAL("fastmath"), ATTR(FASTMATH))
 
+static inline bool tuff_has_fastmath(const tuff_op *op, uint32_t flags)
+{
+    return (tuff_get_bits(op, TUFF_KEY_FASTMATH) & flags) == flags;
+}
+
 enum { TUFF_ARITHMETIC = TUFF_PURE | TUFF_LANEWISE };
 
 enum tuff_overflow { TUFF_NO_SIGNED_WRAP = 1, TUFF_NO_UNSIGNED_WRAP = 2 };

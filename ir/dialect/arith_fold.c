@@ -236,27 +236,22 @@ tuff_value *tuff_fold_select(tuff_builder *b, tuff_op *op)
 
 /* Floats. */
 
-static bool allows(const tuff_op *op, uint32_t flags)
-{
-    return (tuff_get_bits(op, TUFF_KEY_FASTMATH) & flags) == flags;
-}
-
 tuff_value *tuff_fold_addf(tuff_builder *b, tuff_op *op)
 {
     double y = tuff_constant_float(b, right(op));
-    return y == 0 && (signbit(y) || allows(op, TUFF_FAST_NSZ)) ? left(op) : NULL;
+    return y == 0 && (signbit(y) || tuff_has_fastmath(op, TUFF_FAST_NSZ)) ? left(op) : NULL;
 }
 
 tuff_value *tuff_fold_subf(tuff_builder *b, tuff_op *op)
 {
     double y = tuff_constant_float(b, right(op));
-    return y == 0 && (!signbit(y) || allows(op, TUFF_FAST_NSZ)) ? left(op) : NULL;
+    return y == 0 && (!signbit(y) || tuff_has_fastmath(op, TUFF_FAST_NSZ)) ? left(op) : NULL;
 }
 
 tuff_value *tuff_fold_mulf(tuff_builder *b, tuff_op *op)
 {
     double y = tuff_constant_float(b, right(op));
-    if (y == 0 && allows(op, TUFF_FAST_NNAN | TUFF_FAST_NSZ))
+    if (y == 0 && tuff_has_fastmath(op, TUFF_FAST_NNAN | TUFF_FAST_NSZ))
         return right(op);
     return y == 1 ? left(op) : NULL;
 }
@@ -269,7 +264,7 @@ tuff_value *tuff_fold_divf(tuff_builder *b, tuff_op *op)
     int exponent;
     if (!(fabs(y) <= limit && fabs(y) >= 1 / limit))
         return NULL;
-    if (fabs(frexp(y, &exponent)) != 0.5 && !allows(op, TUFF_FAST_ARCP))
+    if (fabs(frexp(y, &exponent)) != 0.5 && !tuff_has_fastmath(op, TUFF_FAST_ARCP))
         return NULL;
     return tuff_binary(b, TUFF_ARITH_MULF, left(op), tuff_const_float(b, type_of(op), 1 / y));
 }
@@ -291,7 +286,7 @@ tuff_value *tuff_fold_cmpf(tuff_builder *b, tuff_op *op)
     unsigned predicate = (unsigned)tuff_get_bits(op, TUFF_KEY_PREDICATE);
     bool tests_nan = predicate == TUFF_F_ORD || predicate == TUFF_F_UNO;
     if (predicate == TUFF_F_FALSE || predicate == TUFF_F_TRUE ||
-        (tests_nan && allows(op, TUFF_FAST_NNAN)))
+        (tests_nan && tuff_has_fastmath(op, TUFF_FAST_NNAN)))
         return tuff_const_bits(b, type_of(op), tuff_compare_floats(predicate, 0, 0));
     return NULL;
 }

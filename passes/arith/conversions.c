@@ -63,7 +63,7 @@ static tuff_value *encode_f16(tuff_builder *b, tuff_value *word)
     tuff_value *normal = tuff_binary_int(b, TUFF_ARITH_MINUI, rounded, F16_INFINITY);
 
     tuff_value *small = float_from(b, tuff_binary_int(b, TUFF_ARITH_MINUI, size, least_normal));
-    tuff_value *units = tuff_unary(b, TUFF_MATH_ROUNDEVEN, f_mulc(b, small, 0x1p24));
+    tuff_value *units = f_instruction(b, TUFF_MATH_ROUNDEVEN, f_mulc(b, small, 0x1p24));
     tuff_value *subnormal = tuff_cast(b, TUFF_ARITH_FPTOUI, units, word->type);
 
     tuff_value *bits =

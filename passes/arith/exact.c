@@ -101,33 +101,46 @@ bool tuff_expand_clampf(tuff_builder *b, tuff_op *op)
 
 /* Signs, rounding and remainders. */
 
-bool tuff_expand_copysign(tuff_builder *b, tuff_op *op)
+static tuff_value *with_sign(tuff_builder *b, tuff_value *x, tuff_value *sign)
 {
-    tuff_float_words words = tuff_words_of(b, tuff_operand(op, 0));
-    tuff_float_words other = tuff_words_of(b, tuff_operand(op, 1));
+    tuff_float_words words = tuff_words_of(b, x);
     tuff_value *size = tuff_binary_int(b, TUFF_ARITH_ANDI, words.high, INT32_MAX);
-    tuff_value *sign = tuff_binary_int(b, TUFF_ARITH_ANDI, other.high, INT32_MIN);
-    words.high = tuff_binary(b, TUFF_ARITH_ORI, size, sign);
-    return tuff_replace(op, tuff_float_of(b, words));
+    tuff_value *bit = tuff_binary_int(b, TUFF_ARITH_ANDI, tuff_words_of(b, sign).high, INT32_MIN);
+    words.high = tuff_binary(b, TUFF_ARITH_ORI, size, bit);
+    return tuff_float_of(b, words);
 }
 
-/* Round breaks ties as it likes, and lavapipe's Trunc and RoundEven are wrong in f64. */
+bool tuff_expand_copysign(tuff_builder *b, tuff_op *op)
+{
+    return tuff_replace(op, with_sign(b, tuff_operand(op, 0), tuff_operand(op, 1)));
+}
+
+static tuff_value *round_magnitude(tuff_builder *b, tuff_opcode code, tuff_value *size)
+{
+    tuff_value *below = f_floor(b, size);
+    if (code == TUFF_MATH_TRUNC)
+        return below;
+    tuff_value *fraction = f_sub(b, size, below);
+    tuff_value *goes_up = f_cmpc(b, TUFF_F_OGE, fraction, 0.5);
+    if (code == TUFF_MATH_ROUNDEVEN) {
+        tuff_value *is_odd = has_fraction(b, f_mulc(b, below, 0.5));
+        goes_up = tuff_select(b, f_cmpc(b, TUFF_F_OEQ, fraction, 0.5), is_odd, goes_up);
+    }
+    return tuff_select(b, goes_up, f_addc(b, below, 1), below);
+}
+
+/* No instruction promises the sign of a zero, Round breaks ties as it likes, and lavapipe's Trunc
+ * and RoundEven are wrong in f64. */
 bool tuff_expand_rounding(tuff_builder *b, tuff_op *op)
 {
     tuff_value *x = tuff_operand(op, 0);
-    if (op->info->glsl && !is_double(x))
+    bool is_directed = op->code == TUFF_MATH_FLOOR || op->code == TUFF_MATH_CEIL;
+    bool has_instruction = is_directed || (op->info->glsl && !is_double(x));
+    if (has_instruction && tuff_has_fastmath(op, TUFF_FAST_NSZ))
         return false;
-    tuff_value *size = f_abs(b, x), *result = f_floor(b, size);
-    if (op->code != TUFF_MATH_TRUNC) {
-        tuff_value *fraction = f_sub(b, size, result);
-        tuff_value *goes_up = f_cmpc(b, TUFF_F_OGE, fraction, 0.5);
-        if (op->code == TUFF_MATH_ROUNDEVEN) {
-            tuff_value *is_odd = has_fraction(b, f_mulc(b, result, 0.5));
-            goes_up = tuff_select(b, f_cmpc(b, TUFF_F_OEQ, fraction, 0.5), is_odd, goes_up);
-        }
-        result = tuff_select(b, goes_up, f_addc(b, result, 1), result);
-    }
-    return tuff_replace(op, tuff_times_sign(b, result, x));
+    tuff_value *whole =
+        has_instruction ? f_instruction(b, op->code, x) : round_magnitude(b, op->code, f_abs(b, x));
+    return tuff_replace(op, with_sign(b, whole, x));
 }
 
 /* Binary long division, a step for each digit of the quotient. What is left is always less than

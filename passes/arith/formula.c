@@ -26,23 +26,31 @@ tuff_float_format tuff_format_of(const tuff_type *type)
     return (tuff_float_format){31 - exponent_bits, (1 << (exponent_bits - 1)) - 1};
 }
 
+/* An f64 is taken apart as an i64 where the target has that, and else as a vector of two words,
+ * which lavapipe crashes on when its subgroups have 16 lanes. Constants fold by the first way. */
+
 tuff_float_words tuff_words_of(tuff_builder *b, tuff_value *x)
 {
     const tuff_type *i32 = tuff_scalar_type(b->ctx, TUFF_I32);
-    if (!is_double(x)) {
-        tuff_value *bits =
-            tuff_cast(b, TUFF_ARITH_BITCAST, x, tuff_integer_type(b->ctx, x->type->width));
-        tuff_value *word = tuff_resize(b, bits, i32, false);
-        return (tuff_float_words){tuff_binary_int(b, TUFF_ARITH_SHLI, word, 32 - x->type->width)};
+    unsigned width = x->type->width;
+    if (width == 64 && !b->target->shaderInt64 && !tuff_constant_of(x)) {
+        const tuff_type *two_words = tuff_vector_1d_type(b->ctx, i32, 2);
+        tuff_values words = tuff_to_lanes(b, tuff_cast(b, TUFF_SPIRV_BITCAST, x, two_words));
+        return (tuff_float_words){words.items[1], words.items[0]};
     }
-    uint64_t bits;
-    if (tuff_constant_lanes(b, x, &bits)) {
-        tuff_value *high = tuff_const_bits(b, i32, bits >> 32);
-        return (tuff_float_words){high, tuff_const_bits(b, i32, bits)};
-    }
-    const tuff_type *two_words = tuff_vector_1d_type(b->ctx, i32, 2);
-    tuff_values words = tuff_to_lanes(b, tuff_cast(b, TUFF_SPIRV_BITCAST, x, two_words));
-    return (tuff_float_words){words.items[1], words.items[0]};
+    tuff_value *bits = tuff_cast(b, TUFF_ARITH_BITCAST, x, tuff_integer_type(b->ctx, width));
+    tuff_value *low = tuff_resize(b, bits, i32, false);
+    if (width < 64)
+        return (tuff_float_words){tuff_binary_int(b, TUFF_ARITH_SHLI, low, 32 - width)};
+    tuff_value *upper = tuff_binary_int(b, TUFF_ARITH_SHRUI, bits, 32);
+    return (tuff_float_words){tuff_resize(b, upper, i32, false), low};
+}
+
+tuff_value *tuff_join_words(tuff_builder *b, tuff_value *high, tuff_value *low,
+                            const tuff_type *type)
+{
+    tuff_value *upper = tuff_binary_int(b, TUFF_ARITH_SHLI, tuff_resize(b, high, type, false), 32);
+    return tuff_binary(b, TUFF_ARITH_ORI, upper, tuff_resize(b, low, type, false));
 }
 
 tuff_value *tuff_float_of(tuff_builder *b, tuff_float_words words)
@@ -50,9 +58,11 @@ tuff_value *tuff_float_of(tuff_builder *b, tuff_float_words words)
     if (!words.low)
         return tuff_cast(b, TUFF_ARITH_BITCAST, words.high, tuff_scalar_type(b->ctx, TUFF_F32));
     const tuff_type *f64 = tuff_scalar_type(b->ctx, TUFF_F64);
-    uint64_t high, low;
-    if (tuff_constant_lanes(b, words.high, &high) && tuff_constant_lanes(b, words.low, &low))
-        return tuff_const_bits(b, f64, high << 32 | low);
+    if (b->target->shaderInt64 || (tuff_constant_of(words.high) && tuff_constant_of(words.low))) {
+        tuff_value *bits =
+            tuff_join_words(b, words.high, words.low, tuff_scalar_type(b->ctx, TUFF_I64));
+        return tuff_cast(b, TUFF_ARITH_BITCAST, bits, f64);
+    }
     const tuff_type *two_words = tuff_vector_1d_type(b->ctx, words.high->type, 2);
     tuff_value *vector = tuff_from_lanes(b, two_words, TUFF_VALUES(words.low, words.high));
     return tuff_cast(b, TUFF_SPIRV_BITCAST, vector, f64);

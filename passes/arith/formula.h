@@ -78,9 +78,19 @@ static inline tuff_value *f_sqrt(tuff_builder *b, tuff_value *x)
     return tuff_unary(b, TUFF_MATH_SQRT, x);
 }
 
+/* A math op with the flags that leave it the device's own instruction. */
+static inline tuff_value *f_instruction(tuff_builder *b, tuff_opcode code, tuff_value *x)
+{
+    const tuff_attr *flags =
+        tuff_enum_attr(b->ctx, &tuff_fastmath_enum, TUFF_FAST_AFN | TUFF_FAST_NSZ);
+    return tuff_compute(b, &(tuff_draft){code, .operands = TUFF_VALUES(x),
+                                         .results = TUFF_TYPES(x->type),
+                                         .attrs = {{TUFF_KEY_FASTMATH, flags}}});
+}
+
 static inline tuff_value *f_floor(tuff_builder *b, tuff_value *x)
 {
-    return tuff_unary(b, TUFF_MATH_FLOOR, x);
+    return f_instruction(b, TUFF_MATH_FLOOR, x);
 }
 
 /* An integer that is nearest to x * factor, or nearly so. */
@@ -152,6 +162,10 @@ typedef struct tuff_float_format {
 tuff_float_format tuff_format_of(const tuff_type *type);
 tuff_float_words tuff_words_of(tuff_builder *b, tuff_value *x);
 tuff_value *tuff_float_of(tuff_builder *b, tuff_float_words words);
+
+/* An integer of 64 bits. */
+tuff_value *tuff_join_words(tuff_builder *b, tuff_value *high, tuff_value *low,
+                            const tuff_type *type);
 
 tuff_value *tuff_is_negative(tuff_builder *b, tuff_value *x); /* by its sign bit */
 tuff_value *tuff_is_nan(tuff_builder *b, tuff_value *x);

@@ -73,8 +73,8 @@ static const rule rules[TUFF_OPCODE_COUNT] = {
     [TUFF_MATH_ROUND]           = {tuff_expand_rounding, .promotion = ALWAYS},
     [TUFF_MATH_ROUNDEVEN]       = {tuff_expand_rounding, .promotion = ALWAYS},
     [TUFF_MATH_TRUNC]           = {tuff_expand_rounding, .promotion = ALWAYS},
-    [TUFF_MATH_FLOOR]           = {.promotion = ALWAYS},
-    [TUFF_MATH_CEIL]            = {.promotion = ALWAYS},
+    [TUFF_MATH_FLOOR]           = {tuff_expand_rounding, .promotion = ALWAYS},
+    [TUFF_MATH_CEIL]            = {tuff_expand_rounding, .promotion = ALWAYS},
     [TUFF_MATH_ISNAN]           = {tuff_expand_classification, .promotion = NEVER},
     [TUFF_MATH_ISINF]           = {tuff_expand_classification, .promotion = NEVER},
     [TUFF_MATH_ISFINITE]        = {tuff_expand_classification, .promotion = NEVER},
@@ -117,7 +117,7 @@ static bool expand_log10(tuff_builder *b, tuff_op *op)
 {
     if (!tuff_may_approximate(op))
         return false;
-    tuff_value *binary = tuff_approximate(b, TUFF_MATH_LOG2, tuff_operand(op, 0));
+    tuff_value *binary = f_instruction(b, TUFF_MATH_LOG2, tuff_operand(op, 0));
     return tuff_replace(op, f_mulc(b, binary, log10(2)));
 }
 
@@ -125,8 +125,8 @@ static bool expand_tan(tuff_builder *b, tuff_op *op)
 {
     if (!tuff_may_approximate(op))
         return false;
-    tuff_value *sine = tuff_approximate(b, TUFF_MATH_SIN, tuff_operand(op, 0));
-    tuff_value *cosine = tuff_approximate(b, TUFF_MATH_COS, tuff_operand(op, 0));
+    tuff_value *sine = f_instruction(b, TUFF_MATH_SIN, tuff_operand(op, 0));
+    tuff_value *cosine = f_instruction(b, TUFF_MATH_COS, tuff_operand(op, 0));
     return tuff_replace(op, f_div(b, sine, cosine));
 }
 

@@ -9,11 +9,6 @@
  * The builder's fastmath flags are clear: the steps of a formula must be taken as written. */
 typedef bool tuff_expansion(tuff_builder *b, tuff_op *op);
 
-static inline bool tuff_has_fastmath(const tuff_op *op, uint32_t flags)
-{
-    return (tuff_get_bits(op, TUFF_KEY_FASTMATH) & flags) == flags;
-}
-
 /* narrow.c */
 
 /* Whether it is a scalar of 8 or 16 bits that the target cannot compute with. */
@@ -62,15 +57,6 @@ tuff_expansion tuff_expand_sincos, tuff_expand_atan2;
 static inline bool tuff_may_approximate(const tuff_op *op)
 {
     return tuff_has_fastmath(op, TUFF_FAST_AFN) && !is_double(tuff_result(op));
-}
-
-/* The device's own log, log2, sin or cos of an f32. */
-static inline tuff_value *tuff_approximate(tuff_builder *b, tuff_opcode code, tuff_value *x)
-{
-    tuff_setting flags = {TUFF_KEY_FASTMATH,
-                          tuff_enum_attr(b->ctx, &tuff_fastmath_enum, TUFF_FAST_AFN)};
-    return tuff_compute(b, &(tuff_draft){code, .operands = TUFF_VALUES(x),
-                                         .results = TUFF_TYPES(x->type), .attrs = {flags}});
 }
 
 #endif

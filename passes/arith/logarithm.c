@@ -169,7 +169,7 @@ static tuff_value *positive_power(tuff_builder *b, tuff_value *x, tuff_value *y,
     const double limit = 0x1p70;
     y = f_at_most(b, f_at_least(b, y, -limit), limit);
     if (approximate)
-        return tuff_unary(b, TUFF_MATH_EXP2, f_mul(b, y, tuff_approximate(b, TUFF_MATH_LOG2, x)));
+        return tuff_unary(b, TUFF_MATH_EXP2, f_mul(b, y, f_instruction(b, TUFF_MATH_LOG2, x)));
     tuff_pair twice_y = tuff_split_pair(b, f_add(b, y, y));
     return tuff_exp_of_pair(b, tuff_pair_product(b, twice_y, half_logarithm_as_pair(b, x)));
 }

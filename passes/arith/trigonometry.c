@@ -167,8 +167,8 @@ bool tuff_expand_sincos(tuff_builder *b, tuff_op *op)
     tuff_value *x = tuff_operand(op, 0);
     point at;
     if (tuff_may_approximate(op)) {
-        at.sine = tuff_approximate(b, TUFF_MATH_SIN, x);
-        at.cosine = tuff_approximate(b, TUFF_MATH_COS, x);
+        at.sine = f_instruction(b, TUFF_MATH_SIN, x);
+        at.cosine = f_instruction(b, TUFF_MATH_COS, x);
     } else {
         at = on_circle(b, f_abs(b, x));
         at.sine = tuff_times_sign(b, at.sine, x);

@@ -14,7 +14,7 @@ typedef struct tuff_collective {
     tuff_op *kernel, *op;
     uint32_t least, most;                  /* lanes in a subgroup */
     uint32_t most_threads, most_subgroups; /* in a workgroup */
-    bool is_static;                        /* it has exactly most_threads */
+    bool has_subgroup_ids;                 /* that can be trusted to differ */
     bool is_packed;                        /* only its last subgroup can be short */
     bool is_full;                          /* none is */
     bool converged;                        /* every lane that exists takes part in the op */

@@ -63,11 +63,8 @@ tuff_value *tuff_unpack(tuff_builder *b, tuff_packed packed, const tuff_type *ty
         tuff_value *bits = tuff_resize(b, low, tuff_integer_type(b->ctx, type->width), false);
         return tuff_cast(b, TUFF_ARITH_BITCAST, bits, type);
     }
-    low = tuff_resize(b, low, type, false);
-    if (packed.count == 1)
-        return low;
-    high = tuff_binary_int(b, TUFF_ARITH_SHLI, tuff_resize(b, high, type, false), 32);
-    return tuff_binary(b, TUFF_ARITH_ORI, high, low);
+    return packed.count == 1 ? tuff_resize(b, low, type, false)
+                             : tuff_join_words(b, high, low, type);
 }
 
 /* An op that takes a value and then one or two numbers, on each word. */

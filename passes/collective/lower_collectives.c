@@ -235,9 +235,11 @@ static void pin_subgroup_size(tuff_collective *c, tuff_entry_point_abi abi)
                    tuff_entry_point_abi_attr(c->b->ctx, &abi));
 }
 
-/* A device may start a new subgroup with each row of a workgroup, as older lavapipes do. */
+/* A device may start a new subgroup with each row of a workgroup. Older lavapipes do, and then give
+ * one id to several subgroups if a row does not fill its last. */
 static void measure_workgroup(tuff_collective *c)
 {
+    enum { WIDEST_LAVAPIPE = 16 };
     tuff_builder *b = c->b;
     int64_t limit = b->target->maxComputeWorkGroupInvocations, sizes[TUFF_AXIS_COUNT];
     bool is_known[TUFF_AXIS_COUNT];
@@ -249,9 +251,10 @@ static void measure_workgroup(tuff_collective *c)
     int64_t rows = tuff_min(sizes[1] * sizes[2], limit);
     c->most_threads = (uint32_t)tuff_min(sizes[0] * rows, limit);
     c->most_subgroups = (uint32_t)tuff_min((sizes[0] + c->least - 1) / c->least * rows, limit);
-    c->is_static = is_known[0] && is_known[1] && is_known[2];
+
     c->is_full = is_known[0] && sizes[0] % c->most == 0;
     c->is_packed = c->is_full || rows == 1;
+    c->has_subgroup_ids = c->is_packed || (is_known[0] && sizes[0] % WIDEST_LAVAPIPE == 0);
 }
 
 static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)

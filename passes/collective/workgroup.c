@@ -77,6 +77,16 @@ static tuff_value *accumulate(tuff_builder *b, const tuff_reduction *how, const 
     return tuff_end(b, loop, TUFF_VALUES(next)).items[0];
 }
 
+/* Older lavapipes leave a short subgroup out of NumSubgroups. */
+static tuff_value *count_subgroups(tuff_collective *c)
+{
+    if (!c->is_packed)
+        return tuff_subgroup_query(c, TUFF_GPU_NUM_SUBGROUPS);
+    tuff_value *size = tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_SIZE);
+    tuff_value *threads = tuff_resize(c->b, tuff_workgroup_threads(c->b), size->type, false);
+    return tuff_binary(c->b, TUFF_ARITH_CEILDIVUI, threads, size);
+}
+
 /* Each subgroup leaves its total, and each then combines them all, so one barrier does. */
 static tuff_value *by_subgroups(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
 {
@@ -95,9 +105,7 @@ static tuff_value *by_subgroups(tuff_collective *c, const tuff_reduction *how, t
     tuff_end(b, branch, TUFF_NO_VALUES);
     tuff_barrier(b);
 
-    bool is_counted = c->least == c->most && c->is_static && c->is_packed;
-    tuff_value *end =
-        is_counted ? tuff_const_i32(b, count) : tuff_subgroup_query(c, TUFF_GPU_NUM_SUBGROUPS);
+    tuff_value *end = count_subgroups(c);
     if (how->region || count <= MOST_SERIAL_SLOTS || !c->is_full) {
         tuff_value *one = tuff_const_i32(b, 1), *first = load(b, &array, tuff_const_i32(b, 0));
         return finish(b, &array, accumulate(b, how, &array, first, one, end, one));
@@ -142,5 +150,7 @@ tuff_value *tuff_reduce_workgroup(tuff_collective *c, const tuff_reduction *how,
 {
     if (c->most_threads == 1)
         return x;
-    return tuff_can_reduce_subgroup(c, how, x->type) ? by_subgroups(c, how, x) : by_tree(c, how, x);
+    if (c->has_subgroup_ids && tuff_can_reduce_subgroup(c, how, x->type))
+        return by_subgroups(c, how, x);
+    return by_tree(c, how, x);
 }
