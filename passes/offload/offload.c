@@ -106,8 +106,7 @@ static tuff_value *and_fits(tuff_builder *b, tuff_value *others_fit, tuff_value 
     return tuff_binary(b, TUFF_ARITH_ANDI, fits, others_fit);
 }
 
-/* Whether signed 32-bit indices hold its counts, and the indices that it takes from the host. A
- * constant in the body is widened if it has to be. */
+/* Whether signed 32-bit indices hold its counts, and the indices that it takes from the host. */
 static tuff_value *indices_fit(tuff_builder *b, const tuff_schedule *s)
 {
     tuff_value *fit = tuff_const_bool(b, true), *tiles = tuff_const_index(b, 1);
@@ -144,6 +143,24 @@ static void require_indices_fit(tuff_builder *b, const tuff_schedule *s)
                                .attrs = {{TUFF_KEY_MSG, message}}});
 }
 
+/* Takes the loop's constants from outside it, so that they do not hide a perfect nest. Wherever an
+ * index constant is still used after widening, only its low bits count. */
+static void share_constants(tuff_builder *b, tuff_op *loop)
+{
+    tuff_before(b, loop);
+    TUFF_EACH_NESTED_OP (op, loop)
+        for (uint32_t i = 0; i < op->operand_count; i++) {
+            const tuff_op *constant = tuff_made_by(tuff_operand(op, i), TUFF_ARITH_CONSTANT);
+            if (!constant)
+                continue;
+            const tuff_attr *value = tuff_get(constant, TUFF_KEY_VALUE);
+            if (value->type->kind == TUFF_TYPE_INDEX && !b->target->index64)
+                value = tuff_int_attr(b->ctx, TUFF_INDEX, tuff_sign_extend(value->bits, 32));
+            tuff_set_operand(op, i, tuff_const(b, value));
+        }
+    tuff_erase_dead_ops(loop);
+}
+
 static tuff_obstacle prepare(tuff_ranges *ranges, tuff_op *loop)
 {
     tuff_builder *b = ranges->b;
@@ -157,12 +174,7 @@ static tuff_obstacle prepare(tuff_ranges *ranges, tuff_op *loop)
     }
     if (found.op)
         return found;
-    /* The launch takes whatever the body uses from outside, so only constants are let out. */
-    for (tuff_op *op = tuff_walk_into(loop, loop), *next = NULL; op; op = next) {
-        next = tuff_walk_into(op, loop);
-        if (op->code == TUFF_ARITH_CONSTANT)
-            tuff_place_op(b->module, op, loop->block, loop);
-    }
+    share_constants(b, loop);
     while (absorb_inner_loop(b, loop))
         continue;
     return found;

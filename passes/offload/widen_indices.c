@@ -139,9 +139,12 @@ static bool widen_arithmetic(widener *w, tuff_op *op)
     return true;
 }
 
-/* Subscripts, the parts of views, and the bounds of loops must all fit to be of any use. */
+/* Subscripts, the parts of views, and the bounds of loops are taken to fit, unless they are
+ * constants that do not. */
 static bool takes_short_index(const tuff_op *op, uint32_t operand)
 {
+    if (tuff_constant_of(tuff_operand(op, operand)))
+        return false;
     if (op->code == TUFF_SCF_FOR || op->code == TUFF_SCF_PARALLEL)
         return operand < tuff_group(op, TUFF_LOOP_INITIAL).first;
     return tuff_is(op, TUFF_READS | TUFF_WRITES | TUFF_VIEW) && operand > tuff_memref_operand(op);

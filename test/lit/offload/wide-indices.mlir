@@ -2,7 +2,8 @@
 // RUN: not tuff-run %s --offload-parallel-loops 2>&1 | FileCheck %s --check-prefix=NARROW
 // RUN: tuff-run %s --offload-parallel-loops --target=native,+index64 | FileCheck %s
 
-// CHECK: 12000000006
+// CHECK: -1215752169
+// CHECK-NEXT: 12000000006
 func.func @sum_from(%first: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -22,7 +23,22 @@ func.func @sum_from(%first: index) {
   return
 }
 
+// Only the low bits of this product are used, so its constant need not fit.
+func.func @hash() {
+  %m = memref.alloca() : memref<2xi32>
+  scf.forall (%i) in (2) {
+    %factor = arith.constant -99999999977 : index
+    %product = arith.muli %i, %factor : index
+    %low = arith.index_cast %product : index to i32
+    memref.store %low, %m[%i] : memref<2xi32>
+  }
+  %x = affine.load %m[1] : memref<2xi32>
+  vector.print %x : i32
+  return
+}
+
 func.func @main() {
+  call @hash() : () -> ()
   %first = arith.constant 3000000000 : index
   call @sum_from(%first) : (index) -> ()
   return
