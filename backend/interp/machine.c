@@ -8,7 +8,6 @@
 enum {
     MAX_STACK_REGISTERS = 1 << 25,
     MAX_VALUE_REGISTERS = 1 << 20,
-    FIRST_ADDRESS = 1 << 16,
 };
 
 void tuff_machine_init(tuff_machine *machine, tuff_module *module,
@@ -19,7 +18,6 @@ void tuff_machine_init(tuff_machine *machine, tuff_module *module,
         .options = *options,
         .arena = {.heap = &module->ctx->heap},
         .host_thread = {.machine = machine, .index_bits = 64},
-        .next_address = FIRST_ADDRESS,
     };
 }
 

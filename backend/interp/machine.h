@@ -113,7 +113,6 @@ struct tuff_machine {
     tuff_allocation_list allocations; /* by the low half of a handle */
     tuff_allocation *oldest_freed, *newest_freed;
     uint32_t freed_count;
-    uint64_t next_address;
     tuff_map globals; /* a memref.global to its allocation */
 };
 

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    ADDRESS_ALIGNMENT = 4096,
     REMEMBERED_FREES = 1024, /* a freed record waits this long, so that a fault can cite it */
     LEAST_UPLOAD = 256,
     LEAST_DOWNLOAD = 64 << 10, /* this much takes little longer than the wait for one byte */
@@ -41,8 +40,6 @@ tuff_allocation *tuff_allocate_bytes(tuff_here here, uint64_t size, const tuff_t
     allocation->current = (tuff_extent){0, size};
     allocation->lifetime = lifetime;
     allocation->granule = element ? (uint32_t)tuff_element_bytes(tuff_lane_type(element)) : 1;
-    allocation->address = machine->next_address;
-    machine->next_address += tuff_round_up(size + 1, ADDRESS_ALIGNMENT);
     return allocation;
 }
 

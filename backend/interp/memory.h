@@ -30,7 +30,6 @@ struct tuff_allocation {
     unsigned char *bytes; /* from calloc; NULL once it is freed */
     uint64_t size;
 
-    uint64_t address; /* made up, so that a program's output does not depend on malloc */
     uint32_t granule; /* the bytes of one scalar */
     tuff_lifetime lifetime;
     bool is_constant, is_initialized;
@@ -67,6 +66,12 @@ typedef struct tuff_here {
 static inline tuff_descriptor *tuff_descriptor_of(tuff_datum memref)
 {
     return (tuff_descriptor *)memref.bits;
+}
+
+/* Of its base. It is made up, so that a program's output does not depend on malloc. */
+static inline uint64_t tuff_address_of_base(const tuff_descriptor *memref)
+{
+    return (uint32_t)memref->handle * (uint64_t)TUFF_MAX_ALLOCATION + memref->base;
 }
 
 static inline uint32_t tuff_descriptor_size(int64_t rank)

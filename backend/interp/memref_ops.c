@@ -41,9 +41,15 @@ static void initialize(tuff_here here, tuff_allocation *allocation, const tuff_o
 
     tuff_extent all = {0, allocation->size};
     unsigned char *bytes = tuff_reach(here, allocation, all, TUFF_TO_WRITE);
-    for (size_t i = 0; i < allocation->size / allocation->granule; i++)
+    size_t count = allocation->size / allocation->granule;
+    if (count > 1 && value->kind == TUFF_ATTR_DENSE && tuff_is_splat(value))
+        count = 1;
+    for (size_t i = 0; i < count; i++)
         tuff_write_scalar(bytes + i * allocation->granule, type->element,
                           tuff_constant_element(module, global, value, i));
+    if (count == 1)
+        tuff_repeat(bytes + allocation->granule, allocation->size - allocation->granule, bytes,
+                    allocation->granule);
     allocation->is_initialized = true;
     allocation->is_constant = tuff_get(global, TUFF_KEY_CONSTANT) != NULL;
     if (allocation->is_constant)

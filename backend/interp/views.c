@@ -119,9 +119,7 @@ static void extract_metadata(tuff_thread *t, const tuff_site *site)
 
 static void extract_pointer(tuff_thread *t, const tuff_site *site)
 {
-    const tuff_descriptor *source = source_of(t, site);
-    uint64_t address = tuff_live_allocation((tuff_here){t, site}, source->handle)->address;
-    tuff_set_int_output(t, site, 0, (int64_t)(address + source->base));
+    tuff_set_int_output(t, site, 0, (int64_t)tuff_address_of_base(source_of(t, site)));
 }
 
 static void dimension(tuff_thread *t, const tuff_site *site)

@@ -56,10 +56,9 @@ typedef struct memref_printer {
 static void append_header(tuff_here here, tuff_datum memref, tuff_text *text)
 {
     const tuff_descriptor *descriptor = tuff_descriptor_of(memref);
-    uint64_t address = tuff_live_allocation(here, descriptor->handle)->address + descriptor->base;
     tuff_appendf(text, "%sMemref base@ = %#" PRIx64 " rank = %" PRId64 " offset = %" PRId64,
-                 memref.type->kind == TUFF_TYPE_MEMREF ? "" : "Unranked ", address,
-                 descriptor->rank, descriptor->offset);
+                 memref.type->kind == TUFF_TYPE_MEMREF ? "" : "Unranked ",
+                 tuff_address_of_base(descriptor), descriptor->rank, descriptor->offset);
     for (int of_strides = 0; of_strides < 2; of_strides++) {
         tuff_append(text, of_strides ? " strides = [" : " sizes = [");
         for (int64_t i = 0; i < descriptor->rank; i++)

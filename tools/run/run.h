@@ -61,7 +61,7 @@ static inline tuff_session *tuff_session_of(const tuff_thread *t)
 }
 
 /* command_line.c. Returns as tuff_command_parse does. `inputs` and `outputs` are from malloc. */
-bool tuff_read_settings(tuff_run_settings *settings, int argc, char *const *argv, int *exit_status);
+bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *exit_status);
 
 /* gpu.c */
 
@@ -91,9 +91,9 @@ void tuff_link_launch(tuff_session *session, tuff_site *call);
 
 /* NULL if there is no memory for it. */
 tuff_account *tuff_account_for(tuff_profile *profile, const char *name, bool is_kernel);
-void tuff_record_timing(void *profile, const tuff_timing *timing);
+void tuff_record_timing(void *user, const tuff_timing *timing);
 void tuff_print_profile(const tuff_profile *profile);
-void tuff_write_trace(void *session);
+void tuff_write_trace(void *data);
 void tuff_release_profile(tuff_profile *profile);
 
 /* helpers.c, resource_helpers.c: the external functions that a program can call. */
@@ -108,7 +108,7 @@ typedef struct tuff_helper {
 
 extern const tuff_helper tuff_resource_helpers[]; /* ends with a NULL name */
 
-void tuff_link_helper(void *session, const tuff_op *function, tuff_site *call);
+void tuff_link_helper(void *user, const tuff_op *function, tuff_site *call);
 void tuff_print_memref(tuff_here here, tuff_datum memref, bool as_characters);
 tuff_image_format tuff_runtime_format(const tuff_texel_format *format);
 
