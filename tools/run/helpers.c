@@ -53,7 +53,7 @@ typedef struct memref_printer {
     tuff_text text;
 } memref_printer;
 
-static void append_header(tuff_here here, tuff_datum memref, tuff_text *text)
+static void append_header(tuff_datum memref, tuff_text *text)
 {
     const tuff_descriptor *descriptor = tuff_descriptor_of(memref);
     tuff_appendf(text, "%sMemref base@ = %#" PRIx64 " rank = %" PRId64 " offset = %" PRId64,
@@ -98,7 +98,7 @@ void tuff_print_memref(tuff_here here, tuff_datum memref, bool as_characters)
 {
     memref_printer p = {here, tuff_descriptor_of(memref), read_elements(here, memref),
                         as_characters, .text.arena = tuff_temporaries(here.thread)};
-    append_header(here, memref, &p.text);
+    append_header(memref, &p.text);
     tuff_append(&p.text, " data = \n");
     if (p.memref->rank == 0) {
         tuff_append(&p.text, "[");
@@ -120,7 +120,7 @@ static void print_memref(tuff_thread *t, const tuff_site *site)
 static void print_shape(tuff_thread *t, const tuff_site *site)
 {
     tuff_text text = {.arena = tuff_temporaries(t)};
-    append_header((tuff_here){t, site}, tuff_input_at(t, site, 0), &text);
+    append_header(tuff_input_at(t, site, 0), &text);
     tuff_append(&text, "\n");
     tuff_write_text(t, site, &text);
 }
