@@ -5,10 +5,16 @@
 
 #include <string.h>
 
-void tuff_need_feature(tuff_emitter *e, tuff_feature feature, const char *what)
+static void check_feature(tuff_emitter *e, tuff_feature feature, const char *what)
 {
     if (!tuff_target_has(e->target, feature))
         tuff_lacks(e->module, e->op, tuff_feature_name(feature), what);
+}
+
+void tuff_need_feature(tuff_emitter *e, tuff_feature feature, const char *what)
+{
+    check_feature(e, feature, what);
+    e->needs[feature] = true;
 }
 
 void tuff_need_extension(tuff_emitter *e, const char *extension)
@@ -16,7 +22,7 @@ void tuff_need_extension(tuff_emitter *e, const char *extension)
     for (uint32_t i = 0; i < e->extensions.count; i++)
         if (strcmp(e->extensions.items[i], extension) == 0)
             return;
-    tuff_need_feature(e, tuff_extension_feature(extension), extension);
+    check_feature(e, tuff_extension_feature(extension), extension);
     TUFF_PUSH(e->arena, &e->extensions, extension);
     tuff_put_string(e, TUFF_SECTION_EXTENSIONS, SpvOpExtension, 0, extension);
 }
@@ -27,7 +33,7 @@ void tuff_need_capability(tuff_emitter *e, SpvCapability capability, const char 
         if (e->capabilities.items[i] == capability)
             return;
     const tuff_capability *row = tuff_capability_find(e->target, capability);
-    tuff_need_feature(e, row->feature, what);
+    check_feature(e, row->feature, what);
     TUFF_PUSH(e->arena, &e->capabilities, capability);
     tuff_put(e, TUFF_SECTION_CAPABILITIES, SpvOpCapability, TUFF_WORDS(capability));
     const char *extension = tuff_capability_extension(row, e->target->spirv_version);
@@ -135,6 +141,11 @@ void tuff_need_instruction(tuff_emitter *e, const tuff_op *op)
     case TUFF_SPIRV_IMAGE_WRITE:
         need_image_format(e, op, SpvCapabilityStorageImageWriteWithoutFormat);
         return;
+    case TUFF_SPIRV_GROUP_ROTATE_KHR:
+        if (op->operand_count == 3)
+            tuff_need_feature(e, TUFF_FEATURE_shaderSubgroupRotateClustered,
+                              "a clustered rotation");
+        break;
     case TUFF_SPIRV_S_DOT:
     case TUFF_SPIRV_SU_DOT:
     case TUFF_SPIRV_U_DOT:

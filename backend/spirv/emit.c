@@ -109,11 +109,12 @@ static void emit_float_mode(tuff_emitter *e, uint32_t function, const struct flo
         widths &= e->float_widths;
     else if (widths != all_widths)
         return;
-    for (uint32_t width = 16; width <= 64; width *= 2)
-        if (widths & width) {
+    for (int i = 0; i < 3; i++)
+        if (widths & 16U << i) {
+            tuff_need_feature(e, mode->by_width[i], "float controls");
             tuff_need_capability(e, mode->capability, "float controls");
             tuff_put(e, TUFF_SECTION_ENTRY, SpvOpExecutionMode,
-                     TUFF_WORDS(function, mode->mode, width));
+                     TUFF_WORDS(function, mode->mode, 16U << i));
         }
 }
 
@@ -138,12 +139,18 @@ static void emit_reconvergence(tuff_emitter *e, uint32_t function)
 
 static void emit_signature(tuff_emitter *e)
 {
+    tuff_signature signature = *e->signature;
+    memcpy(signature.needs, e->needs, sizeof e->needs);
+    if (e->has_subgroup_ops && signature.subgroup_size == 0) {
+        signature.least_subgroup = tuff_target_least_subgroup(e->target);
+        signature.most_subgroup = tuff_target_most_subgroup(e->target);
+    }
     char usual[1024];
     char *text = usual;
-    size_t size = tuff_signature_format(e->signature, usual, sizeof usual) + 1;
+    size_t size = tuff_signature_format(&signature, usual, sizeof usual) + 1;
     if (size > sizeof usual) {
         text = tuff_alloc_raw(e->arena, size, 1);
-        tuff_signature_format(e->signature, text, size);
+        tuff_signature_format(&signature, text, size);
     }
     tuff_put_string(e, TUFF_SECTION_STRINGS, SpvOpSourceExtension, 0, text);
 }

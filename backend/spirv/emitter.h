@@ -38,6 +38,7 @@ typedef struct tuff_emitter {
     tuff_table unique;   /* declarations that may stand only once, by their words */
     tuff_words capabilities;
     TUFF_LIST(const char *) extensions;
+    bool needs[TUFF_FEATURE_COUNT]; /* that neither of those tells; they go in the signature */
     tuff_words interface;
     uint32_t builtins[SpvBuiltInSubgroupLocalInvocationId + 1];
     uint32_t glsl;         /* the imported instruction set */

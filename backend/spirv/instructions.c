@@ -171,10 +171,12 @@ static uint32_t emit_extended(tuff_emitter *e, const tuff_op *op)
     const tuff_type *type = tuff_result(op)->type;
 #ifdef TUFF_HAVE_FMA
     /* Unlike GLSL's, this one is sure to round once. */
-    bool has_fma = type->width == 16   ? e->target->shaderFmaFloat16
-                   : type->width == 32 ? e->target->shaderFmaFloat32
-                                       : type->width == 64 && e->target->shaderFmaFloat64;
-    if (op->info->glsl == GLSLstd450Fma && has_fma) {
+    tuff_feature fma = type->width == 16   ? TUFF_FEATURE_shaderFmaFloat16
+                       : type->width == 32 ? TUFF_FEATURE_shaderFmaFloat32
+                                           : TUFF_FEATURE_shaderFmaFloat64;
+    if (op->info->glsl == GLSLstd450Fma && tuff_is_scalar(type) &&
+        tuff_target_has(e->target, fma)) {
+        tuff_need_feature(e, fma, "a fused multiply-add");
         tuff_need_capability(e, SpvCapabilityFMAKHR, "a fused multiply-add");
         return emit_as(e, op, SpvOpFmaKHR, result_type_id(e, op));
     }
@@ -286,6 +288,9 @@ static uint32_t emit_op(tuff_emitter *e, const tuff_op *op)
         return emit_integer_comparison(e, op);
     case TUFF_ARITH_CMPF:
         return emit_float_comparison(e, op);
+    case TUFF_ARITH_REMSI: /* with this feature, legalization leaves negative operands to it */
+        e->needs[TUFF_FEATURE_maintenance8] = e->target->maintenance8;
+        return emit_row(e, op);
     case TUFF_ARITH_SELECT:
         return emit_select(e, op);
     case TUFF_ARITH_INDEX_CAST:
