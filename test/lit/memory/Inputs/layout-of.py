@@ -8,7 +8,8 @@ text = sys.stdin.read()
 types = {m[1]: m[2].split() for m in re.finditer(r"(%\S+) = (Op(?:Type|Variable).*)", text)}
 strides = dict(re.findall(r"OpDecorate (%\S+) ArrayStride (\d+)", text))
 offsets = {
-    (m[1], int(m[2])): m[3] for m in re.finditer(r"OpMemberDecorate (%\S+) (\d+) Offset (\d+)", text)
+    (m[1], int(m[2])): m[3]
+    for m in re.finditer(r"OpMemberDecorate (%\S+) (\d+) Offset (\d+)", text)
 }
 
 
