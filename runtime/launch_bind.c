@@ -170,12 +170,13 @@ static tuff_status bind_operand(const tuff_launch *launch, tuff_launch_operand *
 static bool is_aligned(const tuff_launch_operand *operand, uint32_t alignment)
 {
     const tuff_view *view = &operand->view;
-    if (alignment == 0 || view->begin == view->end)
+    if (alignment == 0)
         return true;
-    uint64_t bits = (uint64_t)(operand->distance + view->offset * view->element_bytes);
+    int64_t first = operand->distance + view->offset * view->element_bytes;
+    uint64_t bits = view->begin == view->end ? 0 : (uint64_t)first;
+    /* Even a stride that no subscript steps over counts, since the kernel may compute with it. */
     for (uint32_t i = 0; i + 1 < view->rank; i++)
-        if (view->sizes[i] > 1)
-            bits |= (uint64_t)(view->strides[i] * view->element_bytes);
+        bits |= (uint64_t)(view->strides[i] * view->element_bytes);
     return (bits & (alignment - 1)) == 0;
 }
 

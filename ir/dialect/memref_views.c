@@ -289,7 +289,7 @@ static tuff_static_layout collapse(tuff_module *module, const tuff_op *op, const
     tuff_static_layout from = tuff_static_layout_of(module, op, more);
     tuff_static_layout to = {.offset = from.offset};
     to.rank = (uint32_t)tuff_get(op, TUFF_KEY_REASSOCIATION)->count;
-    uint32_t starts[TUFF_MAX_RANK + 1];
+    uint32_t starts[TUFF_MAX_RANK + 1] = {0};
     tuff_reassociation_starts(op, starts);
     for (uint32_t i = 0; i < to.rank; i++) {
         to.sizes[i] = 1;

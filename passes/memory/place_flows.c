@@ -70,7 +70,7 @@ tuff_place *tuff_select_place(tuff_view_folder *f, const tuff_op *select, const 
     const tuff_type *type = tuff_ranked_type(b->ctx, tuff_result(select)->type, x->geometry.rank);
     tuff_values xs = tuff_place_parts(f, type, x);
     tuff_values ys = tuff_place_parts(f, type, y);
-    tuff_value *parts[MOST_PARTS];
+    tuff_value *parts[MOST_PARTS] = {0};
     tuff_value *condition = tuff_operand(select, 0);
     /* Not folded, since tuff_possible_roots must be able to follow it. */
     parts[0] = tuff_result(tuff_make_plain(

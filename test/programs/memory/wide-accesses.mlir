@@ -19,6 +19,19 @@ module attributes {gpu.container_module} {
       gpu.return
     }
 
+    // A single row of six starts aligned, but its length is no multiple of four.
+    gpu.func @double_tail(%row: memref<?x?xf32>) kernel {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c4 = arith.constant 4 : index
+      %length = memref.dim %row, %c1 : memref<?x?xf32>
+      %j = arith.subi %length, %c4 : index
+      %four = vector.load %row[%c0, %j] : memref<?x?xf32>, vector<4xf32>
+      %twice = arith.addf %four, %four : vector<4xf32>
+      vector.store %twice, %row[%c0, %j] : memref<?x?xf32>, vector<4xf32>
+      gpu.return
+    }
+
     gpu.func @narrow(%bytes: memref<?xi8>, %out: memref<4x8xf32>)
         workgroup(%halves: !halves, %indices: !indices) kernel {
       %c0 = arith.constant 0 : index
@@ -117,6 +130,11 @@ module attributes {gpu.container_module} {
     call @double_at(%data, %c4, %c9) : (memref<?xf32>, index, index) -> ()
     call @double_at(%shifted, %c3, %c12) : (memref<?xf32>, index, index) -> ()
     call @double_at(%shifted, %c4, %c12) : (memref<?xf32>, index, index) -> ()
+    %c1 = arith.constant 1 : index
+    %c6 = arith.constant 6 : index
+    %row = memref.view %storage[%c0][%c1, %c6] : memref<128xi8> to memref<?x?xf32>
+    gpu.launch_func @kernels::@double_tail blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
+        args(%row : memref<?x?xf32>)
     %data_any = memref.cast %data : memref<?xf32> to memref<*xf32>
     call @printMemrefF32(%data_any) : (memref<*xf32>) -> ()
     return
