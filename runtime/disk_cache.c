@@ -18,6 +18,7 @@ enum {
     KEY_DIGITS = 32,
     NAME_CAPACITY = 96,
     DISK_BLOCK = 4096,
+    MOST_FILES = 4096, /* so that measuring the folder stays quick */
     DEFAULT_LIMIT = 256 << 20
 };
 
@@ -136,9 +137,10 @@ static void trim(const tuff_disk_cache *cache, const tuff_allocator *allocator, 
     census found = {.allocator = allocator};
     tuff_system_list_files(cache->directory, count_file, &found);
     entry *entries = found.entries.items;
-    if (found.bytes > limit)
-        qsort(entries, found.entries.count, sizeof *entries, compare_use);
-    for (size_t i = 0; found.bytes > limit; i++) {
+    size_t count = found.entries.count;
+    if (found.bytes > limit || count > MOST_FILES)
+        qsort(entries, count, sizeof *entries, compare_use);
+    for (size_t i = 0; found.bytes > limit || count - i > MOST_FILES; i++) {
         char path[TUFF_PATH_CAPACITY];
         (void)snprintf(path, sizeof path, "%s/%s", cache->directory, entries[i].name);
         (void)remove(path);

@@ -246,6 +246,25 @@ static uint64_t type_bytes(const reader *r, instruction in)
     }
 }
 
+#ifdef TUFF_HAVE_COOPERATIVE_MATRIX
+/* A matrix must have its place in one of the device's products. */
+static tuff_status check_matrix(const reader *r, instruction in)
+{
+    enum { COMPONENT = 2, SCOPE, ROWS, COLUMNS, USE };
+    uint32_t rows = constant(r, word(in, ROWS)), columns = constant(r, word(in, COLUMNS)),
+             use = constant(r, word(in, USE));
+    for (uint32_t i = 0; i < r->target->matrix_shape_count; i++) {
+        const tuff_matrix_shape *shape = &r->target->matrix_shapes[i];
+        if (rows == (use == SpvCooperativeMatrixUseMatrixBKHR ? shape->k : shape->m) &&
+            columns == (use == SpvCooperativeMatrixUseMatrixAKHR ? shape->k : shape->n))
+            return TUFF_OK;
+    }
+    return TUFF_FAIL(r->failure, TUFF_UNSUPPORTED,
+                     "kernel '%s' needs a cooperativeMatrix of %ux%u, which the device lacks",
+                     r->found->name, (unsigned)rows, (unsigned)columns);
+}
+#endif
+
 static uint32_t saturate(uint64_t bytes)
 {
     return bytes < INT32_MAX ? (uint32_t)bytes : INT32_MAX;
@@ -271,6 +290,10 @@ static tuff_status note_instruction(reader *r, instruction in, uint32_t at)
         if (tuff_signature_is_in(string_at(in, 1)))
             r->found->signature_text = string_at(in, 1);
         break;
+#ifdef TUFF_HAVE_COOPERATIVE_MATRIX
+    case SpvOpTypeCooperativeMatrixKHR:
+        return check_matrix(r, in);
+#endif
     case SpvOpDecorate:
         note_decoration(r, in);
         break;

@@ -109,6 +109,19 @@ START_TEST(refuses_a_module_by_what_it_lacks)
 }
 END_TEST
 
+#ifdef TUFF_HAVE_COOPERATIVE_MATRIX
+START_TEST(refuses_a_matrix_of_a_size_that_the_device_lacks)
+{
+    rig r = rig_open(RIG_AS_IT_IS, NULL);
+    rig_spirv spirv = rig_assemble("matrix", NULL);
+    bool has_matrices = strstr(tuff_device_target(r.device), "+cooperativeMatrix");
+    expect_refusal(r, spirv.words, spirv.bytes, NULL, TUFF_UNSUPPORTED,
+                   has_matrices ? "cooperativeMatrix of 3x5" : "needs cooperativeMatrix");
+    rig_close(r);
+}
+END_TEST
+#endif
+
 START_TEST(refuses_what_is_not_a_whole_module)
 {
     rig r = rig_open(RIG_AS_IT_IS, NULL);
@@ -297,6 +310,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_failure_carries_through_later_calls);
     tcase_add_loop_test(tests, describes_what_is_enabled, RIG_DISCRETE, RIG_KINDS);
     tcase_add_test(tests, refuses_a_module_by_what_it_lacks);
+#ifdef TUFF_HAVE_COOPERATIVE_MATRIX
+    tcase_add_test(tests, refuses_a_matrix_of_a_size_that_the_device_lacks);
+#endif
     tcase_add_test(tests, refuses_what_is_not_a_whole_module);
     tcase_add_loop_test(tests, reads_a_damaged_module_safely, 0, 2);
     tcase_add_test(tests, finds_a_kernel_among_modules_in_a_file);
