@@ -146,6 +146,10 @@ void tuff_act_end_atomic(tuff_thread *t, const tuff_site *site);
 void tuff_act_workgroup_attribution(tuff_thread *t, const tuff_site *site);
 void tuff_act_private_attribution(tuff_thread *t, const tuff_site *site);
 
+/* The arith or math op that computes what a spirv op does, wherever that is defined; for an
+ * atomic, the op that it combines with. TUFF_FOREIGN if there is none. */
+tuff_opcode tuff_equivalent_of(tuff_opcode spirv);
+
 /* One lane of an arith op, with one or two operands of type `from`. It faults at `site`. */
 uint64_t tuff_evaluate_lane(const tuff_thread *t, const tuff_site *site, tuff_opcode code,
                             const tuff_type *from, const tuff_type *to, uint64_t x, uint64_t y);

@@ -144,7 +144,7 @@ const tuff_site *tuff_resume(tuff_thread *t)
 #include "backend/interp/inline.def"
 #undef TUFF_INLINE
         case TUFF_DO_EVAL:
-            compute(t, r, i, site_of(t, i)->op->info->eval, TUFF_ON_ANY);
+            compute(t, r, i, site_of(t, i)->eval, TUFF_ON_ANY);
             break;
         case TUFF_DO_MOVE:
             r[i->result] = r[i->a];

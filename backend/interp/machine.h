@@ -40,8 +40,9 @@ struct tuff_site {
     uint32_t number; /* among the machine's sites */
     uint32_t input_count;
     tuff_place *inputs, *outputs; /* the op's operands and results */
-    tuff_lane lane;               /* if the op has an `eval` */
-    const void *detail;           /* whatever else the action needs */
+    tuff_eval_fn *eval;           /* if the op computes lane by lane */
+    tuff_lane lane;
+    const void *detail; /* whatever else the action needs */
 };
 
 /* The host's one thread, or an invocation of a kernel. */

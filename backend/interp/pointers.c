@@ -194,38 +194,39 @@ static void store(tuff_thread *t, const tuff_site *site)
              tuff_input_at(t, site, 1), TUFF_TO_WRITE);
 }
 
+/* Points output 0 at the memory that the workgroup or the thread has for `variable`. */
+static tuff_pointer use_variable(tuff_here here, const tuff_op *variable, const void *key)
+{
+    tuff_datum result = tuff_output_at(here.thread, here.site, 0);
+    uint32_t storage = result.type->variant;
+    uint64_t size = tuff_register_count(result.type->element) * (uint64_t)REGISTER_BYTES;
+    bool is_own = storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate;
+    if (!here.thread->launch || size == 0 || (!is_own && storage != SpvStorageClassWorkgroup) ||
+        tuff_get_named(variable, TUFF_INITIAL_VALUE) || tuff_get(variable, TUFF_KEY_INITIALIZER))
+        tuff_unsupported(tuff_module_of(here.thread), here.site->op,
+                         "can be interpreted only in a kernel, for plain Function, Private or "
+                         "Workgroup memory");
+    tuff_lifetime owner = is_own ? TUFF_FOR_THREAD : TUFF_FOR_WORKGROUP;
+    tuff_allocation *allocation = tuff_find_owned(here.thread, owner, key);
+    if (!allocation) {
+        allocation = tuff_allocate_bytes(here, size, NULL, owner);
+        allocation->granule = REGISTER_BYTES;
+        tuff_own(here, allocation, key);
+    }
+    return *tuff_pointer_of(result) = (tuff_pointer){allocation->handle, {0, size}};
+}
+
 static void make_variable(tuff_thread *t, const tuff_site *site)
 {
     tuff_here here = {t, site};
-    tuff_datum result = tuff_output_at(t, site, 0);
-    uint64_t size = tuff_register_count(result.type->element) * (uint64_t)REGISTER_BYTES;
-    if (!t->launch || size == 0 || tuff_get_named(site->op, TUFF_INITIAL_VALUE))
-        tuff_unsupported(tuff_module_of(t), site->op, "cannot be run here");
-    tuff_allocation *allocation = tuff_find_owned(t, TUFF_FOR_THREAD, site);
-    if (!allocation) {
-        allocation = tuff_allocate_bytes(here, size, NULL, TUFF_FOR_THREAD);
-        allocation->granule = REGISTER_BYTES;
-        tuff_own(here, allocation, site);
-    }
-    *tuff_pointer_of(result) = (tuff_pointer){allocation->handle, {0, size}};
+    tuff_pointer pointer = use_variable(here, site->op, site);
     if (site->input_count)
-        transfer(here, *tuff_pointer_of(result), tuff_input_at(t, site, 0), TUFF_TO_WRITE);
+        transfer(here, pointer, tuff_input_at(t, site, 0), TUFF_TO_WRITE);
 }
 
-/* TUFF_FOREIGN for an exchange. */
-static tuff_opcode combiner_of(tuff_opcode atomic)
+static void address_global(tuff_thread *t, const tuff_site *site)
 {
-    static const tuff_opcode pairs[][2] = {
-        {TUFF_SPIRV_ATOMIC_I_ADD, TUFF_ARITH_ADDI},  {TUFF_SPIRV_ATOMIC_I_SUB, TUFF_ARITH_SUBI},
-        {TUFF_SPIRV_ATOMIC_AND, TUFF_ARITH_ANDI},    {TUFF_SPIRV_ATOMIC_OR, TUFF_ARITH_ORI},
-        {TUFF_SPIRV_ATOMIC_XOR, TUFF_ARITH_XORI},    {TUFF_SPIRV_ATOMIC_S_MIN, TUFF_ARITH_MINSI},
-        {TUFF_SPIRV_ATOMIC_S_MAX, TUFF_ARITH_MAXSI}, {TUFF_SPIRV_ATOMIC_U_MIN, TUFF_ARITH_MINUI},
-        {TUFF_SPIRV_ATOMIC_U_MAX, TUFF_ARITH_MAXUI}, {TUFF_SPIRV_EXT_ATOMIC_F_ADD, TUFF_ARITH_ADDF},
-    };
-    for (size_t i = 0; i < TUFF_COUNT(pairs); i++)
-        if (pairs[i][0] == atomic)
-            return pairs[i][1];
-    return TUFF_FOREIGN;
+    use_variable((tuff_here){t, site}, site->detail, site->detail);
 }
 
 static void update_atomically(tuff_thread *t, const tuff_site *site)
@@ -235,7 +236,7 @@ static void update_atomically(tuff_thread *t, const tuff_site *site)
                                  tuff_element_bytes(old.type), TUFF_TO_UPDATE_ATOMICALLY, NULL);
     *old.bits = tuff_read_scalar(bytes, old.type);
     uint64_t value = *tuff_input_at(t, site, 1).bits;
-    tuff_opcode combiner = combiner_of(site->op->code);
+    tuff_opcode combiner = tuff_equivalent_of(site->op->code);
     if (combiner != TUFF_FOREIGN)
         value = tuff_evaluate_lane(t, site, combiner, old.type, old.type, *old.bits, value);
     if (site->input_count < 3 || *old.bits == *tuff_input_at(t, site, 2).bits)
@@ -244,6 +245,7 @@ static void update_atomically(tuff_thread *t, const tuff_site *site)
 
 const tuff_behaviour tuff_pointer_behaviours[] = {
     {TUFF_SPIRV_VARIABLE, make_variable},
+    {TUFF_SPIRV_MLIR_ADDRESSOF, address_global},
     {TUFF_SPIRV_ACCESS_CHAIN, follow_chain},
     {TUFF_SPIRV_LOAD, load},
     {TUFF_SPIRV_STORE, store},

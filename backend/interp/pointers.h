@@ -25,7 +25,6 @@ tuff_pointer tuff_point_to_copy(tuff_here here, const uint64_t *registers, size_
 uint64_t *tuff_pointed_registers(tuff_here here, const tuff_pointer *pointer);
 
 /* Gives a kernel's argument its layout, and checks that its memory can hold that. */
-void tuff_bind_pointer(tuff_here here, const tuff_op *kernel, uint32_t argument,
-                       tuff_datum value);
+void tuff_bind_pointer(tuff_here here, const tuff_op *kernel, uint32_t argument, tuff_datum value);
 
 #endif

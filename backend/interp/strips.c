@@ -163,7 +163,7 @@ static bool compute_rows(const strip_step *step, column *columns)
 #include "backend/interp/inline.def"
 #undef TUFF_INLINE
     default:
-        return compute(step->site->op->info->eval, code->lane, result, a, b, c);
+        return compute(step->site->eval, code->lane, result, a, b, c);
     }
 }
 
@@ -242,7 +242,7 @@ static bool carry_rows(const step_list *serial, column *columns)
             }
             const uint64_t in[] = {columns[code->a][row], columns[code->b][row],
                                    columns[code->c][row]};
-            if (serial->items[i].site->op->info->eval(&code->lane, in, &columns[code->result][row]))
+            if (serial->items[i].site->eval(&code->lane, in, &columns[code->result][row]))
                 return false;
         }
     }

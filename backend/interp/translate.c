@@ -166,6 +166,13 @@ static tuff_operation operation_for(tuff_opcode code, tuff_lane lane)
     return TUFF_DO_EVAL;
 }
 
+static tuff_eval_fn *eval_of(const tuff_op *op)
+{
+    tuff_opcode equivalent =
+        tuff_is(op, TUFF_LANEWISE) ? tuff_equivalent_of(op->code) : TUFF_FOREIGN;
+    return equivalent == TUFF_FOREIGN ? op->info->eval : tuff_rows[equivalent]->eval;
+}
+
 static int32_t lane_register(const tuff_site *site, uint32_t input, int32_t lane)
 {
     if (input >= site->input_count)
@@ -184,6 +191,7 @@ static void translate_lanewise(tuff_translator *tr, const tuff_op *op)
     }
     tuff_place_values(tr, op, tuff_results(op));
     tuff_site *site = tuff_site_of(tr, op, tuff_act_lanewise);
+    site->eval = eval_of(op);
     site->lane = tuff_lane_of(op, tr->index_bits);
     tuff_operation operation = operation_for(op->code, site->lane);
     int32_t lanes = (int32_t)tuff_register_count(tuff_result(op)->type);
@@ -284,6 +292,8 @@ static tuff_site *translate_behaviour(tuff_translator *tr, const tuff_op *op)
         site->detail = tuff_routine_for(tr, tuff_launched_kernel(tr->module, op));
     if (op->code == TUFF_MEMREF_GET_GLOBAL)
         site->detail = tuff_resolve(tr->module, op, tuff_get(op, TUFF_KEY_NAME));
+    if (op->code == TUFF_SPIRV_MLIR_ADDRESSOF)
+        site->detail = tuff_referenced_symbol(tr->module, op);
     if (!translate_plain_access(tr, site))
         tuff_add_site(tr, site);
     return site;
@@ -292,7 +302,7 @@ static tuff_site *translate_behaviour(tuff_translator *tr, const tuff_op *op)
 /* An arith.select also chooses between values that have no lanes. */
 static bool computes_lanes(const tuff_op *op)
 {
-    return op->info->eval &&
+    return eval_of(op) &&
            (op->code != TUFF_ARITH_SELECT ||
             tuff_scalar_of(tuff_lane_type(tuff_result(op)->type), &(tuff_scalar){0}));
 }

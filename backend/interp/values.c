@@ -66,7 +66,7 @@ static void check_for_overflow(tuff_thread *t, const tuff_site *site, const uint
         return;
     }
     wide.result_bits = 64;
-    site->op->info->eval(&wide, operands, &exact);
+    site->eval(&wide, operands, &exact);
     if (tuff_sign_extend(exact, t->index_bits) == (int64_t)exact)
         return;
     if (!origin)
@@ -85,7 +85,7 @@ void tuff_act_lanewise(tuff_thread *t, const tuff_site *site)
             tuff_datum input = tuff_input_at(t, site, i);
             in[i] = input.bits[input.type->kind == TUFF_TYPE_VECTOR ? lane : 0];
         }
-        const char *undefined = site->op->info->eval(&site->lane, in, out);
+        const char *undefined = site->eval(&site->lane, in, out);
         if (undefined)
             refuse_division(t, site, undefined, &site->lane, in);
         if (is_checked)

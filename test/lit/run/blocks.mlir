@@ -8,6 +8,8 @@
 
 module attributes {gpu.container_module} {
   gpu.module @kernels {
+    spirv.GlobalVariable @staged : !spirv.ptr<!spirv.array<2 x !particle>, Workgroup>
+
     gpu.func @move(%swarm: !swarm, %steps: !steps) kernel {
       %first = spirv.Constant 0 : i32
       %second = spirv.Constant 1 : i32
@@ -22,7 +24,16 @@ module attributes {gpu.container_module} {
       %moved = spirv.CompositeInsert %step, %particle[0 : i32, 2 : i32] : i32 into !particle
       %local = spirv.Variable init(%moved) : !spirv.ptr<!particle, Function>
       %kept = spirv.Load "Function" %local : !particle
-      spirv.Store "StorageBuffer" %at, %kept : !particle
+
+      // The two threads swap their particles.
+      %other = spirv.ISub %second, %id : i32
+      %staged = spirv.mlir.addressof @staged : !spirv.ptr<!spirv.array<2 x !particle>, Workgroup>
+      %mine = spirv.AccessChain %staged[%id] : !spirv.ptr<!spirv.array<2 x !particle>, Workgroup>, i32 -> !spirv.ptr<!particle, Workgroup>
+      %theirs = spirv.AccessChain %staged[%other] : !spirv.ptr<!spirv.array<2 x !particle>, Workgroup>, i32 -> !spirv.ptr<!particle, Workgroup>
+      spirv.Store "Workgroup" %mine, %kept : !particle
+      gpu.barrier
+      %swapped = spirv.Load "Workgroup" %theirs : !particle
+      spirv.Store "StorageBuffer" %at, %swapped : !particle
 
       %total_at = spirv.AccessChain %swarm[%first] : !swarm, i32 -> !spirv.ptr<i32, StorageBuffer>
       %before = spirv.AtomicIAdd <Device> <None> %total_at, %mass : !spirv.ptr<i32, StorageBuffer>
@@ -47,7 +58,7 @@ module attributes {gpu.container_module} {
     %steps = func.call @tuffPointer_steps(%near, %far) : (memref<4xi32>, memref<4xi32>) -> !steps
     gpu.launch_func @kernels::@move blocks in (%c1, %c1, %c1) threads in (%c2, %c1, %c1)
         args(%swarm : !swarm, %steps : !steps)
-    // CHECK: ( 30, -1, -1, -1, 1, 2, 7, 10, 4, 5, 9, 20 )
+    // CHECK: ( 30, -1, -1, -1, 4, 5, 9, 20, 1, 2, 7, 10 )
     %all = vector.load %words[%c0] : memref<12xi32>, vector<12xi32>
     vector.print %all : vector<12xi32>
     return
