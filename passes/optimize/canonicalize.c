@@ -113,8 +113,7 @@ static bool fold(tuff_ranges *ranges, tuff_op *op)
 {
     tuff_builder *b = ranges->b;
     if (op->code == TUFF_ARITH_CONSTANT)
-        return !op->pooled && !op->extra &&
-               tuff_replace(op, tuff_const(b, tuff_get(op, TUFF_KEY_VALUE)));
+        return !op->extra && tuff_replace(op, tuff_const(b, tuff_get(op, TUFF_KEY_VALUE)));
     if (op->code == TUFF_VECTOR_TO_ELEMENTS)
         return tuff_forward_lanes(b, op);
     tuff_value *folded[TUFF_MAX_FOLDED];
@@ -146,6 +145,12 @@ static bool simplify(tuff_ranges *ranges, tuff_op *op)
     default:
         return fold(ranges, op);
     }
+}
+
+static bool may_simplify(const tuff_op *op)
+{
+    return !op->pooled && (op->region_count > 0 || op->code == TUFF_CF_ASSERT ||
+                           (op->result_count > 0 && (op->info->fold || tuff_is(op, TUFF_PURE))));
 }
 
 /* After the regions. */
@@ -204,6 +209,10 @@ static void simplify_block(tuff_ranges *ranges, tuff_block *block)
 {
     tuff_builder *b = ranges->b;
     for (tuff_op *op = block->first; op;) {
+        if (!may_simplify(op)) {
+            op = op->next;
+            continue;
+        }
         tuff_op *previous = op->prev;
         tuff_before(b, op);
         if (simplify(ranges, op)) {

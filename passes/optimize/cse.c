@@ -32,7 +32,8 @@ static bool computes_same(const void *item, const void *key)
 {
     const tuff_op *x = ((const entry *)item)->op, *y = key;
     if (x->info != y->info || x->operand_count != y->operand_count ||
-        x->result_count != y->result_count || x->extra != y->extra || x->properties != y->properties)
+        x->result_count != y->result_count || x->extra != y->extra ||
+        x->properties != y->properties)
         return false;
     const tuff_shape *shape = x->info->shape;
     if (memcmp(x->slots, y->slots, tuff_slot_count(shape) * sizeof *x->slots) != 0 ||
@@ -51,23 +52,25 @@ static bool computes_same(const void *item, const void *key)
     return true;
 }
 
+/* The operands are summed into one word, by position unless their order does not matter. */
 static uint64_t hash_operands(const tuff_op *op, uint32_t first, uint64_t seed)
 {
-    if (op->operand_count == 2 && tuff_is(op, TUFF_COMMUTATIVE)) {
-        uint32_t x = tuff_operand(op, 0)->id, y = tuff_operand(op, 1)->id;
-        const uint32_t pair[] = {x < y ? x : y, x < y ? y : x};
-        return tuff_hash(pair, sizeof pair, seed);
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t factor = tuff_is(op, TUFF_COMMUTATIVE) ? 1 : odd, sum = 0;
+    for (uint32_t i = first; i < op->operand_count; i++) {
+        uint64_t id = tuff_operand(op, i)->id;
+        sum = sum * factor + (id * id << 32 | id);
     }
-    for (uint32_t i = first; i < op->operand_count; i++)
-        seed = tuff_hash(&tuff_operand(op, i)->id, sizeof(uint32_t), seed);
-    return seed;
+    return tuff_hash(&sum, sizeof sum, seed);
 }
 
 static uint64_t hash_computation(const tuff_op *op)
 {
-    size_t slot_bytes = tuff_slot_count(op->info->shape) * sizeof *op->slots;
     uint64_t seed = tuff_result(op)->type->id << 16 | op->code;
-    return hash_operands(op, 0, tuff_hash(op->slots, slot_bytes, seed));
+    for (uint32_t i = 0, count = tuff_slot_count(op->info->shape); i < count; i++)
+        if (op->slots[i])
+            seed = tuff_hash(&op->slots[i]->id, sizeof op->slots[i]->id, seed);
+    return hash_operands(op, 0, seed);
 }
 
 static bool accesses_same(const void *item, const void *key)

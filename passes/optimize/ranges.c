@@ -10,14 +10,9 @@
 
 enum { MAX_DEPTH = 48, MAX_RECURRENCE_STEPS = 16 };
 
-typedef struct tuff_range_entry {
-    const tuff_value *value;
-    tuff_range range;
-} entry;
-
 static tuff_range whole(unsigned width, uint32_t zeros)
 {
-    int64_t max = (int64_t)(tuff_truncate(UINT64_MAX, width) >> 1);
+    int64_t max = width > 0 && width < 64 ? (INT64_C(1) << (width - 1)) - 1 : INT64_MAX;
     return (tuff_range){-max - 1, max, zeros};
 }
 
@@ -327,20 +322,6 @@ static tuff_range work_out(tuff_ranges *ranges, const tuff_value *value, unsigne
     }
 }
 
-static entry *entry_for(tuff_ranges *ranges, const tuff_value *value)
-{
-    if (value->id >= ranges->capacity) {
-        uint32_t most = (uint32_t)tuff_max(value->id, ranges->b->module->value_count);
-        uint32_t capacity = most + most / 2 + 1;
-        entry *entries = TUFF_NEW(ranges->b->scratch, entry, capacity);
-        for (uint32_t i = 0; i < ranges->capacity; i++)
-            entries[i] = ranges->entries[i];
-        ranges->entries = entries;
-        ranges->capacity = capacity;
-    }
-    return &ranges->entries[value->id];
-}
-
 tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
 {
     unsigned width = tuff_width_at(ranges->b, value->type);
@@ -357,17 +338,19 @@ tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
         (home && home != ranges->b->cursor.block &&
          tuff_is_device_code(home) != tuff_is_device_code(ranges->b->cursor.block)))
         return whole(width, 0);
-    entry *known = entry_for(ranges, value);
-    if (known->value == value)
-        return known->range;
+    tuff_range *known = tuff_map_get(&ranges->known, value);
+    if (known)
+        return *known;
 
-    *known = (entry){value, whole(width, 0)};
+    known = TUFF_NEW(ranges->b->scratch, tuff_range, 1);
+    *known = whole(width, 0);
+    tuff_map_put(ranges->b->scratch, &ranges->known, value, known);
     ranges->depth++;
     tuff_range range = work_out(ranges, value, width);
     ranges->depth--;
     uint32_t assumed = ranges->assumed_zeros ? ranges->assumed_zeros(value, ranges->data) : 0;
     range.zeros = range.min == range.max ? tuff_trailing_zeros((uint64_t)range.min)
                                          : (uint32_t)tuff_max(assumed, range.zeros);
-    *entry_for(ranges, value) = (entry){value, range};
+    *known = range;
     return range;
 }

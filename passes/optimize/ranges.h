@@ -17,8 +17,8 @@ typedef struct tuff_ranges {
     uint32_t (*assumed_zeros)(const tuff_value *value, void *data);
     void *data;
 
-    struct tuff_range_entry *entries; /* by value id */
-    uint32_t capacity, depth;
+    tuff_map known; /* of values */
+    uint32_t depth;
 } tuff_ranges;
 
 /* For a scalar integer or index. */

@@ -7,8 +7,9 @@
 typedef struct marker {
     tuff_builder *b;
     const tuff_op *function;
-    bool *is_live;    /* by value id */
-    tuff_map running; /* the ops with regions that must stay */
+    bool *is_live;                  /* by value id */
+    tuff_map running;               /* the ops with regions that must stay */
+    const tuff_block *last_running; /* spares most ops a look at that map */
     tuff_value_list pending;
 } marker;
 
@@ -46,6 +47,9 @@ static void mark_op(marker *m, tuff_op *op)
 {
     if (op->region_count == 0) {
         mark_operands(m, op, op->operand_count);
+        if (op->block == m->last_running)
+            return;
+        m->last_running = op->block;
         op = tuff_parent(op);
     }
     for (; op != m->function && !tuff_map_get(&m->running, op); op = tuff_parent(op)) {
@@ -165,8 +169,11 @@ void tuff_sweep_function(tuff_builder *b, tuff_op *function)
 {
     marker m = {b, function, TUFF_NEW(b->scratch, bool, b->module->value_count)};
     TUFF_EACH_NESTED_OP (op, function) {
-        bool is_root = tuff_is(op, TUFF_TERMINATOR) ? is_needed_with_parent(op)
-                                                    : !tuff_is_structured(op) && !tuff_is_removable(op);
+        if (op->info->eval)
+            continue; /* arithmetic, which is most ops, is never needed for itself */
+        bool is_root = tuff_is(op, TUFF_TERMINATOR)
+                           ? is_needed_with_parent(op)
+                           : !tuff_is_structured(op) && !tuff_is_removable(op);
         if (is_root)
             mark_op(&m, op);
     }
