@@ -157,28 +157,41 @@ static tuff_value *bits_in_mode(tuff_builder *b, tuff_value *x, const tuff_type 
     return tuff_select(b, goes_out, outward, inward);
 }
 
+/* NVIDIA's driver drops a conversion to f16 whose result is widened again, whatever its
+ * decorations. It cannot see through a step that changes nothing but the payloads of some NaNs. */
+static tuff_value *convert_opaquely(tuff_builder *b, tuff_value *x, const tuff_type *type)
+{
+    b->fastmath = TUFF_FAST_AFN;
+    tuff_value *half = tuff_cast(b, TUFF_ARITH_TRUNCF, x, type);
+    b->fastmath = 0;
+    tuff_value *bits = tuff_cast(b, TUFF_ARITH_BITCAST, half, tuff_scalar_type(b->ctx, TUFF_I16));
+    return tuff_binary_int(b, TUFF_ARITH_MINUI, bits, F16_SIGN | F16_NAN);
+}
+
+/* From f32. Left to themselves, some devices round to f16 toward zero. */
+static tuff_value *nearest_16_bits(tuff_builder *b, tuff_value *x, const tuff_type *type)
+{
+    if (!tuff_is_emulated(b->target, type) && b->target->shaderRoundingModeRTEFloat16)
+        return convert_opaquely(b, x, type);
+    tuff_value *word = tuff_words_of(b, x).high;
+    word = type->variant == TUFF_BRAIN_FLOAT ? encode_bf16(b, word) : encode_f16(b, word);
+    return tuff_resize(b, word, tuff_scalar_type(b->ctx, TUFF_I16), false);
+}
+
 bool tuff_expand_truncf(tuff_builder *b, tuff_op *op)
 {
-    tuff_value *x = tuff_operand(op, 0), *bits;
+    tuff_value *x = tuff_operand(op, 0);
     const tuff_type *type = tuff_result(op)->type;
     tuff_rounding mode = (tuff_rounding)tuff_get_bits(op, TUFF_KEY_ROUNDINGMODE);
     if (x->type->width > 2 * type->width) {
         tuff_set_operand(op, 0, round_to_odd(b, x));
         return true;
     }
-    if (mode != TUFF_ROUND_TO_NEAREST_EVEN) {
-        bits = bits_in_mode(b, x, type, mode);
-    } else {
-        /* Left to themselves, some devices round to f16 toward zero. */
-        bool is_native = !tuff_is_emulated(b->target, type) &&
-                         (type->width == 32 || b->target->shaderRoundingModeRTEFloat16 ||
-                          tuff_has_fastmath(op, TUFF_FAST_AFN));
-        if (is_native)
-            return false;
-        tuff_value *word = tuff_words_of(b, x).high;
-        word = type->variant == TUFF_BRAIN_FLOAT ? encode_bf16(b, word) : encode_f16(b, word);
-        bits = tuff_resize(b, word, tuff_scalar_type(b->ctx, TUFF_I16), false);
-    }
+    bool to_nearest = mode == TUFF_ROUND_TO_NEAREST_EVEN;
+    if (to_nearest && !tuff_is_emulated(b->target, type) &&
+        (type->width == 32 || tuff_has_fastmath(op, TUFF_FAST_AFN)))
+        return false;
+    tuff_value *bits = to_nearest ? nearest_16_bits(b, x, type) : bits_in_mode(b, x, type, mode);
     return tuff_replace(op, tuff_cast(b, TUFF_ARITH_BITCAST, bits, type));
 }
 

@@ -39,7 +39,9 @@ def odd_series(name: str, function: Function, limit: Any, bits: int = 0) -> Fit:
         return function(mp.sqrt(z)) / mp.sqrt(z)
 
     comment = f"{name}(x) = x + x^3 P(x^2)"
-    return Fit(name, comment, 0, limit**2, lambda z: (ratio(z) - 1) / z, lambda z: z / ratio(z), bits)
+    return Fit(
+        name, comment, 0, limit**2, lambda z: (ratio(z) - 1) / z, lambda z: z / ratio(z), bits
+    )
 
 
 def fits(digits: int) -> Iterator[Fit]:
@@ -50,28 +52,50 @@ def fits(digits: int) -> Iterator[Fit]:
         x = 3 * (1 + t) / (1 - t)
         return (1 + 2 * x) * mp.exp(x * x) * mp.erfc(x)
 
-    yield Fit("expm1", "expm1(x) = x + x^2 P(x)", -0.35, 0.35, lambda x: (mp.expm1(x) - x) / x**2, abs)
+    yield Fit(
+        "expm1", "expm1(x) = x + x^2 P(x)", -0.35, 0.35, lambda x: (mp.expm1(x) - x) / x**2, abs
+    )
     yield odd_series("sinh", mp.sinh, 1)
     yield odd_series("tanh", mp.tanh, 0.625)
     yield odd_series("atanh", mp.atanh, 0.1716)
     yield Fit(
-        "atanh_tail", "atanh(x) = x + x^3 / 3 + x^5 P(x^2), with digits to spare for powf", 0, 0.1716**2,
-        lambda z: (mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 1 - z / 3) / z**2, lambda z: z * z, digits + 11,
+        "atanh_tail",
+        "atanh(x) = x + x^3 / 3 + x^5 P(x^2), with digits to spare for powf",
+        0,
+        0.1716**2,
+        lambda z: (mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 1 - z / 3) / z**2,
+        lambda z: z * z,
+        digits + 11,
     )
     yield odd_series("sin", mp.sin, 0.79)
-    yield Fit("cos", "cos(x) = 1 + x^2 P(x^2)", 0, 0.79**2, lambda z: (mp.cos(mp.sqrt(z)) - 1) / z, abs)
+    yield Fit(
+        "cos", "cos(x) = 1 + x^2 P(x^2)", 0, 0.79**2, lambda z: (mp.cos(mp.sqrt(z)) - 1) / z, abs
+    )
     yield odd_series("asin", mp.asin, 0.5)
     yield odd_series("atan", mp.atan, 1)
     yield Fit(
-        "erf", "erf(x) = x + x P(x^2)", 0, 1, lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, lambda _: 1
+        "erf",
+        "erf(x) = x + x P(x^2)",
+        0,
+        1,
+        lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1,
+        lambda _: 1,
     )
     yield Fit(
-        "erf_tail", "erf(1 + x) = 1 - exp(P(x))", 0, erf_end - 1,
-        lambda x: mp.log(mp.erfc(1 + x)), lambda x: mp.erfc(1 + x) + mp.ldexp(1, 6 - digits),
+        "erf_tail",
+        "erf(1 + x) = 1 - exp(P(x))",
+        0,
+        erf_end - 1,
+        lambda x: mp.log(mp.erfc(1 + x)),
+        lambda x: mp.erfc(1 + x) + mp.ldexp(1, 6 - digits),
     )
     yield Fit(
-        "erfc", "erfc(x) = exp(-x^2) P((x - 3) / (x + 3)) / (1 + 2x)", -1, (erfc_end - 3) / (erfc_end + 3),
-        scaled_erfc, lambda _: 1,
+        "erfc",
+        "erfc(x) = exp(-x^2) P((x - 3) / (x + 3)) / (1 + 2x)",
+        -1,
+        (erfc_end - 3) / (erfc_end + 3),
+        scaled_erfc,
+        lambda _: 1,
     )
     yield Fit("cbrt", "A first guess at cbrt(x)", 1, 8, mp.cbrt, lambda x: 1 / mp.cbrt(x), 8)
 
@@ -122,7 +146,11 @@ def constants(digits: int) -> Iterator[tuple[str, str, list[Any]]]:
     yield "third", "1/3; the first term has half the digits", pieces(mp.mpf(1) / 3, [half])
     yield "right_angle", "pi/2, rounded, and the rest", pieces(mp.pi / 2, [digits])
     widths = [12 if digits == 24 else 33] * 3
-    yield "quadrant", "pi/2; small multiples of the first terms are exact", pieces(mp.pi / 2, widths)
+    yield (
+        "quadrant",
+        "pi/2; small multiples of the first terms are exact",
+        pieces(mp.pi / 2, widths),
+    )
 
 
 def literal(number: Any, digits: int) -> str:
@@ -132,8 +160,14 @@ def literal(number: Any, digits: int) -> str:
 
 
 def print_list(opening: str, items: list[str], closing: str) -> None:
-    print(textwrap.fill(opening + ", ".join(items) + closing, 100, subsequent_indent=" " * 8,
-                        break_on_hyphens=False))
+    print(
+        textwrap.fill(
+            opening + ", ".join(items) + closing,
+            100,
+            subsequent_indent=" " * 8,
+            break_on_hyphens=False,
+        )
+    )
 
 
 def tables(digits: int) -> list[tuple[str, str, list[Any]]]:
@@ -142,7 +176,9 @@ def tables(digits: int) -> list[tuple[str, str, list[Any]]]:
 
 
 def main() -> None:
-    print("/* Printed by fit_coefficients.py. Each table has the terms for f32, then those for f64; a")
+    print(
+        "/* Printed by fit_coefficients.py. Each table has the terms for f32, then those for f64; a"
+    )
     print(" * polynomial's start with the constant one. */")
     print("#ifndef TUFF_PASSES_ARITH_COEFFICIENTS_H\n#define TUFF_PASSES_ARITH_COEFFICIENTS_H\n")
     print('#include "passes/arith/formula.h"\n\n/* clang-format off */')

@@ -65,7 +65,9 @@ LIBM = ctypes.CDLL(ctypes.util.find_library("m"))
 def libm(name: str, *arguments: float | LongDouble) -> LongDouble:
     function = getattr(LIBM, name + "l")
     function.restype = LongDouble
-    result: LongDouble = function(*(LongDouble(a) if isinstance(a, float) else a for a in arguments))
+    result: LongDouble = function(
+        *(LongDouble(a) if isinstance(a, float) else a for a in arguments)
+    )
     return result
 
 
@@ -227,7 +229,9 @@ def measure(ops: list[Op], form: Format, options: argparse.Namespace) -> list[tu
     run = subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=False)
     if run.returncode != 0:
         sys.exit(f"{options.run} failed on the program for {form.name}")
-    results = [form.decode(int(bits)) for bits in re.findall(r"-?\d+", run.stdout.split("data =")[1])]
+    results = [
+        form.decode(int(bits)) for bits in re.findall(r"-?\d+", run.stdout.split("data =")[1])
+    ]
     worst = []
     for row, (op, pairs) in enumerate(zip(ops, inputs, strict=True)):
         cases = zip(pairs, results[row * count : (row + 1) * count], strict=True)

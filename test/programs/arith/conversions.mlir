@@ -11,7 +11,7 @@ func.func @narrow_f32() {
   %c1 = arith.constant 1 : index
   %rows = arith.constant 16 : index
   %xs = memref.get_global @narrow_f32_x : memref<16xf32>
-  %out = memref.alloc() : memref<16x2xi32>
+  %out = memref.alloc() : memref<16x4xi32>
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
              threads(%row, %ty, %tz) in (%sx = %rows, %sy = %c1, %sz = %c1) {
     %x = memref.load %xs[%row] : memref<16xf32>
@@ -19,15 +19,19 @@ func.func @narrow_f32() {
     %from_f16 = arith.extf %f16 : f16 to f32
     %bf16 = arith.truncf %x : f32 to bf16
     %from_bf16 = arith.extf %bf16 : bf16 to f32
-    %all = vector.from_elements %from_f16, %from_bf16 : vector<2xf32>
-    %bits = arith.bitcast %all : vector<2xf32> to vector<2xi32>
-    %nans = math.isnan %all : vector<2xf32>
-    %any_nan = arith.constant dense<-1> : vector<2xi32>
-    %shown = arith.select %nans, %any_nan, %bits : vector<2xi1>, vector<2xi32>
-    vector.store %shown, %out[%row, %c0] : memref<16x2xi32>, vector<2xi32>
+    %square = arith.mulf %f16, %f16 : f16
+    %sum = arith.addf %square, %f16 : f16
+    %from_square = arith.extf %square : f16 to f32
+    %from_sum = arith.extf %sum : f16 to f32
+    %all = vector.from_elements %from_f16, %from_bf16, %from_square, %from_sum : vector<4xf32>
+    %bits = arith.bitcast %all : vector<4xf32> to vector<4xi32>
+    %nans = math.isnan %all : vector<4xf32>
+    %any_nan = arith.constant dense<-1> : vector<4xi32>
+    %shown = arith.select %nans, %any_nan, %bits : vector<4xi1>, vector<4xi32>
+    vector.store %shown, %out[%row, %c0] : memref<16x4xi32>, vector<4xi32>
     gpu.terminator
   }
-  %any = memref.cast %out : memref<16x2xi32> to memref<*xi32>
+  %any = memref.cast %out : memref<16x4xi32> to memref<*xi32>
   call @printMemrefI32(%any) : (memref<*xi32>) -> ()
   return
 }
