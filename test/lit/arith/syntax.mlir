@@ -36,7 +36,7 @@ func.func @ops(%i: i32, %f: f32, %x: index, %v: vector<2xi32>, %c: vector<2xi1>,
   %14 = index.bool.constant true
   // CHECK: index.constant {tuff.note} -4
   %15 = index.constant {tuff.note} -4
-  // CHECK: ub.poison {{.*}}: i32
+  // CHECK: ub.poison{{.*}}: i32
   %16 = ub.poison <#ub.poison> : i32
   // CHECK: ub.unreachable
   ub.unreachable
