@@ -21,7 +21,7 @@ static size_t payload_bytes(const tuff_attr *attr)
     return has_items(attr) ? attr->count * sizeof(const tuff_attr *) : attr->count;
 }
 
-static bool same_attr(const void *item, const void *key)
+static inline bool same_attr(const void *item, const void *key)
 {
     const tuff_attr *a = item, *b = key;
     return memcmp(a, b, FIXED_BYTES) == 0 &&
@@ -36,7 +36,9 @@ static size_t element_bytes(const tuff_attr *dense)
 static const tuff_attr *intern(tuff_context *ctx, const tuff_attr *sketch)
 {
     size_t size = payload_bytes(sketch);
-    uint64_t hash = tuff_hash(sketch, FIXED_BYTES, 0);
+    uint64_t hash = tuff_mix((uintptr_t)sketch->type ^ (uintptr_t)sketch->enumeration,
+                             (uint64_t)sketch->variant << 32 | sketch->kind);
+    hash = tuff_mix(hash, sketch->bits);
     if (size != 0)
         hash = tuff_hash(sketch->text, size, hash);
     tuff_attr *attr = tuff_table_find(&ctx->attrs, hash, same_attr, sketch);
@@ -194,7 +196,7 @@ static size_t place_of_name(const tuff_attr *dictionary, const char *name, bool 
 {
     size_t at = 0, count = dictionary ? dictionary->count : 0;
     int order = 1;
-    while (at < count && (order = strcmp(dictionary->items[at]->text, name)) < 0)
+    while (at < count && (order = tuff_compare_names(dictionary->items[at]->text, name)) < 0)
         at += 2;
     *found = order == 0;
     return at;

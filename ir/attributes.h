@@ -4,6 +4,8 @@
 
 #include "ir/types.h"
 
+#include <string.h>
+
 /* Each kind lists the fields that it uses. `count` is the length of `text`, `items` or `ints`. */
 typedef enum tuff_attr_kind {
     TUFF_ATTR_UNIT,
@@ -109,6 +111,12 @@ uint64_t tuff_element_of(const tuff_attr *constant, size_t index);
 bool tuff_is_splat(const tuff_attr *dense);
 /* NULL if no case has that value. */
 const char *tuff_enum_name(const tuff_enum *enumeration, uint32_t value);
+
+/* As strcmp. Most names differ in their first byte, which spares the call. */
+static inline int tuff_compare_names(const char *a, const char *b)
+{
+    return *a != *b ? (unsigned char)*a - (unsigned char)*b : strcmp(a, b);
+}
 
 /* An empty dictionary may be NULL in these, and tuff_dictionary_with returns NULL for one. */
 const tuff_attr *tuff_dictionary_get(const tuff_attr *dictionary, const char *name);

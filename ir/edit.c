@@ -347,27 +347,34 @@ void tuff_set_results(tuff_module *module, tuff_op *op, tuff_values results)
     op->result_count = op->result_capacity = results.count;
 }
 
-static void number_list(tuff_module *module, tuff_values values)
+static uint32_t number_list(tuff_values values, uint32_t next)
 {
     for (uint32_t i = 0; i < values.count; i++)
-        values.items[i]->id = module->value_count++;
+        values.items[i]->id = next++;
+    return next;
 }
 
-static void number_arguments(tuff_module *module, const tuff_op *op)
+static uint32_t number_inside(const tuff_op *op, uint32_t next)
 {
-    for (uint32_t i = 0; i < op->region_count; i++)
-        TUFF_EACH_BLOCK (block, &op->regions[i])
-            number_list(module, tuff_arguments(block));
+    const tuff_region *end = op->regions + op->region_count;
+    for (const tuff_region *region = op->regions; region < end; region++)
+        TUFF_EACH_BLOCK (block, region)
+            next = number_list(tuff_arguments(block), next);
+    for (const tuff_region *region = op->regions; region < end; region++) {
+        TUFF_EACH_BLOCK (block, region) {
+            TUFF_EACH_OP (inner, block) {
+                next = number_list(tuff_results(inner), next);
+                if (inner->region_count != 0)
+                    next = number_inside(inner, next);
+            }
+        }
+    }
+    return next;
 }
 
 void tuff_number_values(tuff_module *module, const tuff_op *op)
 {
-    module->value_count = 0;
-    number_arguments(module, op);
-    TUFF_EACH_NESTED_OP (inner, op) {
-        number_list(module, tuff_results(inner));
-        number_arguments(module, inner);
-    }
+    module->value_count = number_inside(op, 0);
 }
 
 uint32_t tuff_number_blocks(const tuff_region *region)

@@ -87,9 +87,15 @@ typedef struct tuff_span {
 #define TUFF_EACH_NESTED_OP(op, root) \
     for (tuff_op *op = tuff_walk_into(root, root); op; op = tuff_walk_into(op, root))
 
-/* The op after `op` in that order, and the one after all that is inside `op`. NULL at the end. */
-tuff_op *tuff_walk_into(const tuff_op *op, const tuff_op *root);
+/* The op after all that is inside `op`, in that order. NULL at the end. */
 tuff_op *tuff_walk_past(const tuff_op *op, const tuff_op *root);
+
+/* The op right after `op`. Only a step into or out of a block takes a call. */
+tuff_op *tuff_walk_across(const tuff_op *op, const tuff_op *root);
+static inline tuff_op *tuff_walk_into(const tuff_op *op, const tuff_op *root)
+{
+    return op->next && op->region_count == 0 && op != root ? op->next : tuff_walk_across(op, root);
+}
 
 /* Reading. */
 
@@ -190,15 +196,39 @@ uint64_t tuff_constant_element(tuff_module *module, const tuff_op *op, const tuf
 
 /* Attributes. A key that the op has no slot for is absent. */
 
-const tuff_attr *tuff_get(const tuff_op *op, tuff_key key);
+/* -1 if the shape has no such slot. */
+static inline int tuff_slot_of(const tuff_shape *shape, tuff_key key)
+{
+    for (int i = 0; i < TUFF_MAX_SLOTS && shape->attrs[i].key != TUFF_NO_KEY; i++)
+        if (shape->attrs[i].key == key)
+            return i;
+    return -1;
+}
+
+static inline const tuff_attr *tuff_get(const tuff_op *op, tuff_key key)
+{
+    int slot = tuff_slot_of(op->info->shape, key);
+    return slot < 0 ? NULL : op->slots[slot];
+}
+
 /* An integer's or an enumeration's bits; 0 if it is absent. */
-uint64_t tuff_get_bits(const tuff_op *op, tuff_key key);
+static inline uint64_t tuff_get_bits(const tuff_op *op, tuff_key key)
+{
+    const tuff_attr *attr = tuff_get(op, key);
+    return attr ? attr->bits : 0;
+}
+
 /* The op must have the slot. NULL removes. A symbol is renamed with tuff_rename_symbol. */
 void tuff_set(tuff_op *op, tuff_key key, const tuff_attr *value);
-/* -1 if the shape has no such slot. */
-int tuff_slot_of(const tuff_shape *shape, tuff_key key);
 int tuff_slot_named(const tuff_shape *shape, const char *name);
-uint32_t tuff_slot_count(const tuff_shape *shape);
+static inline uint32_t tuff_slot_count(const tuff_shape *shape)
+{
+    uint32_t count = 0;
+    while (count < TUFF_MAX_SLOTS && shape->attrs[count].key != TUFF_NO_KEY)
+        count++;
+    return count;
+}
+
 /* By name, in a slot or not. */
 const tuff_attr *tuff_get_named(const tuff_op *op, const char *name);
 void tuff_set_named(tuff_module *module, tuff_op *op, const char *name, const tuff_attr *value);

@@ -6,7 +6,7 @@
 
 bool tuff_is_kernel(const tuff_op *op)
 {
-    return op->code == TUFF_GPU_FUNC && tuff_get_named(op, "gpu.kernel");
+    return op->code == TUFF_GPU_FUNC && tuff_get(op, TUFF_KEY_GPU_KERNEL);
 }
 
 tuff_op_list tuff_kernels(const tuff_module *module, tuff_arena *arena)
@@ -89,9 +89,9 @@ tuff_value *tuff_add_parameter(tuff_module *module, tuff_op *function, const tuf
 
 static const tuff_attr *own_target(const tuff_op *op)
 {
-    const tuff_attr *declared = tuff_get_named(op, TUFF_TARGET_ATTR);
+    const tuff_attr *declared = tuff_dictionary_get(op->extra, TUFF_TARGET_ATTR);
     if (!declared)
-        declared = tuff_get_named(op, "spirv.target_env");
+        declared = tuff_dictionary_get(op->extra, "spirv.target_env");
     const tuff_attr *list = tuff_get(op, TUFF_KEY_TARGETS);
     for (size_t i = 0; !declared && list && i < list->count; i++)
         if (tuff_is_target_env(list->items[i]))

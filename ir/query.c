@@ -17,7 +17,7 @@ static tuff_op *first_op_from(const tuff_region *region, const tuff_block *block
     }
 }
 
-tuff_op *tuff_walk_into(const tuff_op *op, const tuff_op *root)
+tuff_op *tuff_walk_across(const tuff_op *op, const tuff_op *root)
 {
     tuff_op *inner = op->region_count ? first_op_from(op->regions, op->regions->first) : NULL;
     return inner ? inner : tuff_walk_past(op, root);
@@ -37,14 +37,6 @@ uint32_t tuff_group_count(const tuff_shape *shape)
 {
     uint32_t count = 0;
     while (count < TUFF_MAX_GROUPS && shape->operands[count].constraint != TUFF_NO_MORE)
-        count++;
-    return count;
-}
-
-uint32_t tuff_slot_count(const tuff_shape *shape)
-{
-    uint32_t count = 0;
-    while (count < TUFF_MAX_SLOTS && shape->attrs[count].key != TUFF_NO_KEY)
         count++;
     return count;
 }
@@ -200,41 +192,23 @@ bool tuff_is_constant_int(const tuff_value *value, int64_t number)
     return tuff_constant_int(value, &actual) && actual == number;
 }
 
-int tuff_slot_of(const tuff_shape *shape, tuff_key key)
-{
-    for (int i = 0; i < TUFF_MAX_SLOTS && shape->attrs[i].key != TUFF_NO_KEY; i++)
-        if (shape->attrs[i].key == key)
-            return i;
-    return -1;
-}
-
 int tuff_slot_named(const tuff_shape *shape, const char *name)
 {
     for (int i = 0; i < TUFF_MAX_SLOTS && shape->attrs[i].key != TUFF_NO_KEY; i++)
-        if (strcmp(tuff_key_names[shape->attrs[i].key], name) == 0)
+        if (tuff_compare_names(tuff_key_names[shape->attrs[i].key], name) == 0)
             return i;
     return -1;
-}
-
-const tuff_attr *tuff_get(const tuff_op *op, tuff_key key)
-{
-    int slot = tuff_slot_of(op->info->shape, key);
-    return slot < 0 ? NULL : op->slots[slot];
-}
-
-uint64_t tuff_get_bits(const tuff_op *op, tuff_key key)
-{
-    const tuff_attr *attr = tuff_get(op, key);
-    return attr ? attr->bits : 0;
 }
 
 const tuff_attr *tuff_get_named(const tuff_op *op, const char *name)
 {
+    const tuff_attr *attr = op->extra ? tuff_dictionary_get(op->extra, name) : NULL;
+    if (attr)
+        return attr;
     int slot = tuff_slot_named(op->info->shape, name);
     if (slot >= 0)
         return op->slots[slot];
-    const tuff_attr *attr = tuff_dictionary_get(op->extra, name);
-    return attr ? attr : tuff_dictionary_get(op->properties, name);
+    return op->properties ? tuff_dictionary_get(op->properties, name) : NULL;
 }
 
 /* The module's map is told of each symbol that is placed, and of none that leaves, so an entry

@@ -77,11 +77,10 @@ const tuff_type *tuff_scalar_type(tuff_context *ctx, tuff_scalar scalar)
 
 const tuff_type *tuff_integer_type(tuff_context *ctx, uint32_t width)
 {
-    const tuff_type sketch = {TUFF_TYPE_INTEGER, width};
-    tuff_scalar scalar;
-    if (tuff_scalar_of(&sketch, &scalar))
-        return tuff_scalar_type(ctx, scalar);
-    return tuff_intern_type(ctx, &sketch);
+    for (tuff_scalar scalar = TUFF_I1; scalar <= TUFF_I64; scalar++)
+        if (scalar_sketches[scalar].width == width)
+            return tuff_scalar_type(ctx, scalar);
+    return tuff_intern_type(ctx, &(tuff_type){TUFF_TYPE_INTEGER, width});
 }
 
 const tuff_type *tuff_vector_type(tuff_context *ctx, const tuff_type *element, uint32_t rank,
@@ -135,15 +134,26 @@ const tuff_type *tuff_with_element(tuff_context *ctx, const tuff_type *type,
 
 bool tuff_scalar_of(const tuff_type *type, tuff_scalar *scalar)
 {
-    for (int i = 0; i < TUFF_SCALAR_COUNT; i++) {
-        const tuff_type *sketch = &scalar_sketches[i];
-        bool same_format = type->kind == TUFF_TYPE_INTEGER || type->variant == sketch->variant;
-        if (type->width == sketch->width && type->kind == sketch->kind && same_format) {
-            *scalar = (tuff_scalar)i;
-            return true;
-        }
+    bool is_float = type->kind == TUFF_TYPE_FLOAT;
+    switch (type->width) {
+    case 1:
+        *scalar = TUFF_I1;
+        return true;
+    case 8:
+        *scalar = TUFF_I8;
+        return true;
+    case 16:
+        *scalar = !is_float ? TUFF_I16 : type->variant == TUFF_BRAIN_FLOAT ? TUFF_BF16 : TUFF_F16;
+        return true;
+    case 32:
+        *scalar = is_float ? TUFF_F32 : TUFF_I32;
+        return true;
+    case 64:
+        *scalar = is_float ? TUFF_F64 : type->kind == TUFF_TYPE_INDEX ? TUFF_INDEX : TUFF_I64;
+        return true;
+    default:
+        return false;
     }
-    return false;
 }
 
 /* Arithmetic in which a dynamic operand, or an overflow, gives a dynamic result. */

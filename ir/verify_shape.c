@@ -73,7 +73,9 @@ static void check_derived(const layout *l, uint32_t group, const tuff_group_shap
                      source.count, noun_of(shape->of));
     for (uint32_t i = 0; i < span.count && source.count > 0; i++) {
         const tuff_type *from = type_at(l->op, shape->of, source.first + (in_pairs ? i : 0));
-        const tuff_type *type = tuff_implied_type(l->module->ctx, shape->constraint, from);
+        const tuff_type *type = shape->constraint == TUFF_SAME_AS
+                                    ? from
+                                    : tuff_implied_type(l->module->ctx, shape->constraint, from);
         if (type_at(l->op, group, span.first + i) != type)
             reject_type(l, group, span.first + i,
                         tuff_format(&l->module->scratch, "'%s'", tuff_show_type(l->module, type)));

@@ -63,41 +63,48 @@ static size_t next_chunk_size(const tuff_arena *arena, size_t needed)
     return size > needed ? size : needed;
 }
 
-static void add_chunk(tuff_arena *arena, size_t bytes)
+/* Starts a new chunk, with an allocation. */
+static TUFF_RARE void *alloc_in_new_chunk(tuff_arena *arena, size_t count, size_t size)
 {
+    if (size != 0 && count > SIZE_MAX / 4 / size)
+        tuff_escape(arena->heap, TUFF_NO_MEMORY);
+    size_t bytes = tuff_round_up(count * size, ALIGNMENT);
     size_t needed = sizeof(tuff_chunk) + bytes;
     tuff_chunk *chunk = arena->spare;
     if (chunk && chunk->size >= needed) {
         arena->spare = NULL;
     } else {
-        size_t size = next_chunk_size(arena, needed);
-        chunk = arena->heap->allocator.allocate(arena->heap->allocator.user, size);
+        size_t chunk_size = next_chunk_size(arena, needed);
+        chunk = arena->heap->allocator.allocate(arena->heap->allocator.user, chunk_size);
         if (!chunk)
             tuff_escape(arena->heap, TUFF_NO_MEMORY);
-        chunk->size = size;
+        chunk->size = chunk_size;
     }
     chunk->older = arena->chunk;
     arena->chunk = chunk;
-    arena->next = (char *)(chunk + 1);
+    arena->next = (char *)(chunk + 1) + bytes;
     arena->end = (char *)chunk + chunk->size;
+    return chunk + 1;
+}
+
+static inline void *bump(tuff_arena *arena, size_t count, size_t size)
+{
+    size_t bytes, room = (size_t)((uintptr_t)arena->end - (uintptr_t)arena->next);
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes >= room)
+        return alloc_in_new_chunk(arena, count, size);
+    void *memory = arena->next;
+    arena->next += (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    return memory;
 }
 
 void *tuff_alloc_raw(tuff_arena *arena, size_t count, size_t size)
 {
-    bool is_small = count <= UINT16_MAX && size <= INT16_MAX; /* spares the division */
-    if (!is_small && size != 0 && count > SIZE_MAX / 4 / size)
-        tuff_escape(arena->heap, TUFF_NO_MEMORY);
-    size_t bytes = (count * size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (!arena->chunk || bytes > (size_t)(arena->end - arena->next))
-        add_chunk(arena, bytes);
-    void *memory = arena->next;
-    arena->next += bytes;
-    return memory;
+    return bump(arena, count, size);
 }
 
 void *tuff_alloc(tuff_arena *arena, size_t count, size_t size)
 {
-    return memset(tuff_alloc_raw(arena, count, size), 0, count * size);
+    return memset(bump(arena, count, size), 0, count * size);
 }
 
 void *tuff_duplicate(tuff_arena *arena, const void *bytes, size_t size)

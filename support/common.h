@@ -8,8 +8,10 @@
 
 #if defined(__GNUC__)
 #define TUFF_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define TUFF_RARE __attribute__((noinline)) /* keeps a slow path out of its caller's fast one */
 #else
 #define TUFF_PRINTF(format_at)
+#define TUFF_RARE
 #endif
 
 enum { TUFF_MAX_RANK = 16 };

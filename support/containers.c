@@ -2,11 +2,18 @@
  * cost. Tables probe linearly, and are at most half full. */
 #include "support/containers.h"
 
+#include "support/writer.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
 
-enum { FIRST_LIST_CAPACITY = 8, FIRST_TABLE_CAPACITY = 32, FIRST_TEXT_CAPACITY = 128 };
+enum {
+    FIRST_LIST_CAPACITY = 8,
+    FIRST_TABLE_CAPACITY = 32,
+    SMALL_TABLE = 256,
+    FIRST_TEXT_CAPACITY = 128
+};
 
 static uint32_t doubled(tuff_arena *arena, uint32_t capacity, uint32_t first)
 {
@@ -25,8 +32,7 @@ void *tuff_grow(tuff_arena *arena, const void *items, uint32_t *capacity, size_t
     return copy;
 }
 
-/* Makes room for `size` more bytes and a NUL, and returns where they go. */
-static char *reserve_text(tuff_text *text, size_t size)
+char *tuff_reserve_text(tuff_text *text, size_t size)
 {
     if (size >= text->capacity - text->size) {
         size_t capacity = 2 * text->capacity + size + FIRST_TEXT_CAPACITY;
@@ -41,7 +47,7 @@ static char *reserve_text(tuff_text *text, size_t size)
 
 void tuff_append_bytes(tuff_text *text, const void *bytes, size_t size)
 {
-    char *end = reserve_text(text, size);
+    char *end = tuff_reserve_text(text, size);
     if (size != 0)
         memcpy(end, bytes, size);
     end[size] = '\0';
@@ -53,31 +59,52 @@ void tuff_append(tuff_text *text, const char *string)
     tuff_append_bytes(text, string, strlen(string));
 }
 
-/* Several times as fast as printf, and most of what the printer writes. */
+/* Several times as fast as printf. */
 void tuff_append_int(tuff_text *text, int64_t number)
 {
-    char digits[20];
-    size_t start = sizeof digits;
-    uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
-    do {
-        digits[--start] = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest != 0);
-    if (number < 0)
-        digits[--start] = '-';
-    tuff_append_bytes(text, digits + start, sizeof digits - start);
+    char digits[TUFF_DIGITS_CAPACITY];
+    tuff_append(text, tuff_int_digits(digits, number));
+}
+
+static bool has_only_s_and_u(const char *format)
+{
+    for (; *format; format++)
+        if (*format == '%' && format[1] != 's' && format[1] != 'u')
+            return false;
+    return true;
+}
+
+/* Names are made with such formats, and printf takes many times as long over them. */
+static void append_plain_format(tuff_text *text, const char *format, va_list arguments)
+{
+    for (;; format += 2) {
+        const char *start = format;
+        while (*format && *format != '%')
+            format++;
+        tuff_append_bytes(text, start, (size_t)(format - start));
+        if (!*format)
+            return;
+        if (format[1] == 's')
+            tuff_append(text, va_arg(arguments, const char *));
+        else
+            tuff_append_int(text, va_arg(arguments, unsigned));
+    }
 }
 
 void tuff_appendv(tuff_text *text, const char *format, va_list arguments)
 {
-    char *end = reserve_text(text, 0);
+    if (has_only_s_and_u(format)) {
+        append_plain_format(text, format, arguments);
+        return;
+    }
+    char *end = tuff_reserve_text(text, 0);
     size_t room = text->capacity - text->size;
     va_list first_try;
     va_copy(first_try, arguments);
     size_t size = (size_t)tuff_max(vsnprintf(end, room, format, first_try), 0);
     va_end(first_try);
     if (size >= room)
-        (void)vsnprintf(reserve_text(text, size), size + 1, format, arguments);
+        (void)vsnprintf(tuff_reserve_text(text, size), size + 1, format, arguments);
     text->size += size;
 }
 
@@ -101,19 +128,7 @@ char *tuff_format(tuff_arena *arena, const char *format, ...)
 
 uint64_t tuff_hash(const void *bytes, size_t size, uint64_t seed)
 {
-    return XXH3_64bits_withSeed(bytes, size, seed);
-}
-
-void *tuff_table_find(const tuff_table *table, uint64_t hash, tuff_matches_fn *matches,
-                      const void *key)
-{
-    if (table->capacity == 0)
-        return NULL;
-    uint32_t mask = table->capacity - 1;
-    for (uint32_t i = (uint32_t)hash & mask; table->slots[i].item; i = (i + 1) & mask)
-        if (table->slots[i].hash == hash && matches(table->slots[i].item, key))
-            return table->slots[i].item;
-    return NULL;
+    return tuff_mix(seed, XXH3_64bits(bytes, size));
 }
 
 static void fill_slot(tuff_table *table, struct tuff_table_slot slot)
@@ -125,25 +140,36 @@ static void fill_slot(tuff_table *table, struct tuff_table_slot slot)
     table->count++;
 }
 
+/* A small table skips a size, since most that grow once grow again. */
+static uint32_t larger_table(tuff_arena *arena, uint32_t capacity)
+{
+    return doubled(arena, capacity < SMALL_TABLE ? 2 * capacity : capacity, FIRST_TABLE_CAPACITY);
+}
+
+static TUFF_RARE void grow_table(tuff_arena *arena, tuff_table *table)
+{
+    tuff_table larger = {.capacity = larger_table(arena, table->capacity)};
+    larger.slots = TUFF_NEW(arena, struct tuff_table_slot, larger.capacity);
+    for (uint32_t i = 0; i < table->capacity; i++)
+        if (table->slots[i].item)
+            fill_slot(&larger, table->slots[i]);
+    *table = larger;
+}
+
 void tuff_table_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item)
 {
-    if (table->count == table->capacity / 2) {
-        tuff_table larger = {.capacity = doubled(arena, table->capacity, FIRST_TABLE_CAPACITY)};
-        larger.slots = TUFF_NEW(arena, struct tuff_table_slot, larger.capacity);
-        for (uint32_t i = 0; i < table->capacity; i++)
-            if (table->slots[i].item)
-                fill_slot(&larger, table->slots[i]);
-        *table = larger;
-    }
+    if (table->count == table->capacity / 2)
+        grow_table(arena, table);
     fill_slot(table, (struct tuff_table_slot){hash, item});
 }
 
 /* The entry with that key, or the empty one where it belongs. */
-static struct tuff_map_entry *find_entry(const tuff_map *map, const void *first, const void *second)
+static inline struct tuff_map_entry *find_entry(const tuff_map *map, const void *first,
+                                                const void *second)
 {
-    const void *key[2] = {first, second};
+    uint64_t hash = tuff_mix(tuff_mix(0, (uintptr_t)first), (uintptr_t)second);
     uint32_t mask = map->capacity - 1;
-    for (uint32_t i = (uint32_t)XXH3_64bits(key, sizeof key) & mask;; i = (i + 1) & mask) {
+    for (uint32_t i = (uint32_t)hash & mask;; i = (i + 1) & mask) {
         struct tuff_map_entry *entry = &map->entries[i];
         if (!entry->first || (entry->first == first && entry->second == second))
             return entry;
@@ -155,19 +181,23 @@ void *tuff_map_get_pair(const tuff_map *map, const void *first, const void *seco
     return map->capacity ? find_entry(map, first, second)->value : NULL;
 }
 
+static TUFF_RARE void grow_map(tuff_arena *arena, tuff_map *map)
+{
+    tuff_map larger = {NULL, map->count, larger_table(arena, map->capacity)};
+    larger.entries = TUFF_NEW(arena, struct tuff_map_entry, larger.capacity);
+    for (uint32_t i = 0; i < map->capacity; i++) {
+        const struct tuff_map_entry *old = &map->entries[i];
+        if (old->first)
+            *find_entry(&larger, old->first, old->second) = *old;
+    }
+    *map = larger;
+}
+
 void tuff_map_put_pair(tuff_arena *arena, tuff_map *map, const void *first, const void *second,
                        void *value)
 {
-    if (map->count == map->capacity / 2) {
-        tuff_map larger = {NULL, map->count, doubled(arena, map->capacity, FIRST_TABLE_CAPACITY)};
-        larger.entries = TUFF_NEW(arena, struct tuff_map_entry, larger.capacity);
-        for (uint32_t i = 0; i < map->capacity; i++) {
-            const struct tuff_map_entry *old = &map->entries[i];
-            if (old->first)
-                *find_entry(&larger, old->first, old->second) = *old;
-        }
-        *map = larger;
-    }
+    if (map->count == map->capacity / 2)
+        grow_map(arena, map);
     struct tuff_map_entry *entry = find_entry(map, first, second);
     map->count += !entry->first;
     *entry = (struct tuff_map_entry){first, second, value};

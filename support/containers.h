@@ -30,6 +30,8 @@ typedef struct tuff_text {
     size_t size, capacity;
 } tuff_text;
 
+/* Makes room for `size` more bytes and a NUL, and returns where they go. */
+char *tuff_reserve_text(tuff_text *text, size_t size);
 void tuff_append_bytes(tuff_text *text, const void *bytes, size_t size);
 void tuff_append(tuff_text *text, const char *string);
 void tuff_append_int(tuff_text *text, int64_t number);
@@ -38,6 +40,13 @@ void tuff_appendv(tuff_text *text, const char *format, va_list arguments);
 char *tuff_format(tuff_arena *arena, const char *format, ...) TUFF_PRINTF(2);
 
 uint64_t tuff_hash(const void *bytes, size_t size, uint64_t seed);
+
+/* Adds one word to a hash, for keys of a few fields. The factor is 2^64 over the golden ratio. */
+static inline uint64_t tuff_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word ^ word >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 32;
+}
 
 /* A set of items that the caller hashes and compares. Nothing is ever removed. */
 typedef struct tuff_table {
@@ -50,8 +59,18 @@ typedef struct tuff_table {
 
 typedef bool tuff_matches_fn(const void *item, const void *key);
 
-void *tuff_table_find(const tuff_table *table, uint64_t hash, tuff_matches_fn *matches,
-                      const void *key);
+static inline void *tuff_table_find(const tuff_table *table, uint64_t hash,
+                                    tuff_matches_fn *matches, const void *key)
+{
+    if (table->capacity == 0)
+        return NULL;
+    uint32_t mask = table->capacity - 1;
+    for (uint32_t i = (uint32_t)hash & mask; table->slots[i].item; i = (i + 1) & mask)
+        if (table->slots[i].hash == hash && matches(table->slots[i].item, key))
+            return table->slots[i].item;
+    return NULL;
+}
+
 void tuff_table_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item);
 
 /* A map from a pair of addresses, the first not NULL, to an address. A missing key gives NULL. */

@@ -70,7 +70,7 @@ static bool take(codec *c, const char *text)
 static void literal(codec *c, const char *text)
 {
     if (c->writer)
-        tuff_writer_add(c->writer, "%s", text);
+        tuff_writer_add_text(c->writer, text);
     else if (!take(c, text))
         c->failed = true;
 }
@@ -93,7 +93,10 @@ static void *reserve(codec *c, uint64_t count, size_t size)
 static void number(codec *c, int64_t *value)
 {
     if (c->writer) {
-        tuff_writer_add(c->writer, *value == TUFF_DYNAMIC ? "?" : "%" PRId64, *value);
+        if (*value == TUFF_DYNAMIC)
+            literal(c, "?");
+        else
+            tuff_writer_add_int(c->writer, *value);
         return;
     }
     *value = TUFF_DYNAMIC;
@@ -112,8 +115,11 @@ static void number(codec *c, int64_t *value)
 static bool key(codec *c, const char *name, bool is_wanted)
 {
     if (c->writer) {
-        if (is_wanted)
-            tuff_writer_add(c->writer, " %s=", name);
+        if (is_wanted) {
+            literal(c, " ");
+            literal(c, name);
+            literal(c, "=");
+        }
         return is_wanted;
     }
     const char *start = c->at;
@@ -177,7 +183,7 @@ static void write_string(codec *c, const char *text)
         if (*at < ' ' || *at >= '~' || *at == '"' || *at == '\\')
             tuff_writer_add(c->writer, "~%c%c", 'A' + *at / 16, 'A' + *at % 16);
         else
-            tuff_writer_add(c->writer, "%c", *at);
+            literal(c, (const char[]){(char)*at, '\0'});
     }
 }
 

@@ -10,6 +10,25 @@ tuff_writer tuff_writer_over(char *text, size_t capacity)
     return (tuff_writer){.text = text, .capacity = capacity};
 }
 
+void tuff_writer_add_text(tuff_writer *writer, const char *text)
+{
+    size_t length = writer->length, capacity = writer->capacity;
+    char *kept = writer->text;
+    for (; *text; text++, length++) {
+        if (length + 1 < capacity) {
+            kept[length] = *text;
+            kept[length + 1] = '\0';
+        }
+    }
+    writer->length = length;
+}
+
+void tuff_writer_add_int(tuff_writer *writer, int64_t number)
+{
+    char digits[TUFF_DIGITS_CAPACITY];
+    tuff_writer_add_text(writer, tuff_int_digits(digits, number));
+}
+
 void tuff_writer_add_list(tuff_writer *writer, const char *format, va_list arguments)
 {
     bool has_room = writer->length < writer->capacity;

@@ -12,7 +12,32 @@ typedef struct tuff_writer {
     size_t length; /* of all that was written, kept or not */
 } tuff_writer;
 
+enum { TUFF_DIGITS_CAPACITY = 21 };
+
+/* These write a number so that its NUL is the last byte of `digits`, and return its start. */
+static inline char *tuff_unsigned_digits(char digits[TUFF_DIGITS_CAPACITY], uint64_t number)
+{
+    char *first = digits + TUFF_DIGITS_CAPACITY - 1;
+    *first = '\0';
+    do
+        *--first = (char)('0' + number % 10);
+    while ((number /= 10) != 0);
+    return first;
+}
+
+static inline char *tuff_int_digits(char digits[TUFF_DIGITS_CAPACITY], int64_t number)
+{
+    char *first =
+        tuff_unsigned_digits(digits, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+    if (number < 0)
+        *--first = '-';
+    return first;
+}
+
 tuff_writer tuff_writer_over(char *text, size_t capacity);
+/* These two are many times as fast as a format. */
+void tuff_writer_add_text(tuff_writer *writer, const char *text);
+void tuff_writer_add_int(tuff_writer *writer, int64_t number);
 void tuff_writer_add(tuff_writer *writer, const char *format, ...) TUFF_PRINTF(2);
 void tuff_writer_add_list(tuff_writer *writer, const char *format, va_list arguments);
 

@@ -3,11 +3,15 @@
 
 #include <string.h>
 
-enum { MAX_INSTRUCTION_WORDS = 0xffff };
+enum { MAX_INSTRUCTION_WORDS = 0xffff, FIRST_SECTION_WORDS = 128 };
 
 /* Returns where the next `count` words go. */
 static uint32_t *extend(tuff_emitter *e, tuff_words *words, uint32_t count)
 {
+    if (!words->items) {
+        words->capacity = FIRST_SECTION_WORDS;
+        words->items = tuff_alloc_raw(e->arena, FIRST_SECTION_WORDS, sizeof(uint32_t));
+    }
     while (words->capacity - words->count < count)
         words->items = tuff_grow(e->arena, words->items, &words->capacity, sizeof(uint32_t));
     words->count += count;
@@ -97,8 +101,9 @@ void tuff_add_string(tuff_emitter *e, tuff_open_instruction instruction, const c
     size_t size = strlen(text);
     uint32_t count = (uint32_t)(size / 4 + 1);
     uint32_t *words = memset(extend(e, instruction.words, count), 0, count * sizeof(uint32_t));
-    for (size_t i = 0; i < size; i++)
-        words[i / 4] |= (uint32_t)(unsigned char)text[i] << i % 4 * 8;
+    const uint8_t *bytes = memcpy(words, text, size);
+    for (uint32_t i = 0; i < count; i++, bytes += 4) /* the first byte is the lowest, on any host */
+        words[i] = bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
 void tuff_close(tuff_emitter *e, tuff_open_instruction instruction)

@@ -158,20 +158,19 @@ static _Noreturn void reject_character(tuff_parser *p, const char *at)
     tuff_error_at(p, at, "unexpected byte 0x%02X: this is not MLIR text", (unsigned char)*at);
 }
 
-static inline const char *skip_token(tuff_parser *p, const char *at, tuff_token_kind *kind)
+static const char *skip_token(tuff_parser *p, const char *at, tuff_token_kind *kind)
 {
     *kind = TUFF_TOKEN_PUNCTUATION;
     switch (*at) {
-    /* clang-format off */
-    case '(': case ')': case '[': case ']': case '<': case '>': case '}':
-    case ',': case ':': case '=': case '+': case '*': case '?': case '|':
-        return at + 1;
     case '-':
         return at + 1 + (at[1] == '>');
     case '{':
         return at + (at[1] == '-' && at[2] == '#' ? 3 : 1);
-    case '%': case '^': case '@': case '!': case '#':
-        /* clang-format on */
+    case '%':
+    case '^':
+    case '@':
+    case '!':
+    case '#':
         if (at[0] == '#' && at[1] == '-' && at[2] == '}')
             return at + 3;
         *kind = TUFF_TOKEN_NAME;
@@ -180,6 +179,8 @@ static inline const char *skip_token(tuff_parser *p, const char *at, tuff_token_
         *kind = TUFF_TOKEN_STRING;
         return tuff_skip_string(p, at);
     default:
+        if (tuff_char_is(*at, TUFF_CHAR_ALONE))
+            return at + 1;
         if (tuff_char_is(*at, TUFF_CHAR_DIGIT))
             return skip_number(at, kind);
         if (tuff_char_is(*at, TUFF_CHAR_LETTER) || is_foreign_letter(at)) {
@@ -193,14 +194,33 @@ static inline const char *skip_token(tuff_parser *p, const char *at, tuff_token_
     }
 }
 
+static TUFF_RARE void lex_any_token(tuff_parser *p, const char *at)
+{
+    p->token.text = at = tuff_skip_space(p, at);
+    p->token.size = (uint32_t)(skip_token(p, at, &p->token.kind) - at);
+}
+
+/* Nine tokens in ten are a single mark, or an ASCII word or %name. Those need no call. */
 void tuff_lex_from(tuff_parser *p, const char *at)
 {
     p->previous_end = at;
     at = skip_class(at, TUFF_CHAR_SPACE);
-    if (*at == '/' || (unsigned char)*at >= 0x80)
-        at = tuff_skip_space(p, at);
-    p->token.text = at;
-    p->token.size = (uint32_t)(skip_token(p, at, &p->token.kind) - at);
+    const char *end = at + 1;
+    tuff_token_kind kind = TUFF_TOKEN_END;
+    if (tuff_char_is(*at, TUFF_CHAR_ALONE)) {
+        kind = TUFF_TOKEN_PUNCTUATION;
+    } else if (tuff_char_is(*at, TUFF_CHAR_LETTER)) {
+        kind = TUFF_TOKEN_WORD;
+        end = skip_class(end, TUFF_CHAR_WORD);
+    } else if (*at == '%' && tuff_char_is(*end, TUFF_CHAR_NAME)) {
+        kind = TUFF_TOKEN_NAME;
+        end =
+            skip_class(end, tuff_char_is(*end, TUFF_CHAR_DIGIT) ? TUFF_CHAR_DIGIT : TUFF_CHAR_NAME);
+    }
+    if (kind == TUFF_TOKEN_END || (unsigned char)*end >= 0x80)
+        lex_any_token(p, at);
+    else
+        p->token = (tuff_token){at, (uint32_t)(end - at), kind};
 }
 
 char tuff_peek(const tuff_parser *p)
@@ -223,8 +243,9 @@ bool tuff_accept(tuff_parser *p, const char *text)
 
 void tuff_expect(tuff_parser *p, const char *text)
 {
-    if (!tuff_accept(p, text))
+    if (!tuff_token_is(p->token, text))
         tuff_expected(p, tuff_format(p->arena, "'%s'", text));
+    tuff_advance(p);
 }
 
 bool tuff_sees_sigil(tuff_parser *p, char sigil)
@@ -246,25 +267,42 @@ bool tuff_list_goes_on(tuff_parser *p, uint32_t i, const char *closer)
     return true;
 }
 
+/* Text of up to seven bytes, as most names are, is its own hash, so it need not be compared. */
+enum { SELF_HASHED = 7 };
+
+static uint64_t hash_of_lexeme(const char *text, size_t size)
+{
+    if (size > SELF_HASHED)
+        return tuff_hash(text, size, 0);
+    uint64_t bytes = size;
+    for (size_t i = 0; i < size; i++)
+        bytes = bytes << 8 | (unsigned char)text[i];
+    return tuff_mix(0, bytes); /* which loses nothing */
+}
+
 static bool lexeme_matches(const void *item, const void *key)
 {
     const tuff_lexeme *lexeme = item;
     const tuff_token *wanted = key;
-    return lexeme->size == wanted->size && memcmp(lexeme->text, wanted->text, wanted->size) == 0;
+    return lexeme->size == wanted->size &&
+           (wanted->size <= SELF_HASHED || memcmp(lexeme->text, wanted->text, wanted->size) == 0);
+}
+
+static TUFF_RARE tuff_lexeme *add_lexeme(tuff_parser *p, tuff_token token, uint64_t hash)
+{
+    tuff_lexeme *lexeme = TUFF_NEW(&p->lasting, tuff_lexeme, 1);
+    lexeme->text = token.text;
+    lexeme->size = token.size;
+    tuff_table_add(&p->lasting, &p->lexemes, hash, lexeme);
+    return lexeme;
 }
 
 tuff_lexeme *tuff_lexeme_of(tuff_parser *p, const char *text, size_t size)
 {
     tuff_token key = {.text = text, .size = (uint32_t)size};
-    uint64_t hash = tuff_hash(text, size, 0);
+    uint64_t hash = hash_of_lexeme(text, size);
     tuff_lexeme *lexeme = tuff_table_find(&p->lexemes, hash, lexeme_matches, &key);
-    if (!lexeme) {
-        lexeme = TUFF_NEW(&p->lasting, tuff_lexeme, 1);
-        lexeme->text = text;
-        lexeme->size = key.size;
-        tuff_table_add(&p->lasting, &p->lexemes, hash, lexeme);
-    }
-    return lexeme;
+    return lexeme ? lexeme : add_lexeme(p, key, hash);
 }
 
 /* Of a decimal or hex digit. */

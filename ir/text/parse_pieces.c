@@ -18,13 +18,13 @@ tuff_arena *tuff_parser_arena(tuff_parser *p)
 
 tuff_value_name tuff_parse_name(tuff_parser *p)
 {
-    if (!tuff_sees_sigil(p, '%'))
+    if (*p->token.text != '%')
         tuff_expected(p, "a value's %name");
     tuff_value_name name = {.text = p->token.text,
                             .size = p->token.size,
                             .position = (uint32_t)(p->token.text - p->start) + 1};
     tuff_advance(p);
-    if (tuff_sees_sigil(p, '#') && tuff_char_is(p->token.text[1], TUFF_CHAR_DIGIT)) {
+    if (p->token.text[0] == '#' && tuff_char_is(p->token.text[1], TUFF_CHAR_DIGIT)) {
         tuff_lex_from(p, p->token.text + 1);
         name.result = (uint32_t)tuff_parse_unsigned(p, INT32_MAX);
     }

@@ -59,20 +59,25 @@ void tuff_close_scope(tuff_parser *p, tuff_scope scope)
     p->level--;
 }
 
-static tuff_value *bound_value(tuff_parser *p, const tuff_binding *binding,
-                               const tuff_value_name *name, const tuff_type *type)
+static _Noreturn void reject_use(tuff_parser *p, const tuff_binding *binding,
+                                 const tuff_value_name *name, const tuff_type *type)
 {
     if (name->result >= binding->count)
         tuff_error_at(p, name->text, "'%.*s' has no result #%u: it names only %u",
                       TUFF_SHOW_TOKEN(*name), name->result, binding->count);
-    tuff_value *value = binding->values[name->result];
-    if (type && value->type != type)
-        fail_with_note(p, name->text,
-                       tuff_format(p->arena, "'%.*s' is used as '%s', but its type is '%s'",
-                                   TUFF_SHOW_TOKEN(*name), tuff_show_type(p->module, type),
-                                   tuff_show_type(p->module, value->type)),
-                       binding->position, "defined here");
-    return value;
+    const char *message =
+        tuff_format(p->arena, "'%.*s' is used as '%s', but its type is '%s'",
+                    TUFF_SHOW_TOKEN(*name), tuff_show_type(p->module, type),
+                    tuff_show_type(p->module, binding->values[name->result]->type));
+    fail_with_note(p, name->text, message, binding->position, "defined here");
+}
+
+static tuff_value *bound_value(tuff_parser *p, const tuff_binding *binding,
+                               const tuff_value_name *name, const tuff_type *type)
+{
+    if (name->result >= binding->count || (type && binding->values[name->result]->type != type))
+        reject_use(p, binding, name, type);
+    return binding->values[name->result];
 }
 
 tuff_value *tuff_use_value(tuff_parser *p, const tuff_value_name *name, const tuff_type *type)

@@ -296,7 +296,7 @@ static tuff_lexeme *spelling_at_hand(tuff_parser *p)
 }
 
 /* A file spells the same few types again and again, so each spelling is read only once. */
-static const tuff_type *parse_or_recall(tuff_parser *p)
+static TUFF_RARE const tuff_type *parse_or_recall(tuff_parser *p)
 {
     const char *start = p->token.text;
     tuff_lexeme *spelling = *start == '(' ? NULL : spelling_at_hand(p);

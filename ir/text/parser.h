@@ -138,10 +138,10 @@ static inline void tuff_advance(tuff_parser *p)
 
 static inline bool tuff_token_is(tuff_token token, const char *text)
 {
-    for (uint32_t i = 0; i < token.size; i++)
-        if (token.text[i] != text[i] || !text[i])
-            return false;
-    return text[token.size] == '\0';
+    uint32_t i = 0;
+    while (text[i] != '\0' && text[i] == token.text[i])
+        i++;
+    return text[i] == '\0' && i == token.size;
 }
 
 /* parse_alias.c */

@@ -331,6 +331,8 @@ void tuff_print_op(tuff_module *module, const tuff_op *op, unsigned flags, tuff_
 {
     bool is_root = op == module->root;
     size_t start = out->size;
+    if (is_root) /* a good guess, which saves copying as the text grows */
+        tuff_reserve_text(out, module->source.size + module->source.size / 4);
     tuff_text definitions = {.arena = &module->scratch};
     tuff_printer p = {.module = module,
                       .out = out,

@@ -7,7 +7,7 @@ static char last_char(const tuff_printer *p)
 }
 
 /* Anything but a literal has a space before it, unless it follows an opening bracket. */
-static void spell_space(tuff_printer *p)
+static inline void spell_space(tuff_printer *p)
 {
     char last = last_char(p);
     if (last != '(' && last != '[' && last != '<' && last != ' ')
@@ -24,8 +24,7 @@ static void spell_literal(tuff_printer *p, const char *text)
                            (last == '>' && p->out->bytes[p->out->size - 2] == '-');
     if (is_opener ? after_separator : !is_closer)
         spell_space(p);
-    for (; *text; text++)
-        tuff_spell_char(p, *text);
+    tuff_spell_short(p, text);
 }
 
 /* The results in a group. Only the last group can vary. */
@@ -131,6 +130,14 @@ static bool shows_attribute(const tuff_step *step)
            step->kind == TUFF_STEP_MIXED_LIST || step->kind == TUFF_STEP_IF_ATTR;
 }
 
+static bool has_attributes(const tuff_op *op)
+{
+    for (uint32_t i = tuff_slot_count(op->info->shape); i-- > 0;)
+        if (op->slots[i])
+            return true;
+    return op->extra != NULL;
+}
+
 static void spell_other_attrs(tuff_printer *p, const tuff_op *op, const char *keyword,
                               const tuff_step *steps)
 {
@@ -173,7 +180,8 @@ static const tuff_step *spell_step(tuff_printer *p, const tuff_op *op, const tuf
         spell_slot(p, op, step, step > steps && step[-1].kind == TUFF_STEP_LITERAL);
         break;
     case TUFF_STEP_ATTR_DICT:
-        spell_other_attrs(p, op, step->text, steps);
+        if (has_attributes(op))
+            spell_other_attrs(p, op, step->text, steps);
         break;
     case TUFF_STEP_MIXED_LIST:
         if (step == steps || step[-1].kind != TUFF_STEP_OPERANDS || last_char(p) == ']')

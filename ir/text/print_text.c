@@ -1,29 +1,29 @@
 /* Numbers, strings and formats. */
 #include "ir/text/printer.h"
+#include "support/writer.h"
 
 static const char hex_digits[] = "0123456789ABCDEF";
 
 void tuff_spell_unsigned(tuff_printer *p, uint64_t number)
 {
-    char digits[20];
-    size_t first = sizeof digits;
-    do
-        digits[--first] = (char)('0' + number % 10);
-    while ((number /= 10) != 0);
-    tuff_spell_bytes(p, digits + first, sizeof digits - first);
+    char digits[TUFF_DIGITS_CAPACITY];
+    tuff_spell_short(p, tuff_unsigned_digits(digits, number));
 }
 
 void tuff_spell_int(tuff_printer *p, int64_t number)
 {
-    if (number < 0)
-        tuff_spell_char(p, '-');
-    tuff_spell_unsigned(p, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+    char digits[TUFF_DIGITS_CAPACITY];
+    tuff_spell_short(p, tuff_int_digits(digits, number));
 }
 
-static void spell_hex_byte(tuff_printer *p, unsigned char byte)
+static void spell_hex(tuff_printer *p, const char *bytes, size_t size)
 {
-    const char pair[] = {hex_digits[byte >> 4], hex_digits[byte & 15]};
-    tuff_spell_bytes(p, pair, sizeof pair);
+    char *digits = tuff_room_for(p, 2 * size);
+    for (size_t i = 0; i < size; i++) {
+        digits[2 * i] = hex_digits[(unsigned char)bytes[i] >> 4];
+        digits[2 * i + 1] = hex_digits[bytes[i] & 15];
+    }
+    p->out->size += 2 * size;
 }
 
 void tuff_spell_string(tuff_printer *p, const char *bytes, size_t size)
@@ -37,7 +37,7 @@ void tuff_spell_string(tuff_printer *p, const char *bytes, size_t size)
             tuff_spell_char(p, c);
         } else {
             tuff_spell_char(p, '\\');
-            spell_hex_byte(p, (unsigned char)c);
+            spell_hex(p, &bytes[i], 1);
         }
     }
     tuff_spell_char(p, '"');
@@ -46,8 +46,7 @@ void tuff_spell_string(tuff_printer *p, const char *bytes, size_t size)
 void tuff_spell_hex_string(tuff_printer *p, const char *bytes, size_t size)
 {
     tuff_spell(p, "\"0x");
-    for (size_t i = 0; i < size; i++)
-        spell_hex_byte(p, (unsigned char)bytes[i]);
+    spell_hex(p, bytes, size);
     tuff_spell_char(p, '"');
 }
 
@@ -124,9 +123,10 @@ void tuff_print(tuff_printer *p, const char *format, ...)
 
 void tuff_print_newline(tuff_printer *p)
 {
-    tuff_spell_char(p, '\n');
-    for (uint32_t i = 0; i < p->indent; i++)
-        tuff_spell(p, "  ");
+    char *line = tuff_room_for(p, 1 + 2 * p->indent);
+    line[0] = '\n';
+    memset(line + 1, ' ', 2 * p->indent);
+    p->out->size += 1 + 2 * p->indent;
 }
 
 tuff_module *tuff_printer_module(tuff_printer *p)

@@ -34,15 +34,28 @@ struct tuff_printer {
 };
 
 /* Leaves the NUL behind the text to the end of printing. */
+static inline char *tuff_room_for(tuff_printer *p, size_t size)
+{
+    tuff_text *out = p->out;
+    return out->size + size < out->capacity ? out->bytes + out->size : tuff_reserve_text(out, size);
+}
+
 static inline void tuff_spell_bytes(tuff_printer *p, const char *bytes, size_t size)
 {
     tuff_text *out = p->out;
-    if (out->size + size < out->capacity) {
-        memcpy(out->bytes + out->size, bytes, size);
-        out->size += size;
-    } else {
-        tuff_append_bytes(out, bytes, size);
-    }
+    memcpy(tuff_room_for(p, size), bytes, size);
+    out->size += size;
+}
+
+/* For a word of a few bytes, which is not worth a call of strlen and one of memcpy. */
+static inline void tuff_spell_short(tuff_printer *p, const char *word)
+{
+    enum { LONGEST = 64 };
+    char *room = tuff_room_for(p, LONGEST);
+    size_t size = 0;
+    for (; word[size] != '\0' && size < LONGEST; size++)
+        room[size] = word[size];
+    p->out->size += size;
 }
 
 static inline void tuff_spell(tuff_printer *p, const char *text)

@@ -9,11 +9,14 @@
 #define IS_DIGIT(c) WITHIN(c, '0', '9')
 #define IS_LETTER(c) (WITHIN((c) | 32, 'a', 'z') || (c) == '_')
 #define IS_WORD(c) (IS_DIGIT(c) || IS_LETTER(c) || (c) == '$' || (c) == '.')
+#define IS_ALONE(c)                                                                          \
+    (WITHIN(c, '(', ',') || WITHIN(c, '<', '?') || (c) == ':' || (c) == '[' || (c) == ']' || \
+     WITHIN(c, '|', '}'))
 #define CLASS(c)                                                                 \
     (IS_DIGIT(c) * TUFF_CHAR_DIGIT | IS_LETTER(c) * TUFF_CHAR_LETTER |           \
      IS_WORD(c) * TUFF_CHAR_WORD | (IS_WORD(c) || (c) == '-') * TUFF_CHAR_NAME | \
      ((c) == ' ' || WITHIN(c, '\t', '\r')) * TUFF_CHAR_SPACE |                   \
-     (IS_DIGIT(c) || WITHIN((c) | 32, 'a', 'f')) * TUFF_CHAR_HEX)
+     (IS_DIGIT(c) || WITHIN((c) | 32, 'a', 'f')) * TUFF_CHAR_HEX | IS_ALONE(c) * TUFF_CHAR_ALONE)
 #define CLASSES_4(c) CLASS(c), CLASS((c) + 1), CLASS((c) + 2), CLASS((c) + 3)
 #define CLASSES_16(c) CLASSES_4(c), CLASSES_4((c) + 4), CLASSES_4((c) + 8), CLASSES_4((c) + 12)
 

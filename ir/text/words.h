@@ -10,7 +10,8 @@ enum tuff_char_class {
     TUFF_CHAR_WORD = 4,   /* may follow the first letter of a word */
     TUFF_CHAR_NAME = 8,   /* may be in a name with a sigil */
     TUFF_CHAR_SPACE = 16,
-    TUFF_CHAR_HEX = 32
+    TUFF_CHAR_HEX = 32,
+    TUFF_CHAR_ALONE = 64 /* always a token by itself */
 };
 
 extern const uint8_t tuff_char_classes[256];
