@@ -53,11 +53,6 @@ void tuff_write_text(const tuff_thread *t, const tuff_site *site, tuff_text *tex
 
 static void print(tuff_thread *t, const tuff_site *site)
 {
-    static const char *const marks[] = {
-        [TUFF_NO_PUNCTUATION] = "",      [TUFF_PUNCTUATION_NEWLINE] = "\n",
-        [TUFF_PUNCTUATION_COMMA] = ", ", [TUFF_PUNCTUATION_OPEN] = "( ",
-        [TUFF_PUNCTUATION_CLOSE] = " )",
-    };
     tuff_text text = {.arena = tuff_temporaries(t)};
     if (site->input_count) {
         tuff_datum value = tuff_input_at(t, site, 0);
@@ -70,7 +65,9 @@ static void print(tuff_thread *t, const tuff_site *site)
     if (string)
         tuff_append(&text, string->text);
     else
-        tuff_append(&text, marks[punctuation ? punctuation->bits : TUFF_PUNCTUATION_NEWLINE]);
+        tuff_append(
+            &text,
+            tuff_punctuation_marks[punctuation ? punctuation->bits : TUFF_PUNCTUATION_NEWLINE]);
     tuff_write_text(t, site, &text);
 }
 

@@ -534,6 +534,12 @@ const tuff_enum tuff_punctuation_enum = {
                              {"close", TUFF_PUNCTUATION_CLOSE},
                              {NULL, 0}}};
 
+const char *const tuff_punctuation_marks[] = {
+    [TUFF_NO_PUNCTUATION] = "",      [TUFF_PUNCTUATION_NEWLINE] = "\n",
+    [TUFF_PUNCTUATION_COMMA] = ", ", [TUFF_PUNCTUATION_OPEN] = "( ",
+    [TUFF_PUNCTUATION_CLOSE] = " )",
+};
+
 static bool has_punctuation(const tuff_op *op)
 {
     const tuff_attr *punctuation = tuff_get(op, TUFF_KEY_PUNCTUATION);

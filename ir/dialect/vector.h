@@ -33,6 +33,8 @@ typedef enum tuff_punctuation {
     TUFF_PUNCTUATION_CLOSE
 } tuff_punctuation;
 
+extern const char *const tuff_punctuation_marks[];
+
 enum { TUFF_ITERATOR_PARALLEL, TUFF_ITERATOR_REDUCTION };
 
 /* TUFF_KEY_KIND is a tuff_combining_kind. */

@@ -8,6 +8,7 @@
 #include "ir/kernel.h"
 #include "ir/spirv_attributes.h"
 #include "passes/launch/fold_producers.h"
+#include "passes/launch/launches.h"
 
 #include <inttypes.h>
 
@@ -114,6 +115,7 @@ static void assert_size(tuff_builder *b, tuff_op *launch, const tuff_op *kernel,
 static extents extents_of_launch(tuff_builder *b, tuff_op *launch, const tuff_op *kernel,
                                  const extents *declared, tuff_map *settled)
 {
+    tuff_refuse_clusters(b->module, launch);
     extents asked = {{0}};
     for (uint32_t i = 0; i < EXTENT_COUNT; i++) {
         tuff_span operand = tuff_group(launch, group_of(i));
@@ -245,24 +247,17 @@ static bool takes_extents(const tuff_op *kernel)
 }
 
 /* Takes each kernel that is launched to a list of its launches. */
-static tuff_map find_launches(tuff_builder *b, tuff_op *root)
+static tuff_map launches_by_kernel(tuff_builder *b, tuff_op *root)
 {
     tuff_map by_kernel = {0};
-    for (tuff_op *op = root; op;
-         op = op->code == TUFF_GPU_MODULE ? tuff_walk_past(op, root) : tuff_walk_into(op, root)) {
-        if (op->code != TUFF_GPU_LAUNCH_FUNC)
-            continue;
-        tuff_refuse_clusters(b->module, op);
-        tuff_op *kernel = tuff_launched_kernel(b->module, op);
-        if (!tuff_is_kernel(kernel))
-            tuff_unsupported(b->module, op, "launches a '%s'; a kernel must be a 'gpu.func'",
-                             kernel->info->name);
-        tuff_op_list *launches = tuff_map_get(&by_kernel, kernel);
-        if (!launches) {
-            launches = TUFF_NEW(b->scratch, tuff_op_list, 1);
-            tuff_map_put(b->scratch, &by_kernel, kernel, launches);
-        }
-        TUFF_PUSH(b->scratch, launches, op);
+    tuff_launches_list all = tuff_find_launches(b, root);
+    for (uint32_t i = 0; i < all.count; i++) {
+        tuff_launches *launches = all.items[i];
+        if (!tuff_is_kernel(launches->kernel))
+            tuff_unsupported(b->module, launches->ops.items[0],
+                             "launches a '%s'; a kernel must be a 'gpu.func'",
+                             launches->kernel->info->name);
+        tuff_map_put(b->scratch, &by_kernel, launches->kernel, &launches->ops);
     }
     return by_kernel;
 }
@@ -270,7 +265,7 @@ static tuff_map find_launches(tuff_builder *b, tuff_op *root)
 static void set_workgroup_sizes(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)use;
-    tuff_map by_kernel = find_launches(b, root), settled = {0};
+    tuff_map by_kernel = launches_by_kernel(b, root), settled = {0};
     tuff_op_list kernels = tuff_kernels(b->module, b->scratch);
     for (uint32_t i = 0; i < kernels.count; i++) {
         tuff_op *kernel = kernels.items[i];

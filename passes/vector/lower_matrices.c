@@ -2,7 +2,8 @@
  *
  * The target's matrix units are used if one shape that they take divides every matrix in the
  * kernel, and the kernel is known to keep Vulkan's rules for them: whole subgroups, and aligned
- * accesses. Any other kernel gets plain loops. This file decides; the option `explain` says why. */
+ * accesses. Any other kernel gets scalar arithmetic. This file decides; the option `explain` says
+ * why. */
 #include "passes/vector/matrices.h"
 
 #include "ir/dialect/memref.h"
@@ -15,47 +16,6 @@ enum {
     MATRIX_ALIGNMENT = 16, /* in bytes, unless a line is shorter */
     COMMON_SUBGROUP = 32
 };
-
-void tuff_block_sizes(const tuff_matrix_shape *shape, uint32_t use, int64_t sizes[2])
-{
-    sizes[0] = use == TUFF_MATRIX_USE_B ? shape->k : shape->m;
-    sizes[1] = use == TUFF_MATRIX_USE_A ? shape->k : shape->n;
-}
-
-/* No arithmetic gives an si8 or a ui8, so one comes from a cast. */
-tuff_value *tuff_matrix_filler(tuff_builder *b, const tuff_op *op)
-{
-    const tuff_type *type = tuff_signless_element(b->ctx, tuff_result(op)->type);
-    tuff_value *value = tuff_operand(op, 0);
-    const tuff_op *cast = tuff_made_by(value, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST);
-    if (cast && cast->operand_count == 1 && tuff_operand(cast, 0)->type == type)
-        return tuff_operand(cast, 0);
-    return tuff_cast(b, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST, value, type);
-}
-
-tuff_matrix_access tuff_matrix_access_of(tuff_module *module, const tuff_op *op)
-{
-    uint32_t base = tuff_memref_operand(op);
-    tuff_matrix_access access = {
-        .matrix = (op->result_count ? tuff_result(op) : tuff_operand(op, 0))->type,
-        .memref = tuff_operand(op, base),
-        .subscripts = tuff_values_from(tuff_operands(module, op), base + 1),
-        .is_transposed = tuff_get(op, TUFF_KEY_TRANSPOSE) != NULL,
-        .line_stride = tuff_int_of(tuff_get(op, TUFF_KEY_LEAD_DIMENSION)),
-    };
-    access.lines = access.matrix->sizes[access.is_transposed];
-    access.line_length = access.matrix->sizes[!access.is_transposed];
-    access.element_lanes = tuff_element_count(access.memref->type->element);
-    return access;
-}
-
-tuff_values tuff_matrix_subscripts(tuff_builder *b, const tuff_matrix_access *access,
-                                   tuff_value *distance)
-{
-    tuff_values outer = {access->subscripts.items, access->subscripts.count - 1};
-    tuff_value *last = tuff_binary(b, TUFF_ARITH_ADDI, outer.items[outer.count], distance);
-    return tuff_joined_values(b->module, outer, TUFF_VALUES(last));
-}
 
 static bool is_access(const tuff_op *op)
 {
@@ -70,7 +30,8 @@ static void check_access(tuff_builder *b, const tuff_op *op)
     tuff_matrix_access access = tuff_matrix_access_of(b->module, op);
     const tuff_type *memref = access.memref->type;
     if (tuff_lane_type(memref->element) != tuff_signless_element(b->ctx, access.matrix) ||
-        memref->rank == 0 || access.line_length % access.element_lanes != 0)
+        memref->rank == 0 ||
+        access.matrix->sizes[!access.is_transposed] % access.element_lanes != 0)
         tuff_unsupported(b->module, op, "cannot keep '%s' in '%s'",
                          tuff_show_type(b->module, access.matrix),
                          tuff_show_type(b->module, memref));
@@ -114,62 +75,6 @@ static void check_op(tuff_builder *b, const tuff_op *op)
 }
 
 /* Whether the units can do it. */
-
-/* Sums wrap, so a signless one may be taken either way. */
-static bool is_component(const tuff_type *element, tuff_matrix_type type)
-{
-    static const struct {
-        tuff_type_kind kind;
-        uint32_t width;
-        tuff_signedness sign;
-    } components[TUFF_MATRIX_TYPE_COUNT] = {
-        [TUFF_MATRIX_F16] = {TUFF_TYPE_FLOAT, 16},
-        [TUFF_MATRIX_F32] = {TUFF_TYPE_FLOAT, 32},
-        [TUFF_MATRIX_F64] = {TUFF_TYPE_FLOAT, 64},
-        [TUFF_MATRIX_S8] = {TUFF_TYPE_INTEGER, 8, TUFF_SIGNED},
-        [TUFF_MATRIX_U8] = {TUFF_TYPE_INTEGER, 8, TUFF_UNSIGNED},
-        [TUFF_MATRIX_S32] = {TUFF_TYPE_INTEGER, 32},
-        [TUFF_MATRIX_U32] = {TUFF_TYPE_INTEGER, 32},
-    };
-    return element->kind == components[type].kind && element->width == components[type].width &&
-           element->variant == components[type].sign;
-}
-
-static bool has_arithmetic(const tuff_target *target, const tuff_type *element)
-{
-    return element->width == 8    ? target->shaderInt8
-           : element->width == 16 ? target->shaderFloat16
-                                  : element->width == 32 || target->shaderFloat64;
-}
-
-static bool takes_matrix(const tuff_target *target, const tuff_matrix_shape *shape,
-                         const tuff_value *value)
-{
-    if (!tuff_is_matrix(value))
-        return true;
-    const tuff_type *matrix = value->type;
-    const tuff_matrix_type components[] = {shape->a, shape->b, shape->c};
-    int64_t block[2];
-    tuff_block_sizes(shape, matrix->variant, block);
-    return is_component(matrix->element, components[matrix->variant]) &&
-           has_arithmetic(target, matrix->element) && matrix->sizes[0] % block[0] == 0 &&
-           matrix->sizes[1] % block[1] == 0;
-}
-
-const tuff_matrix_shape *tuff_shape_taking(const tuff_target *target,
-                                           const tuff_matrix_shape *sizes, tuff_values matrices)
-{
-    for (uint32_t i = 0; i < target->matrix_shape_count; i++) {
-        const tuff_matrix_shape *shape = &target->matrix_shapes[i];
-        bool takes_all = shape->m == sizes->m && shape->n == sizes->n && shape->k == sizes->k &&
-                         shape->c == shape->result;
-        for (uint32_t k = 0; k < matrices.count; k++)
-            takes_all = takes_all && takes_matrix(target, shape, matrices.items[k]);
-        if (takes_all)
-            return shape;
-    }
-    return NULL;
-}
 
 static bool suits_op(tuff_builder *b, const tuff_matrix_shape *sizes, const tuff_op *op)
 {
@@ -238,7 +143,7 @@ static bool has_whole_subgroups(tuff_builder *b, const tuff_op *kernel)
     return size && size->ints[0] % lanes == 0;
 }
 
-/* Why a kernel gets plain loops. */
+/* Why a kernel gets scalar arithmetic. */
 typedef struct obstacle {
     const tuff_op *op;
     const char *reason;
@@ -293,6 +198,22 @@ static const tuff_matrix_shape *choose_shape(tuff_builder *b, const tuff_op *ker
             best = shape;
     }
     return best;
+}
+
+/* The lanes that every subgroup is sure to have, if they can pass values to each other. Down a
+ * column, the lanes of a vector in memory would belong to several of them. */
+static uint32_t count_sharers(tuff_builder *b, const tuff_op_list *ops)
+{
+    int64_t threads;
+    if (!(b->target->subgroupBallot || b->target->subgroupShuffle) ||
+        !tuff_constant_int(tuff_workgroup_threads(b), &threads) ||
+        threads % tuff_target_most_subgroup(b->target) != 0)
+        return 1;
+    for (uint32_t i = 0; i < ops->count; i++)
+        if (tuff_get(ops->items[i], TUFF_KEY_TRANSPOSE) &&
+            tuff_matrix_access_of(b->module, ops->items[i]).element_lanes > 1)
+            return 1;
+    return tuff_target_least_subgroup(b->target);
 }
 
 static bool is_reached_by_all(const tuff_op *op, const tuff_op *kernel)
@@ -353,19 +274,21 @@ static void lower_matrices(tuff_builder *b, tuff_op *kernel, const tuff_pass_use
     const tuff_matrix_shape *shape = choose_shape(b, kernel, &ops, &why);
     if (shape) {
         tuff_set_named(b->module, kernel, TUFF_FULL_SUBGROUPS_ATTR, tuff_unit_attr(b->ctx));
-        tuff_use_matrix_units(b, kernel, &ops, shape);
+        tuff_replace_matrices((tuff_matrix_job){b, &tuff_matrix_units, shape}, kernel, &ops);
         return;
     }
     if (tuff_pass_option(b, use, "explain"))
         tuff_report_at(b->module, TUFF_REPORT_REMARK, why.op->location,
-                       "kernel @%s multiplies matrices with plain loops: %s",
+                       "kernel @%s multiplies matrices without matrix units: %s",
                        tuff_symbol_name(kernel), why.reason);
-    tuff_emulate_matrices(b, kernel, &ops);
+    tuff_matrix_job job = {b, &tuff_matrix_scalars, .sharers = count_sharers(b, &ops)};
+    tuff_replace_matrices(job, kernel, &ops);
 }
 
 const tuff_pass tuff_pass_lower_matrices = {
     .name = "lower-matrices",
-    .summary = "Run gpu.subgroup_mma ops on the target's matrix units, or else as plain loops",
+    .summary =
+        "Run gpu.subgroup_mma ops on the target's matrix units, or else as scalar arithmetic",
     .options = "explain",
     .scope = TUFF_ON_KERNELS,
     .run = lower_matrices,

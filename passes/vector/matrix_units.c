@@ -1,89 +1,119 @@
-/* Matrices on the target's matrix units: each becomes a grid of !spirv.coopmatrix blocks.
+/* Matrices on the target's matrix units: the parts of one are !spirv.coopmatrix blocks.
  *
- * Casts take a matrix to its blocks and back, so each op is lowered on its own, and the pairs then
- * cancel. Loads and stores stay gpu ops, of one block each and behind a cast, until
- * --assign-bindings has a pointer for them. */
+ * Loads and stores stay gpu ops, of one block each and behind a cast, until --assign-bindings has a
+ * pointer for them. */
 #include "passes/vector/matrices.h"
 
-#define CAST TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST
+/* Which shapes take which matrices. */
 
-/* How a matrix is cut. Its blocks are listed row by row. */
-typedef struct grid {
-    uint32_t rows, columns, count;
-    const tuff_type *block;    /* a !spirv.coopmatrix */
-    const tuff_type *accessed; /* the !gpu.mma_matrix of the same size */
-} grid;
+void tuff_block_sizes(const tuff_matrix_shape *shape, uint32_t use, int64_t sizes[2])
+{
+    sizes[0] = use == TUFF_MATRIX_USE_B ? shape->k : shape->m;
+    sizes[1] = use == TUFF_MATRIX_USE_A ? shape->k : shape->n;
+}
 
-static grid grid_of(tuff_builder *b, const tuff_matrix_shape *shape, const tuff_type *matrix)
+/* Sums wrap, so a signless one may be taken either way. */
+static bool is_component(const tuff_type *element, tuff_matrix_type type)
+{
+    static const struct {
+        tuff_type_kind kind;
+        uint32_t width;
+        tuff_signedness sign;
+    } components[TUFF_MATRIX_TYPE_COUNT] = {
+        [TUFF_MATRIX_F16] = {TUFF_TYPE_FLOAT, 16},
+        [TUFF_MATRIX_F32] = {TUFF_TYPE_FLOAT, 32},
+        [TUFF_MATRIX_F64] = {TUFF_TYPE_FLOAT, 64},
+        [TUFF_MATRIX_S8] = {TUFF_TYPE_INTEGER, 8, TUFF_SIGNED},
+        [TUFF_MATRIX_U8] = {TUFF_TYPE_INTEGER, 8, TUFF_UNSIGNED},
+        [TUFF_MATRIX_S32] = {TUFF_TYPE_INTEGER, 32},
+        [TUFF_MATRIX_U32] = {TUFF_TYPE_INTEGER, 32},
+    };
+    return element->kind == components[type].kind && element->width == components[type].width &&
+           element->variant == components[type].sign;
+}
+
+static bool has_arithmetic(const tuff_target *target, const tuff_type *element)
+{
+    return element->width == 8    ? target->shaderInt8
+           : element->width == 16 ? target->shaderFloat16
+                                  : element->width == 32 || target->shaderFloat64;
+}
+
+static bool takes_matrix(const tuff_target *target, const tuff_matrix_shape *shape,
+                         const tuff_value *value)
+{
+    if (!tuff_is_matrix(value))
+        return true;
+    const tuff_type *matrix = value->type;
+    const tuff_matrix_type components[] = {shape->a, shape->b, shape->c};
+    int64_t block[2];
+    tuff_block_sizes(shape, matrix->variant, block);
+    return is_component(matrix->element, components[matrix->variant]) &&
+           has_arithmetic(target, matrix->element) && matrix->sizes[0] % block[0] == 0 &&
+           matrix->sizes[1] % block[1] == 0;
+}
+
+const tuff_matrix_shape *tuff_shape_taking(const tuff_target *target,
+                                           const tuff_matrix_shape *sizes, tuff_values matrices)
+{
+    for (uint32_t i = 0; i < target->matrix_shape_count; i++) {
+        const tuff_matrix_shape *shape = &target->matrix_shapes[i];
+        bool takes_all = shape->m == sizes->m && shape->n == sizes->n && shape->k == sizes->k &&
+                         shape->c == shape->result;
+        for (uint32_t k = 0; k < matrices.count; k++)
+            takes_all = takes_all && takes_matrix(target, shape, matrices.items[k]);
+        if (takes_all)
+            return shape;
+    }
+    return NULL;
+}
+
+/* Lowering. */
+
+/* The !gpu.mma_matrix of one block. */
+static const tuff_type *block_of(const tuff_matrix_job *job, const tuff_type *matrix)
 {
     int64_t sizes[2];
-    tuff_block_sizes(shape, matrix->variant, sizes);
-    grid g = {(uint32_t)(matrix->sizes[0] / sizes[0]), (uint32_t)(matrix->sizes[1] / sizes[1])};
-    g.count = g.rows * g.columns;
-    tuff_type sketch = {TUFF_TYPE_MMA_MATRIX, .variant = matrix->variant, .rank = 2,
-                        .element = matrix->element, .sizes = sizes};
-    g.accessed = tuff_intern_type(b->ctx, &sketch);
-    g.block = tuff_cooperative_type(b->ctx, g.accessed);
-    return g;
+    tuff_block_sizes(job->shape, matrix->variant, sizes);
+    return tuff_intern_type(job->b->ctx,
+                            &(tuff_type){TUFF_TYPE_MMA_MATRIX, .variant = matrix->variant,
+                                         .rank = 2, .element = matrix->element, .sizes = sizes});
 }
 
-static bool block_types(tuff_builder *b, const tuff_type *type, tuff_type_list *parts, void *shape)
+static tuff_matrix_parts blocks_of(const tuff_matrix_job *job, const tuff_type *matrix)
 {
-    if (type->kind != TUFF_TYPE_MMA_MATRIX)
-        return false;
-    grid g = grid_of(b, shape, type);
-    for (uint32_t i = 0; i < g.count; i++)
-        TUFF_PUSH(b->scratch, parts, g.block);
-    return true;
+    const tuff_type *block = tuff_cooperative_type(job->b->ctx, block_of(job, matrix));
+    return (tuff_matrix_parts){block, (uint32_t)(matrix->sizes[0] / block->sizes[0]),
+                               (uint32_t)(matrix->sizes[1] / block->sizes[1])};
 }
 
-static tuff_values blocks_of(tuff_builder *b, tuff_matrix_shape *shape, tuff_value *matrix)
+static void access_blocks(const tuff_matrix_job *job, tuff_value **blocks)
 {
-    tuff_type_list types = {0};
-    block_types(b, matrix->type, &types, shape);
-    return tuff_results(tuff_make_plain(b, CAST, TUFF_VALUES(matrix), TUFF_TYPES_IN(types)));
-}
-
-static void split(tuff_builder *b, tuff_value *matrix, tuff_value_list *parts, void *shape)
-{
-    tuff_values blocks = blocks_of(b, shape, matrix);
-    for (uint32_t i = 0; i < blocks.count; i++)
-        TUFF_PUSH(b->scratch, parts, blocks.items[i]);
-}
-
-static tuff_value *join(tuff_builder *b, const tuff_type *type, tuff_values blocks, void *shape)
-{
-    (void)shape;
-    return tuff_result(tuff_make_plain(b, CAST, blocks, TUFF_TYPES(type)));
-}
-
-/* Loads into `blocks`, or stores them. */
-static void access_blocks(tuff_builder *b, tuff_matrix_shape *shape, const tuff_op *op,
-                          tuff_value **blocks)
-{
+    tuff_builder *b = job->b;
+    const tuff_op *op = job->op;
     tuff_matrix_access access = tuff_matrix_access_of(b->module, op);
-    grid g = grid_of(b, shape, access.matrix);
-    bool is_store = op->result_count == 0;
-    tuff_values stored = is_store ? blocks_of(b, shape, tuff_operand(op, 0)) : TUFF_NO_VALUES;
-    for (uint32_t i = 0; i < g.count; i++) {
-        const int64_t corner[] = {i / g.columns * g.block->sizes[0],
-                                  i % g.columns * g.block->sizes[1]};
+    tuff_matrix_parts grid = blocks_of(job, access.matrix);
+    const tuff_type *block = block_of(job, access.matrix);
+    tuff_draft draft = {op->code, .results = {&block, op->result_count},
+                        .attrs = {{TUFF_KEY_LEAD_DIMENSION, tuff_get(op, TUFF_KEY_LEAD_DIMENSION)},
+                                  {TUFF_KEY_TRANSPOSE, tuff_get(op, TUFF_KEY_TRANSPOSE)}}};
+    for (uint32_t i = 0; i < grid.rows * grid.columns; i++) {
+        const int64_t corner[] = {i / grid.columns * block->sizes[0],
+                                  i % grid.columns * block->sizes[1]};
         tuff_value *distance =
             tuff_const_index(b, corner[access.is_transposed] * access.line_stride +
                                     corner[!access.is_transposed] / access.element_lanes);
-        tuff_values operands = tuff_joined_values(b->module, TUFF_VALUES(access.memref),
-                                                  tuff_matrix_subscripts(b, &access, distance));
-        if (is_store) {
-            tuff_value *block = join(b, g.accessed, TUFF_VALUES(stored.items[i]), shape);
-            operands = tuff_joined_values(b->module, TUFF_VALUES(block), operands);
+        draft.operands = tuff_joined_values(b->module, TUFF_VALUES(access.memref),
+                                            tuff_matrix_subscripts(b, &access, distance));
+        if (op->result_count > 0) {
+            blocks[i] = tuff_cast(b, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST,
+                                  tuff_compute(b, &draft), grid.type);
+            continue;
         }
-        tuff_op *part = tuff_make(
-            b, &(tuff_draft){
-                   op->code, .operands = operands, .results = {&g.accessed, op->result_count},
-                   .attrs = {{TUFF_KEY_LEAD_DIMENSION, tuff_get(op, TUFF_KEY_LEAD_DIMENSION)},
-                             {TUFF_KEY_TRANSPOSE, tuff_get(op, TUFF_KEY_TRANSPOSE)}}});
-        if (!is_store)
-            blocks[i] = blocks_of(b, shape, tuff_result(part)).items[0];
+        tuff_value *stored =
+            tuff_cast(b, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST, blocks[i], block);
+        draft.operands = tuff_joined_values(b->module, TUFF_VALUES(stored), draft.operands);
+        tuff_make(b, &draft);
     }
 }
 
@@ -101,24 +131,23 @@ static const tuff_attr *signs_of_product(tuff_builder *b, const tuff_matrix_shap
 }
 
 /* The depth is the outer loop, so that neighbouring products do not wait for each other. */
-static void multiply_blocks(tuff_builder *b, tuff_matrix_shape *shape, const tuff_op *op,
-                            tuff_value **sums)
+static void multiply_blocks(const tuff_matrix_job *job, tuff_value **sums)
 {
-    tuff_values left = blocks_of(b, shape, tuff_operand(op, 0));
-    tuff_values right = blocks_of(b, shape, tuff_operand(op, 1));
-    tuff_values initial = blocks_of(b, shape, tuff_operand(op, 2));
-    const tuff_attr *signs = signs_of_product(b, shape, op);
-    grid g = grid_of(b, shape, tuff_result(op)->type);
-    uint32_t depth = left.count / g.rows;
+    tuff_values left = tuff_operand_parts(job, 0);
+    tuff_values right = tuff_operand_parts(job, 1);
+    tuff_values initial = tuff_operand_parts(job, 2);
+    const tuff_attr *signs = signs_of_product(job->b, job->shape, job->op);
+    tuff_matrix_parts grid = blocks_of(job, tuff_result(job->op)->type);
+    uint32_t depth = left.count / grid.rows;
     for (uint32_t k = 0; k < depth; k++) {
-        for (uint32_t i = 0; i < g.count; i++) {
-            tuff_values operands = TUFF_VALUES(left.items[i / g.columns * depth + k],
-                                               right.items[k * g.columns + i % g.columns],
+        for (uint32_t i = 0; i < initial.count; i++) {
+            tuff_values operands = TUFF_VALUES(left.items[i / grid.columns * depth + k],
+                                               right.items[k * grid.columns + i % grid.columns],
                                                k ? sums[i] : initial.items[i]);
-            sums[i] =
-                tuff_compute(b, &(tuff_draft){TUFF_SPIRV_KHR_COOPERATIVE_MATRIX_MUL_ADD,
-                                              .operands = operands, .results = TUFF_TYPES(g.block),
-                                              .attrs = {{TUFF_KEY_MATRIX_OPERANDS, signs}}});
+            sums[i] = tuff_compute(
+                job->b, &(tuff_draft){TUFF_SPIRV_KHR_COOPERATIVE_MATRIX_MUL_ADD,
+                                      .operands = operands, .results = TUFF_TYPES(grid.type),
+                                      .attrs = {{TUFF_KEY_MATRIX_OPERANDS, signs}}});
         }
     }
 }
@@ -168,90 +197,14 @@ static tuff_value *combine_own_elements(tuff_builder *b, tuff_opcode code, tuff_
     return tuff_spirv_load(b, left);
 }
 
-static void map_blocks(tuff_builder *b, tuff_matrix_shape *shape, const tuff_op *op,
-                       tuff_value **blocks)
+static tuff_value *map_block(const tuff_matrix_job *job, const tuff_type *type,
+                             tuff_values operands)
 {
-    grid g = grid_of(b, shape, tuff_result(op)->type);
-    tuff_values x = blocks_of(b, shape, tuff_operand(op, 0));
-    tuff_values y = op->operand_count > 1 ? blocks_of(b, shape, tuff_operand(op, 1)) : x;
-    tuff_opcode instruction = instruction_for(op);
-    for (uint32_t i = 0; i < g.count; i++) {
-        tuff_value *operands[] = {x.items[i], y.items[i]};
-        blocks[i] =
-            instruction == TUFF_FOREIGN
-                ? combine_own_elements(b, tuff_mma_elementwise_op(op), x.items[i], y.items[i])
-                : tuff_apply(b, instruction, g.block, (tuff_values){operands, op->operand_count});
-    }
+    tuff_opcode instruction = instruction_for(job->op);
+    if (instruction != TUFF_FOREIGN)
+        return tuff_apply(job->b, instruction, type, operands);
+    return combine_own_elements(job->b, tuff_mma_elementwise_op(job->op), operands.items[0],
+                                operands.items[1]);
 }
 
-/* Before SPIR-V 1.4 only a branch can choose between composites. */
-static void select_blocks(tuff_builder *b, tuff_matrix_shape *shape, const tuff_op *op,
-                          tuff_value **blocks)
-{
-    tuff_values x = blocks_of(b, shape, tuff_operand(op, 1));
-    tuff_values y = blocks_of(b, shape, tuff_operand(op, 2));
-    tuff_op *choice = tuff_if_begin(b, tuff_operand(op, 0), tuff_types_of(b->module, x));
-    tuff_if_else(b, choice, x);
-    tuff_end(b, choice, y);
-    for (uint32_t i = 0; i < x.count; i++)
-        blocks[i] = choice->results[i];
-}
-
-/* A constant matrix, or poison. */
-static void fill_blocks(tuff_builder *b, const grid *g, const tuff_op *op, tuff_value **blocks)
-{
-    tuff_value *filler =
-        op->operand_count ? tuff_matrix_filler(b, op) : tuff_const_bits(b, g->block->element, 0);
-    tuff_value *block =
-        tuff_apply(b, TUFF_SPIRV_COMPOSITE_CONSTRUCT, g->block, TUFF_VALUES(filler));
-    for (uint32_t i = 0; i < g->count; i++)
-        blocks[i] = block;
-}
-
-static void lower_op(tuff_builder *b, tuff_matrix_shape *shape, tuff_op *op)
-{
-    if (op->code == TUFF_GPU_SUBGROUP_MMA_STORE_MATRIX) {
-        access_blocks(b, shape, op, NULL);
-        tuff_erase_op(op);
-        return;
-    }
-    grid g = grid_of(b, shape, tuff_result(op)->type);
-    tuff_value **blocks = TUFF_NEW(b->scratch, tuff_value *, g.count);
-    if (op->code == TUFF_GPU_SUBGROUP_MMA_LOAD_MATRIX)
-        access_blocks(b, shape, op, blocks);
-    else if (op->code == TUFF_GPU_SUBGROUP_MMA_COMPUTE)
-        multiply_blocks(b, shape, op, blocks);
-    else if (op->code == TUFF_GPU_SUBGROUP_MMA_ELEMENTWISE)
-        map_blocks(b, shape, op, blocks);
-    else if (op->code == TUFF_ARITH_SELECT)
-        select_blocks(b, shape, op, blocks);
-    else
-        fill_blocks(b, &g, op, blocks);
-    tuff_replace(op, join(b, tuff_result(op)->type, (tuff_values){blocks, g.count}, shape));
-}
-
-static bool cancel_casts(tuff_builder *b, tuff_op *op, void *data)
-{
-    (void)data;
-    if (op->code != CAST || op->operand_count != 1 || !tuff_is_matrix(tuff_operand(op, 0)) ||
-        !tuff_made_by(tuff_operand(op, 0), CAST))
-        return false;
-    tuff_replace_op(op, tuff_operands(b->module, tuff_operand(op, 0)->op));
-    return true;
-}
-
-void tuff_use_matrix_units(tuff_builder *b, tuff_op *kernel, const tuff_op_list *ops,
-                           const tuff_matrix_shape *shape)
-{
-    tuff_matrix_shape sizes = *shape;
-    for (uint32_t i = 0; i < ops->count; i++) {
-        tuff_op *op = ops->items[i];
-        tuff_before(b, op);
-        if (tuff_is_structured(op))
-            tuff_split_carried_values(b, op, &(tuff_splitter){block_types, split, join, &sizes});
-        else if (!tuff_is(op, TUFF_TERMINATOR))
-            lower_op(b, &sizes, op);
-    }
-    tuff_rewrite_all(b, kernel, cancel_casts, NULL);
-    tuff_erase_dead_ops(kernel);
-}
+const tuff_matrix_method tuff_matrix_units = {blocks_of, access_blocks, multiply_blocks, map_block};

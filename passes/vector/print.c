@@ -2,12 +2,6 @@
 #include "passes/vector/lowering.h"
 #include "passes/vector/scalarize.h"
 
-static const char *const punctuation_marks[] = {
-    [TUFF_NO_PUNCTUATION] = "",      [TUFF_PUNCTUATION_NEWLINE] = "\n",
-    [TUFF_PUNCTUATION_COMMA] = ", ", [TUFF_PUNCTUATION_OPEN] = "( ",
-    [TUFF_PUNCTUATION_CLOSE] = " )",
-};
-
 static const char *conversion_for(const tuff_type *type)
 {
     if (type->kind == TUFF_TYPE_FLOAT)
@@ -22,15 +16,15 @@ static const char *conversion_for(const tuff_type *type)
 /* `( ( a, b ), ( c, d ) )` for the axes from `axis` on. A 0-D vector prints as one of one lane. */
 static void append_nested(tuff_text *format, const tuff_type *vector, uint32_t axis)
 {
-    tuff_append(format, punctuation_marks[TUFF_PUNCTUATION_OPEN]);
+    tuff_append(format, tuff_punctuation_marks[TUFF_PUNCTUATION_OPEN]);
     for (int64_t i = 0; i < (vector->rank ? vector->sizes[axis] : 1); i++) {
-        tuff_append(format, i ? punctuation_marks[TUFF_PUNCTUATION_COMMA] : "");
+        tuff_append(format, i ? tuff_punctuation_marks[TUFF_PUNCTUATION_COMMA] : "");
         if (axis + 1 < vector->rank)
             append_nested(format, vector, axis + 1);
         else
             tuff_append(format, conversion_for(vector->element));
     }
-    tuff_append(format, punctuation_marks[TUFF_PUNCTUATION_CLOSE]);
+    tuff_append(format, tuff_punctuation_marks[TUFF_PUNCTUATION_CLOSE]);
 }
 
 static tuff_value *promoted(tuff_builder *b, tuff_value *x)
@@ -55,8 +49,9 @@ void tuff_print_lanes(tuff_builder *b, const tuff_op *print, tuff_values lanes)
     else if (lanes.count > 0)
         tuff_append(&format, conversion_for(lanes.items[0]->type));
     if (!string)
-        tuff_append(&format,
-                    punctuation_marks[punctuation ? punctuation->bits : TUFF_PUNCTUATION_NEWLINE]);
+        tuff_append(
+            &format,
+            tuff_punctuation_marks[punctuation ? punctuation->bits : TUFF_PUNCTUATION_NEWLINE]);
 
     tuff_value **arguments = TUFF_NEW(b->scratch, tuff_value *, lanes.count);
     for (uint32_t i = 0; i < lanes.count; i++)

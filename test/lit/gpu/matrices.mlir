@@ -44,7 +44,7 @@ gpu.module @kernels {
   gpu.func @unaligned(%data: memref<64x64xf32>, %column: index) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %c0 = arith.constant 0 : index
     %view = memref.subview %data[0, %column] [16, 16] [1, 1] : memref<64x64xf32> to memref<16x16xf32, strided<[64, 1], offset: ?>>
-    // expected-remark @below {{plain loops: this address or leading dimension may be unaligned}}
+    // expected-remark @below {{without matrix units: this address or leading dimension may be unaligned}}
     %c = gpu.subgroup_mma_load_matrix %view[%c0, %c0] {leadDimension = 64 : index} : memref<16x16xf32, strided<[64, 1], offset: ?>> -> !c
     gpu.subgroup_mma_store_matrix %c, %data[%column, %c0] {leadDimension = 64 : index} : !c, memref<64x64xf32>
     gpu.return
