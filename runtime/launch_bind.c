@@ -110,18 +110,23 @@ static tuff_status bind_memref(const tuff_launch *launch, tuff_launch_operand *o
     tuff_launch_descriptor(launch, operand)->buffer =
         (VkDescriptorBufferInfo){view->buffer->handle, (uint64_t)start, (uint64_t)bytes};
 
-    bool is_specialized = operand->route->specialization != TUFF_ABSENT;
+    uint32_t place = operand->route->specialization;
+    bool is_specialized = place != TUFF_ABSENT && parameter->array_size == 0;
     int64_t unit = is_specialized                  ? tuff_scalar_bytes(parameter->scalar)
                    : has_dynamic_offset(parameter) ? view->element_bytes
                                                    : alignment;
     if (operand->distance != 0 && operand->distance % unit != 0)
         return refuse_address(launch, operand, unit);
     if (is_specialized) {
-        launch->specializations[operand->route->specialization] = (uint32_t)operand->distance;
-    } else if (operand->distance != 0) {
+        launch->specializations[place] = (uint32_t)operand->distance;
+        return TUFF_OK;
+    }
+    if (operand->distance != 0) {
         move_base(view, -operand->distance / unit);
         operand->distance = 0;
     }
+    if (place != TUFF_ABSENT)
+        launch->specializations[place] |= view->offset != parameter->offset;
     return TUFF_OK;
 }
 

@@ -49,7 +49,9 @@ typedef struct tuff_parameter {
 
     /* The specialization constant that holds a launch-time size. For a memref it holds the bytes
      * from the bound address to the memref's base, since a device cannot bind at every address. A
-     * memref that has none takes that distance into its dynamic offset, as elements. */
+     * memref that has none takes that distance into its dynamic offset, as elements. So does an
+     * array of memrefs, whose constant is 1 if an offset then differs from the static one, and else
+     * 0. */
     uint32_t specialization;
     uint32_t axis; /* of a workgroup size */
 

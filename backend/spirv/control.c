@@ -135,26 +135,44 @@ static void emit_switch(tuff_emitter *e, const tuff_op *op)
 typedef struct loop {
     uint32_t header, latch, merge;
     uint32_t first_phi; /* its place in the code */
-    uint32_t phi_count;
+    tuff_values arguments;
 } loop;
 
 enum { PHI_WORDS = 7, PHI_BACK_VALUE = 5 };
 
-/* Opens the header with a phi for each argument. Their values from the latch are filled in later.
- */
-static loop begin_loop(tuff_emitter *e, tuff_values arguments, const uint32_t *initial)
+/* A boolean goes around a loop as a word. NVIDIA's compiler (580) crashes on a boolean phi whose
+ * value from the latch was made before the loop. */
+static uint32_t for_loop_phi(tuff_emitter *e, const tuff_value *argument, uint32_t id)
 {
-    loop result = {.header = tuff_new_id(e), .phi_count = arguments.count};
+    if (!tuff_is_bool(argument->type))
+        return id;
+    uint32_t one = tuff_word_id(e, 1), zero = tuff_word_id(e, 0);
+    return tuff_put_value(e, SpvOpSelect, tuff_scalar_type_id(e, TUFF_I32),
+                          TUFF_WORDS(id, one, zero));
+}
+
+/* Opens the header with a phi for each argument. Their values from the latch are filled in later.
+ * `ids` holds their first values, and is overwritten. */
+static loop begin_loop(tuff_emitter *e, tuff_values arguments, uint32_t *ids)
+{
+    for (uint32_t i = 0; i < arguments.count; i++)
+        ids[i] = for_loop_phi(e, arguments.items[i], ids[i]);
+    loop result = {.header = tuff_new_id(e), .arguments = arguments};
     result.latch = tuff_new_id(e);
     result.merge = tuff_new_id(e);
     uint32_t entry = e->label;
     continue_in(e, result.header);
     result.first_phi = e->sections[TUFF_SECTION_CODE].count;
     for (uint32_t i = 0; i < arguments.count; i++) {
-        uint32_t type = phi_type(e, arguments.items[i]);
-        tuff_define_value(
-            e, arguments.items[i],
-            tuff_put_value(e, SpvOpPhi, type, TUFF_WORDS(initial[i], entry, 0, result.latch)));
+        const tuff_value *argument = arguments.items[i];
+        uint32_t type =
+            tuff_is_bool(argument->type) ? tuff_scalar_type_id(e, TUFF_I32) : phi_type(e, argument);
+        ids[i] = tuff_put_value(e, SpvOpPhi, type, TUFF_WORDS(ids[i], entry, 0, result.latch));
+    }
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        if (tuff_is_bool(arguments.items[i]->type))
+            ids[i] = tuff_emit_cmpi(e, TUFF_NE, ids[i], tuff_word_id(e, 0));
+        tuff_define_value(e, arguments.items[i], ids[i]);
     }
     return result;
 }
@@ -167,6 +185,7 @@ static void declare_loop(tuff_emitter *e, const loop *at)
 
 static void set_back_value(tuff_emitter *e, const loop *at, uint32_t phi, uint32_t value)
 {
+    value = for_loop_phi(e, at->arguments.items[phi], value);
     e->sections[TUFF_SECTION_CODE].items[at->first_phi + phi * PHI_WORDS + PHI_BACK_VALUE] = value;
 }
 
@@ -195,12 +214,12 @@ static void emit_for(tuff_emitter *e, const tuff_op *op)
     continue_in(e, at.latch);
     uint32_t type = tuff_type_id(e, arguments.items[0]->type);
     set_back_value(e, &at, 0, tuff_put_value(e, SpvOpIAdd, type, TUFF_WORDS(counter, step)));
-    branch(e, at.header);
-    begin_block(e, at.merge);
     for (uint32_t i = 0; i < op->result_count; i++) {
         set_back_value(e, &at, 1 + i, yielded[i]);
         e->value_ids[op->results[i]->id] = tuff_value_id(e, arguments.items[1 + i]);
     }
+    branch(e, at.header);
+    begin_block(e, at.merge);
 }
 
 /* A loop whose second region only yields leaves from its latch. A waterfall relies on that: some
@@ -221,7 +240,7 @@ static void emit_while(tuff_emitter *e, const tuff_op *op)
         begin_block(e, body);
     }
     const uint32_t *yielded = emit_region(e, op, 1);
-    for (uint32_t i = 0; i < at.phi_count; i++)
+    for (uint32_t i = 0; i < at.arguments.count; i++)
         set_back_value(e, &at, i, yielded[i]);
 
     continue_in(e, at.latch);

@@ -153,6 +153,7 @@ static tuff_value *sum_in(tuff_address *a, uint32_t unit)
     if (access->buffer && p->offset != TUFF_DYNAMIC) {
         tuff_value *offset = tuff_buffer_offset(a->binder, access->memory, access->buffer);
         tuff_value *distance = tuff_binary_int(a->binder->b, TUFF_ARITH_SUBI, offset, p->offset);
+        distance = tuff_binary(a->binder->b, TUFF_ARITH_MULI, distance, access->memory->distance);
         *sum = add_term(a, *sum, distance, element_bytes(p), unit);
     } else if (access->memory->distance) {
         *sum = add_term(a, *sum, access->memory->distance, 1, unit);

@@ -52,7 +52,8 @@ static void plan_grid(tuff_binder *binder)
                    tuff_ints_attr(b->ctx, TUFF_I32, binder->grid_words, 2 * TUFF_AXIS_COUNT));
 }
 
-/* The constant of a buffer holds its distance; those of the other two kinds are their values. */
+/* The constant of a buffer holds its distance, and that of an array of buffers whether any has one.
+ * Those of the other two kinds are their values. */
 static void specialize(tuff_binder *binder, tuff_memory *memory)
 {
     tuff_builder *b = binder->b;
@@ -85,7 +86,8 @@ void tuff_plan_constants(tuff_binder *binder)
         p->specialization = TUFF_ABSENT;
         binder->indexes_constants |= words && p->array_size;
         if (p->kind == TUFF_PARAMETER_WORKGROUP_SIZE || p->kind == TUFF_PARAMETER_SHARED_BYTES ||
-            (p->kind == TUFF_PARAMETER_MEMREF && !p->array_size && tuff_is_used(memory)))
+            (p->kind == TUFF_PARAMETER_MEMREF && tuff_is_used(memory) &&
+             (!p->array_size || p->offset != TUFF_DYNAMIC)))
             specialize(binder, memory);
     }
     tuff_prologue_end(binder, resume);

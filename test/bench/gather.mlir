@@ -1,5 +1,6 @@
 // Each thread sums 128 values from one of 32 tables, which are an array of descriptors.
-!table = memref<262144xf32, strided<[1], offset: ?>>
+!table = memref<262144xf32>
+!bytes = memref<33554432xi8>
 !tables = memref<32x!table>
 
 func.func @sum_from(%tables: !tables, %t: index, %i: index) -> f32 {
@@ -14,23 +15,24 @@ func.func @sum_from(%tables: !tables, %t: index, %i: index) -> f32 {
   return %sum : f32
 }
 
-func.func @split(%rows: memref<32x262144xf32>, %tables: !tables) {
+func.func @split(%rows: !bytes, %tables: !tables) {
   affine.for %t = 0 to 32 {
-    %row = memref.subview %rows[%t, 0] [1, 262144] [1, 1] : memref<32x262144xf32> to !table
+    %start = affine.apply affine_map<(t) -> (t * 1048576)>(%t)
+    %row = memref.view %rows[%start][] : !bytes to !table
     memref.store %row, %tables[%t] : !tables
   }
   return
 }
 
 // A workgroup shares its table.
-func.func @gather_uniform(%rows: memref<32x262144xf32>, %which: memref<4194304xi32>,
+func.func @gather_uniform(%rows: !bytes, %which: memref<4194304xi32>,
                           %sums: memref<4194304xf32>) {
   %c1 = arith.constant 1 : index
   %c32 = arith.constant 32 : index
   %c256 = arith.constant 256 : index
   %groups = arith.constant 16384 : index
   %tables = memref.alloca() : !tables
-  call @split(%rows, %tables) : (memref<32x262144xf32>, !tables) -> ()
+  call @split(%rows, %tables) : (!bytes, !tables) -> ()
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %groups, %gy = %c1, %gz = %c1)
              threads(%tx, %ty, %tz) in (%sx = %c256, %sy = %c1, %sz = %c1) {
     %i = gpu.global_id x
@@ -43,13 +45,13 @@ func.func @gather_uniform(%rows: memref<32x262144xf32>, %which: memref<4194304xi
 }
 
 // Each thread is told its table.
-func.func @gather_nonuniform(%rows: memref<32x262144xf32>, %which: memref<4194304xi32>,
+func.func @gather_nonuniform(%rows: !bytes, %which: memref<4194304xi32>,
                              %sums: memref<4194304xf32>) {
   %c1 = arith.constant 1 : index
   %c256 = arith.constant 256 : index
   %groups = arith.constant 16384 : index
   %tables = memref.alloca() : !tables
-  call @split(%rows, %tables) : (memref<32x262144xf32>, !tables) -> ()
+  call @split(%rows, %tables) : (!bytes, !tables) -> ()
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %groups, %gy = %c1, %gz = %c1)
              threads(%tx, %ty, %tz) in (%sx = %c256, %sy = %c1, %sz = %c1) {
     %i = gpu.global_id x

@@ -139,7 +139,7 @@ def gather(_: int) -> Iterator[Work]:
         path = HERE / "gather.mlir"
         ours = [Mlir(each, path, entry, (f"--nonuniform={each}",)) for each in strategies]
         return Work(
-            name, [rows, which, poison(thread.size)], sums[which, thread % 2048],
+            name, [rows.view(np.int8).ravel(), which, poison(thread.size)], sums[which, thread % 2048],
             512 * thread.size, "TB/s", ours, [Glsl(entry, (thread.size // 256, 1, 1), 0, 32)],
         )  # fmt: skip
 

@@ -4,6 +4,7 @@
 // RUN: %{asm} --kernel=floats --fast-math | FileCheck %s --check-prefix=FAST --implicit-check-not=NoContraction --implicit-check-not=Preserve
 // RUN: %{asm} --kernel=floats -g | FileCheck %s --check-prefix=DEBUG
 // RUN: %{asm} --kernel=barriers | FileCheck %s --check-prefix=BARRIERS
+// RUN: %{asm} --kernel=flag -O0 | FileCheck %s --check-prefix=FLAG --implicit-check-not='OpPhi %bool'
 
 gpu.module @kernels {
   // OLD:    ; Version: 1.0
@@ -49,6 +50,18 @@ gpu.module @kernels {
       gpu.barrier
       memref.store %i, %data[%i] : memref<?xindex>
     }
+    gpu.return
+  }
+
+  // NVIDIA's compiler crashes if this is a phi of booleans.
+  // FLAG: OpPhi %uint
+  // FLAG: [[WORD:%[0-9]+]] = OpPhi %uint
+  // FLAG-NEXT: OpINotEqual %bool [[WORD]] %uint_0
+  gpu.func @flag(%out: memref<i1>, %first: i1, %later: i1, %n: index) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %last = affine.for %i = 0 to %n iter_args(%flag = %first) -> i1 {
+      affine.yield %later : i1
+    }
+    memref.store %last, %out[] : memref<i1>
     gpu.return
   }
 }
