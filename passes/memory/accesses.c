@@ -328,6 +328,7 @@ static bool can_assume(const tuff_memory *memory)
 
 void tuff_plan_accesses(tuff_binder *binder)
 {
+    binder->hoped = (tuff_ranges){binder->b, tuff_hoped_zeros, binder};
     binder->proved = (tuff_ranges){binder->b, tuff_promised_zeros, binder};
     binder->assumed = (tuff_ranges){binder->b, tuff_assumed_zeros, binder};
     for (uint32_t i = 0; i < binder->accesses.count; i++)
@@ -347,21 +348,40 @@ void tuff_plan_accesses(tuff_binder *binder)
     binder->assumed = (tuff_ranges){binder->b, tuff_assumed_zeros, binder};
 }
 
-static void lower_store(tuff_binder *binder, const tuff_access *access)
+/* Returns the condition on which the access can use a better address than `careful`, or NULL if it
+ * has none. Where a scalar argument decides it, the runtime cannot, so the kernel tests it. */
+static tuff_value *find_fast_address(tuff_address *careful, tuff_address *fast)
 {
-    tuff_builder *b = binder->b;
-    tuff_values lanes = tuff_to_lanes(b, tuff_operand(access->op, 0));
-    tuff_op *choice = NULL;
-    if (gains_by_assuming(binder, access)) {
-        tuff_address fast = tuff_address_of_access(binder, access, true);
-        choice = tuff_if_begin(b, is_aligned(binder), TUFF_NO_TYPES);
-        tuff_store_lanes(&fast, lanes);
-        tuff_if_else(b, choice, TUFF_NO_VALUES);
+    tuff_binder *binder = careful->binder;
+    const tuff_access *access = careful->access;
+    uint32_t wanted = tuff_wanted_alignment(access);
+    if (careful->alignment >= wanted || !tuff_is_buffer(access->memory))
+        return NULL;
+    *fast = tuff_address_of_access(binder, access, true);
+    if (fast->alignment < wanted && tuff_may_be_aligned(binder, access, wanted)) {
+        tuff_value *condition = tuff_test_alignment(careful, wanted);
+        *fast = *careful;
+        fast->alignment = wanted;
+        return condition;
     }
-    tuff_address careful = tuff_address_of_access(binder, access, false);
-    tuff_store_lanes(&careful, lanes);
-    if (choice)
-        tuff_end(b, choice, TUFF_NO_VALUES);
+    return fast->alignment > careful->alignment ? is_aligned(binder) : NULL;
+}
+
+static void lower_store(tuff_address *careful)
+{
+    tuff_builder *b = careful->binder->b;
+    tuff_values lanes = tuff_to_lanes(b, tuff_operand(careful->access->op, 0));
+    tuff_address fast;
+    tuff_value *condition = find_fast_address(careful, &fast);
+    if (!condition) {
+        tuff_store_lanes(careful, lanes);
+        return;
+    }
+    tuff_op *choice = tuff_if_begin(b, condition, TUFF_NO_TYPES);
+    tuff_store_lanes(&fast, lanes);
+    tuff_if_else(b, choice, TUFF_NO_VALUES);
+    tuff_store_lanes(careful, lanes);
+    tuff_end(b, choice, TUFF_NO_VALUES);
 }
 
 /* Narrow lanes leave the two variants as whole words, so that the fast one need not unpack them. */
@@ -374,35 +394,30 @@ static const tuff_type *carrier_of(tuff_context *ctx, const tuff_type *type)
     return tuff_vector_1d_type(ctx, tuff_scalar_type(ctx, TUFF_I32), bytes / TUFF_WORD_BYTES);
 }
 
-static tuff_values load_either_way(tuff_binder *binder, const tuff_access *access,
-                                   tuff_address *careful)
+static tuff_values lower_load(tuff_address *careful)
 {
-    tuff_builder *b = binder->b;
-    const tuff_type *carrier = carrier_of(b->ctx, access->type);
-    tuff_address fast = tuff_address_of_access(binder, access, true);
-    tuff_op *choice = tuff_if_begin(b, is_aligned(binder), tuff_lane_types(b, carrier));
+    tuff_builder *b = careful->binder->b;
+    const tuff_type *type = careful->access->type;
+    tuff_address fast;
+    tuff_value *condition = find_fast_address(careful, &fast);
+    if (!condition)
+        return tuff_load_lanes(careful, type);
+    const tuff_type *carrier = carrier_of(b->ctx, type);
+    tuff_op *choice = tuff_if_begin(b, condition, tuff_lane_types(b, carrier));
     tuff_if_else(b, choice, tuff_load_lanes(&fast, carrier));
     tuff_values carried = tuff_end(b, choice, tuff_load_lanes(careful, carrier));
-    return take_lanes(b, pieces_of(b, carrier, carried), access->type);
-}
-
-static void lower_load(tuff_binder *binder, const tuff_access *access)
-{
-    tuff_address careful = tuff_address_of_access(binder, access, false);
-    tuff_values lanes = gains_by_assuming(binder, access)
-                            ? load_either_way(binder, access, &careful)
-                            : tuff_load_lanes(&careful, access->type);
-    if (access->type->kind == TUFF_TYPE_VECTOR)
-        tuff_replace_with_lanes(binder->b, tuff_result(access->op), lanes);
-    else
-        tuff_replace_uses(tuff_result(access->op), lanes.items[0]);
+    return take_lanes(b, pieces_of(b, carrier, carried), type);
 }
 
 void tuff_lower_access(tuff_binder *binder, const tuff_access *access)
 {
-    if (access->op->result_count > 0)
-        lower_load(binder, access);
+    tuff_op *op = access->op;
+    tuff_address address = tuff_address_of_access(binder, access, false);
+    if (op->result_count == 0)
+        lower_store(&address);
+    else if (access->type->kind == TUFF_TYPE_VECTOR)
+        tuff_replace_with_lanes(binder->b, tuff_result(op), lower_load(&address));
     else
-        lower_store(binder, access);
-    tuff_erase_op(access->op);
+        tuff_replace_uses(tuff_result(op), lower_load(&address).items[0]);
+    tuff_erase_op(op);
 }

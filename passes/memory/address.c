@@ -48,6 +48,14 @@ uint32_t tuff_assumed_zeros(const tuff_value *value, void *binder)
     return zeros_given(binder, value, true);
 }
 
+uint32_t tuff_hoped_zeros(const tuff_value *value, void *binder)
+{
+    const tuff_op *kernel = ((const tuff_binder *)binder)->kernel;
+    bool is_given = value->block == tuff_body(kernel, 0) ||
+                    tuff_made_by(value, TUFF_MEMREF_EXTRACT_STRIDED_METADATA);
+    return is_given ? tuff_trailing_zeros(TUFF_WIDE_BYTES) : 0;
+}
+
 /* Of the distance from the start of a variable to the memory's base. */
 static uint32_t base_alignment(const tuff_memory *memory, bool is_fast)
 {
@@ -101,6 +109,12 @@ tuff_address tuff_address_of_access(tuff_binder *binder, const tuff_access *acce
         a.granule = (uint32_t)tuff_min(a.granule, term_alignment(a.ranges, shift_of(access), 1));
     a.alignment = (uint32_t)tuff_max(a.granule, declared_alignment(access));
     return a;
+}
+
+bool tuff_may_be_aligned(tuff_binder *binder, const tuff_access *access, uint32_t bytes)
+{
+    uint32_t scale = tuff_alignment_of(tuff_bytes_of(access->element));
+    return term_alignment(&binder->hoped, index_of(access), scale) >= bytes;
 }
 
 /* x / divisor, for a multiple of that power of two. Dividing each summand leaves constant offsets
@@ -204,6 +218,12 @@ static tuff_value *remainder_in(tuff_address *a, uint32_t size, uint32_t step, u
     if (tuff_made_by(x, TUFF_ARITH_ADDI) && tuff_constant_int(tuff_operand(x->op, 1), &summand))
         x = tuff_binary_int(b, TUFF_ARITH_ADDI, tuff_operand(x->op, 0), summand & mask);
     return tuff_binary_int(b, TUFF_ARITH_ANDI, x, mask);
+}
+
+tuff_value *tuff_test_alignment(tuff_address *address, uint32_t bytes)
+{
+    tuff_value *excess = remainder_in(address, bytes, address->granule, 0);
+    return tuff_cmpi_int(address->binder->b, TUFF_EQ, excess, 0);
 }
 
 static tuff_value *point(tuff_address *a, const tuff_storage *storage, uint32_t at, bool to_cell)

@@ -26,6 +26,13 @@ uint32_t tuff_wanted_alignment(const tuff_access *access);
 uint32_t tuff_promised_zeros(const tuff_value *value, void *binder);
 uint32_t tuff_assumed_zeros(const tuff_value *value, void *binder);
 
+/* What is common, but never relied on: that every size and scalar of a launch is a round number. */
+uint32_t tuff_hoped_zeros(const tuff_value *value, void *binder);
+/* Whether the access's index would then have that alignment. */
+bool tuff_may_be_aligned(tuff_binder *binder, const tuff_access *access, uint32_t bytes);
+/* An i1: whether the address has it. */
+tuff_value *tuff_test_alignment(tuff_address *address, uint32_t bytes);
+
 /* To the item, or to the cell, that holds the byte `at` bytes past the address. */
 tuff_value *tuff_item_pointer(tuff_address *address, const tuff_storage *storage, uint32_t at);
 tuff_value *tuff_cell_pointer(tuff_address *address, const tuff_storage *storage, uint32_t at);

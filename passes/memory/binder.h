@@ -68,7 +68,7 @@ typedef struct tuff_binder {
     bool has_barrier, has_matrices, orders_atomics;
     bool stores_last; /* no load from a buffer can come after a store to one */
 
-    tuff_ranges proved, assumed;
+    tuff_ranges proved, assumed, hoped;
     tuff_value *is_aligned; /* whether the assumed alignments hold; NULL until it is needed */
 
     uint32_t constant_words, constants_binding, messages_binding;

@@ -52,6 +52,21 @@ gpu.module @kernels {
     gpu.return
   }
 
+  // No launch can vouch for a product of scalars, so the kernel tests the address.
+  // CHECK-LABEL: gpu.func @tested
+  // CHECK: %[[ALIGNED:.*]] = arith.cmpi eq
+  // CHECK: scf.if %[[ALIGNED]]
+  // CHECK: spirv.Store "StorageBuffer" {{.*}} : vector<4xf32>
+  // CHECK: else
+  // CHECK-COUNT-4: spirv.Store "StorageBuffer" {{.*}} : f32
+  gpu.func @tested(%out: memref<?xf32>, %pitch: index, %four: vector<4xf32>) kernel
+      attributes {known_block_size = array<i32: 8, 1, 1>} {
+    %row = gpu.thread_id x
+    %i = arith.muli %row, %pitch : index
+    vector.store %four, %out[%i] : memref<?xf32>, vector<4xf32>
+    gpu.return
+  }
+
   // Half of the alignment gives two halves, and none gives scalars.
   // CHECK-LABEL: gpu.func @unaligned
   // CHECK-NOT: scf.if

@@ -32,6 +32,16 @@ module attributes {gpu.container_module} {
       gpu.return
     }
 
+    // With a pitch of six, every other row is aligned.
+    gpu.func @negate_rows(%data: memref<?xf32>, %pitch: index) kernel {
+      %row = gpu.thread_id x
+      %i = arith.muli %row, %pitch : index
+      %four = vector.load %data[%i] : memref<?xf32>, vector<4xf32>
+      %negated = arith.negf %four : vector<4xf32>
+      vector.store %negated, %data[%i] : memref<?xf32>, vector<4xf32>
+      gpu.return
+    }
+
     gpu.func @narrow(%bytes: memref<?xi8>, %out: memref<4x8xf32>)
         workgroup(%halves: !halves, %indices: !indices) kernel {
       %c0 = arith.constant 0 : index
@@ -135,6 +145,11 @@ module attributes {gpu.container_module} {
     %row = memref.view %storage[%c0][%c1, %c6] : memref<128xi8> to memref<?x?xf32>
     gpu.launch_func @kernels::@double_tail blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
         args(%row : memref<?x?xf32>)
+    %pitch = memref.dim %row, %c1 : memref<?x?xf32>
+    gpu.launch_func @kernels::@negate_rows blocks in (%c1, %c1, %c1) threads in (%c4, %c1, %c1)
+        args(%data : memref<?xf32>, %pitch : index)
+    gpu.launch_func @kernels::@negate_rows blocks in (%c1, %c1, %c1) threads in (%c3, %c1, %c1)
+        args(%shifted : memref<?xf32>, %c9 : index)
     %data_any = memref.cast %data : memref<?xf32> to memref<*xf32>
     call @printMemrefF32(%data_any) : (memref<*xf32>) -> ()
     return
