@@ -3,6 +3,12 @@
 # Tests use the lavapipe and the layers that lie beside the Vulkan headers, so that each set of
 # packages is tested as a whole.
 set(test_environment "")
+if(TUFF_SANITIZE)
+  # A finding aborts, so that no test can take it for the failure that it expects.
+  list(APPEND test_environment ASAN_OPTIONS=abort_on_error=1
+       UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
+       LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tools/lsan.supp:print_suppressions=0)
+endif()
 if(Vulkan_FOUND)
   cmake_path(GET Vulkan_INCLUDE_DIR PARENT_PATH vulkan_prefix)
   file(GLOB lavapipe ${vulkan_prefix}/share/vulkan/icd.d/lvp_icd*.json)
@@ -16,6 +22,8 @@ if(Vulkan_FOUND)
     # A sanitizer's dlopen does not search beside the loader, and would find another layer.
     cmake_path(GET Vulkan_LIBRARY PARENT_PATH vulkan_libraries)
     list(APPEND test_environment LD_LIBRARY_PATH=${vulkan_libraries})
+    # What a driver keeps in its globals would look leaked once it was unloaded.
+    list(APPEND test_environment VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1)
   endif()
   cmake_path(APPEND vulkan_prefix share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json
              OUTPUT_VARIABLE validation_layer)
