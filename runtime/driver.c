@@ -250,14 +250,18 @@ static bool contains_in_any_case(const char *text, const char *part)
     return false;
 }
 
+bool tuff_is_lavapipe(const char *device_name)
+{
+    return strstr(device_name, "llvmpipe"); /* as it calls itself */
+}
+
 static bool is_wanted(const char *wanted, uint32_t index, const char *name)
 {
     /* Longer numbers, such as 4090, are parts of names. */
     if (strlen(wanted) <= 2 && wanted[strspn(wanted, "0123456789")] == '\0')
         return strtoul(wanted, NULL, 10) == index;
-    bool is_lavapipe = strstr(name, "llvmpipe"); /* as it calls itself */
     return contains_in_any_case(name, wanted) ||
-           (is_lavapipe && contains_in_any_case("lavapipe", wanted));
+           (tuff_is_lavapipe(name) && contains_in_any_case("lavapipe", wanted));
 }
 
 tuff_status tuff_driver_choose(const tuff_driver *vk, const char *wanted, VkPhysicalDevice *chosen,

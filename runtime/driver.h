@@ -36,6 +36,8 @@ void tuff_driver_load_device(tuff_driver *vk, VkDevice device);
 tuff_status tuff_driver_choose(const tuff_driver *vk, const char *wanted, VkPhysicalDevice *chosen,
                                uint32_t *queue_family, tuff_failure *failure);
 
+bool tuff_is_lavapipe(const char *device_name);
+
 /* False if there is no such family. */
 bool tuff_driver_queue_family(const tuff_driver *vk, VkPhysicalDevice physical, uint32_t family,
                               VkQueueFamilyProperties *properties);

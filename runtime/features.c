@@ -17,7 +17,7 @@ typedef struct tuff_vk_features {
 #include "runtime/features.def"
     VkPhysicalDeviceFloatControlsProperties float_controls;
     struct {
-        VkBool32 index64, storageBufferStorageClass;
+        VkBool32 index64, storageBufferStorageClass, sequentialAtomics;
         VkBool32 denormBehaviorIndependence, roundingModeIndependence;
         VkBool32 subgroupBasic, subgroupVote, subgroupArithmetic, subgroupBallot, subgroupShuffle;
         VkBool32 subgroupShuffleRelative, subgroupClustered, subgroupQuad;
@@ -181,6 +181,8 @@ static void read_properties(tuff_abilities *abilities, tuff_vk_features *feature
         floats.roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
     features->derived.storageBufferStorageClass =
         is_enabled(&plain_extensions[STORAGE_CLASS], info, minor);
+    /* Mesa 22.3 also takes an ordered atomic for a barrier, and loses threads at one in a loop. */
+    features->derived.sequentialAtomics = tuff_is_lavapipe(abilities->properties.deviceName);
     derive_subgroups(features, &subgroups);
     derive_subgroup_sizes(abilities, sources, subgroups.subgroupSize, &control,
                           features->size_control.subgroupSizeControl);

@@ -97,6 +97,8 @@ static void add_access(tuff_binder *binder, tuff_op *op)
     }
     binder->has_matrices |= access.type->kind == TUFF_TYPE_MMA_MATRIX;
     access.memory->has_atomics |= tuff_is_atomic(op);
+    binder->observes_atomics |=
+        tuff_is_atomic(op) && tuff_has_used_result(op) && tuff_is_buffer(access.memory);
     access.memory->has_loads |= !tuff_is(op, TUFF_WRITES);
     access.memory->has_stores |= !tuff_is(op, TUFF_READS);
     TUFF_PUSH(binder->b->scratch, &binder->accesses, access);

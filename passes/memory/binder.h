@@ -66,7 +66,8 @@ typedef struct tuff_binder {
     uint64_t workgroup_bytes; /* in the spirv.GlobalVariables that the kernel came with */
     tuff_map sizes;           /* of their types; it also marks those that are counted */
     bool has_barrier, has_matrices, orders_atomics;
-    bool stores_last; /* no load from a buffer can come after a store to one */
+    bool observes_atomics; /* it uses the result of one on a buffer, and so can wait for others */
+    bool stores_last;      /* no load from a buffer can come after a store to one */
 
     tuff_ranges proved, assumed, hoped;
     tuff_value *is_aligned; /* whether the assumed alignments hold; NULL until it is needed */

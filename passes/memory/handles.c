@@ -11,6 +11,7 @@ static void note_use(tuff_binder *binder, tuff_memory *memory, const tuff_op *us
         tuff_invalid(binder->b->module, user, "writes argument %u, which can only be read",
                      memory->argument);
     memory->has_atomics |= tuff_is_atomic(user);
+    binder->observes_atomics |= tuff_is_atomic(user) && tuff_has_used_result(user);
     memory->has_stores |= writes && !tuff_is_atomic(user);
     memory->has_loads |= !writes;
 }

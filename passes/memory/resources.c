@@ -130,17 +130,14 @@ static void find_sharing(tuff_binder *binder)
             pool.has_atomics |= memory->has_atomics;
         }
     }
-    bool has_atomics = false;
-    for (uint32_t i = 0; i < binder->argument_count; i++)
-        has_atomics |= binder->arguments[i].has_atomics;
     for (uint32_t i = 0; i < binder->argument_count; i++) {
         tuff_memory *memory = &binder->arguments[i];
         memory->may_overlap = is_unproved(memory) && members > 1 && tuff_is_written(&pool);
         const tuff_memory *whole = memory->may_overlap ? &pool : memory;
-        bool is_published = has_atomics && whole->has_loads && whole->has_stores;
+        bool is_published = binder->observes_atomics && whole->has_loads && whole->has_stores;
         memory->is_coherent =
             is_published || (binder->has_barrier && whole->has_loads && tuff_is_written(whole));
-        binder->orders_atomics |= is_published;
+        binder->orders_atomics |= is_published && !binder->b->target->sequentialAtomics;
     }
 }
 

@@ -40,6 +40,12 @@ func.func @main() {
         %size = memref.dim %data, %c0 : memref<?xi32>
         %last = arith.subi %size, %c1 : index
         %before = memref.atomic_rmw addi %new, %data[%last] : (i32, memref<?xi32>) -> i32
+        // Never true, but a result that is used makes the atomic order the accesses around it.
+        %none = arith.constant -1 : i32
+        %is_impossible = arith.cmpi eq, %before, %none : i32
+        scf.if %is_impossible {
+          memref.store %none, %data[%i] : memref<?xi32>
+        }
       }
     }
     // The lanes are together again afterwards.
