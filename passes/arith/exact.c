@@ -14,7 +14,7 @@ bool tuff_expand_cmpf(tuff_builder *b, tuff_op *op)
     return tuff_replace(op, predicate == TUFF_F_UNO ? either : tuff_not(b, either));
 }
 
-/* Otherwise a driver may take IsNan and IsInf to be false. */
+/* Otherwise a driver may take IsNan and IsInf to be false, and compare as if there were no NaNs. */
 static bool preserves_special_values(const tuff_target *target, const tuff_type *type)
 {
     if (type->width == 16)
@@ -77,12 +77,15 @@ bool tuff_expand_extremum(tuff_builder *b, tuff_op *op)
     bool orders_zeros = nan_wins && !tuff_has_fastmath(op, TUFF_FAST_NSZ);
     if (!orders_zeros && tuff_has_fastmath(op, TUFF_FAST_NNAN))
         return false;
-    if (!isnan(tuff_constant_float(b, y)))
+    bool trusts_nans = preserves_special_values(b->target, x->type);
+    if (trusts_nans && !isnan(tuff_constant_float(b, y)))
         return tuff_replace(op, extremum_with_constant(b, x, y, greatest, nan_wins));
 
     tuff_value *is_beyond = tuff_cmpf(b, greatest ? TUFF_F_OGT : TUFF_F_OLT, y, x);
     tuff_value *by_nan = tuff_is_nan(b, nan_wins ? y : x);
     tuff_value *result = tuff_select(b, tuff_binary(b, TUFF_ARITH_ORI, is_beyond, by_nan), y, x);
+    if (!trusts_nans)
+        result = tuff_select(b, tuff_is_nan(b, nan_wins ? x : y), x, result);
     if (orders_zeros) {
         tuff_value *is_tie = tuff_cmpf(b, TUFF_F_OEQ, x, y);
         result = tuff_select(b, is_tie, break_tie(b, x, y, greatest), result);

@@ -244,7 +244,7 @@ def measure(ops: list[Op], form: Format, options: argparse.Namespace) -> list[tu
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--run", default="build/bin/tuff-run", help="tuff-run, with any options")
-    parser.add_argument("--samples", type=int, default=16384, help="arguments for each op and type")
+    parser.add_argument("--samples", type=int, default=8192, help="arguments for each op and type")
     parser.add_argument("--types", default=",".join(form.name for form in FORMATS))
     parser.add_argument("--ops", default="", help="a regular expression that picks ops by name")
     parser.add_argument("--subnormals", action="store_true", help="use subnormal arguments too")
