@@ -298,10 +298,17 @@ static unsigned lane_width(const tuff_value *value)
     return tuff_lane_type(value->type)->width;
 }
 
+/* The op that made the operand of a cast. A chain of casts folds by recursion, so it is followed
+ * only through the 64 widths that tuff computes with. */
+static tuff_op *previous_cast(const tuff_op *op)
+{
+    return lane_width(left(op)) <= 64 ? left(op)->op : NULL;
+}
+
 /* Two extensions are one. After extui the sign is clear, so an extsi there is an extui. */
 tuff_value *tuff_fold_extension(tuff_builder *b, tuff_op *op)
 {
-    tuff_op *inner = left(op)->op;
+    tuff_op *inner = previous_cast(op);
     if (!inner || (inner->code != op->code && inner->code != TUFF_ARITH_EXTUI))
         return NULL;
     return tuff_cast(b, inner->code, left(inner), type_of(op));
@@ -309,7 +316,7 @@ tuff_value *tuff_fold_extension(tuff_builder *b, tuff_op *op)
 
 tuff_value *tuff_fold_trunci(tuff_builder *b, tuff_op *op)
 {
-    tuff_op *inner = left(op)->op;
+    tuff_op *inner = previous_cast(op);
     if (!inner || (inner->code != TUFF_ARITH_TRUNCI && inner->code != TUFF_ARITH_EXTUI &&
                    inner->code != TUFF_ARITH_EXTSI))
         return NULL;
