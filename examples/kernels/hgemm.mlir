@@ -16,9 +16,7 @@
 !share = vector<4x8xf16>
 
 func.func @hgemm(%a: !halves, %b: !halves, %c: !floats) {
-  %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %c16 = arith.constant 16 : index
   %c32 = arith.constant 32 : index
   %c128 = arith.constant 128 : index
   gpu.launch blocks(%tile_column, %tile_row, %bz) in (%gx = %c32, %gy = %c32, %gz = %c1)
@@ -46,12 +44,12 @@ func.func @hgemm(%a: !halves, %b: !halves, %c: !floats) {
       %next_a = affine.vector_load %a[%tile_row * 128 + %a_row, %k + %a_column] : !halves, !share
       %next_b = affine.vector_load %b[%k + %b_row, %tile_column * 128 + %b_column] : !halves, !share
 
-      %a0 = gpu.subgroup_mma_load_matrix %a_slice[%row, %c0] {leadDimension = 40 : index} : !a_slice -> !a
-      %b0 = gpu.subgroup_mma_load_matrix %b_slice[%c0, %column] {leadDimension = 136 : index} : !b_slice -> !b
-      %half = gpu.subgroup_mma_compute %a0, %b0, %sums : !a, !b -> !sums
-      %a1 = gpu.subgroup_mma_load_matrix %a_slice[%row, %c16] {leadDimension = 40 : index} : !a_slice -> !a
-      %b1 = gpu.subgroup_mma_load_matrix %b_slice[%c16, %column] {leadDimension = 136 : index} : !b_slice -> !b
-      %more = gpu.subgroup_mma_compute %a1, %b1, %half : !a, !b -> !sums
+      %more = affine.for %depth = 0 to 32 step 16 iter_args(%partial = %sums) -> !sums {
+        %left = gpu.subgroup_mma_load_matrix %a_slice[%row, %depth] {leadDimension = 40 : index} : !a_slice -> !a
+        %right = gpu.subgroup_mma_load_matrix %b_slice[%depth, %column] {leadDimension = 136 : index} : !b_slice -> !b
+        %next = gpu.subgroup_mma_compute %left, %right, %partial : !a, !b -> !sums
+        affine.yield %next : !sums
+      }
 
       gpu.barrier
       vector.store %next_a, %a_slice[%a_row, %a_column] : !a_slice, !share

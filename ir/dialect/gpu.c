@@ -1,5 +1,6 @@
 /* The gpu dialect: modules, ids, barriers, printing, and the host's ops on device memory. */
 #include "ir/dialect/gpu_shapes.h"
+#include "ir/dialect/memref.h"
 #include "ir/kernel.h"
 #include "ir/spirv_attributes.h"
 
@@ -273,11 +274,7 @@ static const tuff_shape printf_shape = {
 
 static void verify_alloc(tuff_module *module, const tuff_op *op)
 {
-    const tuff_type *type = tuff_result(op)->type;
-    uint32_t sizes = tuff_group(op, TUFF_GPU_ALLOC_SIZES).count;
-    if (sizes != tuff_dynamic_size_count(type))
-        tuff_invalid(module, op, "is given %u sizes, but '%s' has %u dynamic ones", sizes,
-                     tuff_show_type(module, type), tuff_dynamic_size_count(type));
+    tuff_verify_allocated(module, op, TUFF_GPU_ALLOC_SIZES);
 }
 
 static const tuff_shape alloc_shape = {

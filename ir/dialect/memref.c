@@ -56,14 +56,19 @@ static uint32_t symbol_count(const tuff_attr *layout)
     return count;
 }
 
-static void verify_allocation(tuff_module *module, const tuff_op *op)
+void tuff_verify_allocated(tuff_module *module, const tuff_op *op, uint32_t sizes_group)
 {
     const tuff_type *type = tuff_result(op)->type;
-    tuff_verify_dynamic_sizes(module, op, type, tuff_group(op, TUFF_ALLOC_SIZES).count);
-    uint32_t symbols = tuff_group(op, TUFF_ALLOC_SYMBOLS).count;
+    tuff_verify_dynamic_sizes(module, op, type, tuff_group(op, sizes_group).count);
+    uint32_t symbols = tuff_group(op, sizes_group + 1).count;
     if (symbols != symbol_count(type->layout))
         tuff_invalid(module, op, "needs %u operands for the symbols of its layout, but has %u",
                      symbol_count(type->layout), symbols);
+}
+
+static void verify_allocation(tuff_module *module, const tuff_op *op)
+{
+    tuff_verify_allocated(module, op, TUFF_ALLOC_SIZES);
     verify_alignment(module, op);
 }
 

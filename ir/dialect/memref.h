@@ -42,6 +42,9 @@ uint32_t tuff_dropped_dimensions(const tuff_op *subview);
 /* Where each group of a reassociation starts, and then where the last one ends. */
 void tuff_reassociation_starts(const tuff_op *reshape, uint32_t starts[TUFF_MAX_RANK + 1]);
 
+/* Checks the sizes in that operand group, and the symbols in the next, against the op's result. */
+void tuff_verify_allocated(tuff_module *module, const tuff_op *op, uint32_t sizes_group);
+
 /* Fails unless there are as many subscripts as the memref has dimensions. */
 void tuff_verify_subscripts(tuff_module *module, const tuff_op *op, const tuff_type *memref,
                             uint32_t count);
