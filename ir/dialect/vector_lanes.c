@@ -7,8 +7,7 @@ static tuff_values known_lanes(tuff_builder *b, tuff_value *vector)
     if (tuff_made_by(vector, TUFF_VECTOR_FROM_ELEMENTS))
         return tuff_operands(b->module, vector->op);
     const tuff_attr *constant = tuff_constant_of(vector);
-    bool is_dense = constant && constant->kind == TUFF_ATTR_DENSE;
-    if (!is_dense && !tuff_made_by(vector, TUFF_UB_POISON))
+    if (!constant && !tuff_made_by(vector, TUFF_UB_POISON))
         return TUFF_NO_VALUES;
 
     const tuff_type *element = vector->type->element;
@@ -16,7 +15,8 @@ static tuff_values known_lanes(tuff_builder *b, tuff_value *vector)
     tuff_value **lanes = TUFF_NEW(b->scratch, tuff_value *, count);
     /* Poison may be any value, and a constant needs no place of its own. */
     for (uint32_t i = 0; i < count; i++)
-        lanes[i] = tuff_const_bits(b, element, is_dense ? tuff_element_of(constant, i) : 0);
+        lanes[i] = tuff_const_bits(
+            b, element, constant ? tuff_constant_element(b->module, vector->op, constant, i) : 0);
     return (tuff_values){lanes, count};
 }
 

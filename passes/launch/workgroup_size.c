@@ -12,8 +12,6 @@
 
 #include <inttypes.h>
 
-#define ABI_ATTR "spirv.entry_point_abi"
-
 /* What a launch fixes: the threads along each axis, then the bytes of dynamic shared memory. */
 enum { SHARED_BYTES = TUFF_AXIS_COUNT, EXTENT_COUNT };
 
@@ -76,7 +74,7 @@ static void check_limits(tuff_builder *b, const tuff_op *op, const tuff_op *kern
 
 static tuff_entry_point_abi abi_of(tuff_module *module, const tuff_op *kernel)
 {
-    const tuff_attr *attr = tuff_get_named(kernel, ABI_ATTR);
+    const tuff_attr *attr = tuff_get_named(kernel, TUFF_ENTRY_POINT_ABI);
     return attr ? tuff_read_entry_point_abi(module, kernel, attr) : (tuff_entry_point_abi){0};
 }
 
@@ -90,8 +88,8 @@ static extents declared_extents(tuff_builder *b, const tuff_op *kernel)
         int64_t size = abi.workgroup_size[axis];
         if (known && size != 0 && size != known->ints[axis])
             tuff_invalid(b->module, kernel,
-                         "has %" PRId64 " threads along %c in its " ABI_ATTR ", but %" PRId64
-                         " in its known_block_size",
+                         "has %" PRId64 " threads along %c in its " TUFF_ENTRY_POINT_ABI
+                         ", but %" PRId64 " in its known_block_size",
                          size, "xyz"[axis], known -> ints[axis]);
         declared.of[axis] = known ? known->ints[axis] : size != 0 ? size : TUFF_DYNAMIC;
     }
@@ -178,7 +176,8 @@ static void write_extents(tuff_builder *b, const variant *v)
         abi.workgroup_size[axis] = of[axis] == TUFF_DYNAMIC ? 1 : (uint32_t)of[axis];
         is_static &= of[axis] != TUFF_DYNAMIC;
     }
-    tuff_set_named(b->module, v->kernel, ABI_ATTR, tuff_entry_point_abi_attr(b->ctx, &abi));
+    tuff_set_named(b->module, v->kernel, TUFF_ENTRY_POINT_ABI,
+                   tuff_entry_point_abi_attr(b->ctx, &abi));
     if (is_static)
         tuff_set(v->kernel, TUFF_KEY_KNOWN_BLOCK_SIZE,
                  tuff_ints_attr(b->ctx, TUFF_I32, of, TUFF_AXIS_COUNT));

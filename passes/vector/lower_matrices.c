@@ -135,7 +135,7 @@ static bool is_aligned(tuff_builder *b, tuff_ranges *ranges, const tuff_matrix_s
 static bool has_whole_subgroups(tuff_builder *b, const tuff_op *kernel)
 {
     const tuff_attr *size = tuff_get(kernel, TUFF_KEY_KNOWN_BLOCK_SIZE);
-    const tuff_attr *abi = tuff_get_named(kernel, "spirv.entry_point_abi");
+    const tuff_attr *abi = tuff_get_named(kernel, TUFF_ENTRY_POINT_ABI);
     int64_t lanes = abi ? tuff_read_entry_point_abi(b->module, kernel, abi).subgroup_size : 0;
     if (lanes == 0)
         lanes = tuff_max(tuff_target_least_subgroup(b->target),

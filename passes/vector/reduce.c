@@ -40,15 +40,36 @@ static void start_from_operand(const tuff_vector_job *job, uint32_t i)
         job->lanes[lane] = lanes.items[lane];
 }
 
+/* Lists the axes from the slowest to the fastest. Upstream moves the reduced ones to the front, in
+ * the op's own order, unless they are there already. Returns them as bits. */
+static uint32_t order_axes(const tuff_op *op, uint32_t order[TUFF_MAX_RANK])
+{
+    const tuff_attr *dimensions = tuff_get(op, TUFF_KEY_REDUCTION_DIMS);
+    uint32_t reduced = 0, count = 0;
+    for (size_t i = 0; i < (dimensions ? dimensions->count : 1); i++) {
+        uint32_t axis = dimensions ? (uint32_t)dimensions->ints[i] : 0;
+        if (!(reduced >> axis & 1))
+            order[count++] = axis;
+        reduced |= 1U << axis;
+    }
+    uint32_t moved = tuff_is_power_of_two(reduced + 1) ? 0 : reduced;
+    count = moved ? count : 0;
+    for (uint32_t axis = 0; axis < tuff_operand(op, 0)->type->rank; axis++)
+        if (!(moved >> axis & 1))
+            order[count++] = axis;
+    return reduced;
+}
+
 /* vector.reduction and vector.multi_reduction. */
 void tuff_lower_reduction(const tuff_vector_job *job)
 {
     const tuff_op *op = job->op;
     const tuff_type *source = tuff_operand(op, 0)->type;
-    const tuff_attr *dimensions = tuff_get(op, TUFF_KEY_REDUCTION_DIMS);
-    uint32_t reduced = dimensions ? 0 : 1;
-    for (size_t i = 0; dimensions && i < dimensions->count; i++)
-        reduced |= 1U << dimensions->ints[i];
+    uint32_t order[TUFF_MAX_RANK] = {0};
+    uint32_t reduced = order_axes(op, order);
+    int64_t sizes[TUFF_MAX_RANK];
+    for (uint32_t i = 0; i < source->rank; i++)
+        sizes[i] = source->sizes[order[i]];
 
     tuff_opcode combiner = combiner_of(job);
     tuff_value *const *terms = tuff_operand_lanes(job, 0);
@@ -58,13 +79,16 @@ void tuff_lower_reduction(const tuff_vector_job *job)
     else if (job->mask || combiner == TUFF_ARITH_ADDF)
         job->lanes[0] = empty_total(job->b, combiner, source->element);
 
-    int64_t at[TUFF_MAX_RANK] = {0}, lane = 0;
+    int64_t steps[TUFF_MAX_RANK] = {0}, at[TUFF_MAX_RANK] = {0};
     do {
+        for (uint32_t i = 0; i < source->rank; i++)
+            at[order[i]] = steps[i];
+        int64_t lane = tuff_lane_at(source, at);
         tuff_value **total = &job->lanes[kept_lane(source, reduced, at)];
         tuff_value *next =
             *total ? tuff_binary(job->b, combiner, *total, terms[lane]) : terms[lane];
-        *total = unless_masked(job, lane++, next, *total);
-    } while (tuff_next_position(at, source->sizes, source->rank));
+        *total = unless_masked(job, lane, next, *total);
+    } while (tuff_next_position(steps, sizes, source->rank));
 }
 
 /* As upstream has it, an inclusive scan ignores its initial value, and the second result is the

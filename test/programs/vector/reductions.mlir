@@ -49,6 +49,12 @@ func.func @exercise(%floats: memref<12xf32>, %bytes: memref<12xi8>, %two: index)
   vector.print %by_row : vector<3xf32>
   vector.print %by_column : vector<4xf32>
   vector.print %whole : f32
+  %by_columns = vector.multi_reduction <add>, %a, %start [1, 0] : vector<3x4xf32> to f32
+  vector.print %by_columns : f32
+  %cube = vector.shape_cast %flat : vector<12xf32> to vector<1x3x4xf32>
+  %one_start = vector.broadcast %start : f32 to vector<1xf32>
+  %as_listed = vector.multi_reduction <add>, %cube, %one_start [2, 1] : vector<1x3x4xf32> to vector<1xf32>
+  vector.print %as_listed : vector<1xf32>
 
   %square = vector.outerproduct %starts, %by_row : vector<3xf32>, vector<3xf32>
   %outer = vector.outerproduct %starts, %small, %ones : vector<3xf32>, vector<4xf32>
