@@ -194,19 +194,30 @@ const char *tuff_enum_name(const tuff_enum *enumeration, uint32_t value)
 /* Where the name is among a dictionary's items, or where it would go. */
 static size_t place_of_name(const tuff_attr *dictionary, const char *name, bool *found)
 {
-    size_t at = 0, count = dictionary ? dictionary->count : 0;
-    int order = 1;
-    while (at < count && (order = tuff_compare_names(dictionary->items[at]->text, name)) < 0)
-        at += 2;
-    *found = order == 0;
-    return at;
+    size_t low = 0, high = dictionary ? dictionary->count / 2 : 0;
+    *found = false;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        int order = tuff_compare_names(dictionary->items[2 * middle]->text, name);
+        if (order == 0) {
+            *found = true;
+            return 2 * middle;
+        }
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return 2 * low;
 }
 
 const tuff_attr *tuff_dictionary_get(const tuff_attr *dictionary, const char *name)
 {
+    if (!dictionary)
+        return NULL;
     bool found;
     size_t at = place_of_name(dictionary, name, &found);
-    return dictionary && found ? dictionary->items[at + 1] : NULL;
+    return found ? dictionary->items[at + 1] : NULL;
 }
 
 const tuff_attr *tuff_dictionary_with(tuff_context *ctx, const tuff_attr *dictionary,

@@ -43,6 +43,10 @@ tuff_op *tuff_insert(tuff_builder *b, tuff_op *op)
 
 tuff_op *tuff_make(tuff_builder *b, const tuff_draft *draft)
 {
+    if (b->module->value_limit != 0 && b->module->value_count > b->module->value_limit)
+        tuff_fail_at(b->module, TUFF_UNSUPPORTED, b->location,
+                     "lowering this makes its function grow by more than %d values",
+                     TUFF_MAX_EXPANDED_OPS);
     tuff_op *op = tuff_new_op(b->module, b->location, draft);
     if (b->fastmath && tuff_slot_of(op->info->shape, TUFF_KEY_FASTMATH) >= 0 &&
         !tuff_get(op, TUFF_KEY_FASTMATH))
@@ -56,6 +60,17 @@ tuff_op *tuff_make_plain(tuff_builder *b, tuff_opcode code, tuff_values operands
     return tuff_make(b, &(tuff_draft){code, .operands = operands, .results = results});
 }
 
+/* Reductions and the like verify on si32 or ui8, but arith, which they lower to, does not. */
+static void require_signless(tuff_builder *b, const tuff_op *op)
+{
+    const tuff_type *lane = tuff_lane_type(tuff_operand(op, op->operand_count - 1)->type);
+    if (lane->kind == TUFF_TYPE_INTEGER && lane->variant != TUFF_SIGNLESS &&
+        op->code != TUFF_ARITH_SELECT)
+        tuff_fail_at(b->module, TUFF_UNSUPPORTED, b->location,
+                     "arithmetic on '%s' is not supported: use the signless 'i%u'",
+                     tuff_show_type(b->module, lane), lane->width);
+}
+
 tuff_value *tuff_compute(tuff_builder *b, const tuff_draft *draft)
 {
     tuff_op *op = tuff_make(b, draft);
@@ -66,6 +81,8 @@ tuff_value *tuff_compute(tuff_builder *b, const tuff_draft *draft)
     b->cursor.before = op;
     bool folds = tuff_fold(b, op, folded);
     b->cursor = after;
+    if (!folds && op->info->eval && op->operand_count > 0)
+        require_signless(b, op);
     if (!folds)
         return tuff_result(op);
     tuff_erase_op(op);

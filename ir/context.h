@@ -80,6 +80,7 @@ struct tuff_module {
     tuff_compile_flags flags;
     bool target_was_given; /* in the flags, before it was recorded in the module */
     uint32_t value_count;  /* the next value's id */
+    uint32_t value_limit;  /* of that count, while passes run; else 0 */
     uint32_t device_index_bits;
     tuff_map symbols, constants, targets; /* caches */
     tuff_status status; /* once it is not TUFF_OK, the module can only be released */

@@ -144,3 +144,14 @@ const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op)
         tuff_map_put(&module->arena, &module->targets, declared, target);
     return target;
 }
+
+void tuff_record_target(tuff_module *module, tuff_op *op)
+{
+    const tuff_target *target = tuff_target_of(module, op);
+    char *text = tuff_alloc_raw(&module->scratch, TUFF_TARGET_TEXT_MAX, 1);
+    tuff_target_format(target, text, TUFF_TARGET_TEXT_MAX);
+    const tuff_attr *recorded = tuff_string_attr(module->ctx, text);
+    tuff_set_named(module, op, TUFF_TARGET_ATTR, recorded);
+    /* The text would read back as the same target, so it never has to be read. */
+    tuff_map_put(&module->arena, &module->targets, recorded, (void *)target);
+}

@@ -26,6 +26,8 @@ tuff_value *tuff_add_parameter(tuff_module *module, tuff_op *function, const tuf
 /* The target of the code in `op`: the one given in the flags, or else the nearest tuff.target or
  * spirv.target_env around it, or else the fallback. It lasts as long as the module. */
 const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op);
+/* Writes that target on `op` as its tuff.target. */
+void tuff_record_target(tuff_module *module, tuff_op *op);
 /* The nearest module, from `op` outwards, that declares a target; NULL if none does. */
 const tuff_op *tuff_target_declarer(const tuff_op *op);
 

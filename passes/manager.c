@@ -3,6 +3,9 @@
 
 #include "ir/kernel.h"
 
+/* Lowering may multiply the values of any function by this, whatever its size. */
+enum { USUAL_GROWTH = 32 };
+
 static bool verifies_each(const tuff_pass_plan *plan)
 {
 #ifdef TUFF_VERIFY_EACH
@@ -53,6 +56,9 @@ static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t fir
     const tuff_target *target = tuff_target_of(module, op);
     module->device_index_bits = target->index64 ? 64 : 32;
     tuff_number_values(module, op);
+    uint32_t outer_limit = module->value_limit;
+    module->value_limit = (uint32_t)tuff_min(
+        (int64_t)module->value_count * USUAL_GROWTH + TUFF_MAX_EXPANDED_OPS, INT32_MAX);
     for (uint32_t i = first; i < end; i++) {
         const tuff_pass_use *use = &plan->passes[i];
         tuff_arena_mark mark = tuff_arena_save(&module->scratch);
@@ -72,6 +78,7 @@ static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t fir
         }
         tuff_arena_restore(&module->scratch, mark);
     }
+    module->value_limit = outer_limit;
 }
 
 static bool is_anchor(const tuff_pass_use *use, const tuff_op *op, const tuff_op *root)

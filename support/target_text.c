@@ -355,22 +355,27 @@ static const uint32_t *limit_in(const tuff_target *target, const limit_row *limi
 static void write_target(tuff_writer *w, const tuff_target *target, const tuff_target *base,
                          char separator)
 {
-    tuff_writer_add(w, "%s", presets[TUFF_VERSION_MINOR(target->vulkan_version)]);
+    tuff_writer_add_text(w, presets[TUFF_VERSION_MINOR(target->vulkan_version)]);
     if (!base || target->spirv_version != base->spirv_version)
         tuff_writer_add(w, "%cspirvVersion=1.%u", separator,
                         TUFF_VERSION_MINOR(target->spirv_version));
     for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++) {
         bool on = tuff_target_has(target, feature);
-        if (!base || on != tuff_target_has(base, feature))
-            tuff_writer_add(w, "%c%c%s", separator, on ? '+' : '-', tuff_feature_name(feature));
+        if (base && on == tuff_target_has(base, feature))
+            continue;
+        tuff_writer_add_text(w, (const char[]){separator, on ? '+' : '-', '\0'});
+        tuff_writer_add_text(w, tuff_feature_name(feature));
     }
     for (const limit_row *limit = limits; limit < limits + TUFF_COUNT(limits); limit++) {
         const uint32_t *numbers = limit_in(target, limit);
         if (base && memcmp(numbers, limit_in(base, limit), limit->count * sizeof *numbers) == 0)
             continue;
-        tuff_writer_add(w, "%c%s", separator, limit->name);
-        for (unsigned i = 0; i < limit->count; i++)
-            tuff_writer_add(w, "%c%" PRIu32, i == 0 ? '=' : 'x', numbers[i]);
+        tuff_writer_add_text(w, (const char[]){separator, '\0'});
+        tuff_writer_add_text(w, limit->name);
+        for (unsigned i = 0; i < limit->count; i++) {
+            tuff_writer_add_text(w, i == 0 ? "=" : "x");
+            tuff_writer_add_int(w, numbers[i]);
+        }
     }
     for (uint32_t i = 0; i < target->matrix_shape_count; i++) {
         const tuff_matrix_shape *s = &target->matrix_shapes[i];

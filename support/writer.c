@@ -2,6 +2,7 @@
 #include "support/writer.h"
 
 #include <stdio.h>
+#include <string.h>
 
 tuff_writer tuff_writer_over(char *text, size_t capacity)
 {
@@ -14,13 +15,11 @@ void tuff_writer_add_text(tuff_writer *writer, const char *text)
 {
     size_t length = writer->length, capacity = writer->capacity;
     char *kept = writer->text;
-    for (; *text; text++, length++) {
-        if (length + 1 < capacity) {
-            kept[length] = *text;
-            kept[length + 1] = '\0';
-        }
-    }
-    writer->length = length;
+    for (; *text && length + 1 < capacity; text++)
+        kept[length++] = *text;
+    if (length < capacity)
+        kept[length] = '\0';
+    writer->length = *text ? length + strlen(text) : length;
 }
 
 void tuff_writer_add_int(tuff_writer *writer, int64_t number)

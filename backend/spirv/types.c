@@ -93,11 +93,25 @@ static bool is_basic_format(SpvImageFormat format)
            (format >= SpvImageFormatRgba32ui && format <= SpvImageFormatR32ui);
 }
 
+/* The formats come in order: floats, then signed integers, then unsigned ones. */
+static bool format_holds(SpvImageFormat format, const tuff_type *scalar)
+{
+    if (format == SpvImageFormatUnknown)
+        return true;
+    if (format < SpvImageFormatRgba32i)
+        return scalar->kind == TUFF_TYPE_FLOAT;
+    return scalar->kind == TUFF_TYPE_INTEGER &&
+           (scalar->variant == TUFF_SIGNED) == (format < SpvImageFormatRgba32ui);
+}
+
 static uint32_t declare_image(tuff_emitter *e, const tuff_type *type)
 {
     tuff_image_traits image = type->image;
     if (!is_basic_format(image.format))
         tuff_need_capability(e, SpvCapabilityStorageImageExtendedFormats, "this image format");
+    if (!format_holds(image.format, tuff_texel_scalar(e, type)))
+        tuff_invalid(e->module, e->op, "uses %s, whose format does not hold that kind of number",
+                     tuff_show_type(e->module, type));
     uint32_t texel = tuff_type_id(e, tuff_texel_scalar(e, type));
     return tuff_put_unique(e, SpvOpTypeImage, 0,
                            TUFF_WORDS(texel, image.dimension, image.depth, image.arrayed,

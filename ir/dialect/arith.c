@@ -101,8 +101,6 @@ static void verify_constant(tuff_module *module, const tuff_op *op)
     if (!(is_number || is_elements) || value->type != type)
         tuff_invalid(module, op, "needs a value of its result type %s, but has %s",
                      tuff_show_type(module, type), tuff_show_attr(module, value));
-    if (type->kind == TUFF_TYPE_INTEGER && type->variant != TUFF_SIGNLESS)
-        tuff_invalid(module, op, "needs a signless integer, not %s", tuff_show_type(module, type));
 }
 
 static const tuff_shape constant = {

@@ -460,6 +460,7 @@ static const tuff_shape load_exponent = {
     .results = {{TUFF_SAME_AS}},
     .syntax = SYNTAX(ATTR_DICT, OPERANDS(0), LITERAL(":"), TYPES(0), LITERAL(","), OPERANDS(1),
                      LITERAL(":"), TYPES(1), LITERAL("->"), TYPES(RESULT)),
+    .verify = tuff_verify_load_exponent,
 };
 
 static const tuff_shape half_packing = {

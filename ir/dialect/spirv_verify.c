@@ -3,6 +3,8 @@
 
 #include "ir/dialect/spirv.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 static void expect_type(tuff_module *module, const tuff_op *op, const char *what,
                         const tuff_type *actual, const tuff_type *expected)
 {
@@ -312,12 +314,21 @@ void tuff_verify_image_size(tuff_module *module, const tuff_op *op)
     expect_type(module, op, "result", tuff_result(op)->type, pair_of(module, TUFF_I32));
 }
 
+/* In Vulkan, bits are counted only in words, and no transcendental function takes an f64. */
+static bool takes_width(const tuff_op_info *info, uint32_t width)
+{
+    if (info->spirv == SpvOpBitCount || info->spirv == SpvOpBitReverse ||
+        info->glsl == GLSLstd450FindUMsb)
+        return width == 32;
+    return width <= 32 || info->glsl < GLSLstd450Sin || info->glsl > GLSLstd450Log2;
+}
+
 static void verify_instruction(tuff_module *module, const tuff_op *op, tuff_type_kind kind)
 {
     const tuff_type *type = tuff_result(op)->type;
     bool is_matrix = type->kind == TUFF_TYPE_SPIRV_COOPERATIVE_MATRIX && !op->info->glsl;
     const tuff_type *lane = is_matrix ? type->element : tuff_lane_type(type);
-    if (lane->kind != kind || tuff_is_bool(lane))
+    if (lane->kind != kind || tuff_is_bool(lane) || !takes_width(op->info, lane->width))
         tuff_invalid(module, op, "cannot work on %s", tuff_show_type(module, type));
 }
 
@@ -329,6 +340,13 @@ void tuff_verify_float_instruction(tuff_module *module, const tuff_op *op)
 void tuff_verify_integer_instruction(tuff_module *module, const tuff_op *op)
 {
     verify_instruction(module, op, TUFF_TYPE_INTEGER);
+}
+
+void tuff_verify_load_exponent(tuff_module *module, const tuff_op *op)
+{
+    const tuff_type *word = tuff_scalar_type(module->ctx, TUFF_I32);
+    expect_type(module, op, "exponent", tuff_operand(op, 1)->type,
+                tuff_with_element(module->ctx, tuff_result(op)->type, word));
 }
 
 void tuff_verify_half_packing(tuff_module *module, const tuff_op *op)

@@ -11,8 +11,8 @@ tuff_verify_fn tuff_verify_global_variable, tuff_verify_spec_constant, tuff_veri
     tuff_verify_pointer_access, tuff_verify_memory_order, tuff_verify_spirv_atomic,
     tuff_verify_composite_construct, tuff_verify_composite_part, tuff_verify_spirv_bitcast,
     tuff_verify_image_pairing, tuff_verify_texel_access, tuff_verify_image_size,
-    tuff_verify_float_instruction, tuff_verify_integer_instruction, tuff_verify_half_packing,
-    tuff_verify_dot;
+    tuff_verify_float_instruction, tuff_verify_integer_instruction, tuff_verify_load_exponent,
+    tuff_verify_half_packing, tuff_verify_dot;
 
 /* The type that an array of integer attributes leads to; NULL if it leads nowhere. */
 const tuff_type *tuff_part_at(const tuff_type *composite, const tuff_attr *indices);

@@ -3,19 +3,12 @@
 #include "ir/kernel.h"
 #include "passes/pass.h"
 
-static const tuff_attr *target_text(tuff_builder *b, const tuff_op *op)
-{
-    char *text = tuff_alloc_raw(b->scratch, TUFF_TARGET_TEXT_MAX, 1);
-    tuff_target_format(tuff_target_of(b->module, op), text, TUFF_TARGET_TEXT_MAX);
-    return tuff_string_attr(b->ctx, text);
-}
-
 static void attach_target(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)use;
     for (tuff_op *op = root; op; op = tuff_next_symbol(op, root))
         if (op == root || (tuff_is(op, TUFF_SYMBOL_TABLE) && tuff_target_declarer(op) == op))
-            tuff_set_named(b->module, op, TUFF_TARGET_ATTR, target_text(b, op));
+            tuff_record_target(b->module, op);
     /* The module now speaks for itself. */
     b->module->target_was_given |= b->module->flags.target != NULL;
     b->module->flags.target = NULL;
