@@ -1,5 +1,5 @@
 // Modules that verified, and then became invalid IR or invalid SPIR-V.
-// RUN: tuff-opt %s --split-input-file --verify-diagnostics --vulkan-pipeline
+// RUN: tuff-opt %s --split-input-file --verify-diagnostics --emit=spirv --all-kernels
 
 gpu.module @m {
   gpu.func @k(%v: vector<4xui8>, %out: memref<ui8>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
