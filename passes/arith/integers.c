@@ -147,13 +147,18 @@ bool tuff_expand_ctlz(tuff_builder *b, tuff_op *op)
     return replace_by_count(b, op, tuff_binary(b, TUFF_ARITH_SUBI, top, place));
 }
 
-/* Subtracting 1 sets just the trailing zeros, of all the bits that were clear. */
+/* Subtracting 1 sets just the trailing zeros, of all the bits that were clear. A narrow value is
+ * counted in a word, with a bit set above it: NVIDIA's compiler (580) gets this wrong in 16 bits.
+ */
 bool tuff_expand_cttz(tuff_builder *b, tuff_op *op)
 {
     tuff_value *x = tuff_operand(op, 0);
+    unsigned width = width_of(b, op);
+    if (width < 32)
+        x = tuff_binary_int(b, TUFF_ARITH_ORI, to_i32(b, x, false), INT64_C(1) << width);
     tuff_value *below = tuff_binary_int(b, TUFF_ARITH_ADDI, x, -1);
     tuff_value *zeros = tuff_binary(b, TUFF_ARITH_ANDI, below, tuff_not(b, x));
-    return tuff_replace(op, tuff_unary(b, TUFF_MATH_CTPOP, zeros));
+    return replace_by_count(b, op, tuff_unary(b, TUFF_MATH_CTPOP, zeros));
 }
 
 /* Integer powers, by repeated squaring in the order that upstream has. */
