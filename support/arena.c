@@ -1,10 +1,12 @@
 /* Arenas, and the jump that stands in for every check of an allocation. */
 #include "support/arena.h"
 
+#include "support/system.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 8, FIRST_CHUNK_BYTES = 8 << 10, LARGEST_CHUNK_BYTES = 1 << 20 };
+enum { ALIGNMENT = 8, FIRST_CHUNK_BYTES = 8 << 10, LARGEST_CHUNK_BYTES = TUFF_HUGE_PAGE_BYTES };
 
 struct tuff_chunk {
     tuff_chunk *older;
@@ -14,7 +16,7 @@ struct tuff_chunk {
 static void *system_allocate(void *user, size_t size)
 {
     (void)user;
-    return malloc(size);
+    return tuff_system_allocate(size);
 }
 
 static void system_release(void *user, void *memory, size_t size)
@@ -52,12 +54,12 @@ static void release_chunk(const tuff_arena *arena, tuff_chunk *chunk)
         arena->heap->allocator.release(arena->heap->allocator.user, chunk, chunk->size);
 }
 
-/* Chunks double in size, so that a small module stays small and a large one makes few calls. */
+/* Chunks grow fourfold, so that a small module stays small and a large one makes few calls. */
 static size_t next_chunk_size(const tuff_arena *arena, size_t needed)
 {
     if (arena->heap->exact)
         return needed;
-    size_t size = arena->chunk ? arena->chunk->size * 2 : FIRST_CHUNK_BYTES;
+    size_t size = arena->chunk ? arena->chunk->size * 4 : FIRST_CHUNK_BYTES;
     if (size > LARGEST_CHUNK_BYTES)
         size = LARGEST_CHUNK_BYTES;
     return size > needed ? size : needed;

@@ -1,5 +1,6 @@
 /* The operating system's services, on POSIX. */
 #define _XOPEN_SOURCE 700
+#define _DEFAULT_SOURCE /* for madvise */
 
 #include "support/system.h"
 
@@ -11,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -18,6 +20,18 @@
 enum { PATH_CAPACITY = 4096, NANOSECONDS = 1000000000 };
 
 _Static_assert(sizeof(pthread_mutex_t) <= sizeof(tuff_mutex), "a tuff_mutex holds a POSIX one");
+
+void *tuff_system_allocate(size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    void *memory;
+    if (size >= TUFF_HUGE_PAGE_BYTES && posix_memalign(&memory, TUFF_HUGE_PAGE_BYTES, size) == 0) {
+        (void)madvise(memory, size, MADV_HUGEPAGE);
+        return memory;
+    }
+#endif
+    return malloc(size);
+}
 
 uint64_t tuff_system_clock(void)
 {

@@ -7,6 +7,10 @@
 /* Nanoseconds on a clock that never goes back. */
 uint64_t tuff_system_clock(void);
 
+/* As malloc, but in huge pages where it can be: a page fault costs more than filling the page. */
+enum { TUFF_HUGE_PAGE_BYTES = 2 << 20 };
+void *tuff_system_allocate(size_t size);
+
 /* For programs: a write to a closed pipe, or past a size limit, fails and does not kill. */
 void tuff_system_ignore_write_signals(void);
 

@@ -1,6 +1,7 @@
 /* Reads a tool's input, and shows where in it a diagnostic points. */
 #include "tools/input.h"
 
+#include "support/system.h"
 #include "tools/options.h"
 
 #include <errno.h>
@@ -14,11 +15,23 @@ enum {
     SHOWN_AROUND_CARET = 120 /* bytes to each side: generated lines can be megabytes long */
 };
 
+/* Room for all of a file whose size is known, as a pipe's is not. */
+static size_t first_capacity(FILE *file)
+{
+    long start = ftell(file);
+    if (start < 0 || fseek(file, 0, SEEK_END) != 0)
+        return FIRST_CAPACITY;
+    long size = ftell(file) - start;
+    (void)fseek(file, start, SEEK_SET);
+    return size > FIRST_CAPACITY && size < LARGEST_INPUT ? (size_t)size + 1 : FIRST_CAPACITY;
+}
+
 /* Returns 0 or an errno. */
 static int read_all(FILE *file, tuff_input *input)
 {
-    for (size_t capacity = FIRST_CAPACITY; capacity <= LARGEST_INPUT; capacity *= 2) {
-        char *bytes = realloc(input->bytes, capacity);
+    for (size_t capacity = first_capacity(file); capacity <= LARGEST_INPUT; capacity *= 2) {
+        char *bytes =
+            input->bytes ? realloc(input->bytes, capacity) : tuff_system_allocate(capacity);
         if (!bytes)
             return ENOMEM;
         input->bytes = bytes;
