@@ -375,6 +375,7 @@ static uint32_t number_inside(const tuff_op *op, uint32_t next)
 void tuff_number_values(tuff_module *module, const tuff_op *op)
 {
     module->value_count = number_inside(op, 0);
+    module->has_local_ids = op != module->root;
 }
 
 uint32_t tuff_number_blocks(const tuff_region *region)

@@ -24,6 +24,8 @@ static tuff_pass_scope scope_of(const tuff_pass_plan *plan, uint32_t i)
 
 static bool is_in_scope(const tuff_pass_plan *plan, tuff_pass_scope scope, const tuff_op *op)
 {
+    if (scope == TUFF_ON_GPU_MODULES)
+        return op->code == TUFF_GPU_MODULE;
     if (!tuff_is(op, TUFF_FUNCTION) || !tuff_body(op, 0))
         return false;
     if (scope == TUFF_ON_KERNELS)
@@ -55,7 +57,8 @@ static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t fir
     const tuff_pass_hooks *hooks = plan->hooks;
     const tuff_target *target = tuff_target_of(module, op);
     module->device_index_bits = target->index64 ? 64 : 32;
-    tuff_number_values(module, op);
+    if (op != module->root || module->has_local_ids) /* a walk of a large module is not cheap */
+        tuff_number_values(module, op);
     uint32_t outer_limit = module->value_limit;
     module->value_limit = (uint32_t)tuff_min(
         (int64_t)module->value_count * USUAL_GROWTH + TUFF_MAX_EXPANDED_OPS, INT32_MAX);
@@ -110,13 +113,14 @@ static bool runs_together(const tuff_pass_plan *plan, uint32_t first, uint32_t o
            plan->passes[first].anchor_count == 0 && plan->passes[other].anchor_count == 0;
 }
 
-void tuff_run_passes(tuff_module *module, const tuff_pass_plan *plan)
+/* Runs the passes from `first` up to `last_end` on what is inside `root`. */
+static void run_range(tuff_module *module, const tuff_pass_plan *plan, uint32_t first,
+                      uint32_t last_end, tuff_op *root)
 {
-    tuff_op *root = module->root;
-    for (uint32_t first = 0, end = 0; first < plan->count; first = end) {
+    for (uint32_t end; first < last_end; first = end) {
         const tuff_pass_use *use = &plan->passes[first];
         end = first + 1;
-        while (end < plan->count && runs_together(plan, first, end))
+        while (end < last_end && runs_together(plan, first, end))
             end++;
         if (use->anchor_count == 0)
             run_inside(module, plan, first, end, root);
@@ -124,5 +128,30 @@ void tuff_run_passes(tuff_module *module, const tuff_pass_plan *plan)
             for (tuff_op *op = root; op; op = tuff_next_symbol(op, root))
                 if (is_anchor(use, op, root))
                     run_inside(module, plan, first, end, op);
+    }
+}
+
+static bool stays_in_a_gpu_module(const tuff_pass_plan *plan, uint32_t i)
+{
+    tuff_pass_scope scope = scope_of(plan, i);
+    return scope != TUFF_ON_MODULE && scope != TUFF_ON_FUNCTIONS &&
+           plan->passes[i].anchor_count == 0;
+}
+
+void tuff_run_passes(tuff_module *module, const tuff_pass_plan *plan)
+{
+    tuff_op *root = module->root;
+    for (uint32_t first = 0, end = 0; first < plan->count; first = end) {
+        bool stays = stays_in_a_gpu_module(plan, first);
+        while (end < plan->count && stays_in_a_gpu_module(plan, end) == stays)
+            end++;
+        if (!stays)
+            run_range(module, plan, first, end, root);
+        for (tuff_op *op = root; stays && op;) {
+            if (op->code == TUFF_GPU_MODULE)
+                run_range(module, plan, first, end, op);
+            op =
+                op->code == TUFF_GPU_MODULE ? tuff_walk_past(op, root) : tuff_next_symbol(op, root);
+        }
     }
 }

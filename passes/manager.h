@@ -21,7 +21,7 @@ typedef struct tuff_pass_plan {
 } tuff_pass_plan;
 
 /* Neighbouring passes of one scope all run on one function before the next is touched, while it
- * is in the cache. */
+ * is in the cache; and all those on device code run on one gpu.module before the next. */
 void tuff_run_passes(tuff_module *module, const tuff_pass_plan *plan);
 
 #endif

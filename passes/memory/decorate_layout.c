@@ -130,14 +130,14 @@ static void decorate_layout(tuff_builder *b, tuff_op *root, const tuff_pass_use 
     for (tuff_op *op = tuff_next_symbol(root, root); op; op = tuff_next_symbol(op, root))
         if (op->code == TUFF_SPIRV_GLOBAL_VARIABLE)
             decorate_global(&d, op);
-    tuff_op_list kernels = tuff_kernels(b->module, b->scratch);
-    for (uint32_t i = 0; i < kernels.count; i++)
-        decorate_kernel(&d, kernels.items[i]);
+    for (tuff_op *op = tuff_next_symbol(root, root); op; op = tuff_next_symbol(op, root))
+        if (tuff_is_kernel(op))
+            decorate_kernel(&d, op);
 }
 
 const tuff_pass tuff_pass_decorate_layout = {
     .name = "decorate-layout",
     .summary = "Give buffers their offsets, strides and blocks, and other memory none",
-    .scope = TUFF_ON_MODULE,
+    .scope = TUFF_ON_GPU_MODULES,
     .run = decorate_layout,
 };

@@ -56,6 +56,7 @@ static void load_elements(tuff_builder *b, tuff_value *array, tuff_value *pointe
 void tuff_bind_handle(tuff_binder *binder, tuff_memory *memory)
 {
     tuff_builder *b = binder->b;
+    b->location = binder->kernel->location;
     const tuff_type *type = memory->root->type;
     bool is_pointer = type->kind == TUFF_TYPE_SPIRV_POINTER;
     if (type->kind == TUFF_TYPE_SAMPLER)

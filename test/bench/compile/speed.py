@@ -127,7 +127,8 @@ class Bench:
 
     def cost_at(self, make: Callable[[int], str], size: int) -> Cost:
         source = self.write(make(size))
-        return measure([self.tuff_opt, source, "--vulkan-pipeline", "-o", self.output], 3)
+        flags = ["--vulkan-pipeline", "--verify-each=false"]
+        return measure([self.tuff_opt, source, *flags, "-o", self.output], 3)
 
     def growth(self) -> bool:
         print(f"{'Growth':<26} {'size':>6} {'time':>10} {f'at {GROWTH}x':>10} {'time':>7} memory")

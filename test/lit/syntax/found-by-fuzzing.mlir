@@ -38,8 +38,8 @@ func.func @f(%x: f32, %n: i1) {
 
 !image = !spirv.image<i32, Dim2D, NoDepth, NonArrayed, SingleSampled, NoSampler, Rgba32f>
 gpu.module @m {
+  // expected-error @below {{whose format does not hold that kind of number}}
   gpu.func @k(%image: !image, %out: memref<vector<2xi32>>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
-    // expected-error @below {{whose format does not hold that kind of number}}
     %size = spirv.ImageQuerySize %image : !image -> vector<2xi32>
     memref.store %size, %out[] : memref<vector<2xi32>>
     gpu.return
