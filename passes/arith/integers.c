@@ -148,7 +148,7 @@ bool tuff_expand_ctlz(tuff_builder *b, tuff_op *op)
 }
 
 /* Subtracting 1 sets just the trailing zeros, of all the bits that were clear. A narrow value is
- * counted in a word, with a bit set above it: NVIDIA's compiler (580) gets this wrong in 16 bits.
+ * counted in a word, with a bit set above it.
  */
 bool tuff_expand_cttz(tuff_builder *b, tuff_op *op)
 {

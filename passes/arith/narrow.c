@@ -2,7 +2,10 @@
  *
  * Arithmetic on such a type is widened, done, and narrowed again, and control flow carries it in an
  * i32. That leaves each of its values made by one cast and read by another. A cast that reads one
- * looks through those that made it to the word that they started from, and they die unused. */
+ * looks through those that made it to the word that they started from, and they die unused.
+ *
+ * Integer arithmetic is widened even where the target has the type. Scalar units are 32 bits wide
+ * anyway, and NVIDIA's compiler (580) now and then keeps stray high bits in a 16-bit result. */
 #include "ir/dialect/vector.h"
 #include "passes/arith/legalize.h"
 
@@ -59,8 +62,9 @@ static bool takes_booleans(const tuff_op *op)
 static const tuff_type *promoted_type(tuff_builder *b, const tuff_op *op, const tuff_type *type,
                                       bool any_narrow_type)
 {
+    bool is_always_wide = any_narrow_type || type->kind == TUFF_TYPE_INTEGER;
     bool stays = tuff_is_bool(type) ? takes_booleans(op)
-                 : any_narrow_type  ? type->width >= 32
+                 : is_always_wide   ? type->width >= 32
                                     : !tuff_is_emulated(b->target, type);
     if (stays)
         return type;
@@ -247,6 +251,10 @@ bool tuff_expand_resize(tuff_builder *b, tuff_op *op)
         return tuff_replace(op, tuff_cmpi_int(b, TUFF_NE, bit, 0));
     }
     tuff_value *word = leaving_word(b, op);
+    const tuff_op *narrowing = tuff_made_by(x, TUFF_ARITH_TRUNCI);
+    if (!word && narrowing && x->type->width < 32 && type->width >= 32 &&
+        tuff_operand(narrowing, 0)->type->width >= 32)
+        word = tuff_resize(b, tuff_operand(narrowing, 0), word_type(b), false);
     if (!word)
         return false;
     if (op->code != TUFF_ARITH_TRUNCI)
