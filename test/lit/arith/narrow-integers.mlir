@@ -5,7 +5,8 @@
 // CHECK:      [[LOADED:%[0-9]+]] = OpLoad %ushort
 // CHECK-NEXT: [[WIDE:%[0-9]+]] = OpSConvert %uint [[LOADED]]
 // CHECK-NEXT: [[LARGER:%[0-9]+]] = OpExtInst %uint %{{[0-9]+}} SMax [[WIDE]] %uint_1
-// CHECK-NEXT: OpBitwiseAnd %uint [[LARGER]] %uint_65535
+// CHECK-NOT:  %ushort
+// CHECK:      OpStore %{{[0-9]+}} [[LARGER]]
 gpu.module @kernels {
   gpu.func @positive(%in: memref<i16>, %out: memref<i32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
     %one = arith.constant 1 : i16
