@@ -253,6 +253,10 @@ tuff_status tuff_abilities_read(tuff_abilities *abilities, const tuff_driver *vk
 #define TUFF_LIMIT(name, source, ...) target->name = sources.source.name;
 #define TUFF_AXES(name, source, ...) memcpy(target->name, sources.source.name, sizeof target->name);
 #include "support/target.def"
+    /* Mesa 26.2 also offers them with subgroups of 16, and then crashes as it compiles a product.
+     */
+    if (tuff_is_lavapipe(abilities->properties.deviceName) && target->maxSubgroupSize != 8)
+        target->cooperativeMatrix = false;
     tuff_target_settle(target);
 #ifdef VK_KHR_cooperative_matrix
     if (target->cooperativeMatrix)
