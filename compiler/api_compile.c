@@ -145,6 +145,7 @@ static void compile(void *data)
     job *j = data;
     tuff_module *module = j->module;
     tuff_spirv *spirv = j->spirv;
+    tuff_require_kernels_in_place(module);
     tuff_lower_kernels(module, NULL);
     tuff_op_list kernels = tuff_select_kernels(module, j->options.kernel);
     spirv->kernels = TUFF_NEW(&spirv->arena, compiled_kernel, kernels.count);

@@ -23,6 +23,15 @@ const char *tuff_show_kernels(tuff_module *module, tuff_op_list kernels)
     return kernels.count ? text.bytes : "none";
 }
 
+void tuff_require_kernels_in_place(tuff_module *module)
+{
+    for (tuff_op *op = module->root; op; op = tuff_walk_into(op, module->root))
+        if (op->code == TUFF_FUNC_CALL && tuff_get_named(op, "spirv_blob"))
+            tuff_fail_at(module, TUFF_INVALID, op->location,
+                         "this launch has taken its kernel out of the module; compile the module "
+                         "as it was before its launches were converted");
+}
+
 tuff_op_list tuff_select_kernels(tuff_module *module, const char *name)
 {
     tuff_op_list all = tuff_kernels(module, &module->arena), chosen = {0};

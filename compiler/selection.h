@@ -8,6 +8,9 @@
  */
 tuff_op_list tuff_select_kernels(tuff_module *module, const char *name);
 
+/* Fails if kernels have left the module for its lowered launches, where nothing selects them. */
+void tuff_require_kernels_in_place(tuff_module *module);
+
 /* The kernels as "MODULE::NAME, ...", for a message. */
 const char *tuff_show_kernels(tuff_module *module, tuff_op_list kernels);
 

@@ -100,7 +100,7 @@ typedef struct tuff_compile_options {
     /* As for --target, or the text of a target file, as tuff_device_target gives. NULL: the
      * module's own target, or else the default. */
     const char *target;
-    const char *kernel; /* compile only this one, as NAME or MODULE::NAME; NULL: all */
+    const char *kernel; /* give only this one, as NAME or MODULE::NAME; NULL: all */
 } tuff_compile_options;
 
 /* Changes the module by a list of passes, written as for --pass-pipeline: "my-pass,cse" or

@@ -18,6 +18,7 @@ function(add_check name checker)
   list(APPEND test_environment ${arg_ENVIRONMENT})
   tuff_add_test(programs/${name}
     ${Python3_EXECUTABLE} -B test/tools/${checker} ${arg_UNPARSED_ARGUMENTS})
+  set_tests_properties(programs/${name} PROPERTIES COST 60) # so that the short tests come last
   if(arg_EXHAUSTIVE)
     set_tests_properties(programs/${name} PROPERTIES LABELS exhaustive)
   endif()

@@ -151,6 +151,13 @@ static const char *check_pass_names(const tuff_driver *driver, const char *names
     return names ? tuff_pipeline_add_text(&trial, names) : NULL;
 }
 
+/* Emitting runs the pipeline itself, but for the last step, which would remove the kernels. */
+static void drop_final_pipeline(tuff_pass_list *passes)
+{
+    if (passes->count > 0 && passes->items[passes->count - 1].pass == &tuff_pass_vulkan_pipeline)
+        passes->count--;
+}
+
 static void list_passes(tuff_driver *driver)
 {
     const tuff_pass *pass;
@@ -181,6 +188,8 @@ bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, in
         !is_fine(driver, check_pass_names(driver, s->print_before)) ||
         !is_fine(driver, check_pass_names(driver, s->print_after)))
         return false;
+    if (s->emit != TUFF_EMIT_MLIR)
+        drop_final_pipeline(&driver->pipeline.passes);
     if (!c.verify_each_is_given)
         s->verify_each = s->emit == TUFF_EMIT_MLIR;
 

@@ -157,6 +157,7 @@ void tuff_emit_module(tuff_driver *driver, const tuff_pass_hooks *hooks)
 {
     const tuff_opt_settings *s = &driver->settings;
     if (s->emit != TUFF_EMIT_MLIR) {
+        tuff_require_kernels_in_place(driver->module);
         emit_kernels(driver, hooks);
         return;
     }

@@ -20,6 +20,12 @@
 // HEADER: tuff_status my_main_launch(
 // HEADER: tuff_status my____escape_launch(
 
+// Emitting includes the pipeline, but cannot start from the pipeline's output.
+// RUN: tuff-opt %root/examples/saxpy.mlir --vulkan-pipeline --emit=spirv-asm | grep OpEntryPoint
+// RUN: tuff-opt %root/examples/saxpy.mlir --vulkan-pipeline --validate \
+// RUN:   | not tuff-opt --emit=spirv --all-kernels 2>&1 | FileCheck %s --check-prefix=GONE
+// GONE: error: this launch has taken its kernel out of the module
+
 // A failure harms no file, and leaves none.
 // RUN: echo precious > %t/kept
 // RUN: not tuff-opt %s --emit=spirv -o %t/kept 2>&1 | FileCheck %s --check-prefix=SEVERAL
