@@ -32,6 +32,7 @@ tuff_glob(compiler_sources support/*.c ir/*.c passes/*.c backend/*.c compiler/*.
 list(REMOVE_ITEM compiler_sources ${common_sources} ${interp_sources} ${validate_sources})
 tuff_add_objects(tuff-compiler-objects ${compiler_sources})
 tuff_add_library(compiler OUTPUT_NAME tuff OBJECTS tuff-compiler-objects tuff-common-objects LINK m)
+tuff_pack_relocations(tuff-compiler)
 
 tuff_add_objects(tuff-interp-objects ${interp_sources})
 

@@ -71,6 +71,20 @@ function(tuff_add_library part)
   endforeach()
 endfunction()
 
+# tuff_pack_relocations(TARGET): the op tables are mostly pointers, whose relocations would be a
+# twelfth of the library. Both the linker and the C library must know the packed form.
+function(tuff_pack_relocations target)
+  if(CMAKE_CROSSCOMPILING)
+    return()
+  endif()
+  include(CheckCSourceRuns)
+  set(CMAKE_REQUIRED_LINK_OPTIONS -pie LINKER:-z,pack-relative-relocs,--fatal-warnings)
+  check_c_source_runs("const char *text = \"\"; int main(void) { return *text; }" TUFF_HAVE_RELR)
+  if(TUFF_HAVE_RELR)
+    target_link_options(${target} PRIVATE LINKER:-z,pack-relative-relocs)
+  endif()
+endfunction()
+
 # tuff_add_program(NAME SOURCES FILE... [LINK LIBRARY...]): an executable that may use internal
 # headers.
 function(tuff_add_program name)
