@@ -78,6 +78,9 @@ const tuff_pass *const tuff_all_passes[] = {
 
 /* On the root: the pass that ended the last stage that the module has been through. */
 #define STAGE_ATTR "tuff.stage"
+/* Beside it: the version of all that the stages leave in a module. */
+#define VERSION_ATTR "tuff.version"
+enum { LOWERED_VERSION = 1 };
 
 enum { STANDARD_COUNT = TUFF_COUNT(standard) };
 
@@ -93,8 +96,19 @@ static uint32_t passes_through(const char *stage)
     return 0;
 }
 
+static void check_version(tuff_module *module)
+{
+    const tuff_attr *version = tuff_get_named(module->root, VERSION_ATTR);
+    if (version && (version->kind != TUFF_ATTR_INTEGER || version->bits != LOWERED_VERSION))
+        tuff_unsupported(module, module->root,
+                         "has " VERSION_ATTR
+                         " %s; this release reads lowered modules of version %d",
+                         tuff_show_attr(module, version), LOWERED_VERSION);
+}
+
 static uint32_t passes_done(tuff_module *module)
 {
+    check_version(module);
     const tuff_attr *stage = tuff_get_named(module->root, STAGE_ATTR);
     if (!stage)
         return 0;
@@ -119,6 +133,8 @@ static void advance(tuff_module *module, uint32_t end, const char *options,
     tuff_run_passes(module, &plan);
     tuff_set_named(module, module->root, STAGE_ATTR,
                    tuff_string_attr(module->ctx, standard[end - 1]->name));
+    tuff_set_named(module, module->root, VERSION_ATTR,
+                   tuff_int_attr(module->ctx, TUFF_I64, LOWERED_VERSION));
 }
 
 void tuff_lower_kernels(tuff_module *module, const tuff_pass_hooks *hooks)
@@ -159,6 +175,7 @@ void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uin
 
 void tuff_lower_for_interpreter(tuff_module *module, bool kernels_too)
 {
+    check_version(module);
     tuff_pass_use uses[TUFF_COUNT(for_interpreter)];
     tuff_pass_plan plan = {uses, .host_only = !kernels_too};
     for (const tuff_pass *const *pass = for_interpreter; *pass; pass++)

@@ -157,9 +157,11 @@ static void add_launch(tuff_module *module, const tuff_op *kernel, const char *n
 
 void tuff_c_header_begin(tuff_text *out)
 {
-    tuff_append(out, "/* Kernels compiled by tuff. Do not edit. Link with tuff's runtime. */\n"
-                     "#include <tuff/runtime.h>\n\n"
-                     "#include <string.h>\n");
+    tuff_append(
+        out,
+        "/* Kernels compiled by tuff, header format 1. Do not edit. Link with tuff's runtime. */\n"
+        "#include <tuff/runtime.h>\n\n"
+        "#include <string.h>\n");
 }
 
 /* The guard holds a hash, so that two different kernels of one name clash in the open. */
