@@ -80,7 +80,7 @@ struct tuff_module {
     tuff_compile_flags flags;
     bool target_was_given; /* in the flags, before it was recorded in the module */
     uint32_t value_count;  /* the next value's id */
-    bool has_local_ids;   /* some part has been numbered alone, so ids repeat across the module */
+    bool has_local_ids;    /* some part has been numbered alone, so ids repeat across the module */
     uint32_t value_limit;  /* of that count, while passes run; else 0 */
     uint32_t device_index_bits;
     tuff_map symbols, constants, targets; /* caches */

@@ -61,9 +61,8 @@ static const tuff_shape jump = {
 /* cf.cond_br %c weights([9, 1]), ^yes, ^no */
 
 static const tuff_step *const conditional_head =
-    SYNTAX(OPERANDS(TUFF_BRANCH_SELECTOR),
-           IF_ATTR(BRANCH_WEIGHTS, LITERAL("weights"), LITERAL("("), ATTR(BRANCH_WEIGHTS),
-                   LITERAL(")")));
+    SYNTAX(OPERANDS(TUFF_BRANCH_SELECTOR), IF_ATTR(BRANCH_WEIGHTS, LITERAL("weights"), LITERAL("("),
+                                                   ATTR(BRANCH_WEIGHTS), LITERAL(")")));
 
 static void parse_conditional(tuff_parser *p, tuff_parsed_op *op)
 {
@@ -130,7 +129,8 @@ static void parse_cases(tuff_parser *p, tuff_parsed_op *op, const tuff_type *typ
 
 static bool is_flag_type(const tuff_type *type)
 {
-    return type->kind == TUFF_TYPE_INTEGER && type->variant == TUFF_SIGNLESS && type->width >= 1 && type->width <= 64;
+    return type->kind == TUFF_TYPE_INTEGER && type->variant == TUFF_SIGNLESS && type->width >= 1 &&
+           type->width <= 64;
 }
 
 static void parse_multiway(tuff_parser *p, tuff_parsed_op *op)
@@ -139,7 +139,8 @@ static void parse_multiway(tuff_parser *p, tuff_parsed_op *op)
     tuff_expect(p, ":");
     const tuff_type *type = tuff_parse_type(p);
     if (!is_flag_type(type))
-        tuff_parse_error(p, "the flag of a 'cf.switch' must be a signless integer of at most 64 bits");
+        tuff_parse_error(p,
+                         "the flag of a 'cf.switch' must be a signless integer of at most 64 bits");
     tuff_type_group(p, op, TUFF_BRANCH_SELECTOR, type);
     tuff_expect(p, ",");
     tuff_expect(p, "[");
@@ -186,7 +187,8 @@ static void verify_multiway(tuff_module *module, const tuff_op *op)
 {
     const tuff_type *type = tuff_operand(op, TUFF_BRANCH_SELECTOR)->type;
     if (!is_flag_type(type))
-        tuff_invalid(module, op, "needs a flag that is a signless integer of at most 64 bits, not %s",
+        tuff_invalid(module, op,
+                     "needs a flag that is a signless integer of at most 64 bits, not %s",
                      tuff_show_type(module, type));
 
     const tuff_attr *values = tuff_get(op, TUFF_KEY_CASE_VALUES);

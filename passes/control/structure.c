@@ -168,9 +168,9 @@ static void start_op(structurer *s, const tuff_op *op)
 
 static void enter_arm(structurer *s, tuff_op *choice, uint32_t i)
 {
-    tuff_at_end(s->b, tuff_body(choice, i) ? tuff_body(choice, i)
-                                           : tuff_new_block(s->b->module, &choice->regions[i],
-                                                            TUFF_NO_TYPES));
+    tuff_at_end(s->b, tuff_body(choice, i)
+                          ? tuff_body(choice, i)
+                          : tuff_new_block(s->b->module, &choice->regions[i], TUFF_NO_TYPES));
 }
 
 static tuff_value *join_slot(structurer *s, tuff_op *choice, const flight *arms, uint32_t slot)
@@ -210,7 +210,8 @@ static bool has_repeated_case(tuff_builder *b, const tuff_op *branch)
 {
     tuff_map seen = {0};
     for (uint32_t i = 0; i + 1 < branch->successor_count; i++) {
-        const tuff_attr *value = tuff_int_attr(b->ctx, TUFF_I64, (int64_t)tuff_case_bits(branch, i));
+        const tuff_attr *value =
+            tuff_int_attr(b->ctx, TUFF_I64, (int64_t)tuff_case_bits(branch, i));
         if (tuff_map_get(&seen, value))
             return true;
         tuff_map_put(b->scratch, &seen, value, &seen);
@@ -344,8 +345,8 @@ static flight emit_guarded(structurer *s, tuff_flow_node *node, flight in, node_
     tuff_op *guard = tuff_if_begin(s->b, leads_to(s, in, node), TUFF_NO_TYPES);
     start_op(s, guard);
     flight taken = {node->entries, in.slots}, passed = {in.edges - node->entries, in.slots};
-    taken = takes_followers ? emit_sequence(s, node, false, taken)
-                            : emit_node(s, node, taken, agenda);
+    taken =
+        takes_followers ? emit_sequence(s, node, false, taken) : emit_node(s, node, taken, agenda);
     return join_arms(s, guard, (const flight[]){taken, passed});
 }
 

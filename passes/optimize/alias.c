@@ -53,8 +53,8 @@ bool tuff_access_of(tuff_op *op, tuff_access *access)
     if (!stores && op->code != TUFF_MEMREF_LOAD && op->code != TUFF_VECTOR_LOAD)
         return false;
     uint32_t first_index = 1 + stores;
-    *access = (tuff_access){op, tuff_operand(op, stores),
-                            stores ? tuff_operand(op, 0) : tuff_result(op),
-                            (tuff_span){first_index, op->operand_count - first_index}, stores};
+    *access =
+        (tuff_access){op, tuff_operand(op, stores), stores ? tuff_operand(op, 0) : tuff_result(op),
+                      (tuff_span){first_index, op->operand_count - first_index}, stores};
     return true;
 }

@@ -12,7 +12,8 @@ tuff_value *tuff_simplify_with_ranges(tuff_ranges *ranges, tuff_op *op);
 /* Erases all in a function that no effect depends on: ops, results and loop-carried values. */
 void tuff_sweep_function(tuff_builder *b, tuff_op *function);
 
-/* The iterations of an scf.for with constant bounds. False if they are not, or its counter wraps. */
+/* The iterations of an scf.for with constant bounds. False if they are not, or its counter wraps.
+ */
 bool tuff_trip_count(const tuff_builder *b, const tuff_op *loop, uint64_t *count);
 
 /* Whether running the op where it would not have run can do no harm. */

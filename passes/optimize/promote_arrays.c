@@ -17,7 +17,7 @@ typedef struct array {
 
 typedef struct variable {
     const tuff_type *type;
-    tuff_value *value;      /* NULL until it is set */
+    tuff_value *value;     /* NULL until it is set */
     const tuff_op *set_in; /* the last op that was searched and found to set it */
 } variable;
 
@@ -87,7 +87,8 @@ static void check_use(promoter *p, array *target, tuff_op *op, uint32_t operand)
         tuff_map_put(p->b->scratch, &p->arrays, tuff_result(op), target);
         return;
     }
-    int64_t first = tuff_access_of(op, &access) && operand == access.stores ? first_lane(&access) : -1;
+    int64_t first =
+        tuff_access_of(op, &access) && operand == access.stores ? first_lane(&access) : -1;
     if (first < 0 || first + tuff_element_count(access.value->type) > target->lanes ||
         !is_reached_plainly(op, target->root))
         target->is_promoted = false;
@@ -115,7 +116,8 @@ static void find_variables(promoter *p, tuff_op *root)
             find_array(p, tuff_result(op));
         for (uint32_t i = 0; i < op->operand_count && p->found.count > 0; i++) {
             tuff_value *operand = tuff_operand(op, i);
-            array *target = tuff_is_memref(operand->type) ? tuff_map_get(&p->arrays, operand) : NULL;
+            array *target =
+                tuff_is_memref(operand->type) ? tuff_map_get(&p->arrays, operand) : NULL;
             if (target)
                 check_use(p, target, op, i);
         }
@@ -132,7 +134,8 @@ static void find_variables(promoter *p, tuff_op *root)
 /* The array that the op loads from or stores to, if that is promoted. */
 static const array *array_accessed(const promoter *p, tuff_op *op, tuff_access *access)
 {
-    const array *target = tuff_access_of(op, access) ? tuff_map_get(&p->arrays, access->memref) : NULL;
+    const array *target =
+        tuff_access_of(op, access) ? tuff_map_get(&p->arrays, access->memref) : NULL;
     return target && target->is_promoted ? target : NULL;
 }
 

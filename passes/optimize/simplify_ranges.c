@@ -42,7 +42,8 @@ static tuff_value *simplify_remainder(tuff_builder *b, tuff_opcode code, operand
     bool is_natural = in.x.min >= 0 && in.y.min >= 0;
     if (is_natural && in.x.max < in.y.min)
         return in.left;
-    if (is_power_of_two(in.y) && (code == TUFF_ARITH_REMUI || is_natural || in.x.zeros >= in.y.zeros))
+    if (is_power_of_two(in.y) &&
+        (code == TUFF_ARITH_REMUI || is_natural || in.x.zeros >= in.y.zeros))
         return tuff_binary_int(b, TUFF_ARITH_ANDI, in.left, in.y.min - 1);
     if (is_natural && code != TUFF_ARITH_REMUI)
         return tuff_binary(b, TUFF_ARITH_REMUI, in.left, in.right);

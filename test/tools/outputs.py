@@ -68,9 +68,7 @@ def describe(token: str) -> str:
 
 def compare(expected_output: str, actual_output: str, tolerance: Tolerance) -> None:
     expected_lines, actual_lines = tokenize(expected_output), tokenize(actual_output)
-    for (number, expected_line), (_, actual_line) in zip(
-        expected_lines, actual_lines
-    ):
+    for (number, expected_line), (_, actual_line) in zip(expected_lines, actual_lines):
         pairs = itertools.zip_longest(expected_line, actual_line, fillvalue="")
         for position, (expected, actual) in enumerate(pairs, 1):
             if not tokens_match(expected, actual, tolerance):
