@@ -316,6 +316,9 @@ static void request_features(request *r, const tuff_driver *vk, VkPhysicalDevice
     for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
         memcpy(at_offset(&r->features, feature_offsets[feature]),
                at_offset(&supported, feature_offsets[feature]), sizeof(VkBool32));
+    /* But a CPU driver runs kernels in this process, where a stray store could land anywhere. */
+    if (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        r->features.core.robustBufferAccess = supported.core.robustBufferAccess;
 }
 
 tuff_status tuff_abilities_enable(tuff_abilities *abilities, const tuff_driver *vk,

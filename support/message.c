@@ -108,6 +108,7 @@ static const char *convert(tuff_writer *w, record *r, const char *at)
         precision = take_field(r, &at);
     }
     bool is_short = at[0] == 'h', is_char = is_short && at[1] == 'h';
+    bool is_long = !is_short && strspn(at, "lLjzt") > 0;
     at += strspn(at, "hlLjzt");
     value v;
     if (!*at || !strchr("cdiouxXaAeEfFgG", *at) || !take_value(r, &v))
@@ -125,6 +126,8 @@ static const char *convert(tuff_writer *w, record *r, const char *at)
             unsigned narrow = is_char ? 8 : 16;
             v = (value){TUFF_I16, narrow,
                         tuff_truncate((uint64_t)as_integer(v, is_signed), narrow)};
+        } else if (is_long && v.type == TUFF_INDEX) { /* as the host would see it in memory */
+            v = (value){TUFF_I64, 64, (uint64_t)as_integer(v, true)};
         }
         tuff_writer_add(w, format, width, precision, as_integer(v, is_signed));
     } else {
@@ -133,11 +136,11 @@ static const char *convert(tuff_writer *w, record *r, const char *at)
     return at + 1;
 }
 
-void tuff_message_format(tuff_writer *writer, const tuff_message *message, const uint32_t *words,
-                         uint32_t index_bits)
+const char *tuff_message_format(tuff_writer *writer, const tuff_message *message,
+                                const uint32_t *words, uint32_t index_bits)
 {
     record r = {.message = message, .words = words, .index_bits = index_bits};
-    const char *at = message->text;
+    const char *at = message->text, *copied = NULL;
     while (*at) {
         size_t plain = strcspn(at, "%");
         tuff_writer_add(writer, "%.*s", (int)plain, at);
@@ -147,6 +150,9 @@ void tuff_message_format(tuff_writer *writer, const tuff_message *message, const
         const char *end = at[1] == '%' ? NULL : convert(writer, &r, at + 1);
         if (!end)
             tuff_writer_add(writer, "%%");
+        if (!end && at[1] != '%' && !copied)
+            copied = at;
         at = end ? end : at + 1 + (at[1] == '%');
     }
+    return copied;
 }

@@ -9,9 +9,10 @@
 uint32_t tuff_message_words(const tuff_message *message, uint32_t index_bits);
 
 /* Writes what C's printf would, given the arguments as they lie in a record. Each is printed at
- * its own width, whatever length the format gives, and is converted if it is an integer where the
- * format wants a float or the other way round. A conversion that cannot be done is copied. */
-void tuff_message_format(tuff_writer *writer, const tuff_message *message, const uint32_t *words,
-                         uint32_t index_bits);
+ * its own width, whatever length the format gives, but a long index has 64 bits. It is converted if
+ * it is an integer where the format wants a float or the other way round. A conversion that cannot
+ * be done is copied; the result points at the first of these, or is NULL. */
+const char *tuff_message_format(tuff_writer *writer, const tuff_message *message,
+                                const uint32_t *words, uint32_t index_bits);
 
 #endif

@@ -1,5 +1,6 @@
 /* Allocations: their lives, and which of their bytes are current on the host and on the device. */
 #include "backend/interp/launch.h"
+#include "ir/dialect/gpu.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -76,7 +77,8 @@ tuff_allocation *tuff_live_allocation(tuff_here here, uint64_t handle)
     tuff_allocation *record = here.thread->machine->allocations.items[(uint32_t)handle];
     if (record->handle == handle)
         return record;
-    const char *name = here.site->op->info->name;
+    const tuff_op *op = here.site->op;
+    const char *name = tuff_is_lowered_launch(op) ? "gpu.launch_func" : op->info->name;
     if (handle == 0)
         tuff_fault(here.thread, here.site, "'%s' uses a memref or an image that was never set",
                    name);

@@ -2,6 +2,7 @@
 #include "backend/interp/print.h"
 
 #include "backend/interp/code.h"
+#include "ir/dialect/gpu.h"
 #include "ir/dialect/vector.h"
 #include "support/message.h"
 
@@ -51,6 +52,15 @@ void tuff_write_text(const tuff_thread *t, const tuff_site *site, tuff_text *tex
     text->size = 0;
 }
 
+static tuff_datum at_host_width(tuff_thread *t, tuff_datum indices)
+{
+    size_t count = tuff_register_count(indices.type);
+    uint64_t *wide = TUFF_NEW(tuff_temporaries(t), uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        wide[i] = (uint64_t)tuff_sign_extend(indices.bits[i], t->index_bits);
+    return (tuff_datum){wide, indices.type};
+}
+
 static void print(tuff_thread *t, const tuff_site *site)
 {
     tuff_text text = {.arena = tuff_temporaries(t)};
@@ -58,6 +68,8 @@ static void print(tuff_thread *t, const tuff_site *site)
         tuff_datum value = tuff_input_at(t, site, 0);
         if (!tuff_is_scalar(tuff_lane_type(value.type)))
             tuff_unsupported(tuff_module_of(t), site->op, "prints only numbers and vectors");
+        if (tuff_lane_type(value.type)->kind == TUFF_TYPE_INDEX)
+            value = at_host_width(t, value);
         tuff_append_value(&text, value);
     }
     const tuff_attr *string = tuff_get(site->op, TUFF_KEY_STRING_LITERAL);
@@ -74,20 +86,14 @@ static void print(tuff_thread *t, const tuff_site *site)
 static void print_formatted(tuff_thread *t, const tuff_site *site)
 {
     tuff_arena *arena = tuff_temporaries(t);
-    tuff_scalar *scalars = TUFF_NEW(arena, tuff_scalar, site->input_count);
+    tuff_message message = tuff_printf_message(tuff_module_of(t), arena, site->op);
     uint32_t *words = TUFF_NEW(arena, uint32_t, 2 * site->input_count + 1), *next = words;
     for (uint32_t i = 0; i < site->input_count; i++) {
         tuff_datum argument = tuff_input_at(t, site, i);
-        if (!tuff_scalar_of(argument.type, &scalars[i]))
-            tuff_unsupported(tuff_module_of(t), site->op, "cannot print %s",
-                             tuff_show_type(tuff_module_of(t), argument.type));
         *next++ = (uint32_t)*argument.bits;
         if (tuff_lane_bits(t, argument.type) > 32)
             *next++ = (uint32_t)(*argument.bits >> 32);
     }
-    tuff_message message = {.text = tuff_get(site->op, TUFF_KEY_FORMAT)->text,
-                            .argument_count = site->input_count,
-                            .arguments = scalars};
     tuff_writer measure = tuff_writer_over(NULL, 0);
     tuff_message_format(&measure, &message, words, t->index_bits);
     tuff_writer writer =

@@ -3,6 +3,7 @@
 #include "ir/dialect/memref.h"
 #include "ir/kernel.h"
 #include "ir/spirv_attributes.h"
+#include "support/message.h"
 
 /* Modules and terminators. */
 
@@ -260,6 +261,27 @@ static void verify_printf(tuff_module *module, const tuff_op *op)
             tuff_invalid(module, op, "prints integers, indices and floats, but operand #%u is '%s'",
                          i, tuff_show_type(module, type));
     }
+}
+
+tuff_message tuff_printf_message(tuff_module *module, tuff_arena *arena, const tuff_op *op)
+{
+    tuff_scalar *scalars = TUFF_NEW(arena, tuff_scalar, op->operand_count);
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        if (!tuff_scalar_of(tuff_operand(op, i)->type, &scalars[i]))
+            tuff_unsupported(module, op, "cannot print %s",
+                             tuff_show_type(module, tuff_operand(op, i)->type));
+    tuff_message message = {.text = tuff_get(op, TUFF_KEY_FORMAT)->text,
+                            .argument_count = op->operand_count,
+                            .arguments = scalars};
+
+    const uint32_t *zeros = TUFF_NEW(arena, uint32_t, tuff_message_words(&message, 32));
+    tuff_writer nowhere = tuff_writer_over(NULL, 0);
+    const char *conversion = tuff_message_format(&nowhere, &message, zeros, 32);
+    if (conversion)
+        tuff_invalid(module, op, "has %u operand%s, and no number to print for '%.*s'",
+                     op->operand_count, op->operand_count == 1 ? "" : "s",
+                     (int)strcspn(conversion, " \n"), conversion);
+    return message;
 }
 
 static const tuff_shape printf_shape = {

@@ -3,6 +3,7 @@
 #define TUFF_IR_DIALECT_GPU_H
 
 #include "ir/dialect/arith.h"
+#include "support/signature.h"
 
 enum { TUFF_AXIS_COUNT = 3 };
 
@@ -83,8 +84,14 @@ tuff_value *tuff_add_workgroup_attribution(tuff_module *module, tuff_op *op,
 /* The function that a gpu.launch_func names. */
 tuff_op *tuff_launched_kernel(const tuff_module *module, const tuff_op *launch);
 
+/* Whether it is the call of vulkanLaunch that a launch becomes. */
+bool tuff_is_lowered_launch(const tuff_op *op);
+
 /* Fails if a launch has clusters, which Vulkan lacks. */
 void tuff_refuse_clusters(tuff_module *module, const tuff_op *launch);
+
+/* What a gpu.printf prints. Fails unless its operands can serve every conversion of its format. */
+tuff_message tuff_printf_message(tuff_module *module, tuff_arena *arena, const tuff_op *op);
 
 /* gpu.thread_id, block_id, block_dim, grid_dim or global_id. */
 tuff_value *tuff_gpu_id(tuff_builder *b, tuff_opcode code, uint32_t axis);

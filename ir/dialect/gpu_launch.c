@@ -297,6 +297,11 @@ static void verify_clusters(tuff_module *module, const tuff_op *op)
             tuff_invalid(module, op, "needs all three cluster sizes or none");
 }
 
+bool tuff_is_lowered_launch(const tuff_op *op)
+{
+    return op->code == TUFF_FUNC_CALL && tuff_get_named(op, "spirv_blob");
+}
+
 void tuff_refuse_clusters(tuff_module *module, const tuff_op *launch)
 {
     if (tuff_group_operand(launch, TUFF_LAUNCH_CLUSTER))

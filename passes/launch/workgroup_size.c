@@ -97,31 +97,56 @@ static extents declared_extents(tuff_builder *b, const tuff_op *kernel)
     return declared;
 }
 
-static void assert_size(tuff_builder *b, tuff_op *launch, const tuff_op *kernel, uint32_t axis,
-                        int64_t size)
+/* The launch's operand in that group, or TUFF_DYNAMIC; 0 if it has none. */
+static int64_t launched_size(tuff_builder *b, tuff_op *launch, uint32_t group, tuff_map *settled)
+{
+    tuff_span operand = tuff_group(launch, group);
+    int64_t size = 0;
+    if (operand.count != 0 &&
+        !tuff_constant_int(tuff_fold_producers(b, launch, operand.first, settled), &size))
+        return TUFF_DYNAMIC;
+    return size;
+}
+
+static void assert_size(tuff_builder *b, tuff_op *launch, const tuff_op *kernel,
+                        uint32_t first_group, uint32_t axis, int64_t size)
 {
     const char *message =
-        tuff_format(b->scratch, "kernel @%s must be launched with %" PRId64 " threads along %c",
-                    tuff_symbol_name(kernel), size, "xyz"[axis]);
+        tuff_format(b->scratch, "kernel @%s must be launched with %" PRId64 " %s along %c",
+                    tuff_symbol_name(kernel), size,
+                    first_group == TUFF_LAUNCH_GRID ? "workgroups" : "threads", "xyz"[axis]);
     tuff_before(b, launch);
     tuff_value *agrees =
-        tuff_cmpi_int(b, TUFF_EQ, tuff_group_operand(launch, group_of(axis)), size);
+        tuff_cmpi_int(b, TUFF_EQ, tuff_group_operand(launch, first_group + axis), size);
     tuff_make(b, &(tuff_draft){TUFF_CF_ASSERT, .operands = TUFF_VALUES(agrees),
                                .attrs = {{TUFF_KEY_MSG, tuff_string_attr(b->ctx, message)}}});
+}
+
+/* The optimiser believes a kernel's known_grid_size, so a launch must keep to it. */
+static void check_grid(tuff_builder *b, tuff_op *launch, const tuff_op *kernel, tuff_map *settled)
+{
+    const tuff_attr *known = tuff_get(kernel, TUFF_KEY_KNOWN_GRID_SIZE);
+    for (uint32_t axis = 0; known && axis < TUFF_AXIS_COUNT; axis++) {
+        int64_t size = known->ints[axis];
+        int64_t asked = launched_size(b, launch, TUFF_LAUNCH_GRID + axis, settled);
+        if (asked == TUFF_DYNAMIC)
+            assert_size(b, launch, kernel, TUFF_LAUNCH_GRID, axis, size);
+        else if (asked != size)
+            tuff_invalid(b->module, launch,
+                         "asks for %" PRId64 " workgroups along %c, but kernel @%s has %" PRId64
+                         " in its known_grid_size",
+                         asked, "xyz"[axis], tuff_symbol_name(kernel), size);
+    }
 }
 
 static extents extents_of_launch(tuff_builder *b, tuff_op *launch, const tuff_op *kernel,
                                  const extents *declared, tuff_map *settled)
 {
     tuff_refuse_clusters(b->module, launch);
+    check_grid(b, launch, kernel, settled);
     extents asked = {{0}};
-    for (uint32_t i = 0; i < EXTENT_COUNT; i++) {
-        tuff_span operand = tuff_group(launch, group_of(i));
-        if (operand.count != 0 &&
-            !tuff_constant_int(tuff_fold_producers(b, launch, operand.first, settled),
-                               &asked.of[i]))
-            asked.of[i] = TUFF_DYNAMIC;
-    }
+    for (uint32_t i = 0; i < EXTENT_COUNT; i++)
+        asked.of[i] = launched_size(b, launch, group_of(i), settled);
     for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
         int64_t size = declared->of[axis];
         if (size == TUFF_DYNAMIC || size == asked.of[axis])
@@ -130,7 +155,7 @@ static extents extents_of_launch(tuff_builder *b, tuff_op *launch, const tuff_op
             tuff_invalid(b->module, launch,
                          "asks for a workgroup of %s threads, but kernel @%s declares %s",
                          show_size(b, &asked), tuff_symbol_name(kernel), show_size(b, declared));
-        assert_size(b, launch, kernel, axis, size);
+        assert_size(b, launch, kernel, TUFF_LAUNCH_BLOCK, axis, size);
         asked.of[axis] = size;
     }
     if (asked.of[SHARED_BYTES] < 0 && asked.of[SHARED_BYTES] != TUFF_DYNAMIC)

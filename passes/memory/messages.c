@@ -24,15 +24,12 @@ static void lower_assertion(tuff_binder *binder, tuff_value *buffer, tuff_op *op
 
 static tuff_value_list record_of(tuff_builder *b, const tuff_op *op, uint32_t number)
 {
+    tuff_message message = tuff_printf_message(b->module, b->scratch, op);
     tuff_value_list words = {0};
     tuff_value *first = tuff_const_i32(b, number);
     TUFF_PUSH(b->scratch, &words, first);
-    for (uint32_t i = 0; i < op->operand_count; i++) {
+    for (uint32_t i = 0; i < message.argument_count; i++) {
         tuff_value *argument = tuff_operand(op, i);
-        tuff_scalar scalar;
-        if (!tuff_scalar_of(argument->type, &scalar))
-            tuff_unsupported(b->module, op, "cannot print %s",
-                             tuff_show_type(b->module, argument->type));
         for (uint32_t k = 0; k * 32 < tuff_width_at(b, argument->type); k++) {
             tuff_value *word = tuff_word_of(b, argument, k);
             TUFF_PUSH(b->scratch, &words, word);

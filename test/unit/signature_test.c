@@ -77,6 +77,8 @@ START_TEST(formats_as_printf_does)
     expect_text("%d", TUFF_I16, 0xffff, "-1");
     expect_text("%u", TUFF_I16, 0xffff, "65535");
     expect_text("%ld", TUFF_INDEX, 0xfffffffe, "-2");
+    expect_text("%lx", TUFF_INDEX, 0xfffffffe, "fffffffffffffffe");
+    expect_text("%x", TUFF_INDEX, 0xfffffffe, "fffffffe");
     expect_text("%#llx", TUFF_I64, UINT64_C(1) << 63, "0x8000000000000000");
     expect_text("%hhd", TUFF_I32, 0x1ff, "-1");
     expect_text("%-3c|", TUFF_I8, 'a', "a  |");

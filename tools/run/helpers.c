@@ -1,5 +1,6 @@
 /* The external functions of upstream's runner libraries, and how a call finds its function. */
 #include "backend/interp/print.h"
+#include "ir/dialect/gpu.h"
 #include "support/spelling.h"
 #include "support/system.h"
 #include "tools/run/run.h"

@@ -176,11 +176,6 @@ static void launch(tuff_thread *t, const tuff_site *site)
                                       arguments, count));
 }
 
-bool tuff_is_lowered_launch(const tuff_op *op)
-{
-    return op->code == TUFF_FUNC_CALL && tuff_get_named(op, "spirv_blob");
-}
-
 void tuff_link_launch(tuff_session *session, tuff_site *call)
 {
     tuff_module *module = &session->module;

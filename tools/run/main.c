@@ -1,6 +1,7 @@
 /* tuff-run: reads a program, compiles its kernels for a device, and runs it. */
 #include "compiler/pipeline.h"
 #include "compiler/pipeline_text.h"
+#include "ir/dialect/gpu.h"
 #include "ir/interface.h"
 #include "ir/syntax.h"
 #include "support/system.h"

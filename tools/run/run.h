@@ -84,7 +84,6 @@ typedef struct tuff_resident {
 
 /* launch.c: calls of vulkanLaunch. */
 
-bool tuff_is_lowered_launch(const tuff_op *op);
 void tuff_link_launch(tuff_session *session, tuff_site *call);
 
 /* profile.c */

@@ -82,3 +82,18 @@ func.func @repeats() {
   vector.print %step : i32
   return
 }
+
+// A kernel's index has 32 bits, and prints as the host's does.
+// RUN: tuff-run %s --entry negative_index | FileCheck %s --check-prefix=INDEX
+// RUN: tuff-run %s --entry negative_index --device=interpreter | FileCheck %s --check-prefix=INDEX
+// INDEX: 18446744073709551615
+func.func @negative_index() {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %before = arith.subi %tx, %c1 : index
+    vector.print %before : index
+    gpu.terminator
+  }
+  return
+}

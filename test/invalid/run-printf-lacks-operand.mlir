@@ -1,0 +1,11 @@
+// ERROR: 7 %f
+// The format has two conversions, and there is one operand.
+func.func @main() {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    gpu.printf "thread %d has %f\n", %tx : index
+    gpu.terminator
+  }
+  return
+}
