@@ -103,6 +103,25 @@ static uint32_t operand_number(const tuff_op *launch, const tuff_value *paramete
     return tuff_group(launch, TUFF_LAUNCH_ARGUMENTS).first + parameter->index;
 }
 
+/* The rank of a cast that always runs, or else of every use, if all are casts that agree; or -1. */
+static int64_t rank_cast_to(const tuff_value *parameter)
+{
+    int64_t rank = -1;
+    bool all_agree = true;
+    TUFF_EACH_USE (use, parameter) {
+        if (use->user->code != TUFF_MEMREF_CAST) {
+            all_agree = false;
+            continue;
+        }
+        int64_t cast_to = tuff_result(use->user)->type->rank;
+        if (use->user->block == parameter->block)
+            return cast_to;
+        all_agree &= rank < 0 || rank == cast_to;
+        rank = cast_to;
+    }
+    return all_agree ? rank : -1;
+}
+
 /* The rank that every launch shows, or else the one that the kernel casts to; -1 if neither. */
 static int64_t rank_of(const tuff_launches *launches, const tuff_value *parameter)
 {
@@ -115,12 +134,7 @@ static int64_t rank_of(const tuff_launches *launches, const tuff_value *paramete
         all_show &= cast && (i == 0 || rank == tuff_operand(cast, 0)->type->rank);
         rank = cast ? (int64_t)tuff_operand(cast, 0)->type->rank : -1;
     }
-    if (all_show)
-        return rank;
-    TUFF_EACH_USE (use, parameter)
-        if (use->user->code == TUFF_MEMREF_CAST && use->user->block == parameter->block)
-            return tuff_result(use->user)->type->rank;
-    return -1;
+    return all_show ? rank : rank_cast_to(parameter);
 }
 
 static void retype_parameter(tuff_builder *b, tuff_op *kernel, tuff_value *parameter,
