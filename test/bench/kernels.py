@@ -138,8 +138,9 @@ def gather(_: int) -> Iterator[Work]:
     def work(name: str, which: Any, entry: str, strategies: list[str]) -> Work:
         path = HERE / "gather.mlir"
         ours = [Mlir(each, path, entry, (f"--nonuniform={each}",)) for each in strategies]
+        arrays = [rows.view(np.int8).ravel(), which, poison(thread.size)]
         return Work(
-            name, [rows.view(np.int8).ravel(), which, poison(thread.size)], sums[which, thread % 2048],
+            name, arrays, sums[which, thread % 2048],
             512 * thread.size, "TB/s", ours, [Glsl(entry, (thread.size // 256, 1, 1), 0, 32)],
         )  # fmt: skip
 
@@ -184,7 +185,7 @@ class RawVulkan:
         self.name = self.lib.raw_device_name(self.device).decode()
         self.is_cpu = self.lib.raw_device_is_cpu(self.device)
 
-    def copy(self, direction: Any, buffer: int, array: Any) -> None:
+    def copy(self, direction: Any, buffer: int | None, array: Any) -> None:
         data, size = ctypes.c_void_p(array.ctypes.data), ctypes.c_size_t(array.nbytes)
         direction(self.device, ctypes.c_void_p(buffer), data, size)
 

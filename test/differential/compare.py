@@ -70,7 +70,8 @@ def failures_among(setup: Setup, seeds: list[int]) -> list[str]:
         why = f"it printed {len(expected)} lines"
     else:
         command = [setup.oracle, size] if setup.oracle else [setup.tuff_run, "--no-cache", *way]
-        actual = lines_of(command, source.replace(*setup.planted) if setup.planted else source)
+        changed = source.replace(setup.planted[0], setup.planted[1]) if setup.planted else source
+        actual = lines_of(command, changed)
         if actual == expected:
             return []
         why = actual if isinstance(actual, str) else f"expected {expected}, got {actual}"
