@@ -152,6 +152,8 @@ static _Noreturn void reject_character(tuff_parser *p, const char *at)
     if (is_typographic(at))
         tuff_error_at(p, at, "unexpected character '%.3s': quotes, dashes and arrows must be ASCII",
                       at);
+    if (*at == '\x1B')
+        tuff_error_at(p, at, "unexpected escape character: remove the terminal's colour codes");
     if (*at > ' ' && *at < 127)
         tuff_error_at(p, at, "unexpected character '%c'%s", *at,
                       *at == '/' || *at == ';' ? "; a comment starts with //" : "");

@@ -15,7 +15,8 @@ def container(body: Iterable[str]) -> str:
 def kernel(lines: Iterable[str]) -> str:
     """A kernel whose `lines` start from the value %v0."""
     return f"""gpu.module @m {{
-gpu.func @k(%m: {BUFFER}, %n: index) kernel attributes {{known_block_size = array<i32: 64, 1, 1>}} {{
+gpu.func @k(%m: {BUFFER}, %n: index) kernel
+    attributes {{known_block_size = array<i32: 64, 1, 1>}} {{
 %t = gpu.thread_id x
 %v0 = memref.load %m[%t] : {BUFFER}
 {"".join(lines)}gpu.return
@@ -50,7 +51,8 @@ def many_blocks(count: int) -> str:
         f"cf.cond_br %c{i}, ^then{i}, ^join{i}(%v{i} : i32)\n"
         f"^then{i}:\n%w{i} = arith.muli %v{i}, %v0 : i32\n{store(f'%w{i}')}"
         f"%d{i} = arith.cmpi eq, %w{i}, %v0 : i32\n"
-        f"cf.cond_br %d{i}, {f'^join{i}(%v0 : i32)' if i % 16 else '^exit'}, ^join{i}(%w{i} : i32)\n"
+        f"cf.cond_br %d{i}, {f'^join{i}(%v0 : i32)' if i % 16 else '^exit'},"
+        f" ^join{i}(%w{i} : i32)\n"
         f"^join{i}(%v{i + 1}: i32):\n"
         for i in range(count)
     )

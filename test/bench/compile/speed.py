@@ -1,6 +1,6 @@
 """Compile speed beside upstream MLIR and shaderc, and how time and memory grow with the input.
 
-Times are CPU time, user and system, of a command and all that it starts: the median of several runs.
+Times are the median CPU time, user and system, of a command and all that it starts.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +21,7 @@ HERE = Path(__file__).parent
 UPSTREAM = "mlir-opt-22"
 TO_LLVM = ["--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"]
 GROWTH = 10
-MOST_GROWTH = 20  # caches make linear work cost somewhat more than ten times as much
+MOST_GROWTH = 30  # linear work costs more than ten times as much once it outgrows the caches
 
 Command = list[str | Path]
 
@@ -74,6 +75,9 @@ class Bench:
         path.write_text(text)
         return path
 
+    def write_made(self, make: Callable[[int], str], size: int) -> Path:
+        return self.write(make(size))
+
     def to_spirv(self, source: Path) -> Command:
         return [self.tuff_opt, source, "--emit=spirv", "--all-kernels", "-o", self.output]
 
@@ -126,7 +130,9 @@ class Bench:
         self.interpreter()
 
     def cost_at(self, make: Callable[[int], str], size: int) -> Cost:
-        source = self.write(make(size))
+        # A command's peak memory starts from this process's, so another one holds the text.
+        with ProcessPoolExecutor(1) as writer:
+            source = writer.submit(self.write_made, make, size).result()
         flags = ["--vulkan-pipeline", "--verify-each=false"]
         return measure([self.tuff_opt, source, *flags, "-o", self.output], 3)
 
