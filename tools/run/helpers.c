@@ -135,6 +135,26 @@ static void print_number(tuff_thread *t, const tuff_site *site)
     tuff_write_text(t, site, &text);
 }
 
+/* Upstream's printF16 and printBF16 take the float's bits, so programs declare them with an i16. */
+static void print_narrow(tuff_thread *t, const tuff_site *site, tuff_scalar format)
+{
+    tuff_datum x = tuff_input_at(t, site, 0);
+    double value = x.type->kind == TUFF_TYPE_FLOAT
+                       ? as_float(x.type, *x.bits)
+                       : tuff_float_from_bits(format, (uint16_t)*x.bits);
+    write_string(t, site, tuff_format(tuff_temporaries(t), "%g", value));
+}
+
+static void print_f16(tuff_thread *t, const tuff_site *site)
+{
+    print_narrow(t, site, TUFF_F16);
+}
+
+static void print_bf16(tuff_thread *t, const tuff_site *site)
+{
+    print_narrow(t, site, TUFF_BF16);
+}
+
 static void print_signed(tuff_thread *t, const tuff_site *site)
 {
     write_string(t, site, tuff_format(tuff_temporaries(t), "%" PRId64, tuff_int_input(t, site, 0)));
@@ -262,16 +282,26 @@ static void clock_in_nanoseconds(tuff_thread *t, const tuff_site *site)
 
 /* The first row whose name matches is taken. */
 static const tuff_helper runner_helpers[] = {
-    {"printMemrefShape*", "m>", print_shape},   {"printMemref*", "m>", print_memref},
-    {"printAllclose*", "FF>", print_all_close}, {"allclose*", "FF>i", all_close},
-    {"verifyMemRef*", "mm>i", verify_memref},   {"printF16", "f>", print_number},
-    {"printBF16", "f>", print_number},          {"printF32", "f>", print_number},
-    {"printF64", "f>", print_number},           {"printI64", "i>", print_signed},
-    {"printU64", "i>", print_unsigned},         {"printOpen", ">", print_mark, "( "},
-    {"printClose", ">", print_mark, " )"},      {"printComma", ">", print_mark, ", "},
-    {"printNewline", ">", print_mark, "\n"},    {"printFlops", "f>", print_flops},
-    {"fillResource*", "mn>", fill_resource},    {"rtclock", ">d", clock_in_seconds},
-    {"nanoTime", ">i", clock_in_nanoseconds},   {0},
+    {"printMemrefShape*", "m>", print_shape},
+    {"printMemref*", "m>", print_memref},
+    {"printAllclose*", "FF>", print_all_close},
+    {"allclose*", "FF>i", all_close},
+    {"verifyMemRef*", "mm>i", verify_memref},
+    {"printF16", "n>", print_f16},
+    {"printBF16", "n>", print_bf16},
+    {"printF32", "f>", print_number},
+    {"printF64", "f>", print_number},
+    {"printI64", "i>", print_signed},
+    {"printU64", "i>", print_unsigned},
+    {"printOpen", ">", print_mark, "( "},
+    {"printClose", ">", print_mark, " )"},
+    {"printComma", ">", print_mark, ", "},
+    {"printNewline", ">", print_mark, "\n"},
+    {"printFlops", "f>", print_flops},
+    {"fillResource*", "mn>", fill_resource},
+    {"rtclock", ">d", clock_in_seconds},
+    {"nanoTime", ">i", clock_in_nanoseconds},
+    {0},
 };
 
 /* Linking. */
