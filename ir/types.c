@@ -32,7 +32,7 @@ static size_t placements_bytes(const tuff_type *type)
 
 static bool same_bytes(const void *a, const void *b, size_t size)
 {
-    return size == 0 || memcmp(a, b, size) == 0;
+    return size == 0 || (a && b && memcmp(a, b, size) == 0);
 }
 
 static bool same_type(const void *item, const void *key)

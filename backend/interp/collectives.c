@@ -64,7 +64,7 @@ static void shuffle(tuff_thread *first, const tuff_site *site)
 static void rotate(tuff_thread *first, const tuff_site *site)
 {
     int64_t offset = (int64_t)tuff_get_bits(site->op, TUFF_KEY_OFFSET);
-    int64_t width = (int64_t)tuff_get_bits(site->op, TUFF_KEY_WIDTH);
+    int64_t width = tuff_int_of(tuff_get(site->op, TUFF_KEY_WIDTH));
     EACH_ACTIVE_LANE (lane, first->launch)
         read_lane_within(first->launch->lanes[lane], site, (lane + offset) % width, width);
 }
