@@ -6,6 +6,7 @@
 #include "ir/dialect/vector.h"
 #include "ir/spirv_attributes.h"
 #include "passes/collective/collective.h"
+#include "passes/resource/uniformity.h"
 
 /* A lowering gives the result for one lane of the op's first operand, which may be a vector. */
 typedef tuff_value *lowering(tuff_collective *c, tuff_value *x);
@@ -195,11 +196,13 @@ static void replace_by_number(tuff_collective *c, tuff_value *number)
     tuff_replace(c->op, tuff_resize(c->b, number, tuff_result(c->op)->type, false));
 }
 
-static void lower(tuff_collective *c)
+/* `uniformities` may be NULL. */
+static void lower(tuff_collective *c, const tuff_uniformities *uniformities)
 {
     tuff_op *op = c->op;
     tuff_before(c->b, op);
-    c->converged = tuff_get(op, TUFF_KEY_UNIFORM) || tuff_parent(op) == c->kernel;
+    c->converged = tuff_get(op, TUFF_KEY_UNIFORM) || tuff_parent(op) == c->kernel ||
+                   (uniformities && !tuff_map_get(&uniformities->partly_reached, op));
     lowering *lanewise = lanewise_lowering(op->code);
     if (lanewise) {
         replace_result(c, lower_lanewise(c, lanewise));
@@ -282,9 +285,13 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
         c.most = tuff_target_most_subgroup(b->target);
     }
     measure_workgroup(&c);
+    /* A ballot is surer: not every device brings lanes together again where it could. */
+    tuff_uniformities uniformities = {0};
+    if (!b->target->subgroupBallot)
+        uniformities = tuff_analyze_uniformity(b, kernel);
     for (uint32_t i = 0; i < ops.count; i++) {
         c.op = ops.items[i];
-        lower(&c);
+        lower(&c, b->target->subgroupBallot ? NULL : &uniformities);
     }
     if (c.uses_subgroups && c.least == c.most)
         pin_subgroup_size(&c, abi);

@@ -264,6 +264,8 @@ static void visit_block(analysis *a, const tuff_block *block, tuff_uniformity co
         note_private_writes(a, op, control);
         if (control != TUFF_WORKGROUP_UNIFORM && !a->gave_up && tuff_waits_for_workgroup(op))
             TUFF_PUSH(a->b->scratch, &a->result.stray_barriers, op);
+        if (control == TUFF_DIVERGENT && tuff_is(op, TUFF_CONVERGENT))
+            tuff_map_put(a->b->scratch, &a->result.partly_reached, op, op);
         if (op->code == TUFF_SCF_IF || op->code == TUFF_SCF_INDEX_SWITCH) {
             visit_choice(a, op, control);
         } else if (op->code == TUFF_SCF_FOR) {

@@ -14,6 +14,7 @@ typedef enum tuff_uniformity {
 typedef struct tuff_uniformities {
     TUFF_LIST(uint8_t) levels;   /* by a value's id */
     tuff_op_list stray_barriers; /* the ops that wait for a workgroup, but that only some reach */
+    tuff_map partly_reached; /* the convergent ops that only some lanes of a subgroup may reach */
 } tuff_uniformities;
 
 /* For a kernel whose control flow is structured. The result is in the scratch arena. */
