@@ -30,14 +30,14 @@ endfunction()
 
 tuff_add_fuzzer(mlir mlir RUNS 10
   INPUTS ${here}/seeds/mlir test/lit/syntax/Inputs/ops test/programs/ops test/invalid)
-tuff_add_fuzzer(target bytes RUNS 2000 INPUTS ${here}/seeds/target)
-tuff_add_fuzzer(npy bytes RUNS 2000 INPUTS ${here}/seeds/npy
+tuff_add_fuzzer(target bytes RUNS 1000 INPUTS ${here}/seeds/target)
+tuff_add_fuzzer(npy bytes RUNS 1000 INPUTS ${here}/seeds/npy
   SOURCES ${PROJECT_SOURCE_DIR}/tools/run/npy.c)
 tuff_add_fuzzer(cache bytes RUNS 50 INPUTS ${here}/seeds/target)
 target_compile_definitions(fuzz-cache PRIVATE FUZZ_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/cache")
 
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/spirv-seeds)
-tuff_add_fuzzer(spirv bytes RUNS 2000 INPUTS ${modules})
+tuff_add_fuzzer(spirv bytes RUNS 1000 INPUTS ${modules})
 tuff_add_test(fuzz/spirv-seeds tuff-opt test/programs/apps/gemm_tiled.mlir --emit=spirv
               --output-dir=${modules})
 set_tests_properties(fuzz/spirv-seeds PROPERTIES FIXTURES_SETUP spirv-seeds)

@@ -19,6 +19,7 @@ typedef struct replay {
 
 static void run(replay *r, const uint8_t *data, size_t size)
 {
+    remove(r->witness); /* some file systems flush a file that is truncated */
     FILE *witness = fopen(r->witness, "wb");
     if (witness) {
         fwrite(data, 1, size, witness);
