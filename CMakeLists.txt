@@ -31,6 +31,8 @@ tuff_glob(validate_sources backend/validate/*.c)
 tuff_glob(compiler_sources support/*.c ir/*.c passes/*.c backend/*.c compiler/*.c)
 list(REMOVE_ITEM compiler_sources ${common_sources} ${interp_sources} ${validate_sources})
 tuff_add_objects(tuff-compiler-objects ${compiler_sources})
+# Unwind tables would be a tenth of the library, and nothing unwinds through it.
+target_compile_options(tuff-compiler-objects PRIVATE $<$<CONFIG:Release>:-fno-asynchronous-unwind-tables>)
 tuff_add_library(compiler OUTPUT_NAME tuff OBJECTS tuff-compiler-objects tuff-common-objects LINK m)
 tuff_pack_relocations(tuff-compiler)
 
