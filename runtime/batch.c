@@ -55,6 +55,10 @@ tuff_status tuff_batch_begin(tuff_batch *batch, tuff_failure *failure)
     tuff_status status = ready_objects(batch, failure);
     if (status != TUFF_OK)
         return status;
+    /* Room from the start, since how many repeats `recent` misses depends on addresses. */
+    size_t usual_objects = batch->is_recording ? 0 : 4 * TUFF_BATCH_COMMANDS;
+    if (!tuff_rt_reserve(&device->allocator, &batch->objects, usual_objects, sizeof(tuff_object *)))
+        return TUFF_FAIL_NO_MEMORY(failure);
     const VkCommandBufferInheritanceInfo inheritance = {TUFF_VK(COMMAND_BUFFER_INHERITANCE_INFO)};
     VkCommandBufferBeginInfo info = {TUFF_VK(COMMAND_BUFFER_BEGIN_INFO),
                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
