@@ -33,7 +33,7 @@ tuff_add_fuzzer(mlir mlir RUNS 10
 tuff_add_fuzzer(target bytes RUNS 1000 INPUTS ${here}/seeds/target)
 tuff_add_fuzzer(npy bytes RUNS 1000 INPUTS ${here}/seeds/npy
   SOURCES ${PROJECT_SOURCE_DIR}/tools/run/npy.c)
-tuff_add_fuzzer(cache bytes RUNS 50 INPUTS ${here}/seeds/target)
+tuff_add_fuzzer(cache bytes RUNS 50 INPUTS ${here}/seeds/cache ${here}/seeds/target)
 target_compile_definitions(fuzz-cache PRIVATE FUZZ_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/cache")
 
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/spirv-seeds)

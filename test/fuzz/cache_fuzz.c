@@ -51,8 +51,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint64_t random = XXH3_64bits(data, size);
     overwrite(path, file, fuzz_mutate(file, file_size, file_size, &random));
     loads(&cache, data, size);
+    /* The input may itself be a sound entry, which is data and then a trailer. */
+    size_t trailer_size = file_size - size;
     overwrite(path, data, size);
-    loads(&cache, data, size);
+    loads(&cache, data, size - trailer_size);
     tuff_rt_free(&allocator, file);
     return 0;
 }
