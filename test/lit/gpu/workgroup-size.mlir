@@ -90,3 +90,11 @@ module attributes {gpu.container_module} {
     return
   }
 }
+
+// -----
+gpu.module @kernels {
+  // expected-error @below {{the target allows 64 along z (maxComputeWorkGroupSize)}}
+  gpu.func @deep() kernel attributes {known_block_size = array<i32: 1, 1, 65>} {
+    gpu.return
+  }
+}
