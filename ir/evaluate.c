@@ -100,7 +100,7 @@ const char *tuff_eval_maxnumf(const tuff_lane *lane, const uint64_t *in, uint64_
 
 const char *tuff_eval_remf(const tuff_lane *lane, const uint64_t *in, uint64_t *out)
 {
-    *out = tuff_encode_float(lane->result, fmod(TUFF_FLOAT_IN(0), TUFF_FLOAT_IN(1)));
+    *out = tuff_float_to_bits(lane->result, fmod(TUFF_FLOAT_IN(0), TUFF_FLOAT_IN(1)));
     return NULL;
 }
 
@@ -108,10 +108,11 @@ const char *tuff_eval_remf(const tuff_lane *lane, const uint64_t *in, uint64_t *
 const char *tuff_eval_truncf(const tuff_lane *lane, const uint64_t *in, uint64_t *out)
 {
     double x = TUFF_FLOAT_IN(0);
-    uint64_t bits = tuff_encode_float(lane->result, x);
-    double excess = fabs(tuff_decode_float(lane->result, bits)) - fabs(x);
+    uint64_t bits = tuff_float_to_bits(lane->result, x);
+    double excess = fabs(tuff_float_from_bits(lane->result, bits)) - fabs(x);
     if (lane->mode == TUFF_ROUND_TO_NEAREST_AWAY) {
-        bits += excess < 0 && fabs(tuff_decode_float(lane->result, bits + 1)) - fabs(x) == -excess;
+        bits +=
+            excess < 0 && fabs(tuff_float_from_bits(lane->result, bits + 1)) - fabs(x) == -excess;
     } else if (lane->mode == (x < 0 ? TUFF_ROUND_DOWNWARD : TUFF_ROUND_UPWARD)) {
         bits += excess < 0;
     } else if (lane->mode != TUFF_ROUND_TO_NEAREST_EVEN) {
@@ -133,7 +134,7 @@ static double to_double(uint64_t magnitude, uint8_t format)
 
 const char *tuff_eval_uitofp(const tuff_lane *lane, const uint64_t *in, uint64_t *out)
 {
-    *out = tuff_encode_float(lane->result, to_double(in[0], lane->result));
+    *out = tuff_float_to_bits(lane->result, to_double(in[0], lane->result));
     return NULL;
 }
 
@@ -141,7 +142,7 @@ const char *tuff_eval_sitofp(const tuff_lane *lane, const uint64_t *in, uint64_t
 {
     int64_t x = TUFF_SIGNED_IN(0);
     double magnitude = to_double(x < 0 ? -(uint64_t)x : (uint64_t)x, lane->result);
-    *out = tuff_encode_float(lane->result, x < 0 ? -magnitude : magnitude);
+    *out = tuff_float_to_bits(lane->result, x < 0 ? -magnitude : magnitude);
     return NULL;
 }
 

@@ -11,37 +11,8 @@
 #include <math.h>
 #include <string.h>
 
-/* A double holds more than twice the digits of any narrower format, so rounding a sum, product,
- * quotient or root first to double does not change it. */
-static inline double tuff_decode_float(uint8_t format, uint64_t bits)
-{
-    if (format == TUFF_F32) {
-        uint32_t word = (uint32_t)bits;
-        float single;
-        memcpy(&single, &word, sizeof single);
-        return single;
-    }
-    if (format != TUFF_F64)
-        return tuff_float_from_bits(format, bits);
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static inline uint64_t tuff_encode_float(uint8_t format, double value)
-{
-    if (format == TUFF_F32) {
-        float single = (float)value;
-        uint32_t word;
-        memcpy(&word, &single, sizeof word);
-        return word;
-    }
-    if (format != TUFF_F64)
-        return tuff_float_to_bits(format, value);
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
+/* Floats are computed as doubles. One holds more than twice the digits of any narrower format, so
+ * rounding a sum, product, quotient or root first to double does not change it. */
 
 static inline uint64_t tuff_sign_bit(unsigned width)
 {
@@ -93,9 +64,9 @@ static inline bool tuff_compare_floats(unsigned predicate, double x, double y)
         *out = tuff_truncate((uint64_t)(value), lane->result_bits);                       \
         return NULL;                                                                      \
     }
-#define TUFF_EVAL_FLOAT(name, value) TUFF_EVAL(name, tuff_encode_float(lane->result, value))
+#define TUFF_EVAL_FLOAT(name, value) TUFF_EVAL(name, tuff_float_to_bits(lane->result, value))
 #define TUFF_SIGNED_IN(i) tuff_sign_extend(in[i], lane->operand_bits)
-#define TUFF_FLOAT_IN(i) tuff_decode_float(lane->first, in[i])
+#define TUFF_FLOAT_IN(i) tuff_float_from_bits(lane->first, in[i])
 #define TUFF_SHIFT_IN(i) (in[i] & (lane->result_bits > 32 ? 63 : 31))
 
 /* clang-format off */

@@ -75,7 +75,7 @@ double tuff_constant_float(const tuff_builder *b, const tuff_value *value)
     uint64_t bits;
     if (!tuff_constant_lanes(b, value, &bits))
         return NAN;
-    return tuff_decode_float(tuff_lane_scalar(value->type), bits);
+    return tuff_float_from_bits(tuff_lane_scalar(value->type), bits);
 }
 
 /* A narrow index is sign-extended, so that -1 has one spelling. */

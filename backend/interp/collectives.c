@@ -135,7 +135,7 @@ static bool are_equal(tuff_datum x, const uint64_t *y)
     tuff_scalar format;
     bool is_float = type->kind == TUFF_TYPE_FLOAT && tuff_scalar_of(type, &format);
     for (uint32_t i = 0; i < tuff_register_count(x.type); i++)
-        if (is_float ? tuff_decode_float(format, x.bits[i]) != tuff_decode_float(format, y[i])
+        if (is_float ? tuff_float_from_bits(format, x.bits[i]) != tuff_float_from_bits(format, y[i])
                      : x.bits[i] != y[i])
             return false;
     return true;

@@ -52,7 +52,7 @@ static double decode_channel(const tuff_texel_format *format, uint64_t bits)
 {
     switch (format->encoding) {
     case TUFF_TEXEL_FLOAT:
-        return tuff_decode_float(format->stored, bits);
+        return tuff_float_from_bits(format->stored, bits);
     case TUFF_TEXEL_FRACTION:
         return (double)bits / FRACTION_ONE;
     case TUFF_TEXEL_SIGNED:
@@ -67,9 +67,9 @@ static uint64_t encode_channel(const tuff_texel_format *format, const tuff_type 
 {
     if (format->encoding > TUFF_TEXEL_FRACTION)
         return bits;
-    double value = tuff_decode_float(type->width == 32 ? TUFF_F32 : TUFF_F16, bits);
+    double value = tuff_float_from_bits(type->width == 32 ? TUFF_F32 : TUFF_F16, bits);
     if (format->encoding == TUFF_TEXEL_FLOAT)
-        return tuff_encode_float(format->stored, value);
+        return tuff_float_to_bits(format->stored, value);
     return (uint64_t)lrint(fmin(fmax(value, 0), 1) * FRACTION_ONE);
 }
 
@@ -92,9 +92,10 @@ static void give_colour(tuff_here here, const double colour[CHANNELS])
     tuff_datum result = tuff_output_at(here.thread, here.site, 0);
     const tuff_type *type = result.type->element;
     for (uint32_t c = 0; c < CHANNELS; c++)
-        result.bits[c] = type->kind == TUFF_TYPE_FLOAT
-                             ? tuff_encode_float(type->width == 32 ? TUFF_F32 : TUFF_F16, colour[c])
-                             : tuff_truncate((uint64_t)(int64_t)colour[c], type->width);
+        result.bits[c] =
+            type->kind == TUFF_TYPE_FLOAT
+                ? tuff_float_to_bits(type->width == 32 ? TUFF_F32 : TUFF_F16, colour[c])
+                : tuff_truncate((uint64_t)(int64_t)colour[c], type->width);
 }
 
 /* Single texels. */
@@ -155,7 +156,7 @@ static int64_t wrapped(tuff_edge edge, int64_t i, int64_t size)
 static double scaled_coordinate(tuff_here here, uint32_t axis, uint32_t size, bool is_linear)
 {
     const double far = 0x1p40;
-    double u = tuff_decode_float(TUFF_F32, tuff_input_at(here.thread, here.site, 1).bits[axis]);
+    double u = tuff_float_from_bits(TUFF_F32, tuff_input_at(here.thread, here.site, 1).bits[axis]);
     return fmin(fmax(u * size - (is_linear ? 0.5 : 0), -far), far);
 }
 
@@ -187,7 +188,7 @@ static void sample(tuff_thread *t, const tuff_site *site)
         tuff_fault(t, site, "the sampler was never set");
     double last = surface_of(here, 0).image->picture.levels - 1;
     double level =
-        fmin(fmax(tuff_decode_float(TUFF_F32, *tuff_input_at(t, site, 2).bits), 0), last);
+        fmin(fmax(tuff_float_from_bits(TUFF_F32, *tuff_input_at(t, site, 2).bits), 0), last);
     if (!(sampler & TUFF_SAMPLER_LINEAR_LEVELS))
         level = ceil(level + 0.5) - 1;
     double beyond = level - floor(level), colour[CHANNELS] = {0};

@@ -100,7 +100,7 @@ uint64_t tuff_neutral_bits(tuff_opcode code, tuff_scalar scalar, unsigned width)
 {
     const combiner *row = row_of(code);
     if (row->is_float)
-        return tuff_encode_float(scalar, row->neutral);
+        return tuff_float_to_bits(scalar, row->neutral);
     if (isinf(row->neutral))
         return tuff_sign_bit(width) - (row->neutral > 0);
     return tuff_truncate((uint64_t)(int64_t)row->neutral, width);

@@ -138,7 +138,7 @@ FROM_LIBRARY_2(powf, pow)
 
 static double rounded(const tuff_lane *lane, double value)
 {
-    return tuff_decode_float(lane->result, tuff_encode_float(lane->result, value));
+    return tuff_float_from_bits(lane->result, tuff_float_to_bits(lane->result, value));
 }
 
 static double least_normal(uint8_t format)
