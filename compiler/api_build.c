@@ -371,7 +371,7 @@ static void move_to_gpu_module(tuff_builder *b)
         return;
     }
     const tuff_attr *name = tuff_attr_string(b, KERNELS_MODULE);
-    tuff_op *kernels = name ? tuff_find_symbol(b->module, owner, name) : NULL;
+    tuff_op *kernels = name ? tuff_find_symbol(owner, name) : NULL;
     if (kernels && kernels->code == TUFF_GPU_MODULE) {
         tuff_builder_move_to_end(b, tuff_op_block(kernels, 0));
         return;

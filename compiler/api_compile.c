@@ -125,7 +125,7 @@ static void emit_kernel(tuff_module *module, const tuff_op *op, tuff_arena *aren
                         compiled_kernel *out)
 {
     tuff_binary_module binary = tuff_emit_spirv(module, op);
-    const tuff_signature *signature = tuff_kernel_signature(module, op);
+    const tuff_signature *signature = binary.signature;
     tuff_spirv_kernel *kernel = &out->kernel;
     kernel->name = tuff_duplicate(arena, signature->name, strlen(signature->name));
     kernel->words = tuff_duplicate(arena, binary.words, binary.word_count * sizeof *binary.words);

@@ -61,7 +61,7 @@ const char *tuff_op_attr_name(const tuff_op *op, size_t i)
     if (!op)
         return NULL;
     const tuff_shape *shape = op->info->shape;
-    for (uint32_t slot = 0; slot < tuff_slot_count(shape); slot++)
+    for (uint32_t slot = 0; slot < op->slot_count; slot++)
         if (op->slots[slot] && i-- == 0)
             return tuff_key_names[shape->attrs[slot].key];
     const tuff_attr *dictionaries[] = {op->properties, op->extra};

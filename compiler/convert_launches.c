@@ -60,7 +60,7 @@ static tuff_values call_operands(tuff_builder *b, const tuff_op *launch)
 
 static void convert_launch(tuff_builder *b, conversion *state, tuff_op *launch)
 {
-    const tuff_op *kernel = tuff_launched_kernel(b->module, launch);
+    const tuff_op *kernel = tuff_launched_kernel(launch);
     const tuff_attr *blob = blob_of(b, state, kernel);
     tuff_before(b, launch);
     tuff_values dependencies = tuff_group_values(b->module, launch, TUFF_ASYNC_DEPENDENCIES);

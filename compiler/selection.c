@@ -25,7 +25,9 @@ const char *tuff_show_kernels(tuff_module *module, tuff_op_list kernels)
 
 void tuff_require_kernels_in_place(tuff_module *module)
 {
-    for (tuff_op *op = module->root; op; op = tuff_walk_into(op, module->root))
+    if (!tuff_may_hold(module, TUFF_FUNC_CALL))
+        return;
+    TUFF_EACH_NESTED_OP (op, module->root)
         if (op->code == TUFF_FUNC_CALL && tuff_get_named(op, "spirv_blob"))
             tuff_fail_at(module, TUFF_INVALID, op->location,
                          "this launch has taken its kernel out of the module; compile the module "

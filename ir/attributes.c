@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* An attribute is its fields up to here, which have no padding, and what they are followed by. */
-enum { FIXED_BYTES = offsetof(tuff_attr, text) };
+enum { USUAL_ATTRS = 128 }; /* of a small kernel, by the end of the pipeline */
 
 static bool has_items(const tuff_attr *attr)
 {
@@ -21,11 +20,17 @@ static size_t payload_bytes(const tuff_attr *attr)
     return has_items(attr) ? attr->count * sizeof(const tuff_attr *) : attr->count;
 }
 
+static inline bool same_fields(const void *item, const void *key)
+{
+    const tuff_attr *a = item, *b = key;
+    return a->kind == b->kind && a->variant == b->variant && a->bits == b->bits &&
+           a->type == b->type && a->enumeration == b->enumeration && a->count == b->count;
+}
+
 static inline bool same_attr(const void *item, const void *key)
 {
     const tuff_attr *a = item, *b = key;
-    return memcmp(a, b, FIXED_BYTES) == 0 &&
-           (a->count == 0 || memcmp(a->text, b->text, payload_bytes(a)) == 0);
+    return same_fields(a, b) && memcmp(a->text, b->text, payload_bytes(a)) == 0;
 }
 
 static size_t element_bytes(const tuff_attr *dense)
@@ -33,21 +38,25 @@ static size_t element_bytes(const tuff_attr *dense)
     return (size_t)tuff_storage_bytes(dense->type->element);
 }
 
-static const tuff_attr *intern(tuff_context *ctx, const tuff_attr *sketch)
+static inline uint64_t hash_fields(const tuff_attr *attr)
 {
-    size_t size = payload_bytes(sketch);
-    uint64_t hash = tuff_mix((uintptr_t)sketch->type ^ (uintptr_t)sketch->enumeration,
-                             (uint64_t)sketch->variant << 32 | sketch->kind);
-    hash = tuff_mix(hash, sketch->bits);
-    if (size != 0)
-        hash = tuff_hash(sketch->text, size, hash);
-    tuff_attr *attr = tuff_table_find(&ctx->attrs, hash, same_attr, sketch);
-    if (attr)
-        return attr;
+    uint64_t family = (uintptr_t)attr->type + (uintptr_t)attr->enumeration + attr->kind;
+    return tuff_mix(tuff_mix(attr->variant, family), attr->bits);
+}
 
-    attr = tuff_alloc_raw(&ctx->arena, 1, sizeof *attr);
+/* Its payload lies right behind it, so that comparing both takes one trip to memory. */
+static const tuff_attr *add_attr(tuff_context *ctx, const tuff_attr *sketch, size_t size,
+                                 uint64_t hash)
+{
+    if (ctx->attrs.count == 0)
+        tuff_table_reserve(&ctx->arena, &ctx->attrs, USUAL_ATTRS);
+    tuff_attr *attr = tuff_alloc_raw(&ctx->arena, 1, sizeof *attr + size + 1);
+    char *payload = (char *)(attr + 1);
+    if (size != 0)
+        memcpy(payload, sketch->text, size);
+    payload[size] = '\0';
     *attr = *sketch;
-    attr->text = size != 0 ? tuff_duplicate(&ctx->arena, sketch->text, size) : "";
+    attr->text = payload;
     attr->id = ctx->attrs.count;
     attr->depth = 0;
     if (has_items(attr))
@@ -55,6 +64,24 @@ static const tuff_attr *intern(tuff_context *ctx, const tuff_attr *sketch)
             attr->depth = (uint32_t)tuff_max(attr->depth, sketch->items[i]->depth + 1);
     tuff_table_add(&ctx->arena, &ctx->attrs, hash, attr);
     return attr;
+}
+
+/* For an attribute with no payload. */
+static inline const tuff_attr *intern_fields(tuff_context *ctx, const tuff_attr *sketch)
+{
+    uint64_t hash = hash_fields(sketch);
+    const tuff_attr *known = tuff_table_find(&ctx->attrs, hash, same_fields, sketch);
+    return known ? known : add_attr(ctx, sketch, 0, hash);
+}
+
+static const tuff_attr *intern(tuff_context *ctx, const tuff_attr *sketch)
+{
+    if (sketch->count == 0)
+        return intern_fields(ctx, sketch);
+    size_t size = payload_bytes(sketch);
+    uint64_t hash = tuff_hash(sketch->text, size, hash_fields(sketch));
+    const tuff_attr *known = tuff_table_find(&ctx->attrs, hash, same_attr, sketch);
+    return known ? known : add_attr(ctx, sketch, size, hash);
 }
 
 const tuff_attr *tuff_intern_attr(tuff_context *ctx, const tuff_attr *sketch)
@@ -84,7 +111,8 @@ const tuff_attr *tuff_bool_attr(tuff_context *ctx, bool value)
 const tuff_attr *tuff_scalar_attr(tuff_context *ctx, const tuff_type *type, uint64_t bits)
 {
     tuff_attr_kind kind = type->kind == TUFF_TYPE_FLOAT ? TUFF_ATTR_FLOAT : TUFF_ATTR_INTEGER;
-    return intern(ctx, &(tuff_attr){kind, .type = type, .bits = tuff_truncate(bits, type->width)});
+    return intern_fields(
+        ctx, &(tuff_attr){kind, .type = type, .bits = tuff_truncate(bits, type->width)});
 }
 
 const tuff_attr *tuff_int_attr(tuff_context *ctx, tuff_scalar scalar, int64_t value)
@@ -191,14 +219,15 @@ const char *tuff_enum_name(const tuff_enum *enumeration, uint32_t value)
     return each->name;
 }
 
-/* Where the name is among a dictionary's items, or where it would go. */
-static size_t place_of_name(const tuff_attr *dictionary, const char *name, bool *found)
+/* Where the name is among the items of a dictionary, or where it would go. */
+static size_t place_of_name(const tuff_attr *const *items, size_t count, const char *name,
+                            bool *found)
 {
-    size_t low = 0, high = dictionary ? dictionary->count / 2 : 0;
+    size_t low = 0, high = count / 2;
     *found = false;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        int order = tuff_compare_names(dictionary->items[2 * middle]->text, name);
+        int order = tuff_compare_names(items[2 * middle]->text, name);
         if (order == 0) {
             *found = true;
             return 2 * middle;
@@ -211,34 +240,61 @@ static size_t place_of_name(const tuff_attr *dictionary, const char *name, bool 
     return 2 * low;
 }
 
-const tuff_attr *tuff_dictionary_get(const tuff_attr *dictionary, const char *name)
+const tuff_attr *tuff_dictionary_find(const tuff_attr *dictionary, const char *name, size_t size)
 {
-    if (!dictionary)
-        return NULL;
+    enum { FEW_ITEMS = 32 }; /* among which most names differ in size, which spares reading them */
+    const tuff_attr *const *items = dictionary->items;
+    if (dictionary->count > FEW_ITEMS) {
+        bool found;
+        size_t at = place_of_name(items, dictionary->count, name, &found);
+        return found ? items[at + 1] : NULL;
+    }
+    for (size_t i = 0; i < dictionary->count; i += 2)
+        if (items[i]->count == size && memcmp(items[i]->text, name, size) == 0)
+            return items[i + 1];
+    return NULL;
+}
+
+/* Returns the new count of the items, which have room for two more. */
+static size_t put_entry(tuff_context *ctx, const tuff_attr **items, size_t count, tuff_entry entry)
+{
     bool found;
-    size_t at = place_of_name(dictionary, name, &found);
-    return found ? dictionary->items[at + 1] : NULL;
+    size_t at = place_of_name(items, count, entry.name, &found);
+    if (found && !entry.value) {
+        for (size_t i = at + 2; i < count; i++)
+            items[i - 2] = items[i];
+        return count - 2;
+    }
+    if (!found && entry.value) {
+        for (size_t i = count; i-- > at;)
+            items[i + 2] = items[i];
+        items[at] = tuff_string_attr(ctx, entry.name);
+        count += 2;
+    }
+    if (entry.value)
+        items[at + 1] = entry.value;
+    return count;
+}
+
+const tuff_attr *tuff_dictionary_with_all(tuff_context *ctx, const tuff_attr *dictionary,
+                                          const tuff_entry *entries, size_t entry_count)
+{
+    size_t count = dictionary ? dictionary->count : 0, most = count + 2 * entry_count;
+    const tuff_attr *few[48];
+    const tuff_attr **items =
+        most <= TUFF_COUNT(few) ? few : TUFF_NEW(&ctx->arena, const tuff_attr *, most);
+    for (size_t i = 0; i < count; i++)
+        items[i] = dictionary->items[i];
+    for (size_t i = 0; i < entry_count; i++)
+        if (entries[i].value || tuff_dictionary_get(dictionary, entries[i].name))
+            count = put_entry(ctx, items, count, entries[i]);
+    if (count == 0)
+        return NULL;
+    return intern(ctx, &(tuff_attr){TUFF_ATTR_DICTIONARY, .count = count, .items = items});
 }
 
 const tuff_attr *tuff_dictionary_with(tuff_context *ctx, const tuff_attr *dictionary,
                                       const char *name, const tuff_attr *value)
 {
-    bool found;
-    size_t at = place_of_name(dictionary, name, &found);
-    size_t old_count = dictionary ? dictionary->count : 0, count = 0;
-    const tuff_attr *few[32];
-    const tuff_attr **items = old_count + 2 <= TUFF_COUNT(few)
-                                  ? few
-                                  : TUFF_NEW(&ctx->arena, const tuff_attr *, old_count + 2);
-    for (size_t i = 0; i < at && i < old_count; i++)
-        items[count++] = dictionary->items[i];
-    if (value) {
-        items[count++] = tuff_string_attr(ctx, name);
-        items[count++] = value;
-    }
-    for (size_t i = found ? at + 2 : at; i < old_count; i++)
-        items[count++] = dictionary->items[i];
-    if (count == 0)
-        return NULL;
-    return intern(ctx, &(tuff_attr){TUFF_ATTR_DICTIONARY, .count = count, .items = items});
+    return tuff_dictionary_with_all(ctx, dictionary, &(tuff_entry){name, value}, 1);
 }

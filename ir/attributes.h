@@ -118,11 +118,24 @@ static inline int tuff_compare_names(const char *a, const char *b)
     return *a != *b ? (unsigned char)*a - (unsigned char)*b : strcmp(a, b);
 }
 
-/* An empty dictionary may be NULL in these, and tuff_dictionary_with returns NULL for one. */
-const tuff_attr *tuff_dictionary_get(const tuff_attr *dictionary, const char *name);
-/* A NULL `value` removes the name. */
+const tuff_attr *tuff_dictionary_find(const tuff_attr *dictionary, const char *name, size_t size);
+
+/* An empty dictionary may be NULL from here on, and the last two return NULL for one. */
+static inline const tuff_attr *tuff_dictionary_get(const tuff_attr *dictionary, const char *name)
+{
+    return dictionary ? tuff_dictionary_find(dictionary, name, strlen(name)) : NULL;
+}
+
+typedef struct tuff_entry {
+    const char *name;
+    const tuff_attr *value; /* NULL removes the name */
+} tuff_entry;
+
 const tuff_attr *tuff_dictionary_with(tuff_context *ctx, const tuff_attr *dictionary,
                                       const char *name, const tuff_attr *value);
+/* The entries have distinct names. */
+const tuff_attr *tuff_dictionary_with_all(tuff_context *ctx, const tuff_attr *dictionary,
+                                          const tuff_entry *entries, size_t entry_count);
 
 /* f16 and bf16, which C lacks. */
 double tuff_half_from_bits(tuff_scalar format, uint64_t bits);

@@ -106,21 +106,40 @@ static tuff_block *constant_pool(tuff_block *block)
     return block;
 }
 
+static tuff_op *pooled_constant(const tuff_block *pool, const tuff_attr *value)
+{
+    tuff_op *op = tuff_map_get(&pool->index, value);
+    return op && op->pooled && op->slots[0] == value ? op : NULL;
+}
+
+static tuff_op *add_to_pool(tuff_module *module, tuff_block *pool, tuff_op *constant)
+{
+    tuff_place_op(module, constant, pool, pool->first);
+    constant->pooled = true;
+    tuff_map_put(&module->arena, &pool->index, constant->slots[0], constant);
+    return constant;
+}
+
 tuff_value *tuff_const(tuff_builder *b, const tuff_attr *value)
 {
-    tuff_module *module = b->module;
     tuff_block *pool = constant_pool(b->cursor.block);
-    tuff_op *op = tuff_map_get_pair(&module->constants, pool, value);
-    if (op && op->pooled && tuff_get(op, TUFF_KEY_VALUE) == value)
-        return tuff_result(op);
+    const tuff_op *known = pooled_constant(pool, value);
+    if (known)
+        return tuff_result(known);
+    tuff_op *op = tuff_new_op(b->module, b->location,
+                              &(tuff_draft){TUFF_ARITH_CONSTANT, .results = TUFF_TYPES(value->type),
+                                            .attrs = {{TUFF_KEY_VALUE, value}}});
+    return tuff_result(add_to_pool(b->module, pool, op));
+}
 
-    op = tuff_new_op(module, b->location,
-                     &(tuff_draft){TUFF_ARITH_CONSTANT, .results = TUFF_TYPES(value->type),
-                                   .attrs = {{TUFF_KEY_VALUE, value}}});
-    tuff_place_op(module, op, pool, pool->first);
-    op->pooled = true;
-    tuff_map_put_pair(&module->arena, &module->constants, pool, value, op);
-    return tuff_result(op);
+void tuff_share_constant(tuff_module *module, tuff_op *constant)
+{
+    tuff_block *pool = constant_pool(constant->block);
+    const tuff_op *known = pooled_constant(pool, constant->slots[0]);
+    if (known)
+        tuff_replace_op(constant, tuff_results(known));
+    else
+        add_to_pool(module, pool, constant);
 }
 
 tuff_value *tuff_const_bits(tuff_builder *b, const tuff_type *type, uint64_t bits)

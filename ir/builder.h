@@ -97,6 +97,8 @@ tuff_value *tuff_const_float(tuff_builder *b, const tuff_type *type, double valu
 tuff_value *tuff_const_index(tuff_builder *b, int64_t value);
 tuff_value *tuff_const_i32(tuff_builder *b, int64_t value);
 tuff_value *tuff_const_bool(tuff_builder *b, bool value);
+/* Makes an arith.constant the shared one, or else replaces it by that. */
+void tuff_share_constant(tuff_module *module, tuff_op *constant);
 /* Any value of a type, where none will be used: ub.poison. */
 tuff_value *tuff_poison(tuff_builder *b, const tuff_type *type);
 

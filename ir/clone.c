@@ -1,93 +1,114 @@
-/* Deep copies of ops and regions. A value may be used in a block that comes before its own, so
- * the operands of a copy are mapped once all of it exists. */
+/* Deep copies of ops and regions. */
 #include "ir/ir.h"
 
-#include <string.h>
+typedef struct twins {
+    const tuff_op *original;
+    tuff_op *copy;
+} twins;
 
-tuff_value *tuff_mapped(const tuff_map *map, tuff_value *value)
-{
-    tuff_value *copy = tuff_map_get(map, value);
-    return copy ? copy : value;
-}
+typedef struct cloner {
+    tuff_module *module;
+    tuff_map *map;
+    /* In a region of several blocks, or an unknown op's, a value or a block may be used before the
+     * walk has copied it. The copies made there are looked at again in the end. */
+    uint32_t unordered_depth;
+    TUFF_LIST(twins) unsettled;
+    tuff_value_list operands; /* of the op at hand */
+    tuff_type_list results;
+} cloner;
 
-static void record_copy(tuff_module *module, tuff_map *map, const tuff_value *old, tuff_value *copy)
+static void record_copy(cloner *c, const tuff_value *old, tuff_value *copy)
 {
     copy->name = old->name;
-    tuff_map_put(&module->scratch, map, old, copy);
+    tuff_map_put(&c->module->scratch, c->map, old, copy);
 }
 
-static tuff_block *copy_blocks(tuff_module *module, const tuff_region *from, tuff_region *to,
-                               tuff_map *map, bool skip_mapped);
-
-static tuff_op *copy_op(tuff_module *module, const tuff_op *op, tuff_map *map)
+/* Without what is in its regions. */
+static tuff_op *copy_shell(cloner *c, const tuff_op *op)
 {
-    tuff_arena_mark mark = tuff_arena_save(&module->scratch);
-    tuff_draft draft = {.info = op->info,
-                        .group_sizes = op->group_sizes,
-                        .regions = op->region_count,
-                        .successors = op->successors,
-                        .successor_count = op->successor_count};
-    draft.operands = tuff_operands(module, op);
-    draft.results = tuff_types_of(module, tuff_results(op));
-    tuff_op *copy = tuff_new_op(module, op->location, &draft);
-    tuff_arena_restore(&module->scratch, mark);
-
-    memcpy(copy->slots, op->slots, tuff_slot_count(op->info->shape) * sizeof(const tuff_attr *));
+    tuff_arena *scratch = &c->module->scratch;
+    c->operands.count = c->results.count = 0;
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        TUFF_PUSH(scratch, &c->operands, tuff_mapped(c->map, tuff_operand(op, i)));
+    for (uint32_t i = 0; i < op->result_count; i++)
+        TUFF_PUSH(scratch, &c->results, op->results[i]->type);
+    tuff_op *copy = tuff_new_op(c->module, op->location,
+                                &(tuff_draft){.info = op->info,
+                                              .operands = TUFF_VALUES_IN(c->operands),
+                                              .group_sizes = op->group_sizes,
+                                              .results = TUFF_TYPES_IN(c->results),
+                                              .regions = op->region_count,
+                                              .successors = op->successors,
+                                              .successor_count = op->successor_count});
+    for (uint32_t i = 0; i < op->slot_count; i++)
+        copy->slots[i] = op->slots[i];
     copy->extra = op->extra;
     copy->properties = op->properties;
-    for (uint32_t i = 0; i < op->result_count; i++)
-        record_copy(module, map, op->results[i], copy->results[i]);
-    for (uint32_t i = 0; i < op->region_count; i++)
-        copy_blocks(module, &op->regions[i], &copy->regions[i], map, false);
+    if (c->unordered_depth > 0 || op->successor_count > 0)
+        TUFF_PUSH(scratch, &c->unsettled, ((twins){op, copy}));
     return copy;
 }
 
-/* Returns the first copy. */
-static tuff_block *copy_blocks(tuff_module *module, const tuff_region *from, tuff_region *to,
-                               tuff_map *map, bool skip_mapped)
+static void copy_blocks(cloner *c, const tuff_region *from, tuff_region *to, bool skip_mapped);
+
+static tuff_op *copy_op(cloner *c, const tuff_op *op)
 {
-    tuff_block *first = NULL;
-    TUFF_EACH_BLOCK (block, from) {
-        tuff_block *copy = tuff_new_block(module, to, TUFF_NO_TYPES);
-        tuff_map_put(&module->scratch, map, block, copy);
-        first = first ? first : copy;
-        for (uint32_t i = 0; i < block->argument_count; i++) {
-            const tuff_value *argument = block->arguments[i];
-            if (!skip_mapped || !tuff_map_get(map, argument))
-                record_copy(module, map, argument, tuff_add_argument(module, copy, argument->type));
-        }
-        TUFF_EACH_OP (op, block)
-            tuff_place_op(module, copy_op(module, op, map), copy, NULL);
-    }
-    return first;
+    tuff_op *copy = copy_shell(c, op);
+    for (uint32_t i = 0; i < op->result_count; i++)
+        record_copy(c, op->results[i], copy->results[i]);
+    for (uint32_t i = 0; i < op->region_count; i++)
+        copy_blocks(c, &op->regions[i], &copy->regions[i], false);
+    return copy;
 }
 
-static void map_references(tuff_op *root, const tuff_map *map)
+static void copy_blocks(cloner *c, const tuff_region *from, tuff_region *to, bool skip_mapped)
 {
-    for (tuff_op *op = root; op; op = tuff_walk_into(op, root)) {
+    tuff_module *module = c->module;
+    bool is_unordered = from->first != from->last || from->op->code == TUFF_FOREIGN;
+    c->unordered_depth += is_unordered;
+    TUFF_EACH_BLOCK (block, from) {
+        tuff_block *copy = tuff_new_block(module, to, TUFF_NO_TYPES);
+        tuff_map_put(&module->scratch, c->map, block, copy);
+        for (uint32_t i = 0; i < block->argument_count; i++) {
+            const tuff_value *argument = block->arguments[i];
+            if (!skip_mapped || !tuff_map_get(c->map, argument))
+                record_copy(c, argument, tuff_add_argument(module, copy, argument->type));
+        }
+        TUFF_EACH_OP (op, block)
+            tuff_place_op(module, copy_op(c, op), copy, NULL);
+    }
+    c->unordered_depth -= is_unordered;
+}
+
+static void settle(const cloner *c)
+{
+    for (uint32_t k = 0; k < c->unsettled.count; k++) {
+        const tuff_op *op = c->unsettled.items[k].original;
+        tuff_op *copy = c->unsettled.items[k].copy;
         for (uint32_t i = 0; i < op->operand_count; i++) {
-            tuff_value *value = tuff_map_get(map, tuff_operand(op, i));
-            if (value)
-                tuff_set_operand(op, i, value);
+            tuff_value *value = tuff_mapped(c->map, tuff_operand(op, i));
+            if (value != tuff_operand(copy, i))
+                tuff_set_operand(copy, i, value);
         }
         for (uint32_t i = 0; i < op->successor_count; i++) {
-            tuff_block *block = tuff_map_get(map, op->successors[i]);
+            tuff_block *block = tuff_map_get(c->map, op->successors[i]);
             if (block)
-                op->successors[i] = block;
+                copy->successors[i] = block;
         }
     }
 }
 
 tuff_op *tuff_clone_op(tuff_module *module, const tuff_op *op, tuff_map *map)
 {
-    tuff_op *copy = copy_op(module, op, map);
-    map_references(copy, map);
+    cloner c = {module, map};
+    tuff_op *copy = copy_op(&c, op);
+    settle(&c);
     return copy;
 }
 
 void tuff_clone_region(tuff_module *module, const tuff_region *from, tuff_region *to, tuff_map *map)
 {
-    for (tuff_block *block = copy_blocks(module, from, to, map, true); block; block = block->next)
-        TUFF_EACH_OP (op, block)
-            map_references(op, map);
+    cloner c = {module, map};
+    copy_blocks(&c, from, to, true);
+    settle(&c);
 }

@@ -16,6 +16,7 @@ void tuff_context_init(tuff_context *ctx, const tuff_allocator *allocator)
 void tuff_context_release(tuff_context *ctx)
 {
     tuff_arena_release(&ctx->arena);
+    tuff_heap_release(&ctx->heap);
 }
 
 void tuff_module_init(tuff_module *module, tuff_context *ctx)

@@ -69,6 +69,8 @@ typedef struct tuff_compile_flags {
     const tuff_target *fallback; /* for what the module does not say; NULL: the default target */
 } tuff_compile_flags;
 
+enum { TUFF_OPCODE_WORDS = 8 };
+
 struct tuff_module {
     tuff_context *ctx;
     tuff_arena arena;   /* ops, for the module's life */
@@ -78,12 +80,14 @@ struct tuff_module {
     tuff_line_cache line_cache;
     const tuff_attr *resources; /* a dictionary of blobs as strings, alignment first; or NULL */
     tuff_compile_flags flags;
-    bool target_was_given; /* in the flags, before it was recorded in the module */
-    uint32_t value_count;  /* the next value's id */
-    bool has_local_ids;    /* some part has been numbered alone, so ids repeat across the module */
-    uint32_t value_limit;  /* of that count, while passes run; else 0 */
+    bool target_was_given;   /* in the flags, before it was recorded in the module */
+    uint32_t value_count;    /* the next value's id */
+    const tuff_op *numbered; /* the part that was last numbered alone; NULL: no id repeats */
+    uint32_t value_limit;    /* of that count, while passes run; else 0 */
     uint32_t device_index_bits;
-    tuff_map symbols, constants, targets; /* caches */
+    uint64_t opcodes[TUFF_OPCODE_WORDS]; /* a bit for each kind of op that it has ever held */
+    tuff_map suffixes;  /* the last that was added to each stem in each symbol table */
+    tuff_map targets;   /* by the attribute that they were read from */
     tuff_status status; /* once it is not TUFF_OK, the module can only be released */
 };
 

@@ -31,29 +31,64 @@ static void *carve(char **memory, size_t count, size_t size)
     return array;
 }
 
+/* Copying this is quicker than the string instruction with which compilers clear so large a struct.
+ */
+static const tuff_op blank_op;
+
+static uint32_t slot_count_of(const tuff_shape *shape)
+{
+    uint32_t count = 0;
+    while (count < TUFF_MAX_SLOTS && shape->attrs[count].key != TUFF_NO_KEY)
+        count++;
+    return count;
+}
+
+/* The arrays that few ops have. */
+static TUFF_RARE void add_structure(tuff_module *module, tuff_op *op, const tuff_draft *draft)
+{
+    const tuff_shape *shape = op->info->shape;
+    op->region_count = draft->regions ? draft->regions : shape->regions;
+    op->regions = tuff_alloc_raw(&module->arena, op->region_count, sizeof(tuff_region));
+    for (uint32_t i = 0; i < op->region_count; i++)
+        op->regions[i] = (tuff_region){op};
+
+    op->successor_count = draft->successor_count;
+    op->successors = tuff_alloc_raw(&module->arena, op->successor_count, sizeof(tuff_block *));
+    for (uint32_t i = 0; i < op->successor_count; i++)
+        op->successors[i] = draft->successors[i];
+
+    if (shape->segmented) {
+        uint32_t groups = tuff_group_count(shape);
+        op->group_sizes = TUFF_NEW(&module->arena, uint32_t, groups);
+        if (draft->group_sizes)
+            memcpy(op->group_sizes, draft->group_sizes, groups * sizeof(uint32_t));
+    }
+}
+
 tuff_op *tuff_new_op(tuff_module *module, tuff_location location, const tuff_draft *draft)
 {
     const tuff_op_info *info = draft->info ? draft->info : tuff_rows[draft->code];
     const tuff_shape *shape = info->shape;
     uint32_t operands = draft->operands.count, results = draft->results.count;
-    uint32_t regions = draft->regions ? draft->regions : shape->regions;
-    uint32_t slots = tuff_slot_count(shape), successors = draft->successor_count;
-    uint32_t groups = shape->segmented ? tuff_group_count(shape) : 0;
+    uint32_t slots = slot_count_of(shape);
     size_t size = sizeof(tuff_op) + operands * sizeof(tuff_use) +
                   results * (sizeof(tuff_value *) + sizeof(tuff_value)) +
-                  regions * sizeof(tuff_region) + successors * sizeof(tuff_block *) +
-                  slots * sizeof(const tuff_attr *) + groups * sizeof(uint32_t);
-    char *memory = tuff_alloc(&module->arena, 1, size);
+                  slots * sizeof(const tuff_attr *);
+    char *memory = tuff_alloc_raw(&module->arena, 1, size);
 
     tuff_op *op = carve(&memory, 1, sizeof *op);
+    *op = blank_op;
     op->code = info->code;
     op->info = info;
     op->location = location;
+    module->opcodes[info->code / 64] |= UINT64_C(1) << info->code % 64;
 
-    op->operand_count = op->operand_capacity = operands;
-    op->operands = carve(&memory, operands, sizeof(tuff_use));
-    for (uint32_t i = 0; i < operands; i++)
-        link_use(&op->operands[i], op, draft->operands.items[i]);
+    op->slot_count = (uint8_t)slots;
+    op->slots = carve(&memory, slots, sizeof(const tuff_attr *));
+    for (uint32_t i = 0; i < slots; i++)
+        op->slots[i] = NULL;
+    for (int i = 0; i < TUFF_MAX_SETTINGS && draft->attrs[i].key != TUFF_NO_KEY; i++)
+        tuff_set(op, draft->attrs[i].key, draft->attrs[i].value);
 
     op->result_count = op->result_capacity = results;
     op->results = carve(&memory, results, sizeof(tuff_value *));
@@ -63,41 +98,28 @@ tuff_op *tuff_new_op(tuff_module *module, tuff_location location, const tuff_dra
                                        .id = module->value_count++};
     }
 
-    op->region_count = regions;
-    op->regions = carve(&memory, regions, sizeof(tuff_region));
-    for (uint32_t i = 0; i < regions; i++)
-        op->regions[i].op = op;
+    op->operand_count = op->operand_capacity = operands;
+    op->operands = carve(&memory, operands, sizeof(tuff_use));
+    for (uint32_t i = 0; i < operands; i++)
+        link_use(&op->operands[i], op, draft->operands.items[i]);
 
-    op->successor_count = successors;
-    op->successors = carve(&memory, successors, sizeof(tuff_block *));
-    for (uint32_t i = 0; i < successors; i++)
-        op->successors[i] = draft->successors[i];
-
-    op->slots = carve(&memory, slots, sizeof(const tuff_attr *));
-    for (int i = 0; i < TUFF_MAX_SETTINGS; i++)
-        if (draft->attrs[i].value)
-            tuff_set(op, draft->attrs[i].key, draft->attrs[i].value);
-
-    if (groups != 0) {
-        op->group_sizes = carve(&memory, groups, sizeof(uint32_t));
-        if (draft->group_sizes)
-            memcpy(op->group_sizes, draft->group_sizes, groups * sizeof(uint32_t));
-    }
+    op->regions = carve(&memory, 0, sizeof(tuff_region));
+    if (draft->regions || shape->regions || draft->successor_count || shape->segmented)
+        add_structure(module, op, draft);
     return op;
 }
 
 tuff_value *tuff_new_placeholder(tuff_module *module, const tuff_type *type)
 {
-    tuff_value *value = TUFF_NEW(&module->arena, tuff_value, 1);
-    value->type = type;
-    value->id = module->value_count++;
+    tuff_value *value = TUFF_NEW_RAW(&module->arena, tuff_value);
+    *value = (tuff_value){type, .id = module->value_count++};
     return value;
 }
 
 tuff_block *tuff_new_block(tuff_module *module, tuff_region *region, tuff_types arguments)
 {
     tuff_block *block = TUFF_NEW(&module->arena, tuff_block, 1);
-    block->arguments = TUFF_NEW(&module->arena, tuff_value *, arguments.count);
+    block->arguments = tuff_alloc_raw(&module->arena, arguments.count, sizeof(tuff_value *));
     block->argument_capacity = arguments.count;
     for (uint32_t i = 0; i < arguments.count; i++)
         tuff_add_argument(module, block, arguments.items[i]);
@@ -135,7 +157,7 @@ static void declare_symbol(tuff_module *module, tuff_op *op)
 {
     const tuff_attr *name = tuff_get(op, TUFF_KEY_SYM_NAME);
     if (name && op->block)
-        tuff_map_put_pair(&module->arena, &module->symbols, op->block, name, op);
+        tuff_map_put(&module->arena, &op->block->index, name, op);
 }
 
 void tuff_rename_symbol(tuff_module *module, tuff_op *op, const tuff_attr *name)
@@ -375,7 +397,7 @@ static uint32_t number_inside(const tuff_op *op, uint32_t next)
 void tuff_number_values(tuff_module *module, const tuff_op *op)
 {
     module->value_count = number_inside(op, 0);
-    module->has_local_ids = op != module->root;
+    module->numbered = op == module->root ? NULL : op;
 }
 
 uint32_t tuff_number_blocks(const tuff_region *region)

@@ -47,7 +47,7 @@ static bool fits_a_word(const tuff_type *type)
 }
 
 /* The attribute of a constant whose elements are at hand, or NULL. */
-static const tuff_attr *elements_of(const tuff_value *value)
+static inline const tuff_attr *elements_of(const tuff_value *value)
 {
     const tuff_attr *constant = tuff_constant_of(value);
     bool known =
@@ -98,7 +98,7 @@ tuff_value *tuff_const_wrapped(tuff_builder *b, const tuff_type *type, uint64_t 
 }
 
 /* An op whose behaviour is undefined stays, for the interpreter to report if it is reached. */
-static bool evaluate(tuff_builder *b, const tuff_op *op, tuff_value **results)
+static TUFF_RARE bool evaluate(tuff_builder *b, const tuff_op *op, tuff_value **results)
 {
     const tuff_attr *operands[MAX_EVALUATED_OPERANDS];
     size_t count = 1;
@@ -148,9 +148,10 @@ bool tuff_fold(tuff_builder *b, tuff_op *op, tuff_value *results[TUFF_MAX_FOLDED
 {
     if (op->result_count == 0 || op->result_count > TUFF_MAX_FOLDED)
         return false;
-    if (op->info->eval && evaluate(b, op, results))
+    bool may_be_constant = op->operand_count == 0 || tuff_constant_of(tuff_operand(op, 0));
+    if (may_be_constant && op->info->eval && evaluate(b, op, results))
         return true;
-    if (tuff_is(op, TUFF_COMMUTATIVE) && op->operand_count == 2)
+    if (may_be_constant && tuff_is(op, TUFF_COMMUTATIVE) && op->operand_count == 2)
         tuff_move_constant_right(op);
     if (!op->info->fold || op->result_count != 1)
         return false;

@@ -26,7 +26,7 @@ static bool describe_memref(tuff_module *module, const tuff_type *type, tuff_par
         p->array_size = (uint32_t)type->sizes[0];
         type = type->element;
     }
-    int64_t *strides = TUFF_NEW(&module->scratch, int64_t, TUFF_MAX_RANK);
+    int64_t *strides = tuff_alloc_raw(&module->scratch, TUFF_MAX_RANK, sizeof *strides);
     tuff_space space = tuff_space_of(type);
     if (!tuff_scalar_of(tuff_lane_type(type->element), &p->scalar) ||
         !tuff_strides_of(type, strides, &p->offset) || space == TUFF_SPACE_WORKGROUP ||
@@ -107,11 +107,13 @@ static bool describe_type(tuff_module *module, const tuff_op *kernel, uint32_t i
     return describe_block(module, kernel, type, tuff_argument_attr(kernel, i, TUFF_LAYOUT_ATTR), p);
 }
 
-static tuff_assumptions read_assumptions(tuff_module *module, const tuff_op *kernel, uint32_t i,
-                                         const char *distinct, const char *alignment)
+static inline tuff_assumptions read_assumptions(tuff_module *module, const tuff_op *kernel,
+                                                uint32_t i, const char *distinct,
+                                                const char *alignment)
 {
-    tuff_assumptions assumptions = {tuff_argument_attr(kernel, i, distinct) != NULL,
-                                    tuff_argument_number(kernel, i, alignment)};
+    const tuff_attr *attrs = tuff_argument_attrs(kernel, i);
+    tuff_assumptions assumptions = {tuff_dictionary_get(attrs, distinct) != NULL,
+                                    number_or(tuff_dictionary_get(attrs, alignment), 0)};
     if (assumptions.alignment && !tuff_is_power_of_two(assumptions.alignment))
         tuff_invalid(module, kernel, "needs a power of two for the %s of argument %u", alignment,
                      i);
@@ -125,17 +127,17 @@ tuff_parameter tuff_describe_parameter(tuff_module *module, const tuff_op *kerne
     if (!describe_type(module, kernel, i, type, &p))
         tuff_unsupported(module, kernel, "has argument %u of type %s, which no launch can pass", i,
                          tuff_show_type(module, type));
-    const tuff_attr *binding = tuff_argument_attr(kernel, i, TUFF_BINDING_ATTR);
+    const tuff_attr *attrs = tuff_argument_attrs(kernel, i);
+    const tuff_attr *binding = tuff_dictionary_get(attrs, TUFF_BINDING_ATTR);
     if (binding && tuff_is_resource(&p)) {
         tuff_interface_var_abi abi = tuff_read_interface_var_abi(module, kernel, binding);
         p.set = abi.set;
         p.binding = abi.binding;
     }
-    p.access = (tuff_argument_attr(kernel, i, TUFF_READS_ATTR) ? TUFF_ACCESS_READ : 0) |
-               (tuff_argument_attr(kernel, i, TUFF_WRITES_ATTR) ? TUFF_ACCESS_WRITE : 0);
-    p.first_word = number_or(tuff_argument_attr(kernel, i, TUFF_FIRST_WORD_ATTR), TUFF_ABSENT);
-    p.specialization =
-        number_or(tuff_argument_attr(kernel, i, TUFF_SPECIALIZATION_ATTR), TUFF_ABSENT);
+    p.access = (tuff_dictionary_get(attrs, TUFF_READS_ATTR) ? TUFF_ACCESS_READ : 0) |
+               (tuff_dictionary_get(attrs, TUFF_WRITES_ATTR) ? TUFF_ACCESS_WRITE : 0);
+    p.first_word = number_or(tuff_dictionary_get(attrs, TUFF_FIRST_WORD_ATTR), TUFF_ABSENT);
+    p.specialization = number_or(tuff_dictionary_get(attrs, TUFF_SPECIALIZATION_ATTR), TUFF_ABSENT);
     p.required = read_assumptions(module, kernel, i, TUFF_DISTINCT_ATTR, TUFF_ALIGNMENT_ATTR);
     p.fast = read_assumptions(module, kernel, i, TUFF_FAST_DISTINCT_ATTR, TUFF_FAST_ALIGNMENT_ATTR);
     return p;

@@ -32,6 +32,9 @@ struct tuff_block {
     tuff_value **arguments;
     uint32_t argument_count, argument_capacity;
     uint32_t number; /* its place in the region, after tuff_number_blocks */
+    /* Its symbols by name, and its shared constants by value. It is told of each op that comes,
+     * and of none that leaves, so an entry counts only while it is still true. */
+    tuff_map index;
 };
 
 struct tuff_region {
@@ -43,6 +46,7 @@ struct tuff_op {
     tuff_opcode code;
     uint32_t operand_count, result_count, region_count, successor_count;
     uint32_t operand_capacity, result_capacity;
+    uint8_t slot_count;
     bool pooled; /* a constant that the builder shares across its function */
     const tuff_op_info *info;
     tuff_block *block; /* NULL once it is erased; `next` then still leads back into the block */
@@ -162,6 +166,14 @@ static inline bool tuff_has_one_use(const tuff_value *value)
     return value->uses && !value->uses->next;
 }
 
+_Static_assert(TUFF_OPCODE_COUNT <= 64 * TUFF_OPCODE_WORDS, "a module has a bit for each opcode");
+
+/* If not, a search for such an op can be spared. */
+static inline bool tuff_may_hold(const tuff_module *module, tuff_opcode code)
+{
+    return module->opcodes[code / 64] >> code % 64 & 1;
+}
+
 uint32_t tuff_group_count(const tuff_shape *shape);
 tuff_span tuff_group(const tuff_op *op, uint32_t group);
 /* The first operand of a group; NULL if it is empty. */
@@ -184,7 +196,11 @@ bool tuff_is_device_code(const tuff_block *block);
 unsigned tuff_index_bits(const tuff_module *module, const tuff_block *block);
 
 /* The attribute of a constant, or NULL. */
-const tuff_attr *tuff_constant_of(const tuff_value *value);
+static inline const tuff_attr *tuff_constant_of(const tuff_value *value)
+{
+    return value->op && tuff_is(value->op, TUFF_CONSTANT) ? value->op->slots[0] : NULL;
+}
+
 /* For a scalar integer or index constant: its value, sign-extended. An index constant in device
  * code may be written with more bits than count there. */
 bool tuff_constant_int(const tuff_value *value, int64_t *number);
@@ -207,8 +223,10 @@ static inline int tuff_slot_of(const tuff_shape *shape, tuff_key key)
 
 static inline const tuff_attr *tuff_get(const tuff_op *op, tuff_key key)
 {
-    int slot = tuff_slot_of(op->info->shape, key);
-    return slot < 0 ? NULL : op->slots[slot];
+    for (uint32_t i = 0; i < op->slot_count; i++)
+        if (op->info->shape->attrs[i].key == key)
+            return op->slots[i];
+    return NULL;
 }
 
 /* An integer's or an enumeration's bits; 0 if it is absent. */
@@ -221,23 +239,21 @@ static inline uint64_t tuff_get_bits(const tuff_op *op, tuff_key key)
 /* The op must have the slot. NULL removes. A symbol is renamed with tuff_rename_symbol. */
 void tuff_set(tuff_op *op, tuff_key key, const tuff_attr *value);
 int tuff_slot_named(const tuff_shape *shape, const char *name);
-static inline uint32_t tuff_slot_count(const tuff_shape *shape)
-{
-    uint32_t count = 0;
-    while (count < TUFF_MAX_SLOTS && shape->attrs[count].key != TUFF_NO_KEY)
-        count++;
-    return count;
-}
 
 /* By name, in a slot or not. */
-const tuff_attr *tuff_get_named(const tuff_op *op, const char *name);
+const tuff_attr *tuff_find_named(const tuff_op *op, const char *name, size_t size);
+static inline const tuff_attr *tuff_get_named(const tuff_op *op, const char *name)
+{
+    return tuff_find_named(op, name, strlen(name));
+}
+
 void tuff_set_named(tuff_module *module, tuff_op *op, const char *name, const tuff_attr *value);
 
 /* Symbols. A table is an op with TUFF_SYMBOL_TABLE, and a name is a string attribute. */
 
-tuff_op *tuff_find_symbol(const tuff_module *module, const tuff_op *table, const tuff_attr *name);
+tuff_op *tuff_find_symbol(const tuff_op *table, const tuff_attr *name);
 /* Resolves @a or @a::@b in the nearest table around `from`. NULL if nothing has that name. */
-tuff_op *tuff_resolve(const tuff_module *module, const tuff_op *from, const tuff_attr *reference);
+tuff_op *tuff_resolve(const tuff_op *from, const tuff_attr *reference);
 const char *tuff_symbol_name(const tuff_op *op);
 /* `stem`, or else the first of stem_1, stem_2... that the table lacks. */
 const tuff_attr *tuff_fresh_name(tuff_module *module, const tuff_op *table, const char *stem);
@@ -259,8 +275,8 @@ typedef struct tuff_draft {
     tuff_values operands;
     const uint32_t *group_sizes; /* for a segmented shape: one for each of its groups */
     tuff_types results;
-    tuff_setting attrs[TUFF_MAX_SETTINGS];
-    uint32_t regions; /* 0: as many as its shape has. They start empty */
+    tuff_setting attrs[TUFF_MAX_SETTINGS]; /* up to the first with no key */
+    uint32_t regions;                      /* 0: as many as its shape has. They start empty */
     tuff_block *const *successors;
     uint32_t successor_count;
 } tuff_draft;
@@ -310,7 +326,11 @@ tuff_op *tuff_clone_op(tuff_module *module, const tuff_op *op, tuff_map *map);
 void tuff_clone_region(tuff_module *module, const tuff_region *from, tuff_region *to,
                        tuff_map *map);
 /* What `map` holds for the value, or else the value. */
-tuff_value *tuff_mapped(const tuff_map *map, tuff_value *value);
+static inline tuff_value *tuff_mapped(const tuff_map *map, tuff_value *value)
+{
+    tuff_value *copy = tuff_map_get(map, value);
+    return copy ? copy : value;
+}
 
 /* Gives the values inside `op` the ids from 0, and sets module->value_count. */
 void tuff_number_values(tuff_module *module, const tuff_op *op);

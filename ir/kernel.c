@@ -23,10 +23,15 @@ tuff_op *tuff_next_symbol(const tuff_op *op, const tuff_op *root)
     return tuff_is(op, TUFF_SYMBOL_TABLE) ? tuff_walk_into(op, root) : tuff_walk_past(op, root);
 }
 
-const tuff_attr *tuff_argument_attr(const tuff_op *function, uint32_t i, const char *name)
+const tuff_attr *tuff_argument_attrs(const tuff_op *function, uint32_t i)
 {
     const tuff_attr *all = tuff_get(function, TUFF_KEY_ARG_ATTRS);
-    return all && i < all->count ? tuff_dictionary_get(all->items[i], name) : NULL;
+    return all && i < all->count ? all->items[i] : NULL;
+}
+
+const tuff_attr *tuff_argument_attr(const tuff_op *function, uint32_t i, const char *name)
+{
+    return tuff_dictionary_get(tuff_argument_attrs(function, i), name);
 }
 
 static const tuff_type *type_of_function(const tuff_op *function)
@@ -92,17 +97,27 @@ static const tuff_attr *own_target(const tuff_op *op)
     const tuff_attr *declared = tuff_dictionary_get(op->extra, TUFF_TARGET_ATTR);
     if (!declared)
         declared = tuff_dictionary_get(op->extra, "spirv.target_env");
-    const tuff_attr *list = tuff_get(op, TUFF_KEY_TARGETS);
+    const tuff_attr *list = declared ? NULL : tuff_get(op, TUFF_KEY_TARGETS);
     for (size_t i = 0; !declared && list && i < list->count; i++)
         if (tuff_is_target_env(list->items[i]))
             declared = list->items[i];
     return declared;
 }
 
+/* Moves `*op` out to the nearest module that declares a target, and returns that; or NULL. */
+static const tuff_attr *declared_target(const tuff_op **op)
+{
+    for (; *op; *op = tuff_parent(*op)) {
+        const tuff_attr *declared = tuff_is(*op, TUFF_SYMBOL_TABLE) ? own_target(*op) : NULL;
+        if (declared)
+            return declared;
+    }
+    return NULL;
+}
+
 const tuff_op *tuff_target_declarer(const tuff_op *op)
 {
-    while (op && !(tuff_is(op, TUFF_SYMBOL_TABLE) && own_target(op)))
-        op = tuff_parent(op);
+    declared_target(&op);
     return op;
 }
 
@@ -123,8 +138,8 @@ static void read_target(tuff_module *module, const tuff_op *op, const tuff_attr 
 const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op)
 {
     const tuff_compile_flags *flags = &module->flags;
-    const tuff_op *declarer = flags->target ? NULL : tuff_target_declarer(op);
-    const tuff_attr *declared = declarer ? own_target(declarer) : NULL;
+    const tuff_op *declarer = op;
+    const tuff_attr *declared = flags->target ? NULL : declared_target(&declarer);
     const tuff_target *base = flags->target ? flags->target : flags->fallback;
 
     /* Only what was read from an attribute is worth keeping: the flags may change. */

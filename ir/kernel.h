@@ -11,6 +11,7 @@ tuff_op_list tuff_kernels(const tuff_module *module, tuff_arena *arena);
 tuff_op *tuff_next_symbol(const tuff_op *op, const tuff_op *root);
 
 /* An attribute of one of a function's arguments. NULL is absent, and removes. */
+const tuff_attr *tuff_argument_attrs(const tuff_op *function, uint32_t i); /* may be NULL */
 const tuff_attr *tuff_argument_attr(const tuff_op *function, uint32_t i, const char *name);
 void tuff_set_argument_attr(tuff_module *module, tuff_op *function, uint32_t i, const char *name,
                             const tuff_attr *value);

@@ -129,7 +129,8 @@ static int compare_starts(const void *a, const void *b)
 
 static void check_overlap(const layouter *l, const tuff_type *type, extent *extents)
 {
-    qsort(extents, type->count, sizeof *extents, compare_starts);
+    if (type->count > 1)
+        qsort(extents, type->count, sizeof *extents, compare_starts);
     for (uint32_t i = 1; i < type->count; i++)
         if (extents[i].start < extents[i - 1].end)
             tuff_invalid(l->module, l->op,

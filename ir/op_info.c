@@ -48,10 +48,15 @@ const tuff_op_info *tuff_find_op(tuff_context *ctx, const char *name, size_t siz
 {
     if (size == 0)
         return NULL;
-    for (size_t i = first_row_from(name[0]); i < TUFF_OPCODE_COUNT; i++)
-        if (name_sizes[i] == size && tuff_rows[i]->name[size - 1] == name[size - 1] &&
-            memcmp(tuff_rows[i]->name, name, size) == 0)
+    for (size_t i = first_row_from(name[0]); i < TUFF_OPCODE_COUNT; i++) {
+        if (name_sizes[i] != size)
+            continue;
+        const char *known = tuff_rows[i]->name;
+        if (known[0] != name[0])
+            break;
+        if (known[size - 1] == name[size - 1] && memcmp(known, name, size) == 0)
             return tuff_rows[i];
+    }
     return tuff_map_get(&ctx->foreign_ops, tuff_bytes_attr(ctx, name, size));
 }
 

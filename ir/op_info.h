@@ -41,7 +41,7 @@ enum tuff_trait {
     TUFF_MAY_TRAP = 1 << 6,       /* pure, but undefined for some operands: never speculated */
     TUFF_COMMUTATIVE = 1 << 7,
     TUFF_LANEWISE = 1 << 8, /* on vectors, the scalar op in each lane; a scalar operand is shared */
-    TUFF_CONSTANT = 1 << 9, /* its result is its TUFF_KEY_VALUE */
+    TUFF_CONSTANT = 1 << 9, /* its result is its first slot, TUFF_KEY_VALUE */
     TUFF_VIEW = 1 << 10,    /* its first result is the memory of its first operand */
     TUFF_TERMINATOR = 1 << 11,
     TUFF_ISOLATED = 1 << 12, /* its regions use no value from outside */
@@ -164,6 +164,13 @@ typedef struct tuff_op_info {
     const tuff_op_info tuff_row_##opcode = {.code = TUFF_##opcode, .name = __VA_ARGS__};
 
 extern const tuff_op_info *const tuff_rows[TUFF_OPCODE_COUNT];
+
+static inline bool tuff_is_in_dialect(tuff_opcode code, const char *dialect)
+{
+    const char *name = code == TUFF_FOREIGN ? "" : tuff_rows[code]->name;
+    size_t size = strlen(dialect);
+    return *name == *dialect && strncmp(name, dialect, size) == 0 && name[size] == '.';
+}
 
 /* A built-in op, or one that was registered with the context. NULL if there is neither. */
 const tuff_op_info *tuff_find_op(tuff_context *ctx, const char *name, size_t size);

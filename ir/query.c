@@ -69,7 +69,7 @@ tuff_value *tuff_group_operand(const tuff_op *op, uint32_t group)
 
 tuff_values tuff_span_values(tuff_module *module, const tuff_op *op, tuff_span span)
 {
-    tuff_value **values = TUFF_NEW(&module->scratch, tuff_value *, span.count);
+    tuff_value **values = tuff_alloc_raw(&module->scratch, span.count, sizeof(tuff_value *));
     for (uint32_t i = 0; i < span.count; i++)
         values[i] = tuff_operand(op, span.first + i);
     return (tuff_values){values, span.count};
@@ -149,12 +149,6 @@ unsigned tuff_index_bits(const tuff_module *module, const tuff_block *block)
     return tuff_is_device_code(block) ? module->device_index_bits : 64;
 }
 
-const tuff_attr *tuff_constant_of(const tuff_value *value)
-{
-    const tuff_op *op = value->op;
-    return op && tuff_is(op, TUFF_CONSTANT) ? tuff_get(op, TUFF_KEY_VALUE) : NULL;
-}
-
 bool tuff_constant_int(const tuff_value *value, int64_t *number)
 {
     const tuff_attr *constant = tuff_constant_of(value);
@@ -192,40 +186,50 @@ bool tuff_is_constant_int(const tuff_value *value, int64_t number)
     return tuff_constant_int(value, &actual) && actual == number;
 }
 
-int tuff_slot_named(const tuff_shape *shape, const char *name)
+static const uint8_t key_sizes[TUFF_KEY_COUNT] = {
+#define TUFF_KEY(key, name) [TUFF_KEY_##key] = sizeof(name) - 1,
+#include "ir/keys.def"
+#undef TUFF_KEY
+};
+
+static int find_slot(const tuff_shape *shape, const char *name, size_t size)
 {
-    for (int i = 0; i < TUFF_MAX_SLOTS && shape->attrs[i].key != TUFF_NO_KEY; i++)
-        if (tuff_compare_names(tuff_key_names[shape->attrs[i].key], name) == 0)
+    for (int i = 0; i < TUFF_MAX_SLOTS && shape->attrs[i].key != TUFF_NO_KEY; i++) {
+        tuff_key key = shape->attrs[i].key;
+        if (key_sizes[key] == size && memcmp(tuff_key_names[key], name, size) == 0)
             return i;
+    }
     return -1;
 }
 
-const tuff_attr *tuff_get_named(const tuff_op *op, const char *name)
+int tuff_slot_named(const tuff_shape *shape, const char *name)
 {
-    const tuff_attr *attr = op->extra ? tuff_dictionary_get(op->extra, name) : NULL;
-    if (attr)
-        return attr;
-    int slot = tuff_slot_named(op->info->shape, name);
-    if (slot >= 0)
-        return op->slots[slot];
-    return op->properties ? tuff_dictionary_get(op->properties, name) : NULL;
+    return find_slot(shape, name, strlen(name));
 }
 
-/* The module's map is told of each symbol that is placed, and of none that leaves, so an entry
- * counts only while it is still true. */
-tuff_op *tuff_find_symbol(const tuff_module *module, const tuff_op *table, const tuff_attr *name)
+const tuff_attr *tuff_find_named(const tuff_op *op, const char *name, size_t size)
+{
+    const tuff_attr *attr = op->extra ? tuff_dictionary_find(op->extra, name, size) : NULL;
+    if (attr)
+        return attr;
+    int slot = find_slot(op->info->shape, name, size);
+    if (slot >= 0)
+        return op->slots[slot];
+    return op->properties ? tuff_dictionary_find(op->properties, name, size) : NULL;
+}
+
+tuff_op *tuff_find_symbol(const tuff_op *table, const tuff_attr *name)
 {
     const tuff_block *body = table->region_count ? tuff_body(table, 0) : NULL;
-    tuff_op *op = body ? tuff_map_get_pair(&module->symbols, body, name) : NULL;
+    tuff_op *op = body ? tuff_map_get(&body->index, name) : NULL;
     return op && op->block == body && tuff_get(op, TUFF_KEY_SYM_NAME) == name ? op : NULL;
 }
 
-tuff_op *tuff_resolve(const tuff_module *module, const tuff_op *from, const tuff_attr *reference)
+tuff_op *tuff_resolve(const tuff_op *from, const tuff_attr *reference)
 {
     tuff_op *op = tuff_enclosing_with(from, TUFF_SYMBOL_TABLE);
     for (size_t i = 0; op && i < reference->count; i++)
-        op = tuff_is(op, TUFF_SYMBOL_TABLE) ? tuff_find_symbol(module, op, reference->items[i])
-                                            : NULL;
+        op = tuff_is(op, TUFF_SYMBOL_TABLE) ? tuff_find_symbol(op, reference->items[i]) : NULL;
     return op;
 }
 
@@ -238,18 +242,18 @@ const char *tuff_symbol_name(const tuff_op *op)
 const tuff_attr *tuff_fresh_name(tuff_module *module, const tuff_op *table, const char *stem)
 {
     const tuff_attr *name = tuff_string_attr(module->ctx, stem);
-    if (!tuff_find_symbol(module, table, name))
+    if (!tuff_find_symbol(table, name))
         return name;
     /* The last suffix of each stem is kept, so that many of one name cost linear time. */
-    uint32_t *suffix = tuff_map_get_pair(&module->symbols, table, name);
+    uint32_t *suffix = tuff_map_get_pair(&module->suffixes, table, name);
     if (!suffix) {
         suffix = TUFF_NEW(&module->arena, uint32_t, 1);
-        tuff_map_put_pair(&module->arena, &module->symbols, table, name, suffix);
+        tuff_map_put_pair(&module->arena, &module->suffixes, table, name, suffix);
     }
     do
         name =
             tuff_string_attr(module->ctx, tuff_format(&module->scratch, "%s_%u", stem, ++*suffix));
-    while (tuff_find_symbol(module, table, name));
+    while (tuff_find_symbol(table, name));
     return name;
 }
 

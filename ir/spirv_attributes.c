@@ -3,8 +3,11 @@
 
 #include "ir/text/words.h"
 #include "support/capability.h"
+#include "support/writer.h"
 
 #include <string.h>
+
+enum { ABI_TEXT_CAPACITY = 128 }; /* holds either attribute, with the largest numbers */
 
 typedef struct reader {
     tuff_module *module;
@@ -29,19 +32,26 @@ static size_t word_size(reader *r)
 }
 
 /* `text` is punctuation or a whole word. */
-static bool accept(reader *r, const char *text)
+static inline bool accept(reader *r, const char *text)
 {
-    size_t size = strlen(text), word = word_size(r);
-    if (strncmp(r->at, text, size) != 0 || word > size)
+    size_t size = strlen(text);
+    r->at += *r->at == ' ';
+    if (*r->at != *text || (size > 1 && strncmp(r->at, text, size) != 0) ||
+        (tuff_char_is(*text, TUFF_CHAR_WORD) && tuff_char_is(r->at[size], TUFF_CHAR_WORD)))
         return false;
     r->at += size;
     return true;
 }
 
-static void expect(reader *r, const char *text)
+static _Noreturn void reject_without(const reader *r, const char *text)
+{
+    reject(r, tuff_format(&r->module->scratch, "'%s'", text));
+}
+
+static inline void expect(reader *r, const char *text)
 {
     if (!accept(r, text))
-        reject(r, tuff_format(&r->module->scratch, "'%s'", text));
+        reject_without(r, text);
 }
 
 static bool accept_field(reader *r, const char *name)
@@ -128,19 +138,19 @@ tuff_entry_point_abi tuff_read_entry_point_abi(tuff_module *module, const tuff_o
 
 const tuff_attr *tuff_entry_point_abi_attr(tuff_context *ctx, const tuff_entry_point_abi *abi)
 {
-    char bytes[128];
-    tuff_text text = {&ctx->arena, bytes, 0, sizeof bytes};
-    tuff_append(&text, "#spirv.entry_point_abi<");
+    char text[ABI_TEXT_CAPACITY];
+    tuff_writer w = tuff_writer_over(text, sizeof text);
+    tuff_writer_add_text(&w, "#spirv.entry_point_abi<");
     bool has_size = abi->workgroup_size[0] != 0;
     for (int i = 0; has_size && i < 3; i++) {
-        tuff_append(&text, i == 0 ? "workgroup_size = [" : ", ");
-        tuff_append_int(&text, abi->workgroup_size[i]);
+        tuff_writer_add_text(&w, i == 0 ? "workgroup_size = [" : ", ");
+        tuff_writer_add_int(&w, abi->workgroup_size[i]);
     }
-    tuff_append(&text, has_size ? "]" : "");
+    tuff_writer_add_text(&w, has_size ? "]" : "");
     if (abi->subgroup_size != 0)
-        tuff_appendf(&text, "%ssubgroup_size = %u", has_size ? ", " : "", abi->subgroup_size);
-    tuff_append(&text, ">");
-    return opaque_attr(ctx, text.bytes, text.size);
+        tuff_writer_add(&w, "%ssubgroup_size = %u", has_size ? ", " : "", abi->subgroup_size);
+    tuff_writer_add_text(&w, ">");
+    return opaque_attr(ctx, text, w.length);
 }
 
 static uint32_t read_storage_class(reader *r)
@@ -168,17 +178,17 @@ tuff_interface_var_abi tuff_read_interface_var_abi(tuff_module *module, const tu
 
 const tuff_attr *tuff_interface_var_abi_attr(tuff_context *ctx, const tuff_interface_var_abi *abi)
 {
-    char bytes[128];
-    tuff_text text = {&ctx->arena, bytes, 0, sizeof bytes};
-    tuff_append(&text, "#spirv.interface_var_abi<(");
-    tuff_append_int(&text, abi->set);
-    tuff_append(&text, ", ");
-    tuff_append_int(&text, abi->binding);
-    tuff_append(&text, ")");
+    char text[ABI_TEXT_CAPACITY];
+    tuff_writer w = tuff_writer_over(text, sizeof text);
+    tuff_writer_add_text(&w, "#spirv.interface_var_abi<(");
+    tuff_writer_add_int(&w, abi->set);
+    tuff_writer_add_text(&w, ", ");
+    tuff_writer_add_int(&w, abi->binding);
+    tuff_writer_add_text(&w, ")");
     if (abi->storage_class != TUFF_ABSENT)
-        tuff_appendf(&text, ", %s", tuff_enum_name(&tuff_storage_class_enum, abi->storage_class));
-    tuff_append(&text, ">");
-    return opaque_attr(ctx, text.bytes, text.size);
+        tuff_writer_add(&w, ", %s", tuff_enum_name(&tuff_storage_class_enum, abi->storage_class));
+    tuff_writer_add_text(&w, ">");
+    return opaque_attr(ctx, text, w.length);
 }
 
 bool tuff_is_target_env(const tuff_attr *attr)

@@ -6,6 +6,7 @@
 
 /* A type is its fields up to here, which have no padding, and the three arrays after them. */
 enum { FIXED_BYTES = offsetof(tuff_type, sizes) };
+enum { USUAL_TYPES = 64 }; /* of a small kernel, by the end of the pipeline */
 
 static const tuff_type scalar_sketches[TUFF_SCALAR_COUNT] = {
     [TUFF_I1] = {TUFF_TYPE_INTEGER, 1},   [TUFF_I8] = {TUFF_TYPE_INTEGER, 8},
@@ -35,37 +36,66 @@ static bool same_bytes(const void *a, const void *b, size_t size)
     return size == 0 || (a && b && memcmp(a, b, size) == 0);
 }
 
-static bool same_type(const void *item, const void *key)
+static inline bool same_type(const void *item, const void *key)
 {
     const tuff_type *a = item, *b = key;
-    return same_bytes(a, b, FIXED_BYTES) && same_bytes(a->sizes, b->sizes, sizes_bytes(a)) &&
+    return memcmp(a, b, FIXED_BYTES) == 0 && same_bytes(a->sizes, b->sizes, sizes_bytes(a)) &&
            same_bytes(a->members, b->members, members_bytes(a)) &&
            placements_bytes(a) == placements_bytes(b) &&
            same_bytes(a->placements, b->placements, placements_bytes(a));
 }
 
-const tuff_type *tuff_intern_type(tuff_context *ctx, const tuff_type *sketch)
+/* Fields that seldom tell two types apart share a word. */
+static uint64_t hash_type(const tuff_type *type)
 {
-    uint64_t hash = tuff_hash(sketch, FIXED_BYTES, 0);
-    if (sketch->rank != 0)
-        hash = tuff_hash(sketch->sizes, sizes_bytes(sketch), hash);
-    if (sketch->count != 0)
-        hash = tuff_hash(sketch->members, members_bytes(sketch), hash);
-    if (sketch->placements)
-        hash = tuff_hash(sketch->placements, placements_bytes(sketch), hash);
-    tuff_type *type = tuff_table_find(&ctx->types, hash, same_type, sketch);
-    if (type)
-        return type;
+    uint64_t image;
+    memcpy(&image, &type->image, sizeof image);
+    uint64_t hash = tuff_mix((uintptr_t)type->element + type->kind,
+                             (uint64_t)(type->variant + type->length) << 32 |
+                                 (type->width + type->stride + type->input_count));
+    hash = tuff_mix(hash + image,
+                    (uintptr_t)type->layout + 3 * (uintptr_t)type->space + (uintptr_t)type->text);
+    for (uint32_t i = 0; i < type->rank; i++)
+        hash = tuff_mix(hash, (uint64_t)type->sizes[i]);
+    for (uint32_t i = 0; i < type->count; i++)
+        hash = tuff_mix(hash, (uintptr_t)type->members[i]);
+    for (uint32_t i = 0; type->placements && i < type->count; i++)
+        hash = tuff_mix(hash, (uint64_t)type->placements[i].decorations << 32 |
+                                  type->placements[i].offset);
+    return hash;
+}
 
-    type = tuff_duplicate(&ctx->arena, sketch, sizeof *sketch);
-    type->sizes = tuff_duplicate(&ctx->arena, sketch->sizes, sizes_bytes(sketch));
-    type->members = tuff_duplicate(&ctx->arena, sketch->members, members_bytes(sketch));
+/* Copies an array to `*memory`, and moves that past it. */
+static const void *keep(char **memory, const void *array, size_t size)
+{
+    void *copy = *memory;
+    *memory += size;
+    return size != 0 ? memcpy(copy, array, size) : copy;
+}
+
+static TUFF_RARE const tuff_type *add_type(tuff_context *ctx, const tuff_type *sketch,
+                                           uint64_t hash)
+{
+    if (ctx->types.count == 0)
+        tuff_table_reserve(&ctx->arena, &ctx->types, USUAL_TYPES);
+    size_t arrays = sizes_bytes(sketch) + members_bytes(sketch) + placements_bytes(sketch);
+    tuff_type *type = tuff_alloc_raw(&ctx->arena, 1, sizeof *type + arrays);
+    char *memory = (char *)(type + 1);
+    *type = *sketch;
+    type->sizes = keep(&memory, sketch->sizes, sizes_bytes(sketch));
+    type->members = keep(&memory, sketch->members, members_bytes(sketch));
     if (sketch->placements)
-        type->placements =
-            tuff_duplicate(&ctx->arena, sketch->placements, placements_bytes(sketch));
+        type->placements = keep(&memory, sketch->placements, placements_bytes(sketch));
     type->id = ctx->types.count;
     tuff_table_add(&ctx->arena, &ctx->types, hash, type);
     return type;
+}
+
+const tuff_type *tuff_intern_type(tuff_context *ctx, const tuff_type *sketch)
+{
+    uint64_t hash = hash_type(sketch);
+    const tuff_type *known = tuff_table_find(&ctx->types, hash, same_type, sketch);
+    return known ? known : add_type(ctx, sketch, hash);
 }
 
 const tuff_type *tuff_scalar_type(tuff_context *ctx, tuff_scalar scalar)
@@ -189,10 +219,7 @@ uint32_t tuff_dynamic_size_count(const tuff_type *type)
 
 static int64_t next_power_of_two(int64_t n)
 {
-    int64_t power = 1;
-    while (power < n)
-        power *= 2;
-    return power;
+    return n <= 1 ? 1 : INT64_C(2) << (63 - __builtin_clzll((uint64_t)n - 1));
 }
 
 int64_t tuff_storage_bytes(const tuff_type *type)

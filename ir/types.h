@@ -50,7 +50,7 @@ typedef struct tuff_placement {
 /* The operands of OpTypeImage. */
 typedef struct tuff_image_traits {
     uint8_t dimension, depth, arrayed, multisampled, sampled, format;
-    uint8_t unused[2]; /* no padding, since types are hashed as bytes */
+    uint8_t unused[2]; /* no padding, since types are compared as bytes */
 } tuff_image_traits;
 
 /* Values of `sampled`. */

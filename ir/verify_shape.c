@@ -219,7 +219,7 @@ static void check_symbol(tuff_module *module, const tuff_op *op)
         return;
     if (!tuff_is(table, TUFF_SYMBOL_TABLE))
         tuff_invalid(module, op, "must be directly inside a module");
-    const tuff_op *found = tuff_find_symbol(module, table, name);
+    const tuff_op *found = tuff_find_symbol(table, name);
     if (found == op)
         return;
     if (!found)

@@ -57,7 +57,7 @@ static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t fir
     const tuff_pass_hooks *hooks = plan->hooks;
     const tuff_target *target = tuff_target_of(module, op);
     module->device_index_bits = target->index64 ? 64 : 32;
-    if (op != module->root || module->has_local_ids) /* a walk of a large module is not cheap */
+    if (op != (module->numbered ? module->numbered : module->root))
         tuff_number_values(module, op);
     uint32_t outer_limit = module->value_limit;
     module->value_limit = (uint32_t)tuff_min(

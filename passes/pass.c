@@ -38,8 +38,19 @@ bool tuff_rewrite_all(tuff_builder *b, tuff_op *root, tuff_rewrite_fn *rewrite, 
     return changed;
 }
 
+static bool may_have_work(const tuff_module *module, const tuff_pass *pass)
+{
+    for (unsigned word = 0; pass->concerns && word < TUFF_OPCODE_WORDS; word++)
+        for (uint64_t rest = module->opcodes[word]; rest != 0; rest &= rest - 1)
+            if (pass->concerns((tuff_opcode)(64 * word + tuff_trailing_zeros(rest))))
+                return true;
+    return !pass->concerns;
+}
+
 void tuff_run_pass_on(tuff_builder *b, tuff_op *op, const tuff_pass_use *use)
 {
+    if (!may_have_work(b->module, use->pass))
+        return;
     if (use->pass->rewrite)
         tuff_rewrite_all(b, op, use->pass->rewrite, use->data);
     else

@@ -37,6 +37,8 @@ struct tuff_pass {
     /* One of these two. `run` is given the op of its scope, with the values in it numbered. */
     tuff_rewrite_fn *rewrite;
     void (*run)(tuff_builder *b, tuff_op *op, const tuff_pass_use *use);
+    /* If this is given, the pass is skipped unless the module may hold an op that it accepts. */
+    bool (*concerns)(tuff_opcode code);
     /* Whether the pass removes every op like this one. If so, no later stage may hold one. */
     bool (*removes)(const tuff_op *op);
 };

@@ -6,7 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 8, FIRST_CHUNK_BYTES = 8 << 10, LARGEST_CHUNK_BYTES = TUFF_HUGE_PAGE_BYTES };
+/* The slab holds all that a small kernel needs. Its chunks pass from arena to arena while they are
+ * in the cache, and malloc keeps one block this large for the next context, where it would hand
+ * many smaller ones back to the system and fault their pages in again. */
+enum {
+    SLAB_BYTES = 256 << 10,
+    SMALL_CHUNK_BYTES = 16 << 10,
+    LARGEST_CHUNK_BYTES = TUFF_HUGE_PAGE_BYTES
+};
 
 struct tuff_chunk {
     tuff_chunk *older;
@@ -48,40 +55,77 @@ void tuff_escape(tuff_heap *heap, tuff_status status)
     longjmp(*heap->escape, 1);
 }
 
-static void release_chunk(const tuff_arena *arena, tuff_chunk *chunk)
+void tuff_heap_release(tuff_heap *heap)
 {
-    if (chunk)
-        arena->heap->allocator.release(arena->heap->allocator.user, chunk, chunk->size);
+    if (heap->slab)
+        heap->allocator.release(heap->allocator.user, heap->slab, SLAB_BYTES);
 }
 
-/* Chunks grow fourfold, so that a small module stays small and a large one makes few calls. */
-static size_t next_chunk_size(const tuff_arena *arena, size_t needed)
+static void *allocate(tuff_heap *heap, size_t size)
 {
-    if (arena->heap->exact)
-        return needed;
-    size_t size = arena->chunk ? arena->chunk->size * 4 : FIRST_CHUNK_BYTES;
-    if (size > LARGEST_CHUNK_BYTES)
-        size = LARGEST_CHUNK_BYTES;
-    return size > needed ? size : needed;
+    void *memory = heap->allocator.allocate(heap->allocator.user, size);
+    if (!memory)
+        tuff_escape(heap, TUFF_NO_MEMORY);
+    return memory;
 }
 
-/* Starts a new chunk, with an allocation. */
-static TUFF_RARE void *alloc_in_new_chunk(tuff_arena *arena, size_t count, size_t size)
+/* NULL if all of them are in use. */
+static tuff_chunk *take_from_slab(tuff_heap *heap)
 {
-    if (size != 0 && count > SIZE_MAX / 4 / size)
-        tuff_escape(arena->heap, TUFF_NO_MEMORY);
-    size_t bytes = tuff_round_up(count * size, ALIGNMENT);
-    size_t needed = sizeof(tuff_chunk) + bytes;
+    tuff_chunk *chunk = heap->idle;
+    if (chunk) {
+        heap->idle = chunk->older;
+    } else if (heap->slab_used < SLAB_BYTES) {
+        if (!heap->slab)
+            heap->slab = allocate(heap, SLAB_BYTES);
+        chunk = (tuff_chunk *)(heap->slab + heap->slab_used);
+        chunk->size = SMALL_CHUNK_BYTES;
+        heap->slab_used += SMALL_CHUNK_BYTES;
+    }
+    return chunk;
+}
+
+static void release_chunk(tuff_heap *heap, tuff_chunk *chunk)
+{
+    if (heap->slab && (uintptr_t)chunk - (uintptr_t)heap->slab < SLAB_BYTES) {
+        chunk->older = heap->idle;
+        heap->idle = chunk;
+    } else if (chunk) {
+        heap->allocator.release(heap->allocator.user, chunk, chunk->size);
+    }
+}
+
+/* Past the slab, chunks grow fourfold, so that a large module makes few calls. */
+static size_t next_chunk_size(const tuff_arena *arena)
+{
+    size_t size = arena->chunk ? arena->chunk->size * 4 : SMALL_CHUNK_BYTES;
+    return size < LARGEST_CHUNK_BYTES ? size : LARGEST_CHUNK_BYTES;
+}
+
+static tuff_chunk *take_chunk(tuff_arena *arena, size_t needed)
+{
+    tuff_heap *heap = arena->heap;
     tuff_chunk *chunk = arena->spare;
     if (chunk && chunk->size >= needed) {
         arena->spare = NULL;
-    } else {
-        size_t chunk_size = next_chunk_size(arena, needed);
-        chunk = arena->heap->allocator.allocate(arena->heap->allocator.user, chunk_size);
-        if (!chunk)
-            tuff_escape(arena->heap, TUFF_NO_MEMORY);
-        chunk->size = chunk_size;
+        return chunk;
     }
+    bool is_small =
+        needed <= SMALL_CHUNK_BYTES && (!arena->chunk || arena->chunk->size == SMALL_CHUNK_BYTES);
+    if (is_small && !heap->exact && (chunk = take_from_slab(heap)))
+        return chunk;
+    size_t size = heap->exact || needed > next_chunk_size(arena) ? needed : next_chunk_size(arena);
+    chunk = allocate(heap, size);
+    chunk->size = size;
+    return chunk;
+}
+
+TUFF_RARE void *tuff_alloc_in_new_chunk(tuff_arena *arena, size_t count, size_t size)
+{
+    if (size != 0 && count > SIZE_MAX / 8 / size)
+        tuff_escape(arena->heap, TUFF_NO_MEMORY);
+    size_t bytes = tuff_round_up(count * size, TUFF_ARENA_ALIGNMENT);
+    tuff_chunk *chunk = take_chunk(arena, sizeof(tuff_chunk) + bytes);
     chunk->older = arena->chunk;
     arena->chunk = chunk;
     arena->next = (char *)(chunk + 1) + bytes;
@@ -89,24 +133,9 @@ static TUFF_RARE void *alloc_in_new_chunk(tuff_arena *arena, size_t count, size_
     return chunk + 1;
 }
 
-static inline void *bump(tuff_arena *arena, size_t count, size_t size)
-{
-    size_t bytes, room = (size_t)((uintptr_t)arena->end - (uintptr_t)arena->next);
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes >= room)
-        return alloc_in_new_chunk(arena, count, size);
-    void *memory = arena->next;
-    arena->next += (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    return memory;
-}
-
-void *tuff_alloc_raw(tuff_arena *arena, size_t count, size_t size)
-{
-    return bump(arena, count, size);
-}
-
 void *tuff_alloc(tuff_arena *arena, size_t count, size_t size)
 {
-    return memset(bump(arena, count, size), 0, count * size);
+    return memset(tuff_alloc_raw(arena, count, size), 0, count * size);
 }
 
 void *tuff_duplicate(tuff_arena *arena, const void *bytes, size_t size)
@@ -126,11 +155,6 @@ bool tuff_arena_contains(const tuff_arena *arena, const void *pointer)
     return false;
 }
 
-tuff_arena_mark tuff_arena_save(const tuff_arena *arena)
-{
-    return (tuff_arena_mark){arena->chunk, arena->next};
-}
-
 /* The largest chunk that is given up stays as a spare, since the next pass will want as much. */
 void tuff_arena_restore(tuff_arena *arena, tuff_arena_mark mark)
 {
@@ -138,9 +162,9 @@ void tuff_arena_restore(tuff_arena *arena, tuff_arena_mark mark)
         tuff_chunk *chunk = arena->chunk;
         arena->chunk = chunk->older;
         if (arena->heap->exact || (arena->spare && arena->spare->size >= chunk->size)) {
-            release_chunk(arena, chunk);
+            release_chunk(arena->heap, chunk);
         } else {
-            release_chunk(arena, arena->spare);
+            release_chunk(arena->heap, arena->spare);
             arena->spare = chunk;
         }
     }
@@ -151,6 +175,6 @@ void tuff_arena_restore(tuff_arena *arena, tuff_arena_mark mark)
 void tuff_arena_release(tuff_arena *arena)
 {
     tuff_arena_restore(arena, (tuff_arena_mark){0});
-    release_chunk(arena, arena->spare);
+    release_chunk(arena->heap, arena->spare);
     arena->spare = NULL;
 }

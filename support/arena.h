@@ -6,15 +6,18 @@
 
 #include <setjmp.h>
 
+typedef struct tuff_chunk tuff_chunk;
+
 /* What a context's arenas share: where memory comes from, and where a failure goes. */
 typedef struct tuff_heap {
     tuff_allocator allocator;
+    char *slab;         /* one allocation that is cut into the first small chunks; or NULL */
+    size_t slab_used;   /* the bytes that have been cut */
+    tuff_chunk *idle;   /* those of its chunks that were given back */
     jmp_buf *escape;    /* set by tuff_guard */
     tuff_status status; /* of the last jump */
     bool exact;         /* one allocation a request, for sanitizers and fault tests */
 } tuff_heap;
-
-typedef struct tuff_chunk tuff_chunk;
 
 /* Starts as {.heap = heap}. */
 typedef struct tuff_arena {
@@ -28,8 +31,13 @@ typedef struct tuff_arena_mark {
     char *next;
 } tuff_arena_mark;
 
+enum { TUFF_ARENA_ALIGNMENT = 8 };
+
 /* malloc and free. */
 extern const tuff_allocator tuff_system_allocator;
+
+/* After all its arenas. */
+void tuff_heap_release(tuff_heap *heap);
 
 /* Runs `body`, and returns the status of the jump that ended it, or TUFF_OK. Guards nest. */
 tuff_status tuff_guard(tuff_heap *heap, void (*body)(void *data), void *data);
@@ -38,15 +46,33 @@ _Noreturn void tuff_escape(tuff_heap *heap, tuff_status status);
 /* Zeroed, and aligned for pointers and 64-bit numbers. */
 void *tuff_alloc(tuff_arena *arena, size_t count, size_t size);
 #define TUFF_NEW(arena, type, count) ((type *)tuff_alloc(arena, count, sizeof(type)))
+
+void *tuff_alloc_in_new_chunk(tuff_arena *arena, size_t count, size_t size);
+
 /* The same, for a caller that fills it all. */
-void *tuff_alloc_raw(tuff_arena *arena, size_t count, size_t size);
+static inline void *tuff_alloc_raw(tuff_arena *arena, size_t count, size_t size)
+{
+    size_t bytes, room = (size_t)((uintptr_t)arena->end - (uintptr_t)arena->next);
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes >= room)
+        return tuff_alloc_in_new_chunk(arena, count, size);
+    void *memory = arena->next;
+    arena->next += tuff_round_up(bytes, TUFF_ARENA_ALIGNMENT);
+    return memory;
+}
+
+/* For one object, which the caller assigns whole. */
+#define TUFF_NEW_RAW(arena, type) ((type *)tuff_alloc_raw(arena, 1, sizeof(type)))
 
 /* A copy with a NUL behind it. */
 void *tuff_duplicate(tuff_arena *arena, const void *bytes, size_t size);
 
 bool tuff_arena_contains(const tuff_arena *arena, const void *pointer);
 
-tuff_arena_mark tuff_arena_save(const tuff_arena *arena);
+static inline tuff_arena_mark tuff_arena_save(const tuff_arena *arena)
+{
+    return (tuff_arena_mark){arena->chunk, arena->next};
+}
+
 void tuff_arena_restore(tuff_arena *arena, tuff_arena_mark mark);
 void tuff_arena_release(tuff_arena *arena);
 

@@ -39,10 +39,7 @@ static inline bool tuff_is_power_of_two(uint64_t n)
 /* 64 for zero. For a power of two, its logarithm. */
 static inline unsigned tuff_trailing_zeros(uint64_t n)
 {
-    unsigned count = 0;
-    while (count < 64 && !(n >> count & 1))
-        count++;
-    return count;
+    return n ? (unsigned)__builtin_ctzll(n) : 64;
 }
 
 /* The low `width` bits of `bits`, for a width of 1 to 64. */

@@ -10,7 +10,7 @@
 
 enum {
     FIRST_LIST_CAPACITY = 8,
-    FIRST_TABLE_CAPACITY = 32,
+    FIRST_TABLE_CAPACITY = 16,
     SMALL_TABLE = 256,
     FIRST_TEXT_CAPACITY = 128
 };
@@ -146,59 +146,78 @@ static uint32_t larger_table(tuff_arena *arena, uint32_t capacity)
     return doubled(arena, capacity < SMALL_TABLE ? 2 * capacity : capacity, FIRST_TABLE_CAPACITY);
 }
 
-static TUFF_RARE void grow_table(tuff_arena *arena, tuff_table *table)
+static TUFF_RARE void resize_table(tuff_arena *arena, tuff_table *table, uint32_t capacity)
 {
-    tuff_table larger = {.capacity = larger_table(arena, table->capacity)};
-    larger.slots = TUFF_NEW(arena, struct tuff_table_slot, larger.capacity);
+    tuff_table larger = {TUFF_NEW(arena, struct tuff_table_slot, capacity), 0, capacity};
     for (uint32_t i = 0; i < table->capacity; i++)
         if (table->slots[i].item)
             fill_slot(&larger, table->slots[i]);
     *table = larger;
 }
 
+void tuff_table_reserve(tuff_arena *arena, tuff_table *table, uint32_t count)
+{
+    uint32_t capacity = table->capacity;
+    while (capacity / 2 < count)
+        capacity = doubled(arena, capacity, FIRST_TABLE_CAPACITY);
+    if (capacity != table->capacity)
+        resize_table(arena, table, capacity);
+}
+
 void tuff_table_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item)
 {
     if (table->count == table->capacity / 2)
-        grow_table(arena, table);
+        resize_table(arena, table, larger_table(arena, table->capacity));
     fill_slot(table, (struct tuff_table_slot){hash, item});
 }
 
 /* The entry with that key, or the empty one where it belongs. */
-static inline struct tuff_map_entry *find_entry(const tuff_map *map, const void *first,
-                                                const void *second)
+static inline struct tuff_map_entry *find_entry(const tuff_map *map, const void *key)
 {
-    uint64_t hash = tuff_mix(tuff_mix(0, (uintptr_t)first), (uintptr_t)second);
-    uint32_t mask = map->capacity - 1;
-    for (uint32_t i = (uint32_t)hash & mask;; i = (i + 1) & mask) {
-        struct tuff_map_entry *entry = &map->entries[i];
-        if (!entry->first || (entry->first == first && entry->second == second))
-            return entry;
-    }
+    uint32_t mask = map->capacity - 1, i = (uint32_t)tuff_mix(0, (uintptr_t)key) & mask;
+    while (map->entries[i].key != key && map->entries[i].key)
+        i = (i + 1) & mask;
+    return &map->entries[i];
 }
 
-void *tuff_map_get_pair(const tuff_map *map, const void *first, const void *second)
+void *tuff_map_get(const tuff_map *map, const void *key)
 {
-    return map->capacity ? find_entry(map, first, second)->value : NULL;
+    return map->capacity ? find_entry(map, key)->value : NULL;
 }
 
 static TUFF_RARE void grow_map(tuff_arena *arena, tuff_map *map)
 {
     tuff_map larger = {NULL, map->count, larger_table(arena, map->capacity)};
     larger.entries = TUFF_NEW(arena, struct tuff_map_entry, larger.capacity);
-    for (uint32_t i = 0; i < map->capacity; i++) {
-        const struct tuff_map_entry *old = &map->entries[i];
-        if (old->first)
-            *find_entry(&larger, old->first, old->second) = *old;
-    }
+    for (uint32_t i = 0; i < map->capacity; i++)
+        if (map->entries[i].key)
+            *find_entry(&larger, map->entries[i].key) = map->entries[i];
     *map = larger;
+}
+
+void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, void *value)
+{
+    if (map->count == map->capacity / 2)
+        grow_map(arena, map);
+    struct tuff_map_entry *entry = find_entry(map, key);
+    map->count += !entry->key;
+    *entry = (struct tuff_map_entry){key, value};
+}
+
+/* The inner map's own address stands for a second key of NULL. */
+void *tuff_map_get_pair(const tuff_map *map, const void *first, const void *second)
+{
+    const tuff_map *inner = tuff_map_get(map, first);
+    return inner ? tuff_map_get(inner, second ? second : inner) : NULL;
 }
 
 void tuff_map_put_pair(tuff_arena *arena, tuff_map *map, const void *first, const void *second,
                        void *value)
 {
-    if (map->count == map->capacity / 2)
-        grow_map(arena, map);
-    struct tuff_map_entry *entry = find_entry(map, first, second);
-    map->count += !entry->first;
-    *entry = (struct tuff_map_entry){first, second, value};
+    tuff_map *inner = tuff_map_get(map, first);
+    if (!inner) {
+        inner = TUFF_NEW(arena, tuff_map, 1);
+        tuff_map_put(arena, map, first, inner);
+    }
+    tuff_map_put(arena, inner, second ? second : inner, value);
 }

@@ -41,11 +41,11 @@ char *tuff_format(tuff_arena *arena, const char *format, ...) TUFF_PRINTF(2);
 
 uint64_t tuff_hash(const void *bytes, size_t size, uint64_t seed);
 
-/* Adds one word to a hash, for keys of a few fields. The factor is 2^64 over the golden ratio. */
+/* Adds one word to a hash, for keys of a few fields. The factor is 2^64 over the golden ratio.
+ * A product's best bits are its highest, and the swap brings them to where a table looks. */
 static inline uint64_t tuff_mix(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word ^ word >> 32) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 32;
+    return __builtin_bswap64((hash ^ word) * UINT64_C(0x9E3779B97F4A7C15));
 }
 
 /* A set of items that the caller hashes and compares. Nothing is ever removed. */
@@ -71,29 +71,25 @@ static inline void *tuff_table_find(const tuff_table *table, uint64_t hash,
     return NULL;
 }
 
+/* Makes room for that many items in all, so that adding them moves none. */
+void tuff_table_reserve(tuff_arena *arena, tuff_table *table, uint32_t count);
 void tuff_table_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item);
 
-/* A map from a pair of addresses, the first not NULL, to an address. A missing key gives NULL. */
+/* A map from an address that is not NULL to an address. A missing key gives NULL. */
 typedef struct tuff_map {
     struct tuff_map_entry {
-        const void *first, *second;
+        const void *key;
         void *value;
     } * entries;
     uint32_t count, capacity;
 } tuff_map;
 
+void *tuff_map_get(const tuff_map *map, const void *key);
+void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, void *value);
+
+/* A map may have pairs for keys instead, as a map of maps. */
 void *tuff_map_get_pair(const tuff_map *map, const void *first, const void *second);
 void tuff_map_put_pair(tuff_arena *arena, tuff_map *map, const void *first, const void *second,
                        void *value);
-
-static inline void *tuff_map_get(const tuff_map *map, const void *key)
-{
-    return tuff_map_get_pair(map, key, NULL);
-}
-
-static inline void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, void *value)
-{
-    tuff_map_put_pair(arena, map, key, NULL, value);
-}
 
 #endif

@@ -116,9 +116,9 @@ static bool key(codec *c, const char *name, bool is_wanted)
 {
     if (c->writer) {
         if (is_wanted) {
-            literal(c, " ");
-            literal(c, name);
-            literal(c, "=");
+            tuff_writer_add_text(c->writer, " ");
+            tuff_writer_add_text(c->writer, name);
+            tuff_writer_add_text(c->writer, "=");
         }
         return is_wanted;
     }
@@ -129,13 +129,19 @@ static bool key(codec *c, const char *name, bool is_wanted)
     return false;
 }
 
-static void field(codec *c, const char *name, uint32_t *value, uint32_t usual)
+static void code_field(codec *c, const char *name, uint32_t *value, uint32_t usual)
 {
     int64_t wide = c->writer ? *value : usual;
-    if (key(c, name, wide != usual))
+    if (key(c, name, true))
         number(c, &wide);
     c->failed |= wide < 0 || wide > UINT32_MAX;
     *value = c->failed ? 0 : (uint32_t)wide;
+}
+
+static inline void field(codec *c, const char *name, uint32_t *value, uint32_t usual)
+{
+    if (!c->writer || *value != usual)
+        code_field(c, name, value, usual);
 }
 
 static void flag(codec *c, const char *name, bool *value, bool usual)
@@ -183,7 +189,7 @@ static void write_string(codec *c, const char *text)
         if (*at < ' ' || *at >= '~' || *at == '"' || *at == '\\')
             tuff_writer_add(c->writer, "~%c%c", 'A' + *at / 16, 'A' + *at % 16);
         else
-            literal(c, (const char[]){(char)*at, '\0'});
+            tuff_writer_add_bytes(c->writer, (const char *)at, 1);
     }
 }
 
@@ -216,9 +222,12 @@ static void string(codec *c, const char **text)
 static void features(codec *c, bool needs[TUFF_FEATURE_COUNT])
 {
     if (c->writer) {
-        for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
-            if (needs[feature])
-                tuff_writer_add(c->writer, " +%s", tuff_feature_name(feature));
+        for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++) {
+            if (needs[feature]) {
+                tuff_writer_add_text(c->writer, " +");
+                tuff_writer_add_text(c->writer, tuff_feature_name(feature));
+            }
+        }
         return;
     }
     while (take(c, " +")) {
@@ -330,7 +339,8 @@ size_t tuff_signature_format(const tuff_signature *signature, char *text, size_t
 {
     tuff_writer writer = tuff_writer_over(text, capacity);
     tuff_signature copy = *signature;
-    tuff_writer_add(&writer, MAGIC " %d", VERSION);
+    tuff_writer_add_text(&writer, MAGIC " ");
+    tuff_writer_add_int(&writer, VERSION);
     walk_signature(&(codec){.writer = &writer}, &copy);
     return writer.length;
 }

@@ -363,17 +363,17 @@ static void write_target(tuff_writer *w, const tuff_target *target, const tuff_t
         bool on = tuff_target_has(target, feature);
         if (base && on == tuff_target_has(base, feature))
             continue;
-        tuff_writer_add_text(w, (const char[]){separator, on ? '+' : '-', '\0'});
+        tuff_writer_add_bytes(w, (const char[]){separator, on ? '+' : '-'}, 2);
         tuff_writer_add_text(w, tuff_feature_name(feature));
     }
     for (const limit_row *limit = limits; limit < limits + TUFF_COUNT(limits); limit++) {
         const uint32_t *numbers = limit_in(target, limit);
         if (base && memcmp(numbers, limit_in(base, limit), limit->count * sizeof *numbers) == 0)
             continue;
-        tuff_writer_add_text(w, (const char[]){separator, '\0'});
+        tuff_writer_add_bytes(w, &separator, 1);
         tuff_writer_add_text(w, limit->name);
         for (unsigned i = 0; i < limit->count; i++) {
-            tuff_writer_add_text(w, i == 0 ? "=" : "x");
+            tuff_writer_add_bytes(w, i == 0 ? "=" : "x", 1);
             tuff_writer_add_int(w, numbers[i]);
         }
     }

@@ -11,21 +11,20 @@ tuff_writer tuff_writer_over(char *text, size_t capacity)
     return (tuff_writer){.text = text, .capacity = capacity};
 }
 
-void tuff_writer_add_text(tuff_writer *writer, const char *text)
+void tuff_writer_add_cut(tuff_writer *writer, const char *bytes, size_t size)
 {
-    size_t length = writer->length, capacity = writer->capacity;
-    char *kept = writer->text;
-    for (; *text && length + 1 < capacity; text++)
-        kept[length++] = *text;
-    if (length < capacity)
-        kept[length] = '\0';
-    writer->length = *text ? length + strlen(text) : length;
+    if (writer->length < writer->capacity) {
+        memcpy(writer->text + writer->length, bytes, writer->capacity - writer->length - 1);
+        writer->text[writer->capacity - 1] = '\0';
+    }
+    writer->length += size;
 }
 
 void tuff_writer_add_int(tuff_writer *writer, int64_t number)
 {
     char digits[TUFF_DIGITS_CAPACITY];
-    tuff_writer_add_text(writer, tuff_int_digits(digits, number));
+    const char *first = tuff_int_digits(digits, number);
+    tuff_writer_add_bytes(writer, first, (size_t)(digits + TUFF_DIGITS_CAPACITY - 1 - first));
 }
 
 void tuff_writer_add_list(tuff_writer *writer, const char *format, va_list arguments)

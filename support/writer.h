@@ -5,6 +5,7 @@
 #include "support/common.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 typedef struct tuff_writer {
     char *text; /* always terminated, unless the capacity is 0 */
@@ -35,8 +36,27 @@ static inline char *tuff_int_digits(char digits[TUFF_DIGITS_CAPACITY], int64_t n
 }
 
 tuff_writer tuff_writer_over(char *text, size_t capacity);
-/* These two are many times as fast as a format. */
-void tuff_writer_add_text(tuff_writer *writer, const char *text);
+/* For bytes that do not all fit. */
+void tuff_writer_add_cut(tuff_writer *writer, const char *bytes, size_t size);
+
+/* These three are many times as fast as a format. */
+static inline void tuff_writer_add_bytes(tuff_writer *writer, const char *bytes, size_t size)
+{
+    if (writer->length + size >= writer->capacity) {
+        tuff_writer_add_cut(writer, bytes, size);
+        return;
+    }
+    char *end = writer->text + writer->length;
+    writer->length += size;
+    memcpy(end, bytes, size);
+    end[size] = '\0';
+}
+
+static inline void tuff_writer_add_text(tuff_writer *writer, const char *text)
+{
+    tuff_writer_add_bytes(writer, text, strlen(text));
+}
+
 void tuff_writer_add_int(tuff_writer *writer, int64_t number);
 void tuff_writer_add(tuff_writer *writer, const char *format, ...) TUFF_PRINTF(2);
 void tuff_writer_add_list(tuff_writer *writer, const char *format, va_list arguments);

@@ -257,7 +257,7 @@ static bool translate_alias(tuff_translator *tr, const tuff_op *op)
 
 static void translate_function_value(tuff_translator *tr, const tuff_op *op)
 {
-    const tuff_op *function = tuff_resolve(tr->module, op, tuff_get(op, TUFF_KEY_VALUE));
+    const tuff_op *function = tuff_resolve(op, tuff_get(op, TUFF_KEY_VALUE));
     if (tr->routine->is_kernel)
         tuff_unsupported(tr->module, op, "cannot be used in a kernel");
     uint32_t number = tuff_routine_for(tr, function)->number;
@@ -289,11 +289,11 @@ static tuff_site *translate_behaviour(tuff_translator *tr, const tuff_op *op)
         tuff_get_bits(op, TUFF_KEY_EXECUTION_SCOPE) == SpvScopeSubgroup)
         site->meeting = TUFF_WITH_SUBGROUP;
     if (op->code == TUFF_GPU_LAUNCH_FUNC)
-        site->detail = tuff_routine_for(tr, tuff_launched_kernel(tr->module, op));
+        site->detail = tuff_routine_for(tr, tuff_launched_kernel(op));
     if (op->code == TUFF_MEMREF_GET_GLOBAL)
-        site->detail = tuff_resolve(tr->module, op, tuff_get(op, TUFF_KEY_NAME));
+        site->detail = tuff_resolve(op, tuff_get(op, TUFF_KEY_NAME));
     if (op->code == TUFF_SPIRV_MLIR_ADDRESSOF)
-        site->detail = tuff_referenced_symbol(tr->module, op);
+        site->detail = tuff_referenced_symbol(op);
     if (!translate_plain_access(tr, site))
         tuff_add_site(tr, site);
     return site;

@@ -430,7 +430,7 @@ static bool is_worth_inlining(tuff_translator *tr, const tuff_op *callee)
 
 static void translate_call(tuff_translator *tr, const tuff_op *op)
 {
-    const tuff_op *callee = tuff_resolve(tr->module, op, tuff_get(op, TUFF_KEY_CALLEE));
+    const tuff_op *callee = tuff_resolve(op, tuff_get(op, TUFF_KEY_CALLEE));
     if (tr->routine->is_kernel) {
         translate_device_call(tr, op, callee);
     } else if (!tuff_body(callee, 0)) {

@@ -67,7 +67,7 @@ static bool is_marked_shared(const tuff_emitter *e, const tuff_value *pointer)
 {
     if (!e->vulkan_memory_model)
         return false;
-    const tuff_op *global = tuff_global_behind(e->module, pointer);
+    const tuff_op *global = tuff_global_behind(pointer);
     return pointer->type->variant == SpvStorageClassWorkgroup ||
            (global && tuff_dictionary_get(global->extra, TUFF_COHERENT));
 }

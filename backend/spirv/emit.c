@@ -171,7 +171,7 @@ static tuff_binary_module join_sections(const tuff_emitter *e)
     for (int i = 0; i < TUFF_SECTION_COUNT; next += e->sections[i++].count)
         if (e->sections[i].count != 0)
             memcpy(next, e->sections[i].items, e->sections[i].count * sizeof(uint32_t));
-    return (tuff_binary_module){words, count};
+    return (tuff_binary_module){words, count, e->signature};
 }
 
 tuff_binary_module tuff_emit_spirv(tuff_module *module, const tuff_op *kernel)

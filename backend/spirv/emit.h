@@ -7,9 +7,10 @@
 typedef struct tuff_binary_module {
     const uint32_t *words;
     size_t word_count;
+    const tuff_signature *signature; /* as its kernel's attributes give it */
 } tuff_binary_module;
 
-/* Compiles for the target recorded around the kernel. The words are in the scratch arena. */
+/* Compiles for the target recorded around the kernel. The result is in the scratch arena. */
 tuff_binary_module tuff_emit_spirv(tuff_module *module, const tuff_op *kernel);
 
 #endif

@@ -47,9 +47,9 @@ static uint32_t declare_value(tuff_emitter *e, const tuff_value *value)
     case TUFF_UB_POISON:
         return tuff_put_unique(e, SpvOpConstantNull, tuff_type_id(e, value->type), NULL, 0);
     case TUFF_SPIRV_MLIR_ADDRESSOF:
-        return tuff_global_id(e, tuff_referenced_symbol(e->module, op));
+        return tuff_global_id(e, tuff_referenced_symbol(op));
     case TUFF_SPIRV_MLIR_REFERENCEOF:
-        return tuff_spec_constant_id(e, tuff_referenced_symbol(e->module, op));
+        return tuff_spec_constant_id(e, tuff_referenced_symbol(op));
     default:
         return tuff_constant_id(e, value->type, tuff_get(op, TUFF_KEY_VALUE));
     }
@@ -202,11 +202,6 @@ static bool must_not_contract(const tuff_op *op)
            !(tuff_get_bits(op, TUFF_KEY_FASTMATH) & TUFF_FAST_CONTRACT);
 }
 
-static bool is_spirv_op(const tuff_op *op)
-{
-    return strncmp(op->info->name, "spirv.", strlen("spirv.")) == 0;
-}
-
 /* The order that spirv.def describes. A literal that is not an enumeration comes last. */
 static uint32_t emit_spirv_row(tuff_emitter *e, const tuff_op *op)
 {
@@ -216,7 +211,7 @@ static uint32_t emit_spirv_row(tuff_emitter *e, const tuff_op *op)
     if (op->operand_count != 0 && tuff_operand(op, 0)->type->kind == TUFF_TYPE_SPIRV_POINTER)
         TUFF_PUSH(e->arena, &words, operand_id(e, op, next++));
     const tuff_attr *trailing = NULL;
-    for (uint32_t i = 0; i < tuff_slot_count(op->info->shape); i++) {
+    for (uint32_t i = 0; i < op->slot_count; i++) {
         const tuff_slot_shape *slot = &op->info->shape->attrs[i];
         if (slot->kind == TUFF_ATTR_ENUM && slot->presence == TUFF_REQUIRED)
             TUFF_PUSH(e->arena, &words, tuff_enum_operand(e, op->slots[i]));
@@ -248,7 +243,7 @@ static uint32_t emit_row(tuff_emitter *e, const tuff_op *op)
         id = emit_as(e, op, row->spirv_bool, result_type_id(e, op));
     else if (row->glsl)
         id = emit_extended(e, op);
-    else if (row->spirv && is_spirv_op(op))
+    else if (row->spirv && tuff_is_in_dialect(op->code, "spirv"))
         id = emit_spirv_row(e, op);
     else if (row->spirv)
         id = emit_as(e, op, row->spirv, result_type_id(e, op));

@@ -117,7 +117,7 @@ static void decorate_global(tuff_emitter *e, uint32_t id, const tuff_op *global)
 static uint32_t named_spec_constant(tuff_emitter *e, const tuff_op *from,
                                     const tuff_attr *reference)
 {
-    return tuff_spec_constant_id(e, tuff_resolve(e->module, from, reference));
+    return tuff_spec_constant_id(e, tuff_resolve(from, reference));
 }
 
 uint32_t tuff_global_id(tuff_emitter *e, const tuff_op *global)

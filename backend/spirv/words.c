@@ -5,8 +5,7 @@
 
 enum { MAX_INSTRUCTION_WORDS = 0xffff, FIRST_SECTION_WORDS = 128 };
 
-/* Returns where the next `count` words go. */
-static uint32_t *extend(tuff_emitter *e, tuff_words *words, uint32_t count)
+static TUFF_RARE void make_room(tuff_emitter *e, tuff_words *words, uint32_t count)
 {
     if (!words->items) {
         words->capacity = FIRST_SECTION_WORDS;
@@ -14,6 +13,13 @@ static uint32_t *extend(tuff_emitter *e, tuff_words *words, uint32_t count)
     }
     while (words->capacity - words->count < count)
         words->items = tuff_grow(e->arena, words->items, &words->capacity, sizeof(uint32_t));
+}
+
+/* Returns where the next `count` words go. */
+static inline uint32_t *extend(tuff_emitter *e, tuff_words *words, uint32_t count)
+{
+    if (words->capacity - words->count < count)
+        make_room(e, words, count);
     words->count += count;
     return words->items + words->count - count;
 }
@@ -26,8 +32,8 @@ static uint32_t first_word(tuff_emitter *e, uint32_t code, uint32_t count)
     return count << SpvWordCountShift | code;
 }
 
-static void put_parts(tuff_emitter *e, tuff_section section, SpvOp code, uint32_t type, uint32_t id,
-                      const uint32_t *operands, uint32_t count)
+static inline void put_parts(tuff_emitter *e, tuff_section section, SpvOp code, uint32_t type,
+                             uint32_t id, const uint32_t *operands, uint32_t count)
 {
     uint32_t size = 1 + (type != 0) + (id != 0) + count;
     uint32_t *word = extend(e, &e->sections[section], size);
@@ -57,7 +63,7 @@ uint32_t tuff_put_value(tuff_emitter *e, SpvOp code, uint32_t type, const uint32
 typedef struct declaration {
     SpvOp code;
     uint32_t type, id, count;
-    const uint32_t *operands;
+    const uint32_t *operands; /* a kept one has them behind it */
 } declaration;
 
 static bool same_declaration(const void *item, const void *key)
@@ -71,13 +77,16 @@ uint32_t tuff_put_unique(tuff_emitter *e, SpvOp code, uint32_t type, const uint3
                          uint32_t count)
 {
     const declaration wanted = {code, type, 0, count, operands};
-    size_t size = count * sizeof(uint32_t);
-    uint64_t hash = tuff_hash(operands, size, (uint64_t)type << 32 | code);
+    uint64_t hash = tuff_mix(type, code);
+    for (uint32_t i = 0; i < count; i++)
+        hash = tuff_mix(hash, operands[i]);
     declaration *known = tuff_table_find(&e->unique, hash, same_declaration, &wanted);
     if (!known) {
-        known = tuff_duplicate(e->arena, &wanted, sizeof wanted);
-        known->id = tuff_new_id(e);
-        known->operands = tuff_duplicate(e->arena, operands, size);
+        known = tuff_alloc_raw(e->arena, 1, sizeof *known + count * sizeof *operands);
+        uint32_t *kept = (uint32_t *)(known + 1);
+        for (uint32_t i = 0; i < count; i++)
+            kept[i] = operands[i];
+        *known = (declaration){code, type, tuff_new_id(e), count, kept};
         tuff_table_add(e->arena, &e->unique, hash, known);
         put_parts(e, TUFF_SECTION_DECLARATIONS, code, type, known->id, operands, count);
     }
@@ -140,6 +149,8 @@ uint32_t tuff_recall(const tuff_emitter *e, const void *key)
 
 uint32_t tuff_remember(tuff_emitter *e, const void *key, uint32_t id)
 {
-    tuff_map_put(e->arena, &e->known, key, tuff_duplicate(e->arena, &id, sizeof id));
+    uint32_t *kept = TUFF_NEW_RAW(e->arena, uint32_t);
+    *kept = id;
+    tuff_map_put(e->arena, &e->known, key, kept);
     return id;
 }

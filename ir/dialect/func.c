@@ -124,7 +124,7 @@ static const tuff_op *named_function(tuff_module *module, const tuff_op *op, tuf
     const tuff_attr *reference = tuff_get(op, key);
     if (reference->count != 1)
         tuff_invalid(module, op, "can only name a function of its own module");
-    const tuff_op *function = tuff_resolve(module, op, reference);
+    const tuff_op *function = tuff_resolve(op, reference);
     if (!function || function->code != TUFF_FUNC_FUNC)
         reject_callee(module, op, reference->items[0]);
     return function;

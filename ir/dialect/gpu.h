@@ -82,7 +82,7 @@ tuff_value *tuff_add_workgroup_attribution(tuff_module *module, tuff_op *op,
 #define TUFF_SHARED_BYTES_ATTR "tuff.shared_bytes"
 
 /* The function that a gpu.launch_func names. */
-tuff_op *tuff_launched_kernel(const tuff_module *module, const tuff_op *launch);
+tuff_op *tuff_launched_kernel(const tuff_op *launch);
 
 /* Whether it is the call of vulkanLaunch that a launch becomes. */
 bool tuff_is_lowered_launch(const tuff_op *op);

@@ -481,9 +481,9 @@ static void print_launch_func(tuff_printer *p, const tuff_op *op)
     tuff_print_attr_dict(p, op, NULL, TUFF_KEYS(TUFF_KEY_KERNEL));
 }
 
-tuff_op *tuff_launched_kernel(const tuff_module *module, const tuff_op *launch)
+tuff_op *tuff_launched_kernel(const tuff_op *launch)
 {
-    return tuff_resolve(module, launch, tuff_get(launch, TUFF_KEY_KERNEL));
+    return tuff_resolve(launch, tuff_get(launch, TUFF_KEY_KERNEL));
 }
 
 static void verify_arguments(tuff_module *module, const tuff_op *op, const tuff_op *kernel)
@@ -515,7 +515,7 @@ static void verify_launch_func(tuff_module *module, const tuff_op *op)
         tuff_invalid(module, op, "must be in a module with the attribute 'gpu.container_module'");
 
     const tuff_attr *reference = tuff_get(op, TUFF_KEY_KERNEL);
-    const tuff_op *kernel = tuff_launched_kernel(module, op);
+    const tuff_op *kernel = tuff_launched_kernel(op);
     if (!kernel)
         tuff_invalid(module, op, "launches %s, which is not defined",
                      tuff_show_attr(module, reference));

@@ -262,7 +262,7 @@ static const tuff_shape global = {
 static void verify_get_global(tuff_module *module, const tuff_op *op)
 {
     const tuff_attr *name = tuff_get(op, TUFF_KEY_NAME);
-    const tuff_op *found = name->count == 1 ? tuff_resolve(module, op, name) : NULL;
+    const tuff_op *found = name->count == 1 ? tuff_resolve(op, name) : NULL;
     if (!found || found->code != TUFF_MEMREF_GLOBAL)
         tuff_invalid(module, op, "refers to %s, which is not a memref.global",
                      tuff_show_attr(module, name));

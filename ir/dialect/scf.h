@@ -19,8 +19,8 @@ enum { TUFF_WHILE_BEFORE, TUFF_WHILE_AFTER };
 /* The four ops that all control flow in a kernel becomes. */
 static inline bool tuff_is_structured(const tuff_op *op)
 {
-    return op->code == TUFF_SCF_IF || op->code == TUFF_SCF_INDEX_SWITCH ||
-           op->code == TUFF_SCF_FOR || op->code == TUFF_SCF_WHILE;
+    return op->region_count != 0 && (op->code == TUFF_SCF_IF || op->code == TUFF_SCF_INDEX_SWITCH ||
+                                     op->code == TUFF_SCF_FOR || op->code == TUFF_SCF_WHILE);
 }
 
 static inline tuff_value *tuff_for_counter(const tuff_op *loop)

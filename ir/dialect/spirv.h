@@ -42,9 +42,9 @@ void tuff_bind_global(tuff_context *ctx, tuff_op *global, uint32_t set, uint32_t
 tuff_value *tuff_address_of(tuff_builder *b, const tuff_op *global);
 tuff_value *tuff_reference_of(tuff_builder *b, const tuff_op *spec_constant);
 /* What a spirv.mlir.addressof or a spirv.mlir.referenceof names. */
-tuff_op *tuff_referenced_symbol(const tuff_module *module, const tuff_op *op);
+tuff_op *tuff_referenced_symbol(const tuff_op *op);
 /* The global that a pointer leads into, through access chains; NULL if it is none. */
-tuff_op *tuff_global_behind(const tuff_module *module, const tuff_value *pointer);
+tuff_op *tuff_global_behind(const tuff_value *pointer);
 
 /* A variable of the function. It may be made anywhere: the emitter moves it to the top. */
 tuff_value *tuff_variable(tuff_builder *b, const tuff_type *type);

@@ -58,17 +58,17 @@ tuff_value *tuff_reference_of(tuff_builder *b, const tuff_op *spec_constant)
                             TUFF_KEY_SPEC_CONST, reference_to(b, spec_constant));
 }
 
-tuff_op *tuff_referenced_symbol(const tuff_module *module, const tuff_op *op)
+tuff_op *tuff_referenced_symbol(const tuff_op *op)
 {
-    return tuff_resolve(module, op, op->slots[0]);
+    return tuff_resolve(op, op->slots[0]);
 }
 
-tuff_op *tuff_global_behind(const tuff_module *module, const tuff_value *pointer)
+tuff_op *tuff_global_behind(const tuff_value *pointer)
 {
     while (tuff_made_by(pointer, TUFF_SPIRV_ACCESS_CHAIN))
         pointer = tuff_operand(pointer->op, 0);
     const tuff_op *address = tuff_made_by(pointer, TUFF_SPIRV_MLIR_ADDRESSOF);
-    return address ? tuff_referenced_symbol(module, address) : NULL;
+    return address ? tuff_referenced_symbol(address) : NULL;
 }
 
 tuff_value *tuff_variable(tuff_builder *b, const tuff_type *type)
@@ -151,7 +151,7 @@ tuff_value *tuff_spirv_atomic(tuff_builder *b, tuff_opcode code, tuff_value *poi
     tuff_set(
         op, TUFF_KEY_MEMORY_SCOPE,
         tuff_enum_attr(b->ctx, &tuff_scope_enum, is_shared ? SpvScopeWorkgroup : SpvScopeDevice));
-    for (uint32_t i = 1; i < tuff_slot_count(op->info->shape); i++)
+    for (uint32_t i = 1; i < op->slot_count; i++)
         op->slots[i] =
             tuff_enum_attr(b->ctx, &tuff_memory_semantics_enum, SpvMemorySemanticsMaskNone);
     return tuff_result(op);

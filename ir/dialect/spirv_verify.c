@@ -47,7 +47,7 @@ static const tuff_type *spec_constant_type(tuff_module *module, const tuff_op *o
                                            const tuff_attr *reference)
 {
     const tuff_op *constant =
-        reference->kind == TUFF_ATTR_SYMBOL ? tuff_resolve(module, op, reference) : NULL;
+        reference->kind == TUFF_ATTR_SYMBOL ? tuff_resolve(op, reference) : NULL;
     if (!constant || constant->code != TUFF_SPIRV_SPEC_CONSTANT)
         tuff_invalid(module, op, "names %s, which is not a spirv.SpecConstant",
                      tuff_show_attr(module, reference));
@@ -99,7 +99,7 @@ void tuff_verify_symbol_use(tuff_module *module, const tuff_op *op)
         expect_type(module, op, "result", type, spec_constant_type(module, op, reference));
         return;
     }
-    const tuff_op *global = tuff_referenced_symbol(module, op);
+    const tuff_op *global = tuff_referenced_symbol(op);
     if (!global || global->code != TUFF_SPIRV_GLOBAL_VARIABLE)
         tuff_invalid(module, op, "names %s, which is not a spirv.GlobalVariable",
                      tuff_show_attr(module, reference));
@@ -175,7 +175,7 @@ void tuff_verify_memory_order(tuff_module *module, const tuff_op *op)
 {
     const uint64_t orders = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |
                             SpvMemorySemanticsAcquireReleaseMask;
-    for (uint32_t i = 0; i < tuff_slot_count(op->info->shape); i++) {
+    for (uint32_t i = 0; i < op->slot_count; i++) {
         const tuff_attr *attr = op->slots[i];
         if (attr->enumeration == &tuff_scope_enum) {
             if (attr->bits == SpvScopeCrossDevice)

@@ -290,11 +290,10 @@ static bool lexeme_matches(const void *item, const void *key)
            (wanted->size <= SELF_HASHED || memcmp(lexeme->text, wanted->text, wanted->size) == 0);
 }
 
-static TUFF_RARE tuff_lexeme *add_lexeme(tuff_parser *p, tuff_token token, uint64_t hash)
+static tuff_lexeme *add_lexeme(tuff_parser *p, tuff_token token, uint64_t hash)
 {
-    tuff_lexeme *lexeme = TUFF_NEW(&p->lasting, tuff_lexeme, 1);
-    lexeme->text = token.text;
-    lexeme->size = token.size;
+    tuff_lexeme *lexeme = TUFF_NEW_RAW(&p->lasting, tuff_lexeme);
+    *lexeme = (tuff_lexeme){token.text, token.size};
     tuff_table_add(&p->lasting, &p->lexemes, hash, lexeme);
     return lexeme;
 }

@@ -5,6 +5,8 @@
 #define AS_TEXT "tuff reads MLIR as text"
 #define AS_UTF_8 "save it as UTF-8"
 
+enum { USUAL_LEXEMES = 128 }; /* in a small kernel */
+
 /* Files that are mistaken for MLIR text, by their first bytes. */
 static const struct {
     const char *bytes;
@@ -108,7 +110,8 @@ static void parse_file(tuff_parser *p, void *root)
 {
     tuff_block *top = tuff_new_block(p->module, NULL, TUFF_NO_TYPES);
     tuff_attr_list blobs = {0};
-    p->frame = TUFF_NEW(&p->lasting, tuff_frame, 1);
+    p->frame = tuff_new_frame(p);
+    tuff_table_reserve(&p->lasting, &p->lexemes, USUAL_LEXEMES);
     tuff_scope scope = tuff_open_scope(p, true);
     while (p->token.kind != TUFF_TOKEN_END) {
         if (tuff_accept(p, "{-#"))

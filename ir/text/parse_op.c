@@ -1,11 +1,18 @@
 /* Reads ops, blocks and regions. */
 #include "ir/text/parser.h"
 
+tuff_frame *tuff_new_frame(tuff_parser *p)
+{
+    tuff_frame *frame = TUFF_NEW_RAW(&p->lasting, tuff_frame);
+    frame->inner = NULL;
+    return frame;
+}
+
 /* Starts an op one level further in. Only the lists that it can use are set up. */
 static tuff_frame *push_frame(tuff_parser *p, const tuff_lexeme *name, const char *at)
 {
     if (!p->frame->inner)
-        p->frame->inner = TUFF_NEW(&p->lasting, tuff_frame, 1);
+        p->frame->inner = tuff_new_frame(p);
     tuff_frame *frame = p->frame = p->frame->inner;
     tuff_parsed_op *op = &frame->op;
     op->info = name->info;

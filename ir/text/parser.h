@@ -213,6 +213,7 @@ tuff_block *tuff_parse_block_definition(tuff_parser *p, tuff_block *fresh);
 
 /* parse_op.c, parse_op_name.c, parse_finish.c */
 
+tuff_frame *tuff_new_frame(tuff_parser *p);
 void tuff_parse_op(tuff_parser *p, tuff_block *block);
 const tuff_lexeme *tuff_parse_op_name(tuff_parser *p);
 /* Gives an attribute to its slot. False if the op has none of that name. */

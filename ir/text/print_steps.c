@@ -132,7 +132,7 @@ static bool shows_attribute(const tuff_step *step)
 
 static bool has_attributes(const tuff_op *op)
 {
-    for (uint32_t i = tuff_slot_count(op->info->shape); i-- > 0;)
+    for (uint32_t i = op->slot_count; i-- > 0;)
         if (op->slots[i])
             return true;
     return op->extra != NULL;

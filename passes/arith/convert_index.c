@@ -32,9 +32,14 @@ static const tuff_opcode twins[TUFF_OPCODE_COUNT] = {
     [TUFF_INDEX_CMP] = TUFF_ARITH_CMPI,
 };
 
+static bool has_twin(tuff_opcode code)
+{
+    return twins[code] != TUFF_FOREIGN;
+}
+
 static bool is_index_op(const tuff_op *op)
 {
-    return twins[op->code] != TUFF_FOREIGN;
+    return has_twin(op->code);
 }
 
 static tuff_value *twin_of(tuff_builder *b, const tuff_op *op)
@@ -61,5 +66,6 @@ const tuff_pass tuff_pass_convert_index_to_arith = {
     .summary = "Replace the index dialect by arith",
     .scope = TUFF_ON_FUNCTIONS,
     .rewrite = convert,
+    .concerns = has_twin,
     .removes = is_index_op,
 };

@@ -166,17 +166,29 @@ static void check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type
         TUFF_REQUIRE(b, op, shaderFloat64, "f64");
 }
 
-/* Returns whether all are scalars. */
-static bool check_types(tuff_builder *b, const tuff_op *op)
+/* What an op's operands and results are, taken together. */
+typedef struct kinds {
+    bool are_scalars, are_words;
+} kinds;
+
+/* Every target has these, and none is ever promoted. */
+static bool is_word(const tuff_type *type)
 {
-    bool scalars = true;
+    return type->width == 32 || type->kind == TUFF_TYPE_INDEX;
+}
+
+static kinds check_types(tuff_builder *b, const tuff_op *op)
+{
+    kinds all = {true, true};
     for (uint32_t i = 0; i < op->operand_count + op->result_count; i++) {
         const tuff_value *value =
             i < op->operand_count ? tuff_operand(op, i) : op->results[i - op->operand_count];
+        if (is_word(value->type))
+            continue;
         check_type(b, op, value->type);
-        scalars &= tuff_is_scalar(value->type);
+        all = (kinds){all.are_scalars && tuff_is_scalar(value->type), false};
     }
-    return scalars;
+    return all;
 }
 
 static bool promote(tuff_builder *b, tuff_op *op, promotion when)
@@ -197,16 +209,16 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
         tuff_replace_op(op, (tuff_values){folded, op->result_count});
         return true;
     }
-    bool scalars = check_types(b, op);
+    kinds all = check_types(b, op);
     if (op->region_count != 0)
         return tuff_widen_carried_values(b, op);
     if (op->code == TUFF_UB_POISON)
         return tuff_expand_poison(b, op);
-    if (!scalars || !op->info->eval)
+    if (!all.are_scalars || !op->info->eval)
         return false;
 
     const rule *how = &rules[op->code];
-    if (promote(b, op, how->promotion))
+    if (!all.are_words && promote(b, op, how->promotion))
         return true;
     b->fastmath = 0;
     return (how->expand && how->expand(b, op)) || (how->formula && apply_formula(b, op, how));

@@ -52,7 +52,7 @@ static tuff_op *function_called(tuff_module *module, const tuff_op *call)
                              "in a kernel must call a func.constant, or a select among some");
         name = tuff_get(constant, TUFF_KEY_VALUE);
     }
-    tuff_op *function = tuff_resolve(module, call, name);
+    tuff_op *function = tuff_resolve(call, name);
     if (!function || !tuff_body(function, 0))
         tuff_unsupported(module, call, "in a kernel calls %s, which has no body",
                          tuff_show_attr(module, name));
@@ -112,9 +112,14 @@ static void split_call(inliner *in, tuff_op *call, const tuff_op *select)
     tuff_replace_op(call, tuff_end(b, branch, tuff_results(other)));
 }
 
+static bool calls(tuff_opcode code)
+{
+    return code == TUFF_FUNC_CALL || code == TUFF_FUNC_CALL_INDIRECT;
+}
+
 static bool is_call(const tuff_op *op)
 {
-    return op->code == TUFF_FUNC_CALL || op->code == TUFF_FUNC_CALL_INDIRECT;
+    return calls(op->code);
 }
 
 static bool visit(tuff_builder *b, tuff_op *op, void *data)
@@ -147,5 +152,6 @@ const tuff_pass tuff_pass_inline = {
     .summary = "Inline every call in a kernel",
     .scope = TUFF_ON_KERNELS,
     .run = run,
+    .concerns = calls,
     .removes = is_call,
 };

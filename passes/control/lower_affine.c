@@ -202,9 +202,14 @@ static void (*const lowerings[])(tuff_builder *b, tuff_op *op) = {
     [TUFF_AFFINE_VECTOR_STORE] = lower_access,
 };
 
+static bool has_lowering(tuff_opcode code)
+{
+    return code < TUFF_COUNT(lowerings) && lowerings[code];
+}
+
 static bool is_affine(const tuff_op *op)
 {
-    return op->code < TUFF_COUNT(lowerings) && lowerings[op->code];
+    return has_lowering(op->code);
 }
 
 static bool lower(tuff_builder *b, tuff_op *op, void *data)
@@ -226,5 +231,6 @@ const tuff_pass tuff_pass_lower_affine = {
     .summary = "Lower affine ops to arith, scf, memref and vector ops",
     .scope = TUFF_ON_FUNCTIONS,
     .rewrite = lower,
+    .concerns = has_lowering,
     .removes = is_affine,
 };

@@ -8,11 +8,13 @@ tuff_launches_list tuff_find_launches(tuff_builder *b, tuff_op *root)
 {
     tuff_launches_list all = {0};
     tuff_map by_kernel = {0};
+    if (!tuff_may_hold(b->module, TUFF_GPU_LAUNCH_FUNC))
+        return all;
     for (tuff_op *op = root; op;
          op = op->code == TUFF_GPU_MODULE ? tuff_walk_past(op, root) : tuff_walk_into(op, root)) {
         if (op->code != TUFF_GPU_LAUNCH_FUNC)
             continue;
-        tuff_op *kernel = tuff_launched_kernel(b->module, op);
+        tuff_op *kernel = tuff_launched_kernel(op);
         if (!tuff_is_kernel(kernel))
             tuff_unsupported(b->module, op, "launches a '%s'; a kernel must be a 'gpu.func'",
                              kernel->info->name);

@@ -26,7 +26,7 @@ static void hoist_mutable_globals(tuff_module *module, tuff_op *launch)
         next = tuff_walk_into(op, launch);
         if (op->code != TUFF_MEMREF_GET_GLOBAL || tuff_enclosing(op, TUFF_GPU_ALL_REDUCE))
             continue;
-        const tuff_op *global = tuff_resolve(module, op, tuff_get(op, TUFF_KEY_NAME));
+        const tuff_op *global = tuff_resolve(op, tuff_get(op, TUFF_KEY_NAME));
         if (!tuff_get(global, TUFF_KEY_CONSTANT) &&
             tuff_space_of(tuff_result(op)->type) == TUFF_SPACE_GLOBAL)
             tuff_place_op(module, op, launch->block, launch);
@@ -100,12 +100,12 @@ static void copy_symbols(tuff_builder *b, tuff_op *root, tuff_op *table)
     TUFF_PUSH(b->scratch, &pending, root);
     for (uint32_t i = 0; i < pending.count; i++) {
         TUFF_EACH_NESTED_OP (op, pending.items[i]) {
-            for (uint32_t slot = 0; slot < tuff_slot_count(op->info->shape); slot++) {
+            for (uint32_t slot = 0; slot < op->slot_count; slot++) {
                 const tuff_attr *reference = op->slots[slot];
                 if (!reference || reference->kind != TUFF_ATTR_SYMBOL || reference->count != 1 ||
-                    tuff_find_symbol(b->module, table, reference->items[0]))
+                    tuff_find_symbol(table, reference->items[0]))
                     continue;
-                tuff_op *symbol = tuff_resolve(b->module, op, reference);
+                tuff_op *symbol = tuff_resolve(op, reference);
                 if (!symbol)
                     continue;
                 tuff_op *copy = tuff_clone_op(b->module, symbol, &(tuff_map){0});
@@ -259,12 +259,17 @@ static void outline(outliner *o, tuff_op *launch)
     replace_launch(b, launch, kernel, TUFF_VALUES_IN(found.passed));
 }
 
+static bool is_launch(tuff_opcode code)
+{
+    return code == TUFF_GPU_LAUNCH;
+}
+
 static void outline_launches(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)use;
     tuff_op_list launches = {0};
     TUFF_EACH_NESTED_OP (op, root)
-        if (op->code == TUFF_GPU_LAUNCH)
+        if (is_launch(op->code))
             TUFF_PUSH(b->scratch, &launches, op);
     outliner o = {.b = b};
     for (uint32_t i = 0; i < launches.count; i++)
@@ -275,5 +280,6 @@ const tuff_pass tuff_pass_gpu_kernel_outlining = {
     .name = "gpu-kernel-outlining",
     .summary = "Turn each gpu.launch into a kernel and a gpu.launch_func",
     .scope = TUFF_ON_MODULE,
+    .concerns = is_launch,
     .run = outline_launches,
 };

@@ -212,7 +212,8 @@ static void write_extents(tuff_builder *b, const variant *v)
     for (uint32_t i = 0; i < EXTENT_COUNT; i++)
         if (of[i] == TUFF_DYNAMIC)
             pass_at_run_time(b, v, i);
-    tuff_rewrite_all(b, v->kernel, fold_size_query, NULL);
+    if (tuff_may_hold(b->module, TUFF_GPU_BLOCK_DIM))
+        tuff_rewrite_all(b, v->kernel, fold_size_query, NULL);
 }
 
 /* A copy of `kernel` under a new name, placed after `previous`. */
@@ -275,14 +276,8 @@ static tuff_map launches_by_kernel(tuff_builder *b, tuff_op *root)
 {
     tuff_map by_kernel = {0};
     tuff_launches_list all = tuff_find_launches(b, root);
-    for (uint32_t i = 0; i < all.count; i++) {
-        tuff_launches *launches = all.items[i];
-        if (!tuff_is_kernel(launches->kernel))
-            tuff_unsupported(b->module, launches->ops.items[0],
-                             "launches a '%s'; a kernel must be a 'gpu.func'",
-                             launches->kernel->info->name);
-        tuff_map_put(b->scratch, &by_kernel, launches->kernel, &launches->ops);
-    }
+    for (uint32_t i = 0; i < all.count; i++)
+        tuff_map_put(b->scratch, &by_kernel, all.items[i]->kernel, &all.items[i]->ops);
     return by_kernel;
 }
 

@@ -131,7 +131,7 @@ static void note_global(tuff_binder *binder, const tuff_op *op)
         tuff_unsupported(binder->b->module, op,
                          "names a resource that no launch can bind; make its pointer an argument "
                          "of the kernel");
-    const tuff_op *global = tuff_referenced_symbol(binder->b->module, op);
+    const tuff_op *global = tuff_referenced_symbol(op);
     if (storage_class == SpvStorageClassWorkgroup && !tuff_map_get(&binder->sizes, global)) {
         tuff_map_put(binder->b->scratch, &binder->sizes, global, binder);
         binder->workgroup_bytes += (uint64_t)least_bytes(binder, tuff_result(op)->type->element);

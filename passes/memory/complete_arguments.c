@@ -24,11 +24,11 @@ static bool needs_buffer(const tuff_op *global)
 }
 
 /* The function or the global that an op names; NULL if it names neither. */
-static tuff_op *symbol_used_by(const tuff_module *module, const tuff_op *op)
+static tuff_op *symbol_used_by(const tuff_op *op)
 {
     const tuff_attr *name =
         tuff_get(op, op->code == TUFF_MEMREF_GET_GLOBAL ? TUFF_KEY_NAME : TUFF_KEY_CALLEE);
-    return name ? tuff_resolve(module, op, name) : NULL;
+    return name ? tuff_resolve(op, name) : NULL;
 }
 
 /* The kernel, and every function and global that it can reach. */
@@ -40,7 +40,7 @@ static tuff_op_list reachable_symbols(tuff_builder *b, tuff_op *kernel)
     for (uint32_t i = 0; i < reached.count; i++) {
         const tuff_op *user = reached.items[i];
         TUFF_EACH_NESTED_OP (op, user) {
-            tuff_op *symbol = symbol_used_by(b->module, op);
+            tuff_op *symbol = symbol_used_by(op);
             if (symbol && !tuff_map_get(&seen, symbol)) {
                 tuff_map_put(b->scratch, &seen, symbol, symbol);
                 TUFF_PUSH(b->scratch, &reached, symbol);

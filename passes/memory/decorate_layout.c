@@ -9,6 +9,7 @@
 typedef struct decorator {
     tuff_builder *b;
     tuff_map plain_types;
+    tuff_map blocks;    /* laid out, by the op that chooses their rules and their type */
     tuff_map originals; /* of the plain copies of loaded composites */
     uint32_t copied_parts;
 } decorator;
@@ -22,12 +23,23 @@ static const tuff_type *plain(decorator *d, const tuff_type *type)
     return tuff_pointer_type(d->b->ctx, plain(d, type->element), type->variant);
 }
 
+static const tuff_type *laid_out(decorator *d, const tuff_op *global, const tuff_type *pointer)
+{
+    const tuff_op *chooser =
+        tuff_get_named(global, TUFF_LAYOUT_ATTR) ? global : tuff_parent(global);
+    const tuff_type *block = tuff_map_get_pair(&d->blocks, chooser, pointer);
+    if (!block) {
+        block = tuff_lay_out_block(d->b->module, global, pointer, NULL).pointer;
+        tuff_map_put_pair(d->b->scratch, &d->blocks, chooser, pointer, (void *)block);
+    }
+    return block;
+}
+
 static void decorate_global(decorator *d, tuff_op *global)
 {
     const tuff_type *pointer = tuff_get(global, TUFF_KEY_TYPE)->type;
-    pointer = tuff_needs_layout(pointer->variant)
-                  ? tuff_lay_out_block(d->b->module, global, pointer, NULL).pointer
-                  : plain(d, pointer);
+    pointer =
+        tuff_needs_layout(pointer->variant) ? laid_out(d, global, pointer) : plain(d, pointer);
     tuff_set(global, TUFF_KEY_TYPE, tuff_attr_for_type(d->b->ctx, pointer));
 }
 
@@ -97,7 +109,8 @@ static void retype_store(decorator *d, tuff_op *store)
 static void make_plain(decorator *d, tuff_values values)
 {
     for (uint32_t i = 0; i < values.count; i++)
-        values.items[i]->type = plain(d, values.items[i]->type);
+        if (!tuff_is_scalar(values.items[i]->type))
+            values.items[i]->type = plain(d, values.items[i]->type);
 }
 
 static void decorate_kernel(decorator *d, tuff_op *kernel)
@@ -105,8 +118,7 @@ static void decorate_kernel(decorator *d, tuff_op *kernel)
     uint32_t copies = d->originals.count;
     TUFF_EACH_NESTED_OP (op, kernel) {
         if (op->code == TUFF_SPIRV_MLIR_ADDRESSOF)
-            tuff_result(op)->type =
-                tuff_get(tuff_referenced_symbol(d->b->module, op), TUFF_KEY_TYPE)->type;
+            tuff_result(op)->type = tuff_get(tuff_referenced_symbol(op), TUFF_KEY_TYPE)->type;
         else if (op->code == TUFF_SPIRV_ACCESS_CHAIN)
             retype_chain(d->b->ctx, op);
         else if (op->code == TUFF_SPIRV_LOAD)

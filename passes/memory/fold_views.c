@@ -7,6 +7,7 @@
 
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
+#include "ir/dialect/scf.h"
 #include "ir/dialect/vector.h"
 #include "ir/kernel.h"
 #include "passes/memory/variant.h"
@@ -361,9 +362,7 @@ static void check_lifetimes(folder *f, const access *carried)
 
 static bool inline_scope(tuff_builder *b, tuff_op *op, void *data)
 {
-    folder *f = data;
-    f->views.has_shifts |= op->code == TUFF_MEMREF_VIEW;
-    f->views.has_descriptors |= op->code == TUFF_MEMREF_LOAD && has_memref_result(op);
+    (void)data;
     if (op->code != TUFF_MEMREF_ALLOCA_SCOPE)
         return false;
     tuff_block *body = tuff_body(op, 0);
@@ -372,24 +371,41 @@ static bool inline_scope(tuff_builder *b, tuff_op *op, void *data)
     return true;
 }
 
-static bool is_structured(const tuff_op *op)
+/* The ops that take or give a memref, in order. */
+static tuff_op_list find_users(tuff_builder *b, tuff_op *kernel)
 {
-    return op->code == TUFF_SCF_IF || op->code == TUFF_SCF_FOR || op->code == TUFF_SCF_WHILE ||
-           op->code == TUFF_SCF_INDEX_SWITCH;
+    tuff_op_list users = {0};
+    TUFF_EACH_NESTED_OP (op, kernel)
+        if (involves_memrefs(op))
+            TUFF_PUSH(b->scratch, &users, op);
+    return users;
+}
+
+/* Returns whether any control flow carried a memref. */
+static bool carry_places(tuff_view_folder *views, tuff_op_list users)
+{
+    bool carries = false;
+    for (uint32_t i = 0; i < users.count; i++) {
+        const tuff_op *op = users.items[i];
+        views->has_shifts |= op->code == TUFF_MEMREF_VIEW;
+        views->has_descriptors |= op->code == TUFF_MEMREF_LOAD && has_memref_result(op);
+        carries |= tuff_is_structured(op);
+    }
+    for (uint32_t i = 0; i < users.count; i++)
+        if (tuff_is_structured(users.items[i]))
+            tuff_carry_places(views, users.items[i]);
+    return carries;
 }
 
 static void fold_views(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
     (void)use;
     folder f = {.views = {.b = b, .kernel = kernel, .ranges = {b}}};
-    tuff_rewrite_all(b, kernel, inline_scope, &f);
-    tuff_op_list users = {0};
-    TUFF_EACH_NESTED_OP (op, kernel)
-        if (is_structured(op) && involves_memrefs(op))
-            tuff_carry_places(&f.views, op);
-    TUFF_EACH_NESTED_OP (op, kernel)
-        if (involves_memrefs(op))
-            TUFF_PUSH(b->scratch, &users, op);
+    if (tuff_may_hold(b->module, TUFF_MEMREF_ALLOCA_SCOPE))
+        tuff_rewrite_all(b, kernel, inline_scope, NULL);
+    tuff_op_list users = find_users(b, kernel);
+    if (carry_places(&f.views, users))
+        users = find_users(b, kernel);
 
     tuff_block *entry = tuff_body(kernel, 0);
     for (uint32_t i = 0; i < entry->argument_count; i++)

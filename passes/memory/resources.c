@@ -253,10 +253,7 @@ static const tuff_attr *describe(tuff_context *ctx, const tuff_attr *attrs,
         global = tuff_symbol_attr(ctx, NULL,
                                   tuff_get(memory->storages.items[0].global, TUFF_KEY_SYM_NAME));
     }
-    const struct {
-        const char *name;
-        const tuff_attr *value;
-    } settings[] = {
+    const tuff_entry settings[] = {
         {TUFF_BINDING_ATTR, binding},
         {TUFF_GLOBAL_ATTR, global},
         {TUFF_READS_ATTR, memory->has_loads || memory->has_atomics ? unit : NULL},
@@ -266,10 +263,7 @@ static const tuff_attr *describe(tuff_context *ctx, const tuff_attr *attrs,
         {TUFF_FIRST_WORD_ATTR, number_attr(ctx, p->first_word)},
         {TUFF_SPECIALIZATION_ATTR, number_attr(ctx, p->specialization)},
     };
-    for (size_t i = 0; i < TUFF_COUNT(settings); i++)
-        if (settings[i].value || tuff_dictionary_get(attrs, settings[i].name))
-            attrs = tuff_dictionary_with(ctx, attrs, settings[i].name, settings[i].value);
-    return attrs;
+    return tuff_dictionary_with_all(ctx, attrs, settings, TUFF_COUNT(settings));
 }
 
 void tuff_finish_resources(tuff_binder *binder)
@@ -288,12 +282,12 @@ void tuff_finish_resources(tuff_binder *binder)
         attrs[i] = describe(b->ctx, attrs[i], memory);
     }
     tuff_set_all_argument_attrs(b->module, kernel, attrs);
-    if (binder->constant_words > 0)
-        tuff_set_named(b->module, kernel, TUFF_CONSTANT_WORDS_ATTR,
-                       number_attr(b->ctx, binder->constant_words));
-    tuff_set_named(b->module, kernel, TUFF_CONSTANTS_BINDING_ATTR,
-                   number_attr(b->ctx, binder->constants_binding));
-    tuff_set_named(b->module, kernel, TUFF_MESSAGES_BINDING_ATTR,
-                   number_attr(b->ctx, binder->messages_binding));
-    tuff_set_named(b->module, kernel, TUFF_BOUND_ATTR, tuff_unit_attr(b->ctx));
+    const tuff_entry settings[] = {
+        {TUFF_BOUND_ATTR, tuff_unit_attr(b->ctx)},
+        {TUFF_CONSTANT_WORDS_ATTR,
+         binder->constant_words > 0 ? number_attr(b->ctx, binder->constant_words) : NULL},
+        {TUFF_CONSTANTS_BINDING_ATTR, number_attr(b->ctx, binder->constants_binding)},
+        {TUFF_MESSAGES_BINDING_ATTR, number_attr(b->ctx, binder->messages_binding)},
+    };
+    kernel->extra = tuff_dictionary_with_all(b->ctx, kernel->extra, settings, TUFF_COUNT(settings));
 }

@@ -185,7 +185,7 @@ static uint64_t declare_local(tuff_binder *binder, tuff_memory *memory)
         storage.global = tuff_add_global(b, binder->kernel, stem, pointer);
         storage.pointer = tuff_address_of(b, storage.global);
         if (name)
-            initialize(binder, memory, tuff_resolve(b->module, op, name), storage.global);
+            initialize(binder, memory, tuff_resolve(op, name), storage.global);
     }
     const tuff_memory *size = is_dynamic ? shared_bytes_argument(binder) : NULL;
     if (size)

@@ -6,8 +6,7 @@
 tuff_value *tuff_fast_variant(tuff_builder *b, tuff_op *kernel)
 {
     const tuff_attr *name = tuff_get_named(kernel, TUFF_FAST_VARIANT_ATTR);
-    tuff_op *flag =
-        name && name->kind == TUFF_ATTR_SYMBOL ? tuff_resolve(b->module, kernel, name) : NULL;
+    tuff_op *flag = name && name->kind == TUFF_ATTR_SYMBOL ? tuff_resolve(kernel, name) : NULL;
     if (!flag || flag->code != TUFF_SPIRV_SPEC_CONSTANT) {
         const char *stem = tuff_format(b->scratch, "%s_fast", tuff_symbol_name(kernel));
         flag = tuff_add_spec_constant(b, kernel, stem, TUFF_FAST_SPECIALIZATION,

@@ -84,7 +84,7 @@ static tuff_obstacle search_in(search *s, const tuff_op *root);
 
 static tuff_obstacle search_callee(search *s, const tuff_op *call)
 {
-    tuff_op *callee = tuff_resolve(s->b->module, call, tuff_get(call, TUFF_KEY_CALLEE));
+    tuff_op *callee = tuff_resolve(call, tuff_get(call, TUFF_KEY_CALLEE));
     if (!tuff_body(callee, 0))
         return (tuff_obstacle){call, "calls a function that has no body"};
     if (tuff_map_get(&s->cleared, callee))

@@ -33,7 +33,7 @@ bool tuff_trip_count(const tuff_builder *b, const tuff_op *loop, uint64_t *count
     return step <= tuff_truncate(UINT64_MAX, width) - last;
 }
 
-/* Before the regions. Each of these returns whether it erased the op. */
+/* Before the regions. Each of these returns whether the op has left its place. */
 
 static bool replace_by_region(tuff_builder *b, tuff_op *op, uint32_t region, tuff_values arguments)
 {
@@ -112,8 +112,11 @@ static void bypass_invariants(tuff_op *loop)
 static bool fold(tuff_ranges *ranges, tuff_op *op)
 {
     tuff_builder *b = ranges->b;
-    if (op->code == TUFF_ARITH_CONSTANT)
-        return !op->extra && tuff_replace(op, tuff_const(b, tuff_get(op, TUFF_KEY_VALUE)));
+    if (op->code == TUFF_ARITH_CONSTANT) {
+        if (!op->extra)
+            tuff_share_constant(b->module, op);
+        return !op->extra;
+    }
     if (op->code == TUFF_VECTOR_TO_ELEMENTS)
         return tuff_forward_lanes(b, op);
     tuff_value *folded[TUFF_MAX_FOLDED];

@@ -36,7 +36,7 @@ static bool computes_same(const void *item, const void *key)
         x->properties != y->properties)
         return false;
     const tuff_shape *shape = x->info->shape;
-    if (memcmp(x->slots, y->slots, tuff_slot_count(shape) * sizeof *x->slots) != 0 ||
+    if (memcmp(x->slots, y->slots, x->slot_count * sizeof *x->slots) != 0 ||
         (x->group_sizes &&
          memcmp(x->group_sizes, y->group_sizes, tuff_group_count(shape) * sizeof(uint32_t)) != 0))
         return false;
@@ -61,15 +61,15 @@ static uint64_t hash_operands(const tuff_op *op, uint32_t first, uint64_t seed)
         uint64_t id = tuff_operand(op, i)->id;
         sum = sum * factor + (id * id << 32 | id);
     }
-    return tuff_hash(&sum, sizeof sum, seed);
+    return tuff_mix(seed, sum);
 }
 
 static uint64_t hash_computation(const tuff_op *op)
 {
     uint64_t seed = tuff_result(op)->type->id << 16 | op->code;
-    for (uint32_t i = 0, count = tuff_slot_count(op->info->shape); i < count; i++)
+    for (uint32_t i = 0; i < op->slot_count; i++)
         if (op->slots[i])
-            seed = tuff_hash(&op->slots[i]->id, sizeof op->slots[i]->id, seed);
+            seed = tuff_mix(seed, op->slots[i]->id);
     return hash_operands(op, 0, seed);
 }
 
@@ -95,7 +95,7 @@ static bool is_visible(const entry *found, const scope *here)
 static void record(numbering *n, tuff_table *table, uint64_t hash, entry *found, tuff_op *op,
                    const scope *here)
 {
-    entry *slot = found ? found : TUFF_NEW(n->b->scratch, entry, 1);
+    entry *slot = found ? found : TUFF_NEW_RAW(n->b->scratch, entry);
     *slot = (entry){op, here, n->clock};
     if (!found)
         tuff_table_add(n->b->scratch, table, hash, slot);
@@ -191,7 +191,7 @@ static void number_region(numbering *n, const tuff_region *region, const tuff_op
 {
     scope *first = NULL;
     TUFF_EACH_BLOCK (block, region) {
-        scope *here = TUFF_NEW(n->b->scratch, scope, 1);
+        scope *here = TUFF_NEW_RAW(n->b->scratch, scope);
         *here = (scope){true, barrier};
         number_block(n, block, here);
         if (region->first->next)
@@ -221,7 +221,9 @@ static void number_regions(numbering *n, tuff_op *op, const tuff_op *barrier)
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
-    number_region(&(numbering){b}, &function->regions[0], function);
+    numbering n = {b};
+    tuff_table_reserve(b->scratch, &n.computed, b->module->value_count / 2);
+    number_region(&n, &function->regions[0], function);
 }
 
 const tuff_pass tuff_pass_cse = {

@@ -301,7 +301,7 @@ static void add_member(lowering *l, section *s, tuff_op *op)
 }
 
 /* Whether the op could as well run before the section. */
-static bool can_go_first(const lowering *l, const section *s, const tuff_op *op)
+static bool can_go_first(const section *s, const tuff_op *op)
 {
     for (uint32_t i = 0; i < op->operand_count; i++)
         if (tuff_operand(op, i)->op && tuff_map_get(&s->members, tuff_operand(op, i)->op))
@@ -310,7 +310,7 @@ static bool can_go_first(const lowering *l, const section *s, const tuff_op *op)
         return tuff_is(op, TUFF_PURE);
     if (!s->has_effects && !tuff_get(op, TUFF_KEY_MEMORY_ACCESS))
         return true;
-    const tuff_op *global = tuff_global_behind(l->b->module, tuff_operand(op, 0));
+    const tuff_op *global = tuff_global_behind(tuff_operand(op, 0));
     return makes_handle(op) || tuff_operand(op, 0)->type->variant == SpvStorageClassPushConstant ||
            (global && tuff_get_named(global, TUFF_NON_WRITABLE) &&
             !tuff_get_named(global, TUFF_ALIASED));
@@ -334,7 +334,7 @@ static void gather(lowering *l, section *s, tuff_op *first)
             add_member(l, s, op);
             kept = s->ops.count;
             gap = 0;
-        } else if (how == PLAIN && can_go_first(l, s, op)) {
+        } else if (how == PLAIN && can_go_first(s, op)) {
             tuff_place_op(l->b->module, op, first->block, first);
         } else if (how == PLAIN && (!makes_handle(op) ||
                                     (tuff_has_one_use(tuff_result(op)) &&

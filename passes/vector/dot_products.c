@@ -22,10 +22,15 @@ static bool is_word(const tuff_value *value)
     return value->type->kind == TUFF_TYPE_INTEGER && value->type->width == 32;
 }
 
+static bool is_extension(tuff_opcode code)
+{
+    return code == TUFF_ARITH_EXTSI || code == TUFF_ARITH_EXTUI;
+}
+
 /* The byte that `value` extends, or NULL. */
 static tuff_value *byte_behind(const tuff_value *value)
 {
-    bool extends = tuff_made_by(value, TUFF_ARITH_EXTSI) || tuff_made_by(value, TUFF_ARITH_EXTUI);
+    bool extends = value->op && is_extension(value->op->code);
     return extends && tuff_operand(value->op, 0)->type->width == 8 ? tuff_operand(value->op, 0)
                                                                    : NULL;
 }
@@ -156,5 +161,6 @@ const tuff_pass tuff_pass_form_dot_products = {
     .summary = "Compute sums of products of bytes with the target's integer dot products",
     .scope = TUFF_ON_KERNELS,
     .optimizes = true,
+    .concerns = is_extension,
     .run = form_dot_products,
 };

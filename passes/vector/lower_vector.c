@@ -204,6 +204,11 @@ static void lower_masking(tuff_builder *b, tuff_op *op, int64_t *spent)
     replace_with_lanes(b, op, lanes);
 }
 
+static bool is_of_vector_dialect(tuff_opcode code)
+{
+    return tuff_is_in_dialect(code, "vector");
+}
+
 static bool is_lowered(const tuff_op *op)
 {
     return op->code == TUFF_VECTOR_MASK || op->code == TUFF_VECTOR_FMA || lowering_of(op);
@@ -236,5 +241,6 @@ const tuff_pass tuff_pass_lower_vector = {
     .summary = "Expand transfers, masks, permutations and reductions of vectors into simple ops",
     .scope = TUFF_ON_FUNCTIONS,
     .run = lower_vectors,
+    .concerns = is_of_vector_dialect,
     .removes = is_lowered,
 };

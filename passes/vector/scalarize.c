@@ -108,7 +108,7 @@ static void scalarize_lanewise(scalarizer *s, tuff_op *op)
     tuff_draft draft = {.info = op->info,
                         .operands = {operands, op->operand_count},
                         .results = {types, op->result_count}};
-    for (uint32_t i = 0; i < tuff_slot_count(op->info->shape) && i < TUFF_MAX_SETTINGS; i++)
+    for (uint32_t i = 0; i < op->slot_count && i < TUFF_MAX_SETTINGS; i++)
         draft.attrs[i] = (tuff_setting){op->info->shape->attrs[i].key, op->slots[i]};
 
     for (uint32_t lane = 0; lane < count; lane++) {
