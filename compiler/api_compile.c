@@ -1,9 +1,9 @@
 /* The public API: running passes, and compiling to SPIR-V. */
 #include "compiler/api.h"
 
-#include "backend/spirv/emit.h"
 #include "compiler/pipeline.h"
 #include "compiler/selection.h"
+#include "compiler/to_spirv.h"
 #include "ir/kernel.h"
 #include "ir/layout.h"
 #include "support/options.h"
@@ -121,10 +121,11 @@ static tuff_spirv_parameter describe_parameter(tuff_module *module, const tuff_o
                                   .is_written = parameter->access & TUFF_ACCESS_WRITE};
 }
 
-static void emit_kernel(tuff_module *module, const tuff_op *op, tuff_arena *arena,
-                        compiled_kernel *out)
+static void keep_kernel(void *data, uint32_t index, const tuff_op *op, tuff_binary_module binary)
 {
-    tuff_binary_module binary = tuff_emit_spirv(module, op);
+    const job *j = data;
+    tuff_arena *arena = &j->spirv->arena;
+    compiled_kernel *out = &j->spirv->kernels[index];
     const tuff_signature *signature = binary.signature;
     tuff_spirv_kernel *kernel = &out->kernel;
     kernel->name = tuff_duplicate(arena, signature->name, strlen(signature->name));
@@ -137,7 +138,7 @@ static void emit_kernel(tuff_module *module, const tuff_op *op, tuff_arena *aren
     kernel->parameter_count = signature->parameter_count;
     out->parameters = TUFF_NEW(arena, tuff_spirv_parameter, signature->parameter_count);
     for (uint32_t i = 0; i < signature->parameter_count; i++)
-        out->parameters[i] = describe_parameter(module, op, &signature->parameters[i], i);
+        out->parameters[i] = describe_parameter(j->module, op, &signature->parameters[i], i);
 }
 
 static void compile(void *data)
@@ -146,15 +147,11 @@ static void compile(void *data)
     tuff_module *module = j->module;
     tuff_spirv *spirv = j->spirv;
     tuff_require_kernels_in_place(module);
-    tuff_lower_kernels(module, NULL);
+    tuff_settle_kernels(module, NULL);
     tuff_op_list kernels = tuff_select_kernels(module, j->options.kernel);
     spirv->kernels = TUFF_NEW(&spirv->arena, compiled_kernel, kernels.count);
     spirv->kernel_count = kernels.count;
-    for (uint32_t i = 0; i < kernels.count; i++) {
-        tuff_arena_mark mark = tuff_arena_save(&module->scratch);
-        emit_kernel(module, kernels.items[i], &spirv->arena, &spirv->kernels[i]);
-        tuff_arena_restore(&module->scratch, mark);
-    }
+    tuff_compile_kernels(module, kernels, NULL, keep_kernel, j);
 }
 
 static void release_spirv(tuff_owned *owned)

@@ -119,17 +119,26 @@ static uint32_t passes_done(tuff_module *module)
     return count;
 }
 
+/* What the module still needs of the standard passes from `first` up to `end`. */
+static tuff_pass_plan plan_for(tuff_module *module, uint32_t first, uint32_t end,
+                               tuff_pass_use uses[STANDARD_COUNT], const tuff_pass_hooks *hooks)
+{
+    tuff_pass_plan plan = {uses, .kernels_only = true, .hooks = hooks};
+    for (uint32_t i = (uint32_t)tuff_max(first, passes_done(module)); i < end; i++)
+        if (!standard[i]->optimizes || !module->flags.skip_optimizer)
+            uses[plan.count++] = (tuff_pass_use){standard[i]};
+    return plan;
+}
+
 /* Runs what is still to do of the first `end` standard passes. `options` are for the last. */
 static void advance(tuff_module *module, uint32_t end, const char *options,
                     const tuff_pass_hooks *hooks)
 {
     tuff_pass_use uses[STANDARD_COUNT];
-    tuff_pass_plan plan = {uses, .kernels_only = true, .hooks = hooks};
-    for (uint32_t i = passes_done(module); i < end; i++)
-        if (!standard[i]->optimizes || !module->flags.skip_optimizer)
-            uses[plan.count++] = (tuff_pass_use){standard[i], i + 1 == end ? options : NULL};
+    tuff_pass_plan plan = plan_for(module, 0, end, uses, hooks);
     if (plan.count == 0)
         return;
+    uses[plan.count - 1].options = options;
     tuff_run_passes(module, &plan);
     tuff_set_named(module, module->root, STAGE_ATTR,
                    tuff_string_attr(module->ctx, standard[end - 1]->name));
@@ -137,9 +146,27 @@ static void advance(tuff_module *module, uint32_t end, const char *options,
                    tuff_int_attr(module->ctx, TUFF_I64, LOWERED_VERSION));
 }
 
-void tuff_lower_kernels(tuff_module *module, const tuff_pass_hooks *hooks)
+/* Of the passes on the whole module with which the pipeline begins. */
+static uint32_t opening_count(void)
 {
-    advance(module, STANDARD_COUNT - 1, NULL, hooks);
+    uint32_t count = 0;
+    while (standard[count]->scope == TUFF_ON_MODULE)
+        count++;
+    return count;
+}
+
+void tuff_settle_kernels(tuff_module *module, const tuff_pass_hooks *hooks)
+{
+    tuff_pass_use uses[STANDARD_COUNT];
+    tuff_pass_plan plan = plan_for(module, 0, opening_count(), uses, hooks);
+    tuff_run_passes(module, &plan);
+}
+
+void tuff_lower_gpu_module(tuff_module *module, tuff_op *gpu_module, const tuff_pass_hooks *hooks)
+{
+    tuff_pass_use uses[STANDARD_COUNT];
+    tuff_pass_plan plan = plan_for(module, opening_count(), STANDARD_COUNT - 1, uses, hooks);
+    tuff_run_passes_in(module, &plan, gpu_module);
 }
 
 static void run_whole_pipeline(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)

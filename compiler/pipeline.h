@@ -12,8 +12,11 @@ extern const tuff_pass *const tuff_all_passes[];
 void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uint32_t count,
                            const tuff_pass_hooks *hooks);
 
-/* Takes each kernel to the form that the emitter reads, from whatever stage it is at. */
-void tuff_lower_kernels(tuff_module *module, const tuff_pass_hooks *hooks);
+/* These take a module from whatever stage it is at to the form that the emitter reads, with no
+ * record of that stage. The first settles which kernels there are. The second then lowers those of
+ * one gpu.module. */
+void tuff_settle_kernels(tuff_module *module, const tuff_pass_hooks *hooks);
+void tuff_lower_gpu_module(tuff_module *module, tuff_op *gpu_module, const tuff_pass_hooks *hooks);
 
 /* Leaves only the ops that the interpreter takes, in host code or in all of it. */
 void tuff_lower_for_interpreter(tuff_module *module, bool kernels_too);

@@ -42,6 +42,7 @@ struct tuff_context {
     tuff_table types, attrs;
     const tuff_type *scalars[TUFF_SCALAR_COUNT]; /* made at first use */
     tuff_map foreign_ops;                        /* a name's attribute to its tuff_op_info */
+    tuff_map targets; /* by the string attribute that spells one out */
     bool allow_unregistered;
     void (*on_report)(void *user, const tuff_report *report);
     void *report_user;
@@ -87,7 +88,6 @@ struct tuff_module {
     uint32_t device_index_bits;
     uint64_t opcodes[TUFF_OPCODE_WORDS]; /* a bit for each kind of op that it has ever held */
     tuff_map suffixes;  /* the last that was added to each stem in each symbol table */
-    tuff_map targets;   /* by the attribute that they were read from */
     tuff_status status; /* once it is not TUFF_OK, the module can only be released */
 };
 

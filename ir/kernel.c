@@ -135,6 +135,12 @@ static void read_target(tuff_module *module, const tuff_op *op, const tuff_attr 
         tuff_invalid(module, op, "has a bad " TUFF_TARGET_ATTR ": %s", error);
 }
 
+static void remember_target(tuff_context *ctx, const tuff_attr *text, const tuff_target *target)
+{
+    if (!tuff_map_get(&ctx->targets, text))
+        tuff_map_put(&ctx->arena, &ctx->targets, text, tuff_duplicate(&ctx->arena, target, sizeof *target));
+}
+
 const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op)
 {
     const tuff_compile_flags *flags = &module->flags;
@@ -144,10 +150,10 @@ const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op)
 
     /* Only what was read from an attribute is worth keeping: the flags may change. */
     bool is_complete = declared && declared->kind == TUFF_ATTR_STRING;
-    tuff_target *target = is_complete ? tuff_map_get(&module->targets, declared) : NULL;
+    tuff_target *target = is_complete ? tuff_map_get(&module->ctx->targets, declared) : NULL;
     if (target)
         return target;
-    target = TUFF_NEW(&module->arena, tuff_target, 1);
+    target = TUFF_NEW_RAW(&module->arena, tuff_target);
     if (base)
         *target = *base;
     else
@@ -156,7 +162,7 @@ const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op)
         read_target(module, declarer, declared, target);
     tuff_target_limit_to_build(target);
     if (is_complete)
-        tuff_map_put(&module->arena, &module->targets, declared, target);
+        remember_target(module->ctx, declared, target);
     return target;
 }
 
@@ -164,9 +170,9 @@ void tuff_record_target(tuff_module *module, tuff_op *op)
 {
     const tuff_target *target = tuff_target_of(module, op);
     char *text = tuff_alloc_raw(&module->scratch, TUFF_TARGET_TEXT_MAX, 1);
-    tuff_target_format(target, text, TUFF_TARGET_TEXT_MAX);
-    const tuff_attr *recorded = tuff_string_attr(module->ctx, text);
+    size_t size = tuff_target_format(target, text, TUFF_TARGET_TEXT_MAX);
+    const tuff_attr *recorded = tuff_bytes_attr(module->ctx, text, size);
     tuff_set_named(module, op, TUFF_TARGET_ATTR, recorded);
     /* The text would read back as the same target, so it never has to be read. */
-    tuff_map_put(&module->arena, &module->targets, recorded, (void *)target);
+    remember_target(module->ctx, recorded, target);
 }

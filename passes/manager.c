@@ -131,6 +131,11 @@ static void run_range(tuff_module *module, const tuff_pass_plan *plan, uint32_t 
     }
 }
 
+void tuff_run_passes_in(tuff_module *module, const tuff_pass_plan *plan, tuff_op *gpu_module)
+{
+    run_range(module, plan, 0, plan->count, gpu_module);
+}
+
 static bool stays_in_a_gpu_module(const tuff_pass_plan *plan, uint32_t i)
 {
     tuff_pass_scope scope = scope_of(plan, i);

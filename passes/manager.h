@@ -24,4 +24,7 @@ typedef struct tuff_pass_plan {
  * is in the cache; and all those on device code run on one gpu.module before the next. */
 void tuff_run_passes(tuff_module *module, const tuff_pass_plan *plan);
 
+/* For passes on device code alone. */
+void tuff_run_passes_in(tuff_module *module, const tuff_pass_plan *plan, tuff_op *gpu_module);
+
 #endif

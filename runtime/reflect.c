@@ -18,6 +18,7 @@ typedef struct instruction {
 } instruction;
 
 typedef struct id_facts {
+    uint32_t id; /* 0 while its place in the table is free */
     uint32_t at; /* the word where it is defined */
     uint32_t set, binding, stride;
     uint32_t bytes;                    /* of a type, less any trailing runtime array */
@@ -32,8 +33,8 @@ typedef struct reader {
     const tuff_target *target;
     tuff_reflection *found;
     tuff_failure *failure;
-    id_facts *ids;
-    uint32_t bound;
+    id_facts *ids; /* a hash table, and behind it the entry for what is no id */
+    uint32_t bound, id_bits;
     uint32_t function, entry_count;
     uint32_t size_ids[3], size_constant; /* the two ways to give a workgroup size by ids */
 } reader;
@@ -122,10 +123,17 @@ tuff_status tuff_spirv_find_module(tuff_spirv_code all, const char *entry, tuff_
                      matches ? "several kernels" : "no kernel", entry, names);
 }
 
-/* Id 0 is never valid, so its entry takes what is said of any id out of range. */
+/* Ids may be sparse, so a module's bound says little about how many it has. */
 static id_facts *facts(const reader *r, uint32_t id)
 {
-    return &r->ids[id < r->bound ? id : 0];
+    uint32_t capacity = UINT32_C(1) << r->id_bits;
+    if (id == 0 || id >= r->bound)
+        return &r->ids[capacity];
+    uint32_t place = id * UINT32_C(0x9E3779B1) >> (32 - r->id_bits);
+    while (r->ids[place].id != id && r->ids[place].id != 0)
+        place = (place + 1) % capacity;
+    r->ids[place].id = id;
+    return &r->ids[place];
 }
 
 static instruction definition(const reader *r, uint32_t id)
@@ -437,11 +445,12 @@ static tuff_status add_resource(const reader *r, const id_facts *variable, uint3
 static tuff_status add_variables(const reader *r, const tuff_allocator *allocator)
 {
     tuff_status status = TUFF_OK;
-    for (uint32_t id = 1; id < r->bound && status == TUFF_OK; id++) {
-        const id_facts *variable = facts(r, id);
-        instruction in = definition(r, id);
+    instruction in;
+    for (size_t at = HEADER_WORDS; at < r->code.count && status == TUFF_OK; at += in.count) {
+        in = instruction_at(r->code, at);
+        const id_facts *variable = facts(r, in.op == SpvOpVariable ? word(in, 2) : 0);
         /* Among several kernels, one owns only what it uses. */
-        if (in.op != SpvOpVariable || (!variable->is_used && r->entry_count > 1))
+        if (variable->at != at || (!variable->is_used && r->entry_count > 1))
             continue;
         uint32_t type = word(definition(r, word(in, 1)), 3), bytes = facts(r, type)->bytes;
         if (word(in, 3) == SpvStorageClassPushConstant)
@@ -495,7 +504,7 @@ static tuff_status read_module(reader *r, const tuff_allocator *allocator)
         if (status != TUFF_OK)
             return status;
     }
-    r->ids[0] = (id_facts){0};
+    *facts(r, 0) = (id_facts){0};
     if (definition(r, r->function).op != SpvOpFunction)
         return TUFF_FAIL(r->failure, TUFF_INVALID, "the SPIR-V is damaged or cut short");
     settle_workgroup_size(r);
@@ -521,7 +530,10 @@ tuff_status tuff_spirv_reflect(tuff_spirv_code module, const char *name, const t
                 .bound = module.words[BOUND_WORD]};
     if (r.bound == 0 || r.bound > MOST_IDS || module.count > UINT32_MAX)
         return TUFF_FAIL(failure, TUFF_INVALID, "the SPIR-V's header is damaged");
-    r.ids = tuff_rt_allocate(allocator, r.bound * sizeof *r.ids);
+    /* Each id that is asked about is a word of the module, so the table stays half empty. */
+    while (INT64_C(1) << r.id_bits < 2 * tuff_min(r.bound, (int64_t)module.count))
+        r.id_bits++;
+    r.ids = tuff_rt_allocate(allocator, (((size_t)1 << r.id_bits) + 1) * sizeof *r.ids);
     if (!r.ids)
         return TUFF_FAIL_NO_MEMORY(failure);
     tuff_status status = read_module(&r, allocator);

@@ -126,9 +126,8 @@ static const char *pass_argument(launcher *l, const tuff_parameter *p, const tuf
     }
 }
 
-static void add_launch(tuff_module *module, const tuff_op *kernel, const char *name, tuff_text *out)
+static void add_launch(tuff_module *module, const tuff_op *kernel, const tuff_signature *signature, const char *name, tuff_text *out)
 {
-    const tuff_signature *signature = tuff_kernel_signature(module, kernel);
     uint32_t count = signature->parameter_count;
     launcher l = {.parameters.arena = &module->scratch, .body.arena = &module->scratch};
     tuff_append(&l.parameters, "int64_t grid_x, int64_t grid_y, int64_t grid_z");
@@ -183,6 +182,6 @@ void tuff_c_header_add(tuff_module *module, const tuff_op *kernel, tuff_binary_m
                  "    return tuff_kernel_create(device, %s_spirv, sizeof %s_spirv, NULL, kernel, "
                  "failure);\n}\n\n",
                  name, name, name);
-    add_launch(module, kernel, name, out);
+    add_launch(module, kernel, binary.signature, name, out);
     tuff_append(out, "\n#endif\n");
 }

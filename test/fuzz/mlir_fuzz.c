@@ -1,7 +1,7 @@
 /* Any text gets a diagnostic or is a module. A module reads back as it was printed, stays valid
  * through every pass, and for each target gets a diagnostic or becomes valid SPIR-V. */
-#include "backend/spirv/emit.h"
 #include "compiler/pipeline.h"
+#include "compiler/to_spirv.h"
 #include "ir/kernel.h"
 #include "ir/syntax.h"
 #include "test/fuzz/fuzz.h"
@@ -100,6 +100,15 @@ static void after_pass(void *data, const tuff_pass *pass, const tuff_op *op)
                   t->ctx.last_error);
 }
 
+static void validate(void *data, uint32_t index, const tuff_op *kernel, tuff_binary_module binary)
+{
+    (void)kernel;
+    const char *target = ((const trial *)data)->setting->target;
+    tuff_failure failure;
+    if (tuff_validate(binary.words, binary.word_count, target, &failure) != TUFF_OK)
+        fuzz_fail("invalid SPIR-V of kernel %u for %s: %s", index, target, failure.message);
+}
+
 static void compile(void *data)
 {
     trial *t = data;
@@ -112,13 +121,9 @@ static void compile(void *data)
     module->flags = t->setting->flags;
     module->flags.target = target;
     read_module(t);
-    tuff_lower_kernels(module, &(tuff_pass_hooks){true, .after = after_pass, .user = t});
-    tuff_op_list kernels = tuff_kernels(module, &module->arena);
-    for (uint32_t i = 0; i < kernels.count; i++) {
-        tuff_binary_module binary = tuff_emit_spirv(module, kernels.items[i]);
-        if (tuff_validate(binary.words, binary.word_count, t->setting->target, &failure) != TUFF_OK)
-            fuzz_fail("invalid SPIR-V for %s: %s", t->setting->target, failure.message);
-    }
+    const tuff_pass_hooks hooks = {true, .after = after_pass, .user = t};
+    tuff_settle_kernels(module, &hooks);
+    tuff_compile_kernels(module, tuff_kernels(module, &module->arena), &hooks, validate, t);
 }
 
 static void lower_for_interpreter(void *data)

@@ -1,8 +1,8 @@
 /* Turns a module into the output that was asked for. */
-#include "backend/spirv/emit.h"
 #include "backend/c/header.h"
 #include "compiler/pipeline.h"
 #include "compiler/selection.h"
+#include "compiler/to_spirv.h"
 #include "ir/kernel.h"
 #include "ir/syntax.h"
 #include "tools/opt/driver.h"
@@ -115,11 +115,18 @@ static tuff_text *add_file(tuff_driver *driver, const char *label)
     return &driver->files.items[driver->files.count - 1].contents;
 }
 
-static void emit_kernel(tuff_driver *driver, const tuff_op *kernel, const char *label)
+typedef struct emission {
+    tuff_driver *driver;
+    const char **labels; /* NULL if the output needs none */
+} emission;
+
+static void put_kernel(void *data, uint32_t index, const tuff_op *kernel, tuff_binary_module binary)
 {
+    const emission *e = data;
+    tuff_driver *driver = e->driver;
+    const char *label = e->labels ? e->labels[index] : NULL;
     const tuff_opt_settings *s = &driver->settings;
     tuff_module *module = driver->module;
-    tuff_binary_module binary = tuff_emit_spirv(module, kernel);
     tuff_tick(driver, "SPIR-V emitter");
     if (s->validate) {
         validate(module, kernel, binary);
@@ -140,17 +147,13 @@ static void emit_kernels(tuff_driver *driver, const tuff_pass_hooks *hooks)
 {
     const tuff_opt_settings *s = &driver->settings;
     tuff_module *module = driver->module;
-    tuff_lower_kernels(module, hooks);
+    tuff_settle_kernels(module, hooks);
     tuff_op_list kernels = choose_kernels(driver);
     bool needs_labels = s->output_directory || s->emit == TUFF_EMIT_C;
-    const char **labels = needs_labels ? tuff_label_kernels(module, kernels) : NULL;
+    emission e = {driver, needs_labels ? tuff_label_kernels(module, kernels) : NULL};
     if (s->emit == TUFF_EMIT_C)
         tuff_c_header_begin(&driver->output);
-    for (uint32_t i = 0; i < kernels.count; i++) {
-        tuff_arena_mark mark = tuff_arena_save(&module->scratch);
-        emit_kernel(driver, kernels.items[i], labels ? labels[i] : NULL);
-        tuff_arena_restore(&module->scratch, mark);
-    }
+    tuff_compile_kernels(module, kernels, hooks, put_kernel, &e);
 }
 
 void tuff_emit_module(tuff_driver *driver, const tuff_pass_hooks *hooks)
