@@ -100,7 +100,9 @@ const tuff_attr *tuff_intern_attr(tuff_context *ctx, const tuff_attr *sketch)
 
 const tuff_attr *tuff_unit_attr(tuff_context *ctx)
 {
-    return intern(ctx, &(tuff_attr){TUFF_ATTR_UNIT});
+    if (!ctx->unit)
+        ctx->unit = intern(ctx, &(tuff_attr){TUFF_ATTR_UNIT});
+    return ctx->unit;
 }
 
 const tuff_attr *tuff_bool_attr(tuff_context *ctx, bool value)

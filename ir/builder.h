@@ -14,6 +14,7 @@ struct tuff_builder {
     tuff_module *module;
     tuff_arena *scratch;
     const tuff_target *target; /* in a pass on device code */
+    bool is_on_device;         /* wherever the cursor goes; if not, that depends on the block */
     tuff_cursor cursor;
     tuff_location location;
     uint32_t fastmath; /* the flags given to each float op that the helpers below make */

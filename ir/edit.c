@@ -43,6 +43,22 @@ static uint32_t slot_count_of(const tuff_shape *shape)
     return count;
 }
 
+static inline void set_slot(tuff_op *op, uint32_t slot, const tuff_attr *value)
+{
+    bool is_default = value && value->bits == 0 &&
+                      op->info->shape->attrs[slot].presence == TUFF_DEFAULTS_TO_ZERO &&
+                      (value->kind == TUFF_ATTR_ENUM || value->kind == TUFF_ATTR_INTEGER);
+    op->slots[slot] = is_default ? NULL : value;
+}
+
+static const tuff_attr *setting_of(const tuff_draft *draft, tuff_key key)
+{
+    for (int i = 0; i < TUFF_MAX_SETTINGS && draft->attrs[i].key != TUFF_NO_KEY; i++)
+        if (draft->attrs[i].key == key)
+            return draft->attrs[i].value;
+    return NULL;
+}
+
 /* The arrays that few ops have. */
 static TUFF_RARE void add_structure(tuff_module *module, tuff_op *op, const tuff_draft *draft)
 {
@@ -86,9 +102,7 @@ tuff_op *tuff_new_op(tuff_module *module, tuff_location location, const tuff_dra
     op->slot_count = (uint8_t)slots;
     op->slots = carve(&memory, slots, sizeof(const tuff_attr *));
     for (uint32_t i = 0; i < slots; i++)
-        op->slots[i] = NULL;
-    for (int i = 0; i < TUFF_MAX_SETTINGS && draft->attrs[i].key != TUFF_NO_KEY; i++)
-        tuff_set(op, draft->attrs[i].key, draft->attrs[i].value);
+        set_slot(op, i, setting_of(draft, shape->attrs[i].key));
 
     op->result_count = op->result_capacity = results;
     op->results = carve(&memory, results, sizeof(tuff_value *));
@@ -128,27 +142,19 @@ tuff_block *tuff_new_block(tuff_module *module, tuff_region *region, tuff_types 
     return block;
 }
 
-static void set_slot(tuff_op *op, int slot, const tuff_attr *value)
-{
-    bool is_default = value && value->bits == 0 &&
-                      op->info->shape->attrs[slot].presence == TUFF_DEFAULTS_TO_ZERO &&
-                      (value->kind == TUFF_ATTR_ENUM || value->kind == TUFF_ATTR_INTEGER);
-    op->slots[slot] = is_default ? NULL : value;
-}
-
 void tuff_set(tuff_op *op, tuff_key key, const tuff_attr *value)
 {
     int slot = tuff_slot_of(op->info->shape, key);
     assert(slot >= 0 || !value);
     if (slot >= 0)
-        set_slot(op, slot, value);
+        set_slot(op, (uint32_t)slot, value);
 }
 
 void tuff_set_named(tuff_module *module, tuff_op *op, const char *name, const tuff_attr *value)
 {
     int slot = tuff_slot_named(op->info->shape, name);
     if (slot >= 0)
-        set_slot(op, slot, value);
+        set_slot(op, (uint32_t)slot, value);
     else
         op->extra = tuff_dictionary_with(module->ctx, op->extra, name, value);
 }

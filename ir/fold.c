@@ -9,11 +9,16 @@ static unsigned width_of(const tuff_type *type, unsigned index_bits)
     return lane->kind == TUFF_TYPE_INDEX ? index_bits : lane->width;
 }
 
+static unsigned index_bits_at(const tuff_builder *b)
+{
+    return b->is_on_device ? b->module->device_index_bits
+                           : tuff_index_bits(b->module, b->cursor.block);
+}
+
 unsigned tuff_width_at(const tuff_builder *b, const tuff_type *type)
 {
     const tuff_type *lane = tuff_lane_type(type);
-    return lane->kind == TUFF_TYPE_INDEX ? tuff_index_bits(b->module, b->cursor.block)
-                                         : lane->width;
+    return lane->kind == TUFF_TYPE_INDEX ? index_bits_at(b) : lane->width;
 }
 
 tuff_scalar tuff_lane_scalar(const tuff_type *type)
@@ -61,13 +66,18 @@ static bool has_equal_lanes(const tuff_attr *constant)
     return constant->kind != TUFF_ATTR_DENSE || tuff_is_splat(constant);
 }
 
-bool tuff_constant_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
+static TUFF_RARE bool read_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
 {
     const tuff_attr *constant = elements_of(value);
     if (!constant || !has_equal_lanes(constant))
         return false;
     *bits = tuff_truncate(tuff_element_of(constant, 0), tuff_width_at(b, value->type));
     return true;
+}
+
+bool tuff_constant_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
+{
+    return tuff_constant_of(value) && read_lanes(b, value, bits);
 }
 
 double tuff_constant_float(const tuff_builder *b, const tuff_value *value)
@@ -114,7 +124,7 @@ static TUFF_RARE bool evaluate(tuff_builder *b, const tuff_op *op, tuff_value **
     if (count > MAX_EVALUATED_LANES)
         return false;
 
-    unsigned index_bits = tuff_index_bits(b->module, b->cursor.block);
+    unsigned index_bits = index_bits_at(b);
     tuff_lane lane = tuff_lane_of(op, index_bits);
     uint64_t single[TUFF_MAX_FOLDED];
     uint64_t *lanes = count == 1 ? single : TUFF_NEW(b->scratch, uint64_t, TUFF_MAX_FOLDED * count);

@@ -24,39 +24,35 @@ const tuff_shape tuff_open_shape = {
     .more_successors = true,
 };
 
-static const uint8_t name_sizes[TUFF_OPCODE_COUNT] = {
-#define TUFF_OP(code, name, ...) [TUFF_##code] = sizeof(name) - 1,
+/* A hash of a name that the compiler can work out, so that a table of them needs no setting up. */
+#define TAG(name, size)                                                                            \
+    (uint8_t)(                                                                                     \
+        ((name)[0] * 7 + (name)[(size) / 2] * 29 + (name)[(size)-2] * 11 + (name)[(size)-1]) * 5 + \
+        (size))
+
+static const uint8_t tags[TUFF_OPCODE_COUNT] = {
+#define TUFF_OP(code, name, ...) [TUFF_##code] = TAG(name, sizeof(name) - 1),
 #include "ir/dialect/all.def"
 #undef TUFF_OP
 };
 
-/* The first row whose name starts with that letter, or a later one. */
-static size_t first_row_from(char letter)
+static const tuff_op_info *find_built_in(const char *name, size_t size)
 {
-    size_t low = TUFF_FOREIGN + 1, high = TUFF_OPCODE_COUNT;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (tuff_rows[middle]->name[0] < letter)
-            low = middle + 1;
-        else
-            high = middle;
+    const uint8_t *end = tags + TUFF_OPCODE_COUNT, tag = TAG(name, size);
+    for (const uint8_t *at = tags + TUFF_FOREIGN + 1; (at = memchr(at, tag, (size_t)(end - at)));
+         at++) {
+        const tuff_op_info *row = tuff_rows[at - tags];
+        if (strlen(row->name) == size && memcmp(row->name, name, size) == 0)
+            return row;
     }
-    return low;
+    return NULL;
 }
 
 const tuff_op_info *tuff_find_op(tuff_context *ctx, const char *name, size_t size)
 {
-    if (size == 0)
-        return NULL;
-    for (size_t i = first_row_from(name[0]); i < TUFF_OPCODE_COUNT; i++) {
-        if (name_sizes[i] != size)
-            continue;
-        const char *known = tuff_rows[i]->name;
-        if (known[0] != name[0])
-            break;
-        if (known[size - 1] == name[size - 1] && memcmp(known, name, size) == 0)
-            return tuff_rows[i];
-    }
+    const tuff_op_info *row = size >= 2 ? find_built_in(name, size) : NULL;
+    if (row || ctx->foreign_ops.count == 0)
+        return row;
     return tuff_map_get(&ctx->foreign_ops, tuff_bytes_attr(ctx, name, size));
 }
 

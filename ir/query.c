@@ -42,7 +42,7 @@ uint32_t tuff_group_count(const tuff_shape *shape)
 }
 
 /* In a shape that is not segmented, at most one group varies, and takes what the others leave. */
-static uint32_t group_size(const tuff_op *op, uint32_t group)
+static inline uint32_t group_size(const tuff_op *op, uint32_t group)
 {
     const tuff_shape *shape = op->info->shape;
     if (op->group_sizes)

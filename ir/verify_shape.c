@@ -158,7 +158,7 @@ static void check_resource(tuff_module *module, const tuff_op *op, const tuff_at
 static void check_slots(tuff_module *module, const tuff_op *op)
 {
     const tuff_slot_shape *slots = op->info->shape->attrs;
-    for (uint32_t i = 0; i < TUFF_MAX_SLOTS && slots[i].key != TUFF_NO_KEY; i++) {
+    for (uint32_t i = 0; i < op->slot_count; i++) {
         const tuff_attr *value = op->slots[i];
         const char *name = tuff_key_names[slots[i].key];
         if (!value && slots[i].presence == TUFF_REQUIRED)
@@ -230,7 +230,36 @@ static void check_symbol(tuff_module *module, const tuff_op *op)
     tuff_stop(module, TUFF_INVALID);
 }
 
-void tuff_verify_shape(tuff_module *module, const tuff_op *op)
+/* Of a group that is known to have one value, at its own place. NULL if there is no such place. */
+static const tuff_type *sole_type(const tuff_op *op, uint32_t group)
+{
+    if (group < TUFF_MAX_GROUPS)
+        return group < op->operand_count ? tuff_operand(op, group)->type : NULL;
+    group -= TUFF_MAX_GROUPS;
+    return group < op->result_count ? op->results[group]->type : NULL;
+}
+
+/* Whether each group has one value, of a type that is right without deriving one. Most ops are so
+ * plain, and need no layout. */
+static inline bool has_plain_groups(const tuff_op *op, uint32_t first, uint32_t count,
+                                    uint32_t limit)
+{
+    const tuff_group_shape *groups = tuff_group_shape_of(op->info->shape, first);
+    if (count >= limit || groups[count].constraint != TUFF_NO_MORE)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        tuff_constraint constraint = groups[i].constraint;
+        const tuff_type *type = sole_type(op, first + i);
+        bool fits = constraint == TUFF_SAME_AS
+                        ? type == sole_type(op, groups[i].of)
+                        : !tuff_is_derived(constraint) && tuff_meets(type, constraint);
+        if (constraint == TUFF_NO_MORE || groups[i].arity != TUFF_ONE || !fits)
+            return false;
+    }
+    return true;
+}
+
+static TUFF_RARE void check_all_groups(tuff_module *module, const tuff_op *op)
 {
     const tuff_shape *shape = op->info->shape;
     layout l; /* only the spans of the op's own groups are set */
@@ -242,6 +271,14 @@ void tuff_verify_shape(tuff_module *module, const tuff_op *op)
         lay_out(&l, TUFF_RESULT(0), TUFF_MAX_RESULT_GROUPS, op->result_count, NULL);
     check_groups(&l, 0, operands_end);
     check_groups(&l, TUFF_RESULT(0), results_end);
+}
+
+void tuff_verify_shape(tuff_module *module, const tuff_op *op)
+{
+    const tuff_shape *shape = op->info->shape;
+    if (shape->segmented || !has_plain_groups(op, 0, op->operand_count, TUFF_MAX_GROUPS) ||
+        !has_plain_groups(op, TUFF_RESULT(0), op->result_count, TUFF_MAX_RESULT_GROUPS))
+        check_all_groups(module, op);
     check_slots(module, op);
     check_count(module, op, "region", op->region_count, shape->regions, shape->more_regions);
     check_count(module, op, "successor", op->successor_count, shape->successors,

@@ -57,8 +57,9 @@ static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t fir
     const tuff_pass_hooks *hooks = plan->hooks;
     const tuff_target *target = tuff_target_of(module, op);
     module->device_index_bits = target->index64 ? 64 : 32;
-    if (op != (module->numbered ? module->numbered : module->root))
+    if (op->code != TUFF_GPU_MODULE && op != (module->numbered ? module->numbered : module->root))
         tuff_number_values(module, op);
+    bool is_on_device = op->code == TUFF_GPU_MODULE || tuff_is_device_code(op->block);
     uint32_t outer_limit = module->value_limit;
     module->value_limit = (uint32_t)tuff_min(
         (int64_t)module->value_count * USUAL_GROWTH + TUFF_MAX_EXPANDED_OPS, INT32_MAX);
@@ -67,6 +68,7 @@ static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t fir
         tuff_arena_mark mark = tuff_arena_save(&module->scratch);
         tuff_builder b = tuff_builder_for(module);
         b.target = target;
+        b.is_on_device = is_on_device;
         b.location = op->location;
         if (hooks && hooks->before)
             hooks->before(hooks->user, use->pass, op);

@@ -34,7 +34,8 @@ struct tuff_pass {
     const char *options; /* the names that it takes, with spaces between; or NULL */
     tuff_pass_scope scope;
     bool optimizes; /* the standard pipeline leaves it out under -O0 */
-    /* One of these two. `run` is given the op of its scope, with the values in it numbered. */
+    /* One of these two. `run` is given the op of its scope. Unless that is a gpu.module, the
+     * values in it are numbered. */
     tuff_rewrite_fn *rewrite;
     void (*run)(tuff_builder *b, tuff_op *op, const tuff_pass_use *use);
     /* If this is given, the pass is skipped unless the module may hold an op that it accepts. */

@@ -9,11 +9,7 @@
 /* The slab holds all that a small kernel needs. Its chunks pass from arena to arena while they are
  * in the cache, and malloc keeps one block this large for the next context, where it would hand
  * many smaller ones back to the system and fault their pages in again. */
-enum {
-    SLAB_BYTES = 256 << 10,
-    SMALL_CHUNK_BYTES = 16 << 10,
-    LARGEST_CHUNK_BYTES = TUFF_HUGE_PAGE_BYTES
-};
+enum { SLAB_BYTES = 256 << 10, SMALL_CHUNK_BYTES = 16 << 10, MEDIUM_CHUNK_BYTES = 192 << 10 };
 
 struct tuff_chunk {
     tuff_chunk *older;
@@ -95,11 +91,13 @@ static void release_chunk(tuff_heap *heap, tuff_chunk *chunk)
     }
 }
 
-/* Past the slab, chunks grow fourfold, so that a large module makes few calls. */
+/* An arena that outgrows the slab and one medium chunk takes huge pages: a tenth of one, in small
+ * pages, costs as much to fault in. */
 static size_t next_chunk_size(const tuff_arena *arena)
 {
-    size_t size = arena->chunk ? arena->chunk->size * 4 : SMALL_CHUNK_BYTES;
-    return size < LARGEST_CHUNK_BYTES ? size : LARGEST_CHUNK_BYTES;
+    if (!arena->chunk)
+        return SMALL_CHUNK_BYTES;
+    return arena->chunk->size < MEDIUM_CHUNK_BYTES ? MEDIUM_CHUNK_BYTES : TUFF_HUGE_PAGE_BYTES;
 }
 
 static tuff_chunk *take_chunk(tuff_arena *arena, size_t needed)
@@ -156,9 +154,9 @@ bool tuff_arena_contains(const tuff_arena *arena, const void *pointer)
 }
 
 /* The largest chunk that is given up stays as a spare, since the next pass will want as much. */
-void tuff_arena_restore(tuff_arena *arena, tuff_arena_mark mark)
+void tuff_arena_drop_chunks(tuff_arena *arena, const tuff_chunk *kept)
 {
-    while (arena->chunk != mark.chunk) {
+    while (arena->chunk != kept) {
         tuff_chunk *chunk = arena->chunk;
         arena->chunk = chunk->older;
         if (arena->heap->exact || (arena->spare && arena->spare->size >= chunk->size)) {
@@ -168,8 +166,7 @@ void tuff_arena_restore(tuff_arena *arena, tuff_arena_mark mark)
             arena->spare = chunk;
         }
     }
-    arena->next = mark.next;
-    arena->end = mark.chunk ? (char *)mark.chunk + mark.chunk->size : NULL;
+    arena->end = kept ? (char *)arena->chunk + kept->size : NULL;
 }
 
 void tuff_arena_release(tuff_arena *arena)

@@ -73,7 +73,16 @@ static inline tuff_arena_mark tuff_arena_save(const tuff_arena *arena)
     return (tuff_arena_mark){arena->chunk, arena->next};
 }
 
-void tuff_arena_restore(tuff_arena *arena, tuff_arena_mark mark);
+void tuff_arena_drop_chunks(tuff_arena *arena, const tuff_chunk *kept);
+
+/* Frees all that was allocated after the mark. */
+static inline void tuff_arena_restore(tuff_arena *arena, tuff_arena_mark mark)
+{
+    if (arena->chunk != mark.chunk)
+        tuff_arena_drop_chunks(arena, mark.chunk);
+    arena->next = mark.next;
+}
+
 void tuff_arena_release(tuff_arena *arena);
 
 #endif

@@ -164,11 +164,18 @@ void tuff_table_reserve(tuff_arena *arena, tuff_table *table, uint32_t count)
         resize_table(arena, table, capacity);
 }
 
+static TUFF_RARE void grow_and_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item)
+{
+    resize_table(arena, table, larger_table(arena, table->capacity));
+    fill_slot(table, (struct tuff_table_slot){hash, item});
+}
+
 void tuff_table_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item)
 {
     if (table->count == table->capacity / 2)
-        resize_table(arena, table, larger_table(arena, table->capacity));
-    fill_slot(table, (struct tuff_table_slot){hash, item});
+        grow_and_add(arena, table, hash, item);
+    else
+        fill_slot(table, (struct tuff_table_slot){hash, item});
 }
 
 /* The entry with that key, or the empty one where it belongs. */
@@ -185,7 +192,14 @@ void *tuff_map_get(const tuff_map *map, const void *key)
     return map->capacity ? find_entry(map, key)->value : NULL;
 }
 
-static TUFF_RARE void grow_map(tuff_arena *arena, tuff_map *map)
+static inline void fill_entry(tuff_map *map, const void *key, void *value)
+{
+    struct tuff_map_entry *entry = find_entry(map, key);
+    map->count += !entry->key;
+    *entry = (struct tuff_map_entry){key, value};
+}
+
+static TUFF_RARE void grow_and_put(tuff_arena *arena, tuff_map *map, const void *key, void *value)
 {
     tuff_map larger = {NULL, map->count, larger_table(arena, map->capacity)};
     larger.entries = TUFF_NEW(arena, struct tuff_map_entry, larger.capacity);
@@ -193,15 +207,15 @@ static TUFF_RARE void grow_map(tuff_arena *arena, tuff_map *map)
         if (map->entries[i].key)
             *find_entry(&larger, map->entries[i].key) = map->entries[i];
     *map = larger;
+    fill_entry(map, key, value);
 }
 
 void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, void *value)
 {
     if (map->count == map->capacity / 2)
-        grow_map(arena, map);
-    struct tuff_map_entry *entry = find_entry(map, key);
-    map->count += !entry->key;
-    *entry = (struct tuff_map_entry){key, value};
+        grow_and_put(arena, map, key, value);
+    else
+        fill_entry(map, key, value);
 }
 
 /* The inner map's own address stands for a second key of NULL. */

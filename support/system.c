@@ -25,8 +25,10 @@ void *tuff_system_allocate(size_t size)
 {
 #ifdef MADV_HUGEPAGE
     void *memory;
-    if (size >= TUFF_HUGE_PAGE_BYTES && posix_memalign(&memory, TUFF_HUGE_PAGE_BYTES, size) == 0) {
-        (void)madvise(memory, size, MADV_HUGEPAGE);
+    size_t whole_pages = tuff_round_up(size, TUFF_HUGE_PAGE_BYTES);
+    if (size >= TUFF_HUGE_PAGE_BYTES / 2 && whole_pages >= size &&
+        posix_memalign(&memory, TUFF_HUGE_PAGE_BYTES, whole_pages) == 0) {
+        (void)madvise(memory, whole_pages, MADV_HUGEPAGE);
         return memory;
     }
 #endif

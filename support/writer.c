@@ -22,6 +22,10 @@ void tuff_writer_add_cut(tuff_writer *writer, const char *bytes, size_t size)
 
 void tuff_writer_add_int(tuff_writer *writer, int64_t number)
 {
+    if (number >= 0 && number <= 9) {
+        tuff_writer_add_bytes(writer, &(char){(char)('0' + number)}, 1);
+        return;
+    }
     char digits[TUFF_DIGITS_CAPACITY];
     const char *first = tuff_int_digits(digits, number);
     tuff_writer_add_bytes(writer, first, (size_t)(digits + TUFF_DIGITS_CAPACITY - 1 - first));

@@ -3,6 +3,7 @@
 #include "ir/text/decimal.h"
 
 #include "ir/text/words.h"
+#include "support/writer.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -77,8 +78,12 @@ static size_t write_scientific(char *text, double magnitude, int count, const ch
     const char *fraction = exponent - (count - 1);
     while (count > SHORT_DIGITS && fraction[count - 2] == '0')
         count--;
-    return (size_t)snprintf(text, TUFF_FLOAT_TEXT_MAX - 1, "%c.%.*s%s%s", local[0], count - 1,
-                            fraction, padding, exponent);
+    tuff_writer w = tuff_writer_over(text, TUFF_FLOAT_TEXT_MAX - 1);
+    tuff_writer_add_bytes(&w, (const char[]){local[0], '.'}, 2);
+    tuff_writer_add_bytes(&w, fraction, (size_t)count - 1);
+    tuff_writer_add_text(&w, padding);
+    tuff_writer_add_text(&w, exponent);
+    return w.length;
 }
 
 size_t tuff_write_float(char text[TUFF_FLOAT_TEXT_MAX], tuff_scalar format, uint64_t bits)

@@ -269,17 +269,22 @@ bool tuff_list_goes_on(tuff_parser *p, uint32_t i, const char *closer)
     return true;
 }
 
-/* Text of up to seven bytes, as most names are, is its own hash, so it need not be compared. */
-enum { SELF_HASHED = 7 };
+/* Text that fits a word, as most names do, is its own hash, so it need not be compared. */
+enum { SELF_HASHED = sizeof(uint64_t) };
 
-static uint64_t hash_of_lexeme(const char *text, size_t size)
+static inline uint64_t hash_of_lexeme(const tuff_parser *p, const char *text, size_t size)
 {
+    static const uint8_t ones_then_zeros[2 * SELF_HASHED] = {255, 255, 255, 255,
+                                                             255, 255, 255, 255};
     if (size > SELF_HASHED)
         return tuff_hash(text, size, 0);
-    uint64_t bytes = size;
-    for (size_t i = 0; i < size; i++)
-        bytes = bytes << 8 | (unsigned char)text[i];
-    return tuff_mix(0, bytes); /* which loses nothing */
+    uint64_t bytes = 0, mask;
+    if (p->end - text >= SELF_HASHED)
+        memcpy(&bytes, text, SELF_HASHED);
+    else
+        memcpy(&bytes, text, size);
+    memcpy(&mask, ones_then_zeros + SELF_HASHED - size, sizeof mask);
+    return tuff_mix(0, bytes & mask); /* which loses nothing */
 }
 
 static bool lexeme_matches(const void *item, const void *key)
@@ -290,7 +295,7 @@ static bool lexeme_matches(const void *item, const void *key)
            (wanted->size <= SELF_HASHED || memcmp(lexeme->text, wanted->text, wanted->size) == 0);
 }
 
-static tuff_lexeme *add_lexeme(tuff_parser *p, tuff_token token, uint64_t hash)
+static TUFF_RARE tuff_lexeme *add_lexeme(tuff_parser *p, tuff_token token, uint64_t hash)
 {
     tuff_lexeme *lexeme = TUFF_NEW_RAW(&p->lasting, tuff_lexeme);
     *lexeme = (tuff_lexeme){token.text, token.size};
@@ -301,7 +306,7 @@ static tuff_lexeme *add_lexeme(tuff_parser *p, tuff_token token, uint64_t hash)
 tuff_lexeme *tuff_lexeme_of(tuff_parser *p, const char *text, size_t size)
 {
     tuff_token key = {.text = text, .size = (uint32_t)size};
-    uint64_t hash = hash_of_lexeme(text, size);
+    uint64_t hash = hash_of_lexeme(p, text, size);
     tuff_lexeme *lexeme = tuff_table_find(&p->lexemes, hash, lexeme_matches, &key);
     return lexeme ? lexeme : add_lexeme(p, key, hash);
 }

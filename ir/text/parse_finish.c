@@ -126,7 +126,7 @@ static void fill_op(tuff_parser *p, const tuff_frame *frame, tuff_op *op)
         tuff_parsed_op_error(p, parsed, "needs %u regions", op->region_count);
     for (uint32_t i = 0; i < parsed->regions.count; i++)
         tuff_move_blocks(parsed->regions.items[i], &op->regions[i]);
-    for (uint32_t i = 0; i < TUFF_MAX_SLOTS && op->info->shape->attrs[i].key != TUFF_NO_KEY; i++)
+    for (uint32_t i = 0; i < op->slot_count; i++)
         op->slots[i] = parsed->slots[i];
     op->extra = parsed->extra;
     op->properties = frame->properties;

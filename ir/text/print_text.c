@@ -1,19 +1,25 @@
 /* Numbers, strings and formats. */
 #include "ir/text/printer.h"
-#include "support/writer.h"
 
 static const char hex_digits[] = "0123456789ABCDEF";
 
 void tuff_spell_unsigned(tuff_printer *p, uint64_t number)
 {
-    char digits[TUFF_DIGITS_CAPACITY];
-    tuff_spell_short(p, tuff_unsigned_digits(digits, number));
+    size_t size = 1;
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
+        size++;
+    char *digits = tuff_room_for(p, size);
+    p->out->size += size;
+    for (; size > 1; number /= 10)
+        digits[--size] = (char)('0' + number % 10);
+    digits[0] = (char)('0' + number);
 }
 
 void tuff_spell_int(tuff_printer *p, int64_t number)
 {
-    char digits[TUFF_DIGITS_CAPACITY];
-    tuff_spell_short(p, tuff_int_digits(digits, number));
+    if (number < 0)
+        tuff_spell_char(p, '-');
+    tuff_spell_unsigned(p, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
 }
 
 static void spell_hex(tuff_printer *p, const char *bytes, size_t size)

@@ -152,7 +152,7 @@ static void check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type
 {
     const tuff_type *lane = tuff_lane_type(type);
     tuff_scalar scalar;
-    if (!tuff_is_scalar(lane))
+    if (!tuff_is_scalar(lane) || lane->width == 32)
         return;
     if (lane->kind == TUFF_TYPE_INTEGER)
         lane = tuff_integer_type(b->ctx, lane->width); /* a spirv op may give it a sign */
@@ -166,29 +166,41 @@ static void check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type
         TUFF_REQUIRE(b, op, shaderFloat64, "f64");
 }
 
-/* What an op's operands and results are, taken together. */
-typedef struct kinds {
-    bool are_scalars, are_words;
-} kinds;
-
-/* Every target has these, and none is ever promoted. */
-static bool is_word(const tuff_type *type)
+static const tuff_type *type_at(const tuff_op *op, uint32_t i)
 {
-    return type->width == 32 || type->kind == TUFF_TYPE_INDEX;
+    return (i < op->operand_count ? tuff_operand(op, i) : op->results[i - op->operand_count])->type;
 }
 
-static kinds check_types(tuff_builder *b, const tuff_op *op)
+/* Returns whether all are scalars. */
+static bool check_types(tuff_builder *b, const tuff_op *op)
 {
-    kinds all = {true, true};
+    bool scalars = true;
     for (uint32_t i = 0; i < op->operand_count + op->result_count; i++) {
-        const tuff_value *value =
-            i < op->operand_count ? tuff_operand(op, i) : op->results[i - op->operand_count];
-        if (is_word(value->type))
-            continue;
-        check_type(b, op, value->type);
-        all = (kinds){all.are_scalars && tuff_is_scalar(value->type), false};
+        check_type(b, op, type_at(op, i));
+        scalars &= tuff_is_scalar(type_at(op, i));
     }
-    return all;
+    return scalars;
+}
+
+/* Every target has these, and none is ever promoted. */
+static bool is_basic(const tuff_type *type)
+{
+    return type->width == 32 || type->kind == TUFF_TYPE_INDEX ||
+           type->kind == TUFF_TYPE_SPIRV_POINTER;
+}
+
+/* Most ops are. One on constants is not, since it may hide a constant of a type that is lacking. */
+static bool is_plainly_legal(const tuff_op *op)
+{
+    if (rules[op->code].expand || rules[op->code].formula || op->region_count != 0)
+        return false;
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        if (!is_basic(tuff_operand(op, i)->type))
+            return false;
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (!is_basic(op->results[i]->type))
+            return false;
+    return op->operand_count == 0 || !tuff_constant_of(tuff_operand(op, 0));
 }
 
 static bool promote(tuff_builder *b, tuff_op *op, promotion when)
@@ -202,23 +214,23 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
 {
     (void)data;
     /* A constant is checked at its uses, which say more about where it came from. */
-    if (tuff_is(op, TUFF_CONSTANT))
+    if (tuff_is(op, TUFF_CONSTANT) || is_plainly_legal(op))
         return false;
     tuff_value *folded[TUFF_MAX_FOLDED];
     if (op->info->eval && tuff_fold(b, op, folded)) {
         tuff_replace_op(op, (tuff_values){folded, op->result_count});
         return true;
     }
-    kinds all = check_types(b, op);
+    bool scalars = check_types(b, op);
     if (op->region_count != 0)
         return tuff_widen_carried_values(b, op);
     if (op->code == TUFF_UB_POISON)
         return tuff_expand_poison(b, op);
-    if (!all.are_scalars || !op->info->eval)
+    if (!scalars || !op->info->eval)
         return false;
 
     const rule *how = &rules[op->code];
-    if (!all.are_words && promote(b, op, how->promotion))
+    if (promote(b, op, how->promotion))
         return true;
     b->fastmath = 0;
     return (how->expand && how->expand(b, op)) || (how->formula && apply_formula(b, op, how));

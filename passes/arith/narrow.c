@@ -62,10 +62,11 @@ static bool takes_booleans(const tuff_op *op)
 static const tuff_type *promoted_type(tuff_builder *b, const tuff_op *op, const tuff_type *type,
                                       bool any_narrow_type)
 {
+    if (type->width >= 32)
+        return type;
     bool is_always_wide = any_narrow_type || type->kind == TUFF_TYPE_INTEGER;
     bool stays = tuff_is_bool(type) ? takes_booleans(op)
-                 : is_always_wide   ? type->width >= 32
-                                    : !tuff_is_emulated(b->target, type);
+                                    : !is_always_wide && !tuff_is_emulated(b->target, type);
     if (stays)
         return type;
     return tuff_scalar_type(b->ctx, type->kind == TUFF_TYPE_FLOAT ? TUFF_F32 : TUFF_I32);
@@ -90,7 +91,7 @@ bool tuff_promote(tuff_builder *b, tuff_op *op, bool any_narrow_type)
     for (uint32_t i = 0; i < op->operand_count; i++) {
         tuff_value *operand = tuff_operand(op, i);
         const tuff_type *type = promoted_type(b, op, operand->type, any_narrow_type);
-        operands[i] = convert(b, operand, type, reads_signed(op));
+        operands[i] = type == operand->type ? operand : convert(b, operand, type, reads_signed(op));
         changed |= operands[i] != operand;
     }
     if (!changed)

@@ -7,6 +7,7 @@
 
 #include "ir/dialect/memref.h"
 #include "ir/layout.h"
+#include "support/writer.h"
 
 tuff_cursor tuff_prologue_begin(tuff_binder *binder)
 {
@@ -22,17 +23,20 @@ void tuff_prologue_end(tuff_binder *binder, tuff_cursor resume)
 
 const char *tuff_stem(const tuff_binder *binder, uint32_t argument, const char *name)
 {
-    tuff_text stem = {.arena = binder->b->scratch};
-    tuff_append(&stem, tuff_symbol_name(binder->kernel));
+    const tuff_attr *kernel = tuff_get(binder->kernel, TUFF_KEY_SYM_NAME);
+    size_t capacity =
+        kernel->count + sizeof "_arg_" + TUFF_DIGITS_CAPACITY + (name ? strlen(name) : 0);
+    tuff_writer stem = tuff_writer_over(tuff_alloc_raw(binder->b->scratch, capacity, 1), capacity);
+    tuff_writer_add_bytes(&stem, kernel->text, kernel->count);
     if (argument != TUFF_ABSENT) {
-        tuff_append(&stem, "_arg");
-        tuff_append_int(&stem, argument);
+        tuff_writer_add_text(&stem, "_arg");
+        tuff_writer_add_int(&stem, argument);
     }
     if (name) {
-        tuff_append(&stem, "_");
-        tuff_append(&stem, name);
+        tuff_writer_add_text(&stem, "_");
+        tuff_writer_add_text(&stem, name);
     }
-    return stem.bytes;
+    return stem.text;
 }
 
 tuff_memory *tuff_memory_of(const tuff_binder *binder, tuff_value *memref)

@@ -335,7 +335,7 @@ tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
     /* A launch has narrower indices than the code around it, whose facts do not hold there. */
     const tuff_block *home = tuff_defining_block(value);
     if (ranges->depth == MAX_DEPTH ||
-        (home && home != ranges->b->cursor.block &&
+        (!ranges->b->is_on_device && home && home != ranges->b->cursor.block &&
          tuff_is_device_code(home) != tuff_is_device_code(ranges->b->cursor.block)))
         return whole(width, 0);
     tuff_range *known = tuff_map_get(&ranges->known, value);

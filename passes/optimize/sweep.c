@@ -1,5 +1,6 @@
 /* Dead code, by mark and sweep: everything is dead until an effect is found to need it. So a value
- * that a loop carries only to compute its own next value goes too. */
+ * that a loop carries only to compute its own next value goes too. Most functions hold no such
+ * cycle, and one backward walk does for them. */
 #include "passes/optimize/optimize.h"
 
 #include "ir/dialect/scf.h"
@@ -165,8 +166,45 @@ static bool is_dead(const marker *m, const tuff_op *op)
     return count_live(m, tuff_results(op)) == 0 && tuff_is_removable(op);
 }
 
+static bool uses_every_result(const tuff_op *op)
+{
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (!op->results[i]->uses)
+            return false;
+    return true;
+}
+
+/* Erases the ops whose results are unused, from the last. That leaves nothing dead as long as uses
+ * only lead forwards and outwards, so it gives up, with false, where a cycle could be dead. */
+static bool erase_unused(const tuff_region *region)
+{
+    if (region->first != region->last)
+        return false;
+    for (tuff_op *op = region->first ? region->first->last : NULL; op; op = op->prev) {
+        if (op->region_count == 0) {
+            if (!tuff_has_used_result(op) && tuff_is_removable(op))
+                tuff_erase_op(op);
+            continue;
+        }
+        if (!tuff_is_structured(op) || op->code == TUFF_SCF_WHILE || !uses_every_result(op))
+            return false;
+        bool does_something = op->result_count > 0;
+        for (uint32_t i = 0; i < op->region_count; i++) {
+            if (!erase_unused(&op->regions[i]))
+                return false;
+            const tuff_block *body = tuff_body(op, i);
+            does_something |= body && body->first != body->last;
+        }
+        if (!does_something)
+            tuff_erase_op(op);
+    }
+    return true;
+}
+
 void tuff_sweep_function(tuff_builder *b, tuff_op *function)
 {
+    if (erase_unused(&function->regions[0]))
+        return;
     marker m = {b, function, TUFF_NEW(b->scratch, bool, b->module->value_count)};
     TUFF_EACH_NESTED_OP (op, function) {
         if (op->info->eval)

@@ -151,6 +151,8 @@ static void emit_kernels(tuff_driver *driver, const tuff_pass_hooks *hooks)
     tuff_op_list kernels = choose_kernels(driver);
     bool needs_labels = s->output_directory || s->emit == TUFF_EMIT_C;
     emission e = {driver, needs_labels ? tuff_label_kernels(module, kernels) : NULL};
+    if (kernels.count > 1 && !s->output_directory) /* a guess, which saves copying as it grows */
+        tuff_reserve_text(&driver->output, 2 * module->source.size);
     if (s->emit == TUFF_EMIT_C)
         tuff_c_header_begin(&driver->output);
     tuff_compile_kernels(module, kernels, hooks, put_kernel, &e);
