@@ -16,7 +16,7 @@ static tuff_op *outermost_gpu_module(const tuff_op *kernel)
 /* Lowering links what it makes only into the gpu.module, and into the module's suffixes. */
 static void discard(tuff_module *module, tuff_op *gpu_module, tuff_arena_mark before)
 {
-    tuff_erase_op(gpu_module);
+    tuff_detach_op(gpu_module);
     module->suffixes = (tuff_map){0};
     tuff_arena_restore(&module->arena, before);
 }

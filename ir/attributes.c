@@ -45,11 +45,8 @@ static inline uint64_t hash_fields(const tuff_attr *attr)
 }
 
 /* Its payload lies right behind it, so that comparing both takes one trip to memory. */
-static const tuff_attr *add_attr(tuff_context *ctx, const tuff_attr *sketch, size_t size,
-                                 uint64_t hash)
+static tuff_attr *copy_attr(tuff_context *ctx, const tuff_attr *sketch, size_t size)
 {
-    if (ctx->attrs.count == 0)
-        tuff_table_reserve(&ctx->arena, &ctx->attrs, USUAL_ATTRS);
     tuff_attr *attr = tuff_alloc_raw(&ctx->arena, 1, sizeof *attr + size + 1);
     char *payload = (char *)(attr + 1);
     if (size != 0)
@@ -57,13 +54,32 @@ static const tuff_attr *add_attr(tuff_context *ctx, const tuff_attr *sketch, siz
     payload[size] = '\0';
     *attr = *sketch;
     attr->text = payload;
-    attr->id = ctx->attrs.count;
+    attr->id = ctx->attr_count++;
+    attr->reference = NULL;
     attr->depth = 0;
     if (has_items(attr))
         for (size_t i = 0; i < attr->count; i++)
             attr->depth = (uint32_t)tuff_max(attr->depth, sketch->items[i]->depth + 1);
+    return attr;
+}
+
+static const tuff_attr *add_attr(tuff_context *ctx, const tuff_attr *sketch, size_t size,
+                                 uint64_t hash)
+{
+    if (ctx->attrs.count == 0)
+        tuff_table_reserve(&ctx->arena, &ctx->attrs, USUAL_ATTRS);
+    tuff_attr *attr = copy_attr(ctx, sketch, size);
     tuff_table_add(&ctx->arena, &ctx->attrs, hash, attr);
     return attr;
+}
+
+/* @name hangs from its name, which spares the table a third of what lowering adds. */
+static const tuff_attr *intern_reference(tuff_context *ctx, const tuff_attr *sketch)
+{
+    tuff_attr *name = (tuff_attr *)sketch->items[0];
+    if (!name->reference)
+        name->reference = copy_attr(ctx, sketch, payload_bytes(sketch));
+    return name->reference;
 }
 
 /* For an attribute with no payload. */
@@ -78,6 +94,8 @@ static const tuff_attr *intern(tuff_context *ctx, const tuff_attr *sketch)
 {
     if (sketch->count == 0)
         return intern_fields(ctx, sketch);
+    if (sketch->kind == TUFF_ATTR_SYMBOL && sketch->count == 1)
+        return intern_reference(ctx, sketch);
     size_t size = payload_bytes(sketch);
     uint64_t hash = tuff_hash(sketch->text, size, hash_fields(sketch));
     const tuff_attr *known = tuff_table_find(&ctx->attrs, hash, same_attr, sketch);

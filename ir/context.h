@@ -40,6 +40,7 @@ struct tuff_context {
     tuff_heap heap;
     tuff_arena arena;
     tuff_table types, attrs;
+    uint32_t attr_count;
     const tuff_type *scalars[TUFF_SCALAR_COUNT]; /* made at first use */
     const tuff_attr *unit;                       /* likewise */
     tuff_map foreign_ops;                        /* a name's attribute to its tuff_op_info */

@@ -172,7 +172,7 @@ void tuff_rename_symbol(tuff_module *module, tuff_op *op, const tuff_attr *name)
     declare_symbol(module, op);
 }
 
-static void unlink_op(tuff_op *op)
+void tuff_detach_op(tuff_op *op)
 {
     if (!op->block)
         return;
@@ -186,7 +186,7 @@ void tuff_place_op(tuff_module *module, tuff_op *op, tuff_block *block, tuff_op 
 {
     if (before == op)
         return;
-    unlink_op(op);
+    tuff_detach_op(op);
     op->block = block;
     op->next = before;
     op->prev = before ? before->prev : block->last;
@@ -245,7 +245,7 @@ void tuff_erase_op(tuff_op *op)
     if (op->region_count != 0)
         TUFF_EACH_NESTED_OP (inner, op)
             drop_operands(inner);
-    unlink_op(op);
+    tuff_detach_op(op);
 }
 
 void tuff_erase_block(tuff_block *block)

@@ -191,9 +191,9 @@ static bool read_message(tuff_arena *arena, const tuff_attr *attr, tuff_message 
 
 static void read_messages(tuff_module *module, const tuff_op *kernel, tuff_signature *s)
 {
-    const tuff_attr *list = tuff_get_named(kernel, TUFF_MESSAGES_ATTR);
+    const tuff_attr *list = tuff_dictionary_get(kernel->extra, TUFF_MESSAGES_ATTR);
     s->messages_binding =
-        number_or(tuff_get_named(kernel, TUFF_MESSAGES_BINDING_ATTR), TUFF_ABSENT);
+        number_or(tuff_dictionary_get(kernel->extra, TUFF_MESSAGES_BINDING_ATTR), TUFF_ABSENT);
     if (!list)
         return;
     bool is_sound = list->kind == TUFF_ATTR_ARRAY;
@@ -209,7 +209,7 @@ static void read_messages(tuff_module *module, const tuff_op *kernel, tuff_signa
 /* Without the attribute, the kernel reads its place in the grid straight from the device. */
 static void read_grid(tuff_module *module, const tuff_op *kernel, tuff_signature *s)
 {
-    const tuff_attr *words = tuff_get_named(kernel, TUFF_GRID_WORDS_ATTR);
+    const tuff_attr *words = tuff_dictionary_get(kernel->extra, TUFF_GRID_WORDS_ATTR);
     if (words && (words->kind != TUFF_ATTR_DENSE_ARRAY || words->count != 2 * TUFF_AXIS_COUNT))
         tuff_invalid(module, kernel, "has a malformed " TUFF_GRID_WORDS_ATTR);
     for (int axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
@@ -222,7 +222,7 @@ static void read_grid(tuff_module *module, const tuff_op *kernel, tuff_signature
 
 static void read_workgroup(tuff_module *module, const tuff_op *kernel, tuff_signature *s)
 {
-    const tuff_attr *attr = tuff_get_named(kernel, "spirv.entry_point_abi");
+    const tuff_attr *attr = tuff_dictionary_get(kernel->extra, "spirv.entry_point_abi");
     if (!attr)
         tuff_invalid(module, kernel, "has no workgroup size; run --set-workgroup-size first");
     tuff_entry_point_abi abi = tuff_read_entry_point_abi(module, kernel, attr);
@@ -232,13 +232,14 @@ static void read_workgroup(tuff_module *module, const tuff_op *kernel, tuff_sign
         if (s->parameters[i].kind == TUFF_PARAMETER_WORKGROUP_SIZE)
             s->workgroup_size[s->parameters[i].axis] = 0;
     s->subgroup_size = abi.subgroup_size;
-    s->needs_full_subgroups = tuff_get_named(kernel, TUFF_FULL_SUBGROUPS_ATTR) != NULL;
-    s->workgroup_bytes = number_or(tuff_get_named(kernel, TUFF_WORKGROUP_BYTES_ATTR), 0);
+    s->needs_full_subgroups = tuff_dictionary_get(kernel->extra, TUFF_FULL_SUBGROUPS_ATTR) != NULL;
+    s->workgroup_bytes =
+        number_or(tuff_dictionary_get(kernel->extra, TUFF_WORKGROUP_BYTES_ATTR), 0);
 }
 
 const tuff_signature *tuff_kernel_signature(tuff_module *module, const tuff_op *kernel)
 {
-    if (!tuff_get_named(kernel, TUFF_BOUND_ATTR))
+    if (!tuff_dictionary_get(kernel->extra, TUFF_BOUND_ATTR))
         tuff_invalid(module, kernel, "has no signature yet; run --assign-bindings first");
     tuff_signature *s = TUFF_NEW(&module->scratch, tuff_signature, 1);
     s->name = tuff_symbol_name(kernel);
@@ -248,11 +249,12 @@ const tuff_signature *tuff_kernel_signature(tuff_module *module, const tuff_op *
     for (uint32_t i = 0; i < s->parameter_count; i++)
         parameters[i] = tuff_describe_parameter(module, kernel, i);
     s->parameters = parameters;
-    s->constant_words = number_or(tuff_get_named(kernel, TUFF_CONSTANT_WORDS_ATTR), 0);
+    s->constant_words = number_or(tuff_dictionary_get(kernel->extra, TUFF_CONSTANT_WORDS_ATTR), 0);
     s->constants_binding =
-        number_or(tuff_get_named(kernel, TUFF_CONSTANTS_BINDING_ATTR), TUFF_ABSENT);
-    s->fast_specialization =
-        tuff_get_named(kernel, TUFF_FAST_VARIANT_ATTR) ? TUFF_FAST_SPECIALIZATION : TUFF_ABSENT;
+        number_or(tuff_dictionary_get(kernel->extra, TUFF_CONSTANTS_BINDING_ATTR), TUFF_ABSENT);
+    s->fast_specialization = tuff_dictionary_get(kernel->extra, TUFF_FAST_VARIANT_ATTR)
+                                 ? TUFF_FAST_SPECIALIZATION
+                                 : TUFF_ABSENT;
     read_workgroup(module, kernel, s);
     read_grid(module, kernel, s);
     read_messages(module, kernel, s);

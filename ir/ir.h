@@ -298,6 +298,8 @@ void tuff_move_ops(tuff_module *module, tuff_op *first, const tuff_op *end, tuff
 void tuff_place_block(tuff_block *block, tuff_region *region, tuff_block *before);
 /* Appends all the blocks of `from`. */
 void tuff_move_blocks(tuff_region *from, tuff_region *to);
+/* Takes it out of its block, and leaves its operands as they are. */
+void tuff_detach_op(tuff_op *op);
 /* With all that is inside. Their values must have no uses left outside. */
 void tuff_erase_op(tuff_op *op);
 void tuff_erase_block(tuff_block *block);

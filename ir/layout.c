@@ -195,7 +195,7 @@ static void choose_rules(layouter *l, const tuff_attr *name, bool is_uniform)
     l->loosest = l->target->scalarBlockLayout ? SCALAR : needs_std140 ? STD140 : STD430;
     l->chosen = is_uniform ? STD140 : STD430;
     for (const tuff_op *op = l->op; op && !name; op = tuff_parent(op))
-        name = tuff_get_named(op, TUFF_LAYOUT_ATTR);
+        name = tuff_dictionary_get(op->extra, TUFF_LAYOUT_ATTR);
     if (!name)
         return;
     for (l->chosen = SCALAR; l->chosen < RULES_COUNT; l->chosen++)

@@ -98,11 +98,14 @@ const tuff_type *tuff_intern_type(tuff_context *ctx, const tuff_type *sketch)
     return known ? known : add_type(ctx, sketch, hash);
 }
 
+static TUFF_RARE const tuff_type *add_scalar_type(tuff_context *ctx, tuff_scalar scalar)
+{
+    return ctx->scalars[scalar] = tuff_intern_type(ctx, &scalar_sketches[scalar]);
+}
+
 const tuff_type *tuff_scalar_type(tuff_context *ctx, tuff_scalar scalar)
 {
-    if (!ctx->scalars[scalar])
-        ctx->scalars[scalar] = tuff_intern_type(ctx, &scalar_sketches[scalar]);
-    return ctx->scalars[scalar];
+    return ctx->scalars[scalar] ? ctx->scalars[scalar] : add_scalar_type(ctx, scalar);
 }
 
 const tuff_type *tuff_integer_type(tuff_context *ctx, uint32_t width)

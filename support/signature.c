@@ -67,7 +67,7 @@ static bool take(codec *c, const char *text)
     return true;
 }
 
-static void literal(codec *c, const char *text)
+static inline void literal(codec *c, const char *text)
 {
     if (c->writer)
         tuff_writer_add_text(c->writer, text);
@@ -160,7 +160,8 @@ static void numbers(codec *c, const char *name, const int64_t **values, uint32_t
         c->failed = true;
     for (uint32_t i = 0; i < count && !c->failed; i++) {
         int64_t value = c->writer ? (*values)[i] : 0;
-        literal(c, i > 0 ? "," : "");
+        if (i > 0)
+            literal(c, ",");
         number(c, &value);
         if (stored)
             stored[i] = value;

@@ -27,10 +27,8 @@ static void embed_source(tuff_emitter *e, uint32_t file)
     }
 }
 
-void tuff_emit_line(tuff_emitter *e, const tuff_op *op)
+static TUFF_RARE void emit_line(tuff_emitter *e, const tuff_op *op)
 {
-    if (!e->module->flags.debug_info)
-        return;
     /* The front end's own source says more to its user than the MLIR does. */
     tuff_report place = {0};
     tuff_locate(e->module, (tuff_location){.origin = op->location.origin}, &place);
@@ -46,6 +44,12 @@ void tuff_emit_line(tuff_emitter *e, const tuff_op *op)
             embed_source(e, file);
     }
     tuff_put(e, TUFF_SECTION_CODE, SpvOpLine, TUFF_WORDS(file, place.line, place.column));
+}
+
+void tuff_emit_line(tuff_emitter *e, const tuff_op *op)
+{
+    if (e->module->flags.debug_info)
+        emit_line(e, op);
 }
 
 void tuff_emit_name(tuff_emitter *e, uint32_t id, const char *name)

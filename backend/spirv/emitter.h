@@ -86,7 +86,11 @@ void tuff_decorate(tuff_emitter *e, uint32_t id, SpvDecoration decoration);
 void tuff_decorate_with(tuff_emitter *e, uint32_t id, SpvDecoration decoration, uint32_t value);
 
 /* 0 if nothing has been remembered under the key. */
-uint32_t tuff_recall(const tuff_emitter *e, const void *key);
+static inline uint32_t tuff_recall(const tuff_emitter *e, const void *key)
+{
+    return (uint32_t)(uintptr_t)tuff_map_get(&e->known, key);
+}
+
 uint32_t tuff_remember(tuff_emitter *e, const void *key, uint32_t id);
 
 /* capabilities.c: each fails, naming the feature, if the target lacks it. */

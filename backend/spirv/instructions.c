@@ -55,13 +55,16 @@ static uint32_t declare_value(tuff_emitter *e, const tuff_value *value)
     }
 }
 
-uint32_t tuff_value_id(tuff_emitter *e, const tuff_value *value)
+static TUFF_RARE uint32_t deferred_id(tuff_emitter *e, const tuff_value *value)
 {
-    if (e->value_ids[value->id] != 0)
-        return e->value_ids[value->id];
     if (tuff_made_by(value, TUFF_SPIRV_SAMPLED_IMAGE))
         return pair_image_with_sampler(e, value->op);
     return e->value_ids[value->id] = declare_value(e, value);
+}
+
+uint32_t tuff_value_id(tuff_emitter *e, const tuff_value *value)
+{
+    return e->value_ids[value->id] != 0 ? e->value_ids[value->id] : deferred_id(e, value);
 }
 
 static uint32_t operand_id(tuff_emitter *e, const tuff_op *op, uint32_t i)

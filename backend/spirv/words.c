@@ -32,8 +32,8 @@ static uint32_t first_word(tuff_emitter *e, uint32_t code, uint32_t count)
     return count << SpvWordCountShift | code;
 }
 
-static inline void put_parts(tuff_emitter *e, tuff_section section, SpvOp code, uint32_t type,
-                             uint32_t id, const uint32_t *operands, uint32_t count)
+static void put_parts(tuff_emitter *e, tuff_section section, SpvOp code, uint32_t type, uint32_t id,
+                      const uint32_t *operands, uint32_t count)
 {
     uint32_t size = 1 + (type != 0) + (id != 0) + count;
     uint32_t *word = extend(e, &e->sections[section], size);
@@ -141,16 +141,8 @@ void tuff_decorate_with(tuff_emitter *e, uint32_t id, SpvDecoration decoration, 
     tuff_put(e, TUFF_SECTION_DECORATIONS, SpvOpDecorate, TUFF_WORDS(id, decoration, value));
 }
 
-uint32_t tuff_recall(const tuff_emitter *e, const void *key)
-{
-    const uint32_t *id = tuff_map_get(&e->known, key);
-    return id ? *id : 0;
-}
-
 uint32_t tuff_remember(tuff_emitter *e, const void *key, uint32_t id)
 {
-    uint32_t *kept = TUFF_NEW_RAW(e->arena, uint32_t);
-    *kept = id;
-    tuff_map_put(e->arena, &e->known, key, kept);
+    tuff_map_put(e->arena, &e->known, key, (void *)(uintptr_t)id);
     return id;
 }

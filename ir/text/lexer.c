@@ -243,10 +243,15 @@ bool tuff_accept(tuff_parser *p, const char *text)
     return true;
 }
 
+static TUFF_RARE _Noreturn void reject_without(tuff_parser *p, const char *text)
+{
+    tuff_expected(p, tuff_format(p->arena, "'%s'", text));
+}
+
 void tuff_expect(tuff_parser *p, const char *text)
 {
     if (!tuff_token_is(p->token, text))
-        tuff_expected(p, tuff_format(p->arena, "'%s'", text));
+        reject_without(p, text);
     tuff_advance(p);
 }
 

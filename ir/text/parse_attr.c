@@ -75,9 +75,9 @@ uint32_t tuff_parse_bracketed_enum(tuff_parser *p, const tuff_enum *enumeration)
 /* Whether the text at hand starts as #dialect.mnemonic or #dialect<mnemonic does. */
 static bool sees_enum(const tuff_parser *p, const tuff_enum *enumeration)
 {
-    if (!enumeration->dialect)
-        return false;
     const char *at = p->token.text + 1;
+    if (!enumeration->dialect || *enumeration->dialect != *at)
+        return false;
     size_t size = strlen(enumeration->dialect);
     if (strncmp(at, enumeration->dialect, size) != 0 || (at[size] != '.' && at[size] != '<'))
         return false;

@@ -288,8 +288,8 @@ static tuff_lexeme *spelling_at_hand(tuff_parser *p)
     if (*at != '<')
         return NULL;
     for (int open = 0; at - start < LONGEST_REMEMBERED && *at != '\0'; at++) {
-        open += (*at == '<') - (*at == '>');
-        if (open == 0)
+        open += *at == '<';
+        if (*at == '>' && --open == 0)
             return tuff_lexeme_of(p, start, (size_t)(at + 1 - start));
     }
     return NULL;

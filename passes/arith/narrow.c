@@ -6,12 +6,13 @@
  *
  * Integer arithmetic is widened even where the target has the type. Scalar units are 32 bits wide
  * anyway, and NVIDIA's compiler (580) now and then keeps stray high bits in a 16-bit result. */
+#include "ir/dialect/scf.h"
 #include "ir/dialect/vector.h"
 #include "passes/arith/legalize.h"
 
 bool tuff_is_emulated(const tuff_target *target, const tuff_type *type)
 {
-    if (!tuff_is_scalar(type))
+    if (!tuff_is_scalar(type) || type->width >= 32)
         return false;
     switch (tuff_lane_scalar(type)) {
     case TUFF_I8:
@@ -177,12 +178,22 @@ static bool widen_counter(tuff_builder *b, tuff_op *loop)
     return true;
 }
 
+/* Whatever a structured op carries is among its operands or its results. */
+static bool carries_emulated(const tuff_target *target, const tuff_op *op)
+{
+    bool carries = false;
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        carries |= tuff_is_emulated(target, tuff_operand(op, i)->type);
+    for (uint32_t i = 0; i < op->result_count; i++)
+        carries |= tuff_is_emulated(target, op->results[i]->type);
+    return carries;
+}
+
 bool tuff_widen_carried_values(tuff_builder *b, tuff_op *op)
 {
     if (op->code == TUFF_SCF_FOR && widen_counter(b, op))
         return true;
-    if (op->code != TUFF_SCF_FOR && op->code != TUFF_SCF_IF && op->code != TUFF_SCF_WHILE &&
-        op->code != TUFF_SCF_INDEX_SWITCH)
+    if (!tuff_is_structured(op) || !carries_emulated(b->target, op))
         return false;
     return tuff_split_carried_values(b, op, &(tuff_splitter){carrier_types, split, join});
 }

@@ -26,7 +26,7 @@ static const tuff_type *plain(decorator *d, const tuff_type *type)
 static const tuff_type *laid_out(decorator *d, const tuff_op *global, const tuff_type *pointer)
 {
     const tuff_op *chooser =
-        tuff_get_named(global, TUFF_LAYOUT_ATTR) ? global : tuff_parent(global);
+        tuff_dictionary_get(global->extra, TUFF_LAYOUT_ATTR) ? global : tuff_parent(global);
     const tuff_type *block = tuff_map_get_pair(&d->blocks, chooser, pointer);
     if (!block) {
         block = tuff_lay_out_block(d->b->module, global, pointer, NULL).pointer;

@@ -342,7 +342,7 @@ tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
     if (known)
         return *known;
 
-    known = TUFF_NEW(ranges->b->scratch, tuff_range, 1);
+    known = TUFF_NEW_RAW(ranges->b->scratch, tuff_range);
     *known = whole(width, 0);
     tuff_map_put(ranges->b->scratch, &ranges->known, value, known);
     ranges->depth++;

@@ -24,6 +24,11 @@ static void warn_of_barriers(tuff_builder *b, const tuff_uniformities *all)
     }
 }
 
+static bool is_convergent(tuff_opcode code)
+{
+    return code == TUFF_FOREIGN || (tuff_rows[code]->traits & TUFF_CONVERGENT);
+}
+
 static void check_barriers(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
     (void)use;
@@ -38,6 +43,7 @@ const tuff_pass tuff_pass_check_barriers = {
     .summary = "Warn of barriers under divergent control flow",
     .scope = TUFF_ON_KERNELS,
     .run = check_barriers,
+    .concerns = is_convergent,
 };
 
 static void annotate(tuff_builder *b, const tuff_uniformities *all, tuff_op *op, const char *name,

@@ -12,7 +12,7 @@
 #include <shaderc/shaderc.h>
 #endif
 
-enum { BATCHES = 15, CLOCKS_PER_BATCH = CLOCKS_PER_SEC / 25 };
+enum { BATCHES = 31, CLOCKS_PER_BATCH = CLOCKS_PER_SEC / 25 };
 
 static _Noreturn void fail(const char *message)
 {
@@ -25,20 +25,33 @@ static int compare_times(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void print_median_time(void (*compile)(const void *job), const void *job)
-{
+typedef struct contender {
+    void (*compile)(const void *job);
+    const void *job;
     double times[BATCHES];
-    for (int i = 0; i < BATCHES; i++) {
-        clock_t start = clock(), spent;
-        int count = 0;
-        do {
-            for (int k = 0; k < 8; k++, count++)
-                compile(job);
-        } while ((spent = clock() - start) < CLOCKS_PER_BATCH);
-        times[i] = (double)spent / CLOCKS_PER_SEC / count;
+} contender;
+
+static double time_batch(const contender *c)
+{
+    clock_t start = clock(), spent;
+    int count = 0;
+    do {
+        for (int k = 0; k < 8; k++, count++)
+            c->compile(c->job);
+    } while ((spent = clock() - start) < CLOCKS_PER_BATCH);
+    return (double)spent / CLOCKS_PER_SEC / count;
+}
+
+/* They take turns, so that a slow spell of the machine slows them all. */
+static void print_median_times(contender *all, size_t count)
+{
+    for (int batch = 0; batch < BATCHES; batch++)
+        for (size_t i = 0; i < count; i++)
+            all[i].times[batch] = time_batch(&all[i]);
+    for (size_t i = 0; i < count; i++) {
+        qsort(all[i].times, BATCHES, sizeof *all[i].times, compare_times);
+        printf("%.9f\n", all[i].times[BATCHES / 2]);
     }
-    qsort(times, BATCHES, sizeof *times, compare_times);
-    printf("%.9f\n", times[BATCHES / 2]);
 }
 
 static void compile_with_tuff(const void *job)
@@ -72,15 +85,25 @@ static void compile_with_shaderc(const void *data)
     shaderc_result_release(result);
 }
 
-static void time_shaderc(const tuff_input *source)
+static void compare(const tuff_input *mlir, const tuff_input *glsl)
 {
-    shaderc_job job = {source, shaderc_compiler_initialize(), shaderc_compile_options_initialize()};
-    print_median_time(compile_with_shaderc, &job);
-    shaderc_compile_options_set_optimization_level(job.options,
+    shaderc_job plain = {glsl, shaderc_compiler_initialize(), shaderc_compile_options_initialize()};
+    shaderc_job optimising = {glsl, plain.compiler, shaderc_compile_options_initialize()};
+    shaderc_compile_options_set_optimization_level(optimising.options,
                                                    shaderc_optimization_level_performance);
-    print_median_time(compile_with_shaderc, &job);
-    shaderc_compile_options_release(job.options);
-    shaderc_compiler_release(job.compiler);
+    contender all[] = {{compile_with_tuff, mlir},
+                       {compile_with_shaderc, &plain},
+                       {compile_with_shaderc, &optimising}};
+    print_median_times(all, sizeof all / sizeof *all);
+    shaderc_compile_options_release(optimising.options);
+    shaderc_compile_options_release(plain.options);
+    shaderc_compiler_release(plain.compiler);
+}
+#else
+static void compare(const tuff_input *mlir, const tuff_input *glsl)
+{
+    (void)glsl;
+    print_median_times(&(contender){compile_with_tuff, mlir}, 1);
 }
 #endif
 
@@ -90,10 +113,7 @@ int main(int argc, char **argv)
     if (argc != 3 || !tuff_input_read(&mlir, argv[0], argv[1]) ||
         !tuff_input_read(&glsl, argv[0], argv[2]))
         fail("usage: compile-in-process KERNEL.mlir KERNEL.glsl");
-    print_median_time(compile_with_tuff, &mlir);
-#ifdef TUFF_HAVE_SHADERC
-    time_shaderc(&glsl);
-#endif
+    compare(&mlir, &glsl);
     tuff_input_release(&glsl);
     tuff_input_release(&mlir);
     return 0;

@@ -21,7 +21,7 @@ HERE = Path(__file__).parent
 UPSTREAM = "mlir-opt-22"
 TO_LLVM = ["--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"]
 GROWTH = 10
-MOST_GROWTH = 30  # linear work costs more than ten times as much once it outgrows the caches
+MOST_GROWTH = 20  # linear work costs more than ten times as much once it outgrows the caches
 
 Command = list[str | Path]
 
@@ -42,6 +42,17 @@ def measure(command: Command, runs: int) -> Cost:
             sys.exit(f"failed: {' '.join(map(str, command))}")
         seconds.append(usage.ru_utime + usage.ru_stime)
     return Cost(statistics.median(seconds), usage.ru_maxrss / 1024)
+
+
+def take_turns(ours: Command, upstream: Command, turns: int) -> tuple[float, float | None]:
+    """The seconds of each. Taking turns lets a slow spell of the machine slow them both."""
+    own_times, upstream_times = [], []
+    for _ in range(turns):
+        own_times.append(measure(ours, 5).seconds)
+        if shutil.which(UPSTREAM):
+            upstream_times.append(measure(upstream, 1).seconds)
+    theirs = statistics.median(upstream_times) if upstream_times else None
+    return statistics.median(own_times), theirs
 
 
 def output_of(command: Command) -> list[str]:
@@ -81,14 +92,10 @@ class Bench:
     def to_spirv(self, source: Path) -> Command:
         return [self.tuff_opt, source, "--emit=spirv", "--all-kernels", "-o", self.output]
 
-    @staticmethod
-    def upstream(command: Command, runs: int) -> float | None:
-        return measure(command, runs).seconds if shutil.which(UPSTREAM) else None
-
-    def kernels(self, what: str, count: int, runs: int) -> None:
+    def kernels(self, what: str, count: int, turns: int) -> None:
         source = self.write(inputs.many_kernels(count))
-        ours = measure(self.to_spirv(source), 10 * runs + 1).seconds
-        theirs = self.upstream([HERE / "upstream-spirv", source, "64,1,1", self.output], runs)
+        upstream: Command = [HERE / "upstream-spirv", source, "64,1,1", self.output]
+        ours, theirs = take_turns(self.to_spirv(source), upstream, turns)
         show_row(what, ours, "upstream MLIR 22", theirs)
 
     def in_process(self) -> None:
@@ -100,8 +107,11 @@ class Bench:
 
     def text(self) -> None:
         source = self.write(inputs.many_kernels(10_000_000 * 100 // len(inputs.many_kernels(100))))
-        ours = measure([self.tuff_opt, source, "-o", self.output], 9).seconds
-        theirs = self.upstream([UPSTREAM, "--mlir-disable-threading", source, "-o", self.output], 3)
+        ours, theirs = take_turns(
+            [self.tuff_opt, source, "-o", self.output],
+            [UPSTREAM, "--mlir-disable-threading", source, "-o", self.output],
+            5,
+        )
         show_row("parse, verify and print 10 MB", ours, UPSTREAM, theirs)
 
     def interpreter(self) -> None:
@@ -123,7 +133,7 @@ class Bench:
 
     def compare(self) -> None:
         print(f"{'Compile speed':<40} {'tuff':>10} {'peer':>10} {'speed':>8}")
-        self.kernels("1,000 kernels to SPIR-V", 1000, 3)
+        self.kernels("1,000 kernels to SPIR-V", 1000, 7)
         self.in_process()
         self.kernels("1 kernel, whole process", 1, 9)
         self.text()
