@@ -22,6 +22,12 @@ target_compile_options(tuff-options INTERFACE
   -Wno-overlength-strings
   $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation> # messages are cut to fit on purpose
   $<$<BOOL:${TUFF_WERROR}>:-Werror>)
+# GCC would clear each struct of a hundred bytes with a string instruction, which is slow to start.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mstringop-strategy=libcall TUFF_HAVE_STRINGOP_STRATEGY)
+if(TUFF_HAVE_STRINGOP_STRATEGY)
+  target_compile_options(tuff-options INTERFACE -mstringop-strategy=libcall)
+endif()
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 if(TUFF_SANITIZE)

@@ -31,10 +31,6 @@ static void *carve(char **memory, size_t count, size_t size)
     return array;
 }
 
-/* Copying this is quicker than the string instruction with which compilers clear so large a struct.
- */
-static const tuff_op blank_op;
-
 static uint32_t slot_count_of(const tuff_shape *shape)
 {
     uint32_t count = 0;
@@ -93,10 +89,7 @@ tuff_op *tuff_new_op(tuff_module *module, tuff_location location, const tuff_dra
     char *memory = tuff_alloc_raw(&module->arena, 1, size);
 
     tuff_op *op = carve(&memory, 1, sizeof *op);
-    *op = blank_op;
-    op->code = info->code;
-    op->info = info;
-    op->location = location;
+    *op = (tuff_op){info->code, .info = info, .location = location};
     module->opcodes[info->code / 64] |= UINT64_C(1) << info->code % 64;
 
     op->slot_count = (uint8_t)slots;

@@ -155,8 +155,41 @@ static void check_region(verifier *v, const tuff_op *op, const tuff_region *regi
     tuff_pop_values(&v->visible, outside);
 }
 
+static void apply_rules(verifier *v, uint32_t first)
+{
+    for (uint32_t i = first; i < v->with_rules.count; i++)
+        v->with_rules.items[i]->info->shape->verify(v->module, v->with_rules.items[i]);
+    v->with_rules.count = first;
+}
+
+static bool any_is_symbol(const tuff_attr *const *attrs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (attrs[i] && attrs[i]->kind == TUFF_ATTR_SYMBOL)
+            return true;
+    return false;
+}
+
+static bool may_look_elsewhere(const tuff_op *op)
+{
+    return op->code == TUFF_FOREIGN || any_is_symbol(op->slots, op->slot_count) ||
+           (op->extra && any_is_symbol(op->extra->items, op->extra->count));
+}
+
+/* Runs the rules of a function's ops while those are in the cache, unless one has to wait until
+ * the rest of the module has its shape. */
+static void apply_rules_early(verifier *v, uint32_t first)
+{
+    const tuff_op **ops = v->with_rules.items;
+    for (uint32_t i = first; i < v->with_rules.count; i++)
+        if (may_look_elsewhere(ops[i]))
+            return;
+    apply_rules(v, first);
+}
+
 static void check_op(verifier *v, const tuff_op *op)
 {
+    uint32_t first_rule = v->with_rules.count;
     check_operands(v, op);
     tuff_verify_shape(v->module, op);
     if (op->info->shape->verify)
@@ -172,6 +205,8 @@ static void check_op(verifier *v, const tuff_op *op)
         check_region(v, op, &op->regions[i]);
     v->floor = floor;
     v->depth--;
+    if (tuff_is(op, TUFF_FUNCTION))
+        apply_rules_early(v, first_rule);
 }
 
 void tuff_verify(tuff_module *module, const tuff_op *op)
@@ -179,7 +214,6 @@ void tuff_verify(tuff_module *module, const tuff_op *op)
     verifier v = {.module = module, .arena = &module->scratch, .root = op};
     tuff_arena_mark start = tuff_arena_save(v.arena);
     check_op(&v, op);
-    for (uint32_t i = 0; i < v.with_rules.count; i++)
-        v.with_rules.items[i]->info->shape->verify(module, v.with_rules.items[i]);
+    apply_rules(&v, 0);
     tuff_arena_restore(v.arena, start);
 }

@@ -59,7 +59,7 @@ static void grow_containers(void *builder)
     }
     for (int i = 0; i < COUNT; i++)
         ck_assert(tuff_map_get_pair(&map, keys, keys + i) == keys + i + 1 && list.items[i] == -i);
-    ck_assert_ptr_null(tuff_map_get(&map, keys));
+    ck_assert(!tuff_map_get_pair(&map, keys, NULL) && !tuff_map_get_pair(&map, keys + 1, keys));
 
     tuff_text text = {.arena = arena};
     tuff_appendf(&text, "%01000d", 1);
