@@ -85,6 +85,17 @@ static void check_round_trips(const char *generic)
     free(custom);
 }
 
+/* A line with a vector of 65,536 lanes may rightly become millions of ops, and take minutes under
+ * the sanitizers. A tighter limit turns that into the same error as the real one. */
+static void before_pass(void *data, const tuff_pass *pass, const tuff_op *op)
+{
+    enum { MOST_VALUES = 20000 };
+    (void)pass;
+    (void)op;
+    tuff_module *module = &((trial *)data)->module;
+    module->value_limit = (uint32_t)tuff_min(module->value_limit, MOST_VALUES);
+}
+
 static void verify_changed(void *data)
 {
     trial *t = data;
@@ -121,7 +132,7 @@ static void compile(void *data)
     module->flags = t->setting->flags;
     module->flags.target = target;
     read_module(t);
-    const tuff_pass_hooks hooks = {true, .after = after_pass, .user = t};
+    const tuff_pass_hooks hooks = {true, before_pass, after_pass, t};
     tuff_settle_kernels(module, &hooks);
     tuff_compile_kernels(module, tuff_kernels(module, &module->arena), &hooks, validate, t);
 }
