@@ -231,21 +231,37 @@ static void transfer_rows(const strip_step *access, column *columns)
         transfer(access, columns, 8);
 }
 
-static bool carry_rows(const step_list *serial, column *columns)
+static inline bool compute_one(tuff_eval_fn *eval, uint8_t format, const tuff_instruction *code,
+                               column *columns, size_t row)
 {
-    for (uint32_t row = 0; row < ROWS; row++) {
-        for (uint32_t i = 0; i < serial->count; i++) {
-            const tuff_instruction *code = &serial->items[i].code;
-            if (code->operation == TUFF_DO_MOVE) {
-                columns[code->result][row + 1] = columns[code->a][row];
-                continue;
-            }
-            const uint64_t in[] = {columns[code->a][row], columns[code->b][row],
-                                   columns[code->c][row]};
-            if (serial->items[i].site->eval(&code->lane, in, &columns[code->result][row]))
-                return false;
-        }
+    const tuff_lane lane = tuff_lane_for(code, format);
+    const uint64_t in[] = {columns[code->a][row], columns[code->b][row], columns[code->c][row]};
+    return !eval(&lane, in, &columns[code->result][row]);
+}
+
+static inline bool compute_row(const strip_step *step, column *columns, size_t row)
+{
+    const tuff_instruction *code = &step->code;
+    switch (code->operation) {
+#define TUFF_INLINE(opcode, format, eval) \
+    case TUFF_DO_##opcode##_##format:     \
+        return compute_one(eval, TUFF_ON_##format, code, columns, row);
+#include "backend/interp/inline.def"
+#undef TUFF_INLINE
+    case TUFF_DO_MOVE:
+        columns[code->result][row + 1] = columns[code->a][row];
+        return true;
+    default:
+        return compute_one(step->site->eval, TUFF_ON_ANY, code, columns, row);
     }
+}
+
+static bool carry_rows(step_list serial, column *columns)
+{
+    for (size_t row = 0; row < ROWS && serial.count > 0; row++)
+        for (const strip_step *step = serial.items; step < serial.items + serial.count; step++)
+            if (!compute_row(step, columns, row))
+                return false;
     return true;
 }
 
@@ -258,7 +274,7 @@ static bool run_strip(tuff_thread *t, const strip_plan *plan, column *columns)
         if (is_load(&step->code))
             transfer_rows(step, columns);
     }
-    if (!carry_rows(&plan->serial, columns))
+    if (!carry_rows(plan->serial, columns))
         return false;
     for (uint32_t i = 0; i < plan->stores.count; i++)
         if (!find_elements(t, &plan->stores.items[i], columns))
