@@ -3,7 +3,7 @@
  * sits above passes/ because it runs the back end. */
 #include "backend/spirv/emit.h"
 #include "ir/dialect/gpu.h"
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "passes/pass.h"
 
 typedef struct conversion {

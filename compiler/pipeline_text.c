@@ -11,7 +11,7 @@
 enum { DEEPEST_NESTING = 16 };
 
 typedef struct reader {
-    tuff_pipeline *pipeline;
+    tuff_pass_pipeline *pipeline;
     const char *at;
     const tuff_op_info *anchors[DEEPEST_NESTING];
     uint32_t depth;
@@ -65,7 +65,8 @@ static const char *with_plain_spaces(tuff_arena *arena, const char *text)
     return copy;
 }
 
-const char *tuff_pipeline_add_pass(tuff_pipeline *pipeline, const char *name, const char *options)
+const char *tuff_pipeline_add_pass(tuff_pass_pipeline *pipeline, const char *name,
+                                   const char *options)
 {
     tuff_pass_use use = tuff_find_pass(pipeline->known, name);
     if (use.pass) {
@@ -161,7 +162,7 @@ static const char *read_element(reader *r)
     }
 }
 
-const char *tuff_pipeline_add_text(tuff_pipeline *pipeline, const char *text)
+const char *tuff_pipeline_add_text(tuff_pass_pipeline *pipeline, const char *text)
 {
     reader r = {.pipeline = pipeline, .at = text};
     if (accept(&r, '\0'))

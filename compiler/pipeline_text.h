@@ -6,17 +6,18 @@
 
 typedef TUFF_LIST(tuff_pass_use) tuff_pass_list;
 
-typedef struct tuff_pipeline {
+typedef struct tuff_pass_pipeline {
     tuff_context *ctx;
     tuff_arena *arena;
     const tuff_pass_list *known; /* the embedder's passes, beside the built-in ones */
     tuff_pass_list passes;
-} tuff_pipeline;
+} tuff_pass_pipeline;
 
 /* Both append to the pipeline and return NULL, or else return what is wrong. Call them inside a
  * guard. `options` may be NULL. */
-const char *tuff_pipeline_add_text(tuff_pipeline *pipeline, const char *text);
-const char *tuff_pipeline_add_pass(tuff_pipeline *pipeline, const char *name, const char *options);
+const char *tuff_pipeline_add_text(tuff_pass_pipeline *pipeline, const char *text);
+const char *tuff_pipeline_add_pass(tuff_pass_pipeline *pipeline, const char *name,
+                                   const char *options);
 
 /* The built-in passes and then the known ones, in turn; no pass after the last. */
 tuff_pass_use tuff_nth_pass(const tuff_pass_list *known, size_t n);

@@ -1,7 +1,7 @@
 /* Finds kernels by name, and makes labels from their names, which may hold any bytes. */
 #include "compiler/selection.h"
 
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 
 #include <string.h>
 

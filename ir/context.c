@@ -16,7 +16,7 @@ void tuff_context_init(tuff_context *ctx, const tuff_allocator *allocator)
 void tuff_context_release(tuff_context *ctx)
 {
     tuff_arena_release(&ctx->arena);
-    tuff_heap_release(&ctx->heap);
+    tuff_arena_heap_release(&ctx->heap);
 }
 
 void tuff_module_init(tuff_module *module, tuff_context *ctx)
@@ -102,30 +102,30 @@ static void remember_error(tuff_context *ctx, const tuff_report *report)
         (void)snprintf(ctx->last_error, room, "error: %.*s", fitting, report->message);
 }
 
-static void deliver(tuff_module *module, tuff_report_kind kind, tuff_location location,
+static void deliver(tuff_module *module, tuff_severity kind, tuff_location location,
                     const char *message)
 {
     tuff_context *ctx = module->ctx;
     tuff_report report = {.kind = kind, .message = message};
     tuff_locate(module, location, &report);
-    if (kind == TUFF_REPORT_ERROR)
+    if (kind == TUFF_SEVERITY_ERROR)
         remember_error(ctx, &report);
     if (ctx->on_report)
         ctx->on_report(ctx->report_user, &report);
 }
 
-static void report_with_origin(tuff_module *module, tuff_report_kind kind, tuff_location location,
+static void report_with_origin(tuff_module *module, tuff_severity kind, tuff_location location,
                                const char *format, va_list arguments)
 {
     char message[MESSAGE_BYTES];
     (void)vsnprintf(message, sizeof message, format, arguments);
     deliver(module, kind, location, message);
-    if (kind != TUFF_REPORT_NOTE && location.position != 0 && file_location_in(location.origin))
-        deliver(module, TUFF_REPORT_NOTE, (tuff_location){.origin = location.origin},
+    if (kind != TUFF_SEVERITY_NOTE && location.position != 0 && file_location_in(location.origin))
+        deliver(module, TUFF_SEVERITY_NOTE, (tuff_location){.origin = location.origin},
                 "the op was generated from here");
 }
 
-void tuff_report_at(tuff_module *module, tuff_report_kind kind, tuff_location location,
+void tuff_report_at(tuff_module *module, tuff_severity kind, tuff_location location,
                     const char *format, ...)
 {
     va_list arguments;
@@ -139,7 +139,7 @@ void tuff_fail_at(tuff_module *module, tuff_status status, tuff_location locatio
 {
     va_list arguments;
     va_start(arguments, format);
-    report_with_origin(module, TUFF_REPORT_ERROR, location, format, arguments);
+    report_with_origin(module, TUFF_SEVERITY_ERROR, location, format, arguments);
     va_end(arguments);
     tuff_stop(module, status);
 }
@@ -156,7 +156,7 @@ tuff_status tuff_try(tuff_module *module, void (*body)(void *data), void *data)
         return module->status;
     tuff_status status = tuff_guard(&module->ctx->heap, body, data);
     if (status == TUFF_NO_MEMORY && module->status == TUFF_OK)
-        deliver(module, TUFF_REPORT_ERROR, (tuff_location){0}, "out of memory");
+        deliver(module, TUFF_SEVERITY_ERROR, (tuff_location){0}, "out of memory");
     if (status != TUFF_OK)
         module->status = status;
     return module->status;

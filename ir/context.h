@@ -20,15 +20,8 @@ typedef struct tuff_location {
     const tuff_attr *origin; /* its loc(...), or NULL */
 } tuff_location;
 
-typedef enum tuff_report_kind {
-    TUFF_REPORT_ERROR,
-    TUFF_REPORT_WARNING,
-    TUFF_REPORT_NOTE,
-    TUFF_REPORT_REMARK
-} tuff_report_kind;
-
 typedef struct tuff_report {
-    tuff_report_kind kind;
+    tuff_severity kind;
     const char *message;
     const char *file;        /* NULL if it has no place */
     uint32_t line, column;   /* from 1; columns count bytes */
@@ -37,7 +30,7 @@ typedef struct tuff_report {
 } tuff_report;
 
 struct tuff_context {
-    tuff_heap heap;
+    tuff_arena_heap heap;
     tuff_arena arena;
     tuff_table types, attrs;
     uint32_t attr_count;
@@ -104,7 +97,7 @@ void tuff_module_release(tuff_module *module);
 tuff_status tuff_try(tuff_module *module, void (*body)(void *data), void *data);
 
 /* Reports and goes on. A place in the source is followed by a note at its loc(...), if any. */
-void tuff_report_at(tuff_module *module, tuff_report_kind kind, tuff_location location,
+void tuff_report_at(tuff_module *module, tuff_severity kind, tuff_location location,
                     const char *format, ...) TUFF_PRINTF(4);
 
 /* Reports an error and jumps to the guard. For an error with notes, report each, then stop. */

@@ -29,10 +29,10 @@ static _Noreturn void reject_use(verifier *v, const tuff_op *op, uint32_t i, con
 {
     const tuff_value *value = tuff_operand(op, i);
     tuff_location definition = value->op ? value->op->location : (tuff_location){value->name};
-    tuff_report_at(v->module, TUFF_REPORT_ERROR, op->location, "'%s' op operand #%u %s",
+    tuff_report_at(v->module, TUFF_SEVERITY_ERROR, op->location, "'%s' op operand #%u %s",
                    op->info->name, i, fault);
     if (definition.position != 0 || definition.origin)
-        tuff_report_at(v->module, TUFF_REPORT_NOTE, definition, "defined here");
+        tuff_report_at(v->module, TUFF_SEVERITY_NOTE, definition, "defined here");
     tuff_stop(v->module, TUFF_INVALID);
 }
 

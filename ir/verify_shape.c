@@ -224,9 +224,9 @@ static void check_symbol(tuff_module *module, const tuff_op *op)
         return;
     if (!found)
         tuff_invalid(module, op, "is missing from its module's table of symbols");
-    tuff_report_at(module, TUFF_REPORT_ERROR, found->location, "redefinition of symbol '@%s'",
+    tuff_report_at(module, TUFF_SEVERITY_ERROR, found->location, "redefinition of symbol '@%s'",
                    name->text);
-    tuff_report_at(module, TUFF_REPORT_NOTE, op->location, "first defined here");
+    tuff_report_at(module, TUFF_SEVERITY_NOTE, op->location, "first defined here");
     tuff_stop(module, TUFF_INVALID);
 }
 

@@ -1,7 +1,7 @@
 /* Runs passes over the ops of their scopes, with the hooks and checks around them. */
 #include "passes/manager.h"
 
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 
 /* Lowering may multiply the values of any function by this, whatever its size. */
 enum { USUAL_GROWTH = 32 };

@@ -139,8 +139,8 @@ tuff_status tuff_batch_use(tuff_batch *batch, tuff_buffer *buffer, uint64_t begi
         atomic_store_explicit(&buffer->has_been_used, true, memory_order_relaxed);
         batch->fresh_bytes += buffer->size;
     }
-    tuff_hazards_note(&batch->hazards,
-                      (tuff_access){(uint64_t)buffer->handle, begin, begin + bytes, writes});
+    tuff_hazards_note(&batch->hazards, (tuff_resource_access){(uint64_t)buffer->handle, begin,
+                                                              begin + bytes, writes});
     return tuff_batch_keep(batch, &buffer->object, failure);
 }
 

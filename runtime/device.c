@@ -84,7 +84,7 @@ static void finalize(tuff_object *object)
 
 static tuff_status open_own(tuff_device *device, const char *wanted, tuff_failure *failure)
 {
-    tuff_driver *vk = &device->vk;
+    tuff_vulkan_driver *vk = &device->vk;
     tuff_status status =
         tuff_driver_choose(vk, wanted, &device->physical, &device->queue_family, failure);
     if (status == TUFF_OK)

@@ -18,7 +18,7 @@ typedef struct tuff_kernel_table {
 struct tuff_device {
     tuff_object object;
     tuff_allocator allocator;
-    tuff_driver vk;
+    tuff_vulkan_driver vk;
     VkPhysicalDevice physical;
     VkDevice handle;
     tuff_vulkan_options adopted; /* its `device` is null if the device is ours */

@@ -66,7 +66,7 @@ tuff_status tuff_driver_status(VkResult result, const char *call, tuff_failure *
     }
 }
 
-static VkResult enumerate_extensions(const tuff_driver *vk, VkPhysicalDevice physical,
+static VkResult enumerate_extensions(const tuff_vulkan_driver *vk, VkPhysicalDevice physical,
                                      tuff_extensions *list)
 {
     if (physical)
@@ -76,7 +76,7 @@ static VkResult enumerate_extensions(const tuff_driver *vk, VkPhysicalDevice phy
     return enumerate(NULL, &list->count, list->items);
 }
 
-tuff_status tuff_driver_extensions(const tuff_driver *vk, VkPhysicalDevice physical,
+tuff_status tuff_driver_extensions(const tuff_vulkan_driver *vk, VkPhysicalDevice physical,
                                    tuff_extensions *extensions, tuff_failure *failure)
 {
     *extensions = (tuff_extensions){0};
@@ -100,7 +100,7 @@ bool tuff_extensions_include(const tuff_extensions *extensions, const char *name
 }
 
 /* The latest version that the loader, these headers and tuff all know. */
-static tuff_status find_api_version(tuff_driver *vk, tuff_failure *failure)
+static tuff_status find_api_version(tuff_vulkan_driver *vk, tuff_failure *failure)
 {
     uint32_t version = VK_API_VERSION_1_0;
     PFN_vkEnumerateInstanceVersion enumerate =
@@ -112,7 +112,7 @@ static tuff_status find_api_version(tuff_driver *vk, tuff_failure *failure)
     return tuff_driver_status(result, "vkEnumerateInstanceVersion", failure);
 }
 
-static tuff_status create_instance(tuff_driver *vk, const tuff_extensions *offered,
+static tuff_status create_instance(tuff_vulkan_driver *vk, const tuff_extensions *offered,
                                    tuff_failure *failure)
 {
     const char *names[2];
@@ -137,7 +137,7 @@ static tuff_status create_instance(tuff_driver *vk, const tuff_extensions *offer
     return tuff_driver_status(result, "vkCreateInstance", failure);
 }
 
-static void load_instance(tuff_driver *vk)
+static void load_instance(tuff_vulkan_driver *vk)
 {
 #define INSTANCE(name) vk->name = LOAD(vk, name, #name);
 #include "runtime/driver.def"
@@ -154,11 +154,11 @@ static void load_instance(tuff_driver *vk)
     }
 }
 
-tuff_status tuff_driver_init(tuff_driver *vk, const tuff_allocator *allocator,
+tuff_status tuff_driver_init(tuff_vulkan_driver *vk, const tuff_allocator *allocator,
                              const tuff_vulkan_options *options, tuff_failure *failure)
 {
-    *vk = (tuff_driver){.allocator = allocator,
-                        .GetInstanceProcAddr = options->get_instance_proc_addr};
+    *vk = (tuff_vulkan_driver){.allocator = allocator,
+                               .GetInstanceProcAddr = options->get_instance_proc_addr};
     if (!vk->GetInstanceProcAddr)
         vk->GetInstanceProcAddr = vkGetInstanceProcAddr;
     tuff_status status = TUFF_OK;
@@ -179,20 +179,20 @@ tuff_status tuff_driver_init(tuff_driver *vk, const tuff_allocator *allocator,
     return status;
 }
 
-void tuff_driver_release(tuff_driver *vk)
+void tuff_driver_release(tuff_vulkan_driver *vk)
 {
     if (vk->owns_instance)
         vk->DestroyInstance(vk->instance, NULL);
 }
 
-void tuff_driver_load_device(tuff_driver *vk, VkDevice device)
+void tuff_driver_load_device(tuff_vulkan_driver *vk, VkDevice device)
 {
 #define DEVICE(name) vk->name = (PFN_vk##name)vk->GetDeviceProcAddr(device, "vk" #name);
 #include "runtime/driver.def"
 }
 
-bool tuff_driver_queue_family(const tuff_driver *vk, VkPhysicalDevice physical, uint32_t family,
-                              VkQueueFamilyProperties *properties)
+bool tuff_driver_queue_family(const tuff_vulkan_driver *vk, VkPhysicalDevice physical,
+                              uint32_t family, VkQueueFamilyProperties *properties)
 {
     VkQueueFamilyProperties families[MOST_QUEUE_FAMILIES];
     uint32_t count = MOST_QUEUE_FAMILIES;
@@ -202,7 +202,7 @@ bool tuff_driver_queue_family(const tuff_driver *vk, VkPhysicalDevice physical, 
     return family < count;
 }
 
-static void consider(const tuff_driver *vk, VkPhysicalDevice physical, candidates *list)
+static void consider(const tuff_vulkan_driver *vk, VkPhysicalDevice physical, candidates *list)
 {
     VkPhysicalDeviceProperties properties;
     vk->GetPhysicalDeviceProperties(physical, &properties);
@@ -223,7 +223,8 @@ static void consider(const tuff_driver *vk, VkPhysicalDevice physical, candidate
     }
 }
 
-static tuff_status find_candidates(const tuff_driver *vk, candidates *list, tuff_failure *failure)
+static tuff_status find_candidates(const tuff_vulkan_driver *vk, candidates *list,
+                                   tuff_failure *failure)
 {
     VkPhysicalDevice all[MOST_DEVICES];
     uint32_t count = MOST_DEVICES;
@@ -264,8 +265,9 @@ static bool is_wanted(const char *wanted, uint32_t index, const char *name)
            (tuff_is_lavapipe(name) && contains_in_any_case("lavapipe", wanted));
 }
 
-tuff_status tuff_driver_choose(const tuff_driver *vk, const char *wanted, VkPhysicalDevice *chosen,
-                               uint32_t *queue_family, tuff_failure *failure)
+tuff_status tuff_driver_choose(const tuff_vulkan_driver *vk, const char *wanted,
+                               VkPhysicalDevice *chosen, uint32_t *queue_family,
+                               tuff_failure *failure)
 {
     candidates list;
     tuff_status status = find_candidates(vk, &list, failure);
@@ -287,7 +289,7 @@ tuff_status tuff_driver_choose(const tuff_driver *vk, const char *wanted, VkPhys
                      names);
 }
 
-static uint64_t device_memory_bytes(const tuff_driver *vk, VkPhysicalDevice physical)
+static uint64_t device_memory_bytes(const tuff_vulkan_driver *vk, VkPhysicalDevice physical)
 {
     VkPhysicalDeviceMemoryProperties memory;
     vk->GetPhysicalDeviceMemoryProperties(physical, &memory);
@@ -305,7 +307,7 @@ tuff_status tuff_device_list(void (*visit)(void *user, const tuff_device_info *i
     if (!visit)
         return TUFF_FAIL(failure, TUFF_INVALID, "the function to visit devices with is NULL");
     const tuff_allocator allocator = {0};
-    tuff_driver vk;
+    tuff_vulkan_driver vk;
     candidates list;
     tuff_status status = tuff_driver_init(&vk, &allocator, &(tuff_vulkan_options){0}, failure);
     if (status == TUFF_OK)

@@ -82,7 +82,8 @@ static void link_after(void *head, void *added)
     first->pNext = second;
 }
 
-static unsigned usable_minor(const tuff_driver *vk, const VkPhysicalDeviceProperties *properties)
+static unsigned usable_minor(const tuff_vulkan_driver *vk,
+                             const VkPhysicalDeviceProperties *properties)
 {
     int64_t both = tuff_min(VK_API_VERSION_MINOR(vk->api_version),
                             VK_API_VERSION_MINOR(properties->apiVersion));
@@ -145,7 +146,7 @@ static void derive_subgroup_sizes(tuff_abilities *abilities, limit_sources *sour
 }
 
 static void read_properties(tuff_abilities *abilities, tuff_vk_features *features,
-                            limit_sources *sources, const tuff_driver *vk,
+                            limit_sources *sources, const tuff_vulkan_driver *vk,
                             VkPhysicalDevice physical, const VkDeviceCreateInfo *info)
 {
     unsigned minor = usable_minor(vk, &abilities->properties);
@@ -208,7 +209,7 @@ static bool find_matrix_type(VkComponentTypeKHR component, tuff_matrix_type *typ
     return false;
 }
 
-static tuff_status read_matrix_shapes(tuff_target *target, const tuff_driver *vk,
+static tuff_status read_matrix_shapes(tuff_target *target, const tuff_vulkan_driver *vk,
                                       VkPhysicalDevice physical, tuff_failure *failure)
 {
     const char *call = "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR";
@@ -232,7 +233,7 @@ static tuff_status read_matrix_shapes(tuff_target *target, const tuff_driver *vk
 }
 #endif
 
-tuff_status tuff_abilities_read(tuff_abilities *abilities, const tuff_driver *vk,
+tuff_status tuff_abilities_read(tuff_abilities *abilities, const tuff_vulkan_driver *vk,
                                 VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                                 tuff_failure *failure)
 {
@@ -292,7 +293,7 @@ static void link_group(void *head, tuff_vk_features *features, const group *g)
     link_after(head, link);
 }
 
-static void request_features(request *r, const tuff_driver *vk, VkPhysicalDevice physical,
+static void request_features(request *r, const tuff_vulkan_driver *vk, VkPhysicalDevice physical,
                              const tuff_extensions *offered)
 {
     VkPhysicalDeviceProperties properties;
@@ -321,7 +322,7 @@ static void request_features(request *r, const tuff_driver *vk, VkPhysicalDevice
         r->features.core.robustBufferAccess = supported.core.robustBufferAccess;
 }
 
-tuff_status tuff_abilities_enable(tuff_abilities *abilities, const tuff_driver *vk,
+tuff_status tuff_abilities_enable(tuff_abilities *abilities, const tuff_vulkan_driver *vk,
                                   VkPhysicalDevice physical, uint32_t queue_family,
                                   VkDevice *device, tuff_failure *failure)
 {

@@ -15,12 +15,12 @@ typedef struct tuff_abilities {
 } tuff_abilities;
 
 /* Makes a logical device with every feature that a target can name, and no other. */
-tuff_status tuff_abilities_enable(tuff_abilities *abilities, const tuff_driver *vk,
+tuff_status tuff_abilities_enable(tuff_abilities *abilities, const tuff_vulkan_driver *vk,
                                   VkPhysicalDevice physical, uint32_t queue_family,
                                   VkDevice *device, tuff_failure *failure);
 
 /* Finds what a logical device that was made from `info` can do. */
-tuff_status tuff_abilities_read(tuff_abilities *abilities, const tuff_driver *vk,
+tuff_status tuff_abilities_read(tuff_abilities *abilities, const tuff_vulkan_driver *vk,
                                 VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                                 tuff_failure *failure);
 

@@ -10,14 +10,14 @@ static void forget_earlier(tuff_hazards *hazards)
 {
     hazards->count -= hazards->earlier;
     memmove(hazards->accesses, hazards->accesses + hazards->earlier,
-            hazards->count * sizeof(tuff_access));
+            hazards->count * sizeof(tuff_resource_access));
     hazards->earlier = 0;
 }
 
-void tuff_hazards_note(tuff_hazards *hazards, tuff_access access)
+void tuff_hazards_note(tuff_hazards *hazards, tuff_resource_access access)
 {
     for (uint32_t i = 0; i < hazards->earlier && !hazards->has_conflict; i++) {
-        const tuff_access *earlier = &hazards->accesses[i];
+        const tuff_resource_access *earlier = &hazards->accesses[i];
         hazards->has_conflict = earlier->resource == access.resource &&
                                 (earlier->writes || access.writes) && earlier->begin < access.end &&
                                 access.begin < earlier->end;

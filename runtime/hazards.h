@@ -6,15 +6,15 @@
 
 enum { TUFF_TRACKED_ACCESSES = 48 };
 
-typedef struct tuff_access {
+typedef struct tuff_resource_access {
     uint64_t resource; /* the bits of a VkBuffer or a VkImage */
     uint64_t begin, end;
     bool writes;
-} tuff_access;
+} tuff_resource_access;
 
 /* What has been accessed since the last barrier. Zero is the state after a full one. */
 typedef struct tuff_hazards {
-    tuff_access accesses[TUFF_TRACKED_ACCESSES];
+    tuff_resource_access accesses[TUFF_TRACKED_ACCESSES];
     uint32_t earlier, count; /* those from `earlier` on are the current command's */
     bool has_conflict;
     bool earlier_overflowed, current_overflowed;
@@ -29,7 +29,7 @@ typedef enum tuff_barrier {
     TUFF_BARRIER_OUTSIDE /* also with the host, and with whatever else uses the queue */
 } tuff_barrier;
 
-void tuff_hazards_note(tuff_hazards *hazards, tuff_access access);
+void tuff_hazards_note(tuff_hazards *hazards, tuff_resource_access access);
 
 /* Ends the current command's notes, and says which barrier must come before it. A plain
  * launch is one that reads no uniform buffer, which has a cache of its own to empty. */

@@ -35,7 +35,7 @@ tuff_status tuff_batch_use_image(tuff_batch *batch, tuff_image *image, bool writ
                                  tuff_failure *failure)
 {
     tuff_hazards_note(&batch->hazards,
-                      (tuff_access){(uint64_t)image->handle, 0, UINT64_MAX, writes});
+                      (tuff_resource_access){(uint64_t)image->handle, 0, UINT64_MAX, writes});
     return tuff_batch_keep(batch, &image->object, failure);
 }
 
@@ -126,7 +126,7 @@ static tuff_status clear(tuff_stream *stream, tuff_image *image)
         status = tuff_batch_use_image(stream->batch, image, true, &stream->failure);
     if (status != TUFF_OK)
         return status;
-    const tuff_driver *vk = &image->object.device->vk;
+    const tuff_vulkan_driver *vk = &image->object.device->vk;
     const VkImageMemoryBarrier layout = {
         TUFF_VK(IMAGE_MEMORY_BARRIER),
         .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,

@@ -154,7 +154,7 @@ static bool is_bound(char *remembered, bool has_pipeline, const void *wanted, si
 static tuff_status record_state(const tuff_launch *launch, VkPipeline pipeline)
 {
     const tuff_kernel *kernel = launch->kernel;
-    const tuff_driver *vk = &kernel->object.device->vk;
+    const tuff_vulkan_driver *vk = &kernel->object.device->vk;
     tuff_batch *batch = launch->stream->batch;
     bool has_pipeline = batch->pipeline == pipeline;
     if (!has_pipeline)

@@ -31,7 +31,7 @@ static void system_release(void *user, void *memory, size_t size)
 
 const tuff_allocator tuff_system_allocator = {system_allocate, system_release, NULL};
 
-tuff_status tuff_guard(tuff_heap *heap, void (*body)(void *data), void *data)
+tuff_status tuff_guard(tuff_arena_heap *heap, void (*body)(void *data), void *data)
 {
     jmp_buf *const outer = heap->escape;
     jmp_buf here;
@@ -45,19 +45,19 @@ tuff_status tuff_guard(tuff_heap *heap, void (*body)(void *data), void *data)
     return TUFF_OK;
 }
 
-void tuff_escape(tuff_heap *heap, tuff_status status)
+void tuff_escape(tuff_arena_heap *heap, tuff_status status)
 {
     heap->status = status;
     longjmp(*heap->escape, 1);
 }
 
-void tuff_heap_release(tuff_heap *heap)
+void tuff_arena_heap_release(tuff_arena_heap *heap)
 {
     if (heap->slab)
         heap->allocator.release(heap->allocator.user, heap->slab, SLAB_BYTES);
 }
 
-static void *allocate(tuff_heap *heap, size_t size)
+static void *allocate(tuff_arena_heap *heap, size_t size)
 {
     void *memory = heap->allocator.allocate(heap->allocator.user, size);
     if (!memory)
@@ -66,7 +66,7 @@ static void *allocate(tuff_heap *heap, size_t size)
 }
 
 /* NULL if all of them are in use. */
-static tuff_chunk *take_from_slab(tuff_heap *heap)
+static tuff_chunk *take_from_slab(tuff_arena_heap *heap)
 {
     tuff_chunk *chunk = heap->idle;
     if (chunk) {
@@ -81,7 +81,7 @@ static tuff_chunk *take_from_slab(tuff_heap *heap)
     return chunk;
 }
 
-static void release_chunk(tuff_heap *heap, tuff_chunk *chunk)
+static void release_chunk(tuff_arena_heap *heap, tuff_chunk *chunk)
 {
     if (heap->slab && (uintptr_t)chunk - (uintptr_t)heap->slab < SLAB_BYTES) {
         chunk->older = heap->idle;
@@ -102,7 +102,7 @@ static size_t next_chunk_size(const tuff_arena *arena)
 
 static tuff_chunk *take_chunk(tuff_arena *arena, size_t needed)
 {
-    tuff_heap *heap = arena->heap;
+    tuff_arena_heap *heap = arena->heap;
     tuff_chunk *chunk = arena->spare;
     if (chunk && chunk->size >= needed) {
         arena->spare = NULL;

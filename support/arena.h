@@ -9,7 +9,7 @@
 typedef struct tuff_chunk tuff_chunk;
 
 /* What a context's arenas share: where memory comes from, and where a failure goes. */
-typedef struct tuff_heap {
+typedef struct tuff_arena_heap {
     tuff_allocator allocator;
     char *slab;         /* one allocation that is cut into the first small chunks; or NULL */
     size_t slab_used;   /* the bytes that have been cut */
@@ -17,11 +17,11 @@ typedef struct tuff_heap {
     jmp_buf *escape;    /* set by tuff_guard */
     tuff_status status; /* of the last jump */
     bool exact;         /* one allocation a request, for sanitizers and fault tests */
-} tuff_heap;
+} tuff_arena_heap;
 
 /* Starts as {.heap = heap}. */
 typedef struct tuff_arena {
-    tuff_heap *heap;
+    tuff_arena_heap *heap;
     tuff_chunk *chunk, *spare;
     char *next, *end;
 } tuff_arena;
@@ -37,11 +37,11 @@ enum { TUFF_ARENA_ALIGNMENT = 8 };
 extern const tuff_allocator tuff_system_allocator;
 
 /* After all its arenas. */
-void tuff_heap_release(tuff_heap *heap);
+void tuff_arena_heap_release(tuff_arena_heap *heap);
 
 /* Runs `body`, and returns the status of the jump that ended it, or TUFF_OK. Guards nest. */
-tuff_status tuff_guard(tuff_heap *heap, void (*body)(void *data), void *data);
-_Noreturn void tuff_escape(tuff_heap *heap, tuff_status status);
+tuff_status tuff_guard(tuff_arena_heap *heap, void (*body)(void *data), void *data);
+_Noreturn void tuff_escape(tuff_arena_heap *heap, tuff_status status);
 
 /* Zeroed, and aligned for pointers and 64-bit numbers. */
 void *tuff_alloc(tuff_arena *arena, size_t count, size_t size);

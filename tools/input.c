@@ -68,12 +68,12 @@ void tuff_input_release(tuff_input *input)
     input->bytes = NULL;
 }
 
-const char *tuff_report_kind_name(tuff_report_kind kind)
+const char *tuff_severity_name(tuff_severity kind)
 {
-    static const char *const names[] = {[TUFF_REPORT_ERROR] = "error",
-                                        [TUFF_REPORT_WARNING] = "warning",
-                                        [TUFF_REPORT_NOTE] = "note",
-                                        [TUFF_REPORT_REMARK] = "remark"};
+    static const char *const names[] = {[TUFF_SEVERITY_ERROR] = "error",
+                                        [TUFF_SEVERITY_WARNING] = "warning",
+                                        [TUFF_SEVERITY_NOTE] = "note",
+                                        [TUFF_SEVERITY_REMARK] = "remark"};
     return names[kind];
 }
 
@@ -125,7 +125,7 @@ void tuff_print_report(void *tool, const tuff_report *report)
     print_text(report->file ? report->file : tool);
     if (report->file)
         fprintf(stderr, ":%u:%u", (unsigned)report->line, (unsigned)report->column);
-    fprintf(stderr, ": %s: ", tuff_report_kind_name(report->kind));
+    fprintf(stderr, ": %s: ", tuff_severity_name(report->kind));
     print_text(report->message);
     fputc('\n', stderr);
     if (report->source_line)

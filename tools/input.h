@@ -18,6 +18,6 @@ void tuff_input_release(tuff_input *input);
  * `tool` is a string, which stands in for a missing place. */
 void tuff_print_report(void *tool, const tuff_report *report);
 
-const char *tuff_report_kind_name(tuff_report_kind kind);
+const char *tuff_severity_name(tuff_severity kind);
 
 #endif

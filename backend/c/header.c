@@ -2,7 +2,7 @@
  * both C99 and C++11, and holds nothing from the input but the name that the caller made safe. */
 #include "backend/c/header.h"
 
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 
 #include <inttypes.h>
 
@@ -126,7 +126,8 @@ static const char *pass_argument(launcher *l, const tuff_parameter *p, const tuf
     }
 }
 
-static void add_launch(tuff_module *module, const tuff_op *kernel, const tuff_signature *signature, const char *name, tuff_text *out)
+static void add_launch(tuff_module *module, const tuff_op *kernel, const tuff_signature *signature,
+                       const char *name, tuff_text *out)
 {
     uint32_t count = signature->parameter_count;
     launcher l = {.parameters.arena = &module->scratch, .body.arena = &module->scratch};

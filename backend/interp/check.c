@@ -74,7 +74,7 @@ static const char *show_place(tuff_arena *arena, const tuff_allocation *allocati
                        allocation->size / allocation->granule, memory);
 }
 
-static void report_unwritten_read(const tuff_thread *t, tuff_report_kind kind, const char *prefix)
+static void report_unwritten_read(const tuff_thread *t, tuff_severity kind, const char *prefix)
 {
     const tuff_checker *checker = t->launch->checker;
     tuff_report_at(tuff_module_of(t), kind, site_of(t, checker->unwritten_read)->op->location,
@@ -85,7 +85,7 @@ static void report_unwritten_read(const tuff_thread *t, tuff_report_kind kind, c
 void tuff_note_unwritten_read(const tuff_thread *t)
 {
     if (t->launch->checker->unwritten_read.epoch)
-        report_unwritten_read(t, TUFF_REPORT_NOTE, "the cause may be this ");
+        report_unwritten_read(t, TUFF_SEVERITY_NOTE, "the cause may be this ");
 }
 
 /* A read of workgroup memory that is not written yet may be half of a race, which says more. So it
@@ -94,7 +94,7 @@ void tuff_check_end_epoch(const tuff_thread *t)
 {
     tuff_checker *checker = t->launch->checker;
     if (checker->unwritten_read.epoch) {
-        report_unwritten_read(t, TUFF_REPORT_ERROR, "");
+        report_unwritten_read(t, TUFF_SEVERITY_ERROR, "");
         tuff_stop(tuff_module_of(t), TUFF_PROGRAM_FAULT);
     }
     if (++checker->epoch == 0)
@@ -110,7 +110,7 @@ static _Noreturn void report_race(tuff_here here, const char *place, tuff_touch 
     bool is_nearby = other.epoch == checker->epoch;
     checker->unwritten_read = (tuff_trace){0};
     tuff_report_fault(t, here.site, "data race: %s of %s", touch_names[touch], place);
-    tuff_report_at(tuff_module_of(t), TUFF_REPORT_NOTE, site_of(t, other)->op->location,
+    tuff_report_at(tuff_module_of(t), TUFF_SEVERITY_NOTE, site_of(t, other)->op->location,
                    "it races with this %s in %s: %s", touch_names[other_touch],
                    show_author(t, other),
                    is_nearby ? "no barrier lies between them" : "nothing orders two workgroups");
@@ -134,7 +134,7 @@ static bool is_from_earlier_workgroup(const tuff_checker *checker, tuff_trace tr
            trace.epoch < checker->first_epochs.items[checker->first_epochs.count - 1];
 }
 
-static bool are_unordered(const tuff_launch *launch, tuff_trace earlier, tuff_trace now)
+static bool are_unordered(const tuff_simulation *launch, tuff_trace earlier, tuff_trace now)
 {
     if (earlier.epoch != now.epoch)
         return is_from_earlier_workgroup(launch->checker, earlier);
@@ -143,7 +143,7 @@ static bool are_unordered(const tuff_launch *launch, tuff_trace earlier, tuff_tr
     return earlier.thread != now.thread;
 }
 
-static void record(const tuff_launch *launch, tuff_trace kept[2], tuff_trace now)
+static void record(const tuff_simulation *launch, tuff_trace kept[2], tuff_trace now)
 {
     if (is_from_earlier_workgroup(launch->checker, kept[0]))
         return;
@@ -187,7 +187,7 @@ void tuff_check_access(tuff_here here, tuff_allocation *allocation, tuff_extent 
 {
     if (allocation->is_constant || extent.begin == extent.end)
         return;
-    const tuff_launch *launch = here.thread->launch;
+    const tuff_simulation *launch = here.thread->launch;
     tuff_trace now = {launch->checker->epoch, here.site->number, here.thread->number,
                       here.site->meeting == TUFF_WITH_SUBGROUP};
     /* Threads that all store the same value do each other no harm. */

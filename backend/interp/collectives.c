@@ -11,7 +11,7 @@
         if ((launch)->lanes[lane])
 
 /* NULL if there is no such lane, or it is not at the meeting. */
-static const tuff_thread *active_lane(const tuff_launch *launch, int64_t lane)
+static const tuff_thread *active_lane(const tuff_simulation *launch, int64_t lane)
 {
     return lane >= 0 && lane < launch->subgroup_size ? launch->lanes[lane] : NULL;
 }
@@ -200,7 +200,7 @@ static void accumulate(const tuff_thread *t, const tuff_site *site, tuff_opcode 
 static void reduce_clusters(const tuff_thread *first, const tuff_site *site, tuff_opcode combiner,
                             uint64_t size, uint64_t stride)
 {
-    const tuff_launch *launch = first->launch;
+    const tuff_simulation *launch = first->launch;
     uint64_t span = size ? size * stride : launch->subgroup_size;
     if (span > launch->subgroup_size)
         tuff_fault(first, site, "a cluster spans %" PRIu64 " lanes, but the subgroup has %u", span,
@@ -282,7 +282,7 @@ static void accumulate_by_region(tuff_thread *t, const tuff_site *site, tuff_dat
 /* It orders memory too, as every way to compute it on a device does. */
 static void reduce_workgroup(tuff_thread *first, const tuff_site *site)
 {
-    const tuff_launch *launch = first->launch;
+    const tuff_simulation *launch = first->launch;
     tuff_datum total = tuff_output_at(first, site, 0);
     tuff_copy_registers(total, tuff_input_at(first, site, 0).bits);
     for (uint32_t i = 1; i < launch->thread_count; i++) {

@@ -6,8 +6,8 @@
 #include "backend/interp/launch.h"
 
 #include "backend/interp/pointers.h"
-#include "ir/kernel.h"
-#include "ir/spirv_attributes.h"
+#include "ir/kernel/kernel.h"
+#include "ir/kernel/spirv_attributes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,21 +17,21 @@ enum { DEFAULT_SUBGROUP_SIZE = 32 };
 
 /* Ids. */
 
-static uint64_t workgroup_id(const tuff_launch *launch, uint64_t workgroup, uint32_t axis)
+static uint64_t workgroup_id(const tuff_simulation *launch, uint64_t workgroup, uint32_t axis)
 {
     for (uint32_t i = 0; i < axis; i++)
         workgroup /= launch->grid[i];
     return workgroup % launch->grid[axis];
 }
 
-static uint32_t thread_id(const tuff_launch *launch, uint32_t thread, uint32_t axis)
+static uint32_t thread_id(const tuff_simulation *launch, uint32_t thread, uint32_t axis)
 {
     for (uint32_t i = 0; i < axis; i++)
         thread /= launch->block[i];
     return thread % launch->block[axis];
 }
 
-const char *tuff_show_thread(tuff_arena *arena, const tuff_launch *launch, uint64_t workgroup,
+const char *tuff_show_thread(tuff_arena *arena, const tuff_simulation *launch, uint64_t workgroup,
                              uint32_t thread)
 {
     return tuff_format(arena,
@@ -43,7 +43,7 @@ const char *tuff_show_thread(tuff_arena *arena, const tuff_launch *launch, uint6
 
 static uint64_t answer(const tuff_thread *t, const tuff_op *query)
 {
-    const tuff_launch *launch = t->launch;
+    const tuff_simulation *launch = t->launch;
     uint32_t axis = (uint32_t)tuff_get_bits(query, TUFF_KEY_DIMENSION);
     switch (query->code) {
     case TUFF_GPU_THREAD_ID:
@@ -88,7 +88,7 @@ tuff_allocation *tuff_find_owned(const tuff_thread *t, tuff_lifetime owner, cons
 
 void tuff_own(tuff_here here, tuff_allocation *allocation, const void *key)
 {
-    tuff_launch *launch = here.thread->launch;
+    tuff_simulation *launch = here.thread->launch;
     allocation->key = key;
     allocation->is_private = allocation->lifetime == TUFF_FOR_THREAD;
     tuff_allocation **chain = allocation->is_private ? &here.thread->privates : &launch->shared;
@@ -135,7 +135,7 @@ static bool waits_with(const tuff_thread *t, tuff_meeting meeting)
 }
 
 /* Holds the subgroup's earliest meeting. False if none of its lanes is at one. */
-static bool hold_subgroup_meeting(tuff_launch *launch, tuff_thread *lanes, uint32_t count)
+static bool hold_subgroup_meeting(tuff_simulation *launch, tuff_thread *lanes, uint32_t count)
 {
     tuff_thread *first = NULL;
     for (tuff_thread *t = lanes; t < lanes + count; t++)
@@ -155,7 +155,7 @@ static bool hold_subgroup_meeting(tuff_launch *launch, tuff_thread *lanes, uint3
     return true;
 }
 
-static void run_subgroup(tuff_launch *launch, uint32_t first)
+static void run_subgroup(tuff_simulation *launch, uint32_t first)
 {
     tuff_thread *lanes = launch->threads + first;
     uint32_t count = (uint32_t)tuff_min(launch->subgroup_size, launch->thread_count - first);
@@ -168,7 +168,7 @@ static void run_subgroup(tuff_launch *launch, uint32_t first)
 
 static _Noreturn void refuse_divergence(const tuff_thread *present, const tuff_thread *absent)
 {
-    const tuff_launch *launch = present->launch;
+    const tuff_simulation *launch = present->launch;
     const tuff_site *site = present->waiting;
     uint32_t count = 0;
     for (uint32_t i = 0; i < launch->thread_count; i++)
@@ -180,13 +180,13 @@ static _Noreturn void refuse_divergence(const tuff_thread *present, const tuff_t
                       thread_id(launch, absent->number, 2),
                       absent->waiting ? "waits elsewhere" : "has returned");
     if (absent->waiting)
-        tuff_report_at(tuff_module_of(present), TUFF_REPORT_NOTE, absent->waiting->op->location,
+        tuff_report_at(tuff_module_of(present), TUFF_SEVERITY_NOTE, absent->waiting->op->location,
                        "it waits here");
     tuff_stop(tuff_module_of(present), TUFF_PROGRAM_FAULT);
 }
 
 /* False if all the threads have finished. */
-static bool hold_workgroup_meeting(tuff_launch *launch)
+static bool hold_workgroup_meeting(tuff_simulation *launch)
 {
     tuff_thread *threads = launch->threads, *end = threads + launch->thread_count;
     const tuff_site *site = threads->waiting;
@@ -209,7 +209,7 @@ static void pass_barrier(tuff_thread *t, const tuff_site *site)
         tuff_check_end_epoch(t);
 }
 
-static void run_workgroup(tuff_launch *launch)
+static void run_workgroup(tuff_simulation *launch)
 {
     for (uint32_t i = 0; i < launch->thread_count; i++) {
         launch->threads[i].next = launch->kernel->entry;
@@ -266,7 +266,7 @@ static bool has_run_time_size(const tuff_op *kernel, uint32_t axis)
     return false;
 }
 
-static void read_grid(tuff_here here, tuff_launch *launch, unsigned index_bits)
+static void read_grid(tuff_here here, tuff_simulation *launch, unsigned index_bits)
 {
     for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
         int64_t size = launch_operand(here, TUFF_LAUNCH_GRID + axis);
@@ -279,7 +279,7 @@ static void read_grid(tuff_here here, tuff_launch *launch, unsigned index_bits)
     }
 }
 
-static void read_workgroup_shape(tuff_here here, tuff_launch *launch)
+static void read_workgroup_shape(tuff_here here, tuff_simulation *launch)
 {
     tuff_module *module = tuff_module_of(here.thread);
     const tuff_op *kernel = launch->kernel->function;
@@ -353,7 +353,7 @@ static void pass_arguments(tuff_here here, uint64_t *frame, unsigned index_bits)
 }
 
 /* Threads that never meet run to the end one after another, so they can share a frame. */
-static void make_threads(tuff_here here, tuff_launch *launch, unsigned index_bits)
+static void make_threads(tuff_here here, tuff_simulation *launch, unsigned index_bits)
 {
     tuff_machine *machine = here.thread->machine;
     size_t extent = tuff_frame_extent(launch->kernel);
@@ -377,7 +377,7 @@ static void run_launch(tuff_thread *t, const tuff_site *site)
 {
     tuff_here here = {t, site};
     tuff_machine *machine = t->machine;
-    tuff_launch launch = {.kernel = site->detail};
+    tuff_simulation launch = {.kernel = site->detail};
     if (tuff_group(site->op, TUFF_LAUNCH_CLUSTER).count)
         tuff_unsupported(machine->module, site->op, "has clusters, which Vulkan lacks");
     unsigned index_bits = launch.kernel->index_bits;

@@ -25,7 +25,7 @@ typedef struct tuff_checker {
     const char *unwritten_place;
 } tuff_checker;
 
-struct tuff_launch {
+struct tuff_simulation {
     const tuff_routine *kernel;
     uint64_t grid[TUFF_AXIS_COUNT];
     uint32_t block[TUFF_AXIS_COUNT];
@@ -47,7 +47,7 @@ static inline uint32_t tuff_lane_number(const tuff_thread *t)
 }
 
 /* Such as "thread (3, 0, 0) of workgroup (1, 0, 0)". */
-const char *tuff_show_thread(tuff_arena *arena, const tuff_launch *launch, uint64_t workgroup,
+const char *tuff_show_thread(tuff_arena *arena, const tuff_simulation *launch, uint64_t workgroup,
                              uint32_t thread);
 
 /* The memory that the thread's workgroup, or the thread itself, has for `key`. NULL at first. */

@@ -132,7 +132,7 @@ static void report_fault(const tuff_thread *t, const tuff_site *site, const char
     if (t->launch)
         tuff_appendf(&message, ", in %s",
                      tuff_show_thread(message.arena, t->launch, t->launch->workgroup, t->number));
-    tuff_report_at(tuff_module_of(t), TUFF_REPORT_ERROR, site->op->location, "%s", message.bytes);
+    tuff_report_at(tuff_module_of(t), TUFF_SEVERITY_ERROR, site->op->location, "%s", message.bytes);
     if (t->launch && t->launch->checker)
         tuff_note_unwritten_read(t);
 }

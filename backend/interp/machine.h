@@ -14,14 +14,14 @@ typedef struct tuff_machine tuff_machine;
 typedef struct tuff_allocation tuff_allocation;
 typedef struct tuff_thread tuff_thread;
 typedef struct tuff_site tuff_site;
-typedef struct tuff_launch tuff_launch;
+typedef struct tuff_simulation tuff_simulation;
 
 /* A value is a run of registers. A scalar takes one and is zero-extended, a vector or a matrix
  * takes one a lane, and a memref is a tuff_descriptor. */
-typedef struct tuff_place {
+typedef struct tuff_registers {
     int32_t first;
     const tuff_type *type;
-} tuff_place;
+} tuff_registers;
 
 typedef struct tuff_datum {
     uint64_t *bits;
@@ -39,8 +39,8 @@ struct tuff_site {
     tuff_meeting meeting;
     uint32_t number; /* among the machine's sites */
     uint32_t input_count;
-    tuff_place *inputs, *outputs; /* the op's operands and results */
-    tuff_eval_fn *eval;           /* if the op computes lane by lane */
+    tuff_registers *inputs, *outputs; /* the op's operands and results */
+    tuff_eval_fn *eval;               /* if the op computes lane by lane */
     tuff_lane lane;
     const void *detail; /* whatever else the action needs */
 };
@@ -54,7 +54,7 @@ struct tuff_thread {
     tuff_allocation *allocas; /* the latest first */
     uint32_t alloca_count;
 
-    tuff_launch *launch;      /* NULL on the host */
+    tuff_simulation *launch;  /* NULL on the host */
     uint32_t number;          /* in its workgroup, x fastest */
     const tuff_site *waiting; /* NULL while it can run, and once it has finished */
     bool is_finished;
@@ -82,16 +82,16 @@ typedef struct tuff_device_calls {
 } tuff_device_calls;
 
 /* The world outside. Its functions run under the module's guard, and fail as the compiler does. */
-typedef struct tuff_host {
+typedef struct tuff_outside {
     void *user;
     void (*write)(void *user, const tuff_site *site, const char *text, size_t size);
     /* Sets `act`, and perhaps `detail`, for a call of a function that has no body; or fails. */
     void (*link)(void *user, const tuff_op *function, tuff_site *call);
     const tuff_device_calls *device; /* NULL if there is none */
-} tuff_host;
+} tuff_outside;
 
 typedef struct tuff_machine_options {
-    tuff_host host;
+    tuff_outside host;
     uint32_t subgroup_size; /* 0: what a kernel or its target pins, or else 32 */
     bool check;             /* look for races, reads of unwritten memory and index overflow */
 } tuff_machine_options;

@@ -5,7 +5,7 @@
 
 static void require_all_lanes(const tuff_thread *t, const tuff_site *site)
 {
-    const tuff_launch *launch = t->launch;
+    const tuff_simulation *launch = t->launch;
     uint32_t first = t->number - tuff_lane_number(t);
     for (uint32_t lane = 0; lane < launch->subgroup_size && first + lane < launch->thread_count;
          lane++)

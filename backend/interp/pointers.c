@@ -3,8 +3,8 @@
 
 #include "backend/interp/launch.h"
 #include "ir/dialect/spirv.h"
-#include "ir/kernel.h"
-#include "ir/layout.h"
+#include "ir/kernel/kernel.h"
+#include "ir/kernel/layout.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
 #include "ir/dialect/spirv.h"
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 
 enum {
     MAX_FRAME_REGISTERS = 1 << 24,
@@ -106,24 +106,25 @@ tuff_site *tuff_bare_site(tuff_translator *tr, const tuff_op *op, tuff_action *a
     return site;
 }
 
-tuff_site *tuff_site_on(tuff_translator *tr, const tuff_op *op, tuff_action *act, tuff_place place)
+tuff_site *tuff_site_on(tuff_translator *tr, const tuff_op *op, tuff_action *act,
+                        tuff_registers place)
 {
     tuff_site *site = tuff_bare_site(tr, op, act);
     site->outputs = tuff_duplicate(&tr->machine->arena, &place, sizeof place);
     return site;
 }
 
-static tuff_place place_of(const tuff_translator *tr, const tuff_value *value)
+static tuff_registers place_of(const tuff_translator *tr, const tuff_value *value)
 {
-    return (tuff_place){tuff_register_of(tr, value), value->type};
+    return (tuff_registers){tuff_register_of(tr, value), value->type};
 }
 
 tuff_site *tuff_site_of(tuff_translator *tr, const tuff_op *op, tuff_action *act)
 {
     tuff_site *site = tuff_bare_site(tr, op, act);
     site->input_count = op->operand_count;
-    site->inputs = TUFF_NEW(&tr->machine->arena, tuff_place, op->operand_count);
-    site->outputs = TUFF_NEW(&tr->machine->arena, tuff_place, op->result_count);
+    site->inputs = TUFF_NEW(&tr->machine->arena, tuff_registers, op->operand_count);
+    site->outputs = TUFF_NEW(&tr->machine->arena, tuff_registers, op->result_count);
     for (uint32_t i = 0; i < op->operand_count; i++)
         site->inputs[i] = place_of(tr, tuff_operand(op, i));
     for (uint32_t i = 0; i < op->result_count; i++)
@@ -216,8 +217,8 @@ static bool translate_plain_access(tuff_translator *tr, const tuff_site *site)
     bool is_store = site->op->code == TUFF_MEMREF_STORE;
     if ((!is_store && site->op->code != TUFF_MEMREF_LOAD) || is_checked(tr))
         return false;
-    tuff_place memref = site->inputs[is_store ? TUFF_STORE_MEMREF : TUFF_LOAD_MEMREF];
-    tuff_place value = is_store ? site->inputs[TUFF_STORE_VALUE] : site->outputs[0];
+    tuff_registers memref = site->inputs[is_store ? TUFF_STORE_MEMREF : TUFF_LOAD_MEMREF];
+    tuff_registers value = is_store ? site->inputs[TUFF_STORE_VALUE] : site->outputs[0];
     uint32_t width = value.type->width;
     if (!tuff_is_scalar(value.type) || width < 8 || !tuff_is_power_of_two(width) ||
         (value.type->kind == TUFF_TYPE_INDEX && tr->index_bits != width))
@@ -338,12 +339,12 @@ tuff_routine *tuff_routine_for(tuff_translator *tr, const tuff_op *function)
     return routine;
 }
 
-static tuff_place *place_types(tuff_translator *tr, const tuff_op *op, tuff_types types)
+static tuff_registers *place_types(tuff_translator *tr, const tuff_op *op, tuff_types types)
 {
-    tuff_place *places = TUFF_NEW(&tr->machine->arena, tuff_place, types.count);
+    tuff_registers *places = TUFF_NEW(&tr->machine->arena, tuff_registers, types.count);
     for (uint32_t i = 0; i < types.count; i++) {
         uint32_t size = tuff_size_in_registers(tr, op, types.items[i]);
-        places[i] = (tuff_place){tuff_new_registers(tr, op, size), types.items[i]};
+        places[i] = (tuff_registers){tuff_new_registers(tr, op, size), types.items[i]};
     }
     return places;
 }

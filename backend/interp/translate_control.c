@@ -195,7 +195,7 @@ static void translate_scope(tuff_translator *tr, const tuff_op *op, region_exit 
         translate_region(tr, op, 0, exit);
         return;
     }
-    tuff_place height = {tuff_new_registers(tr, op, 1)};
+    tuff_registers height = {tuff_new_registers(tr, op, 1)};
     tuff_add_site(tr, tuff_site_on(tr, op, tuff_act_open_scope, height));
     translate_region(tr, op, 0, exit);
     tuff_add_site(tr, tuff_site_on(tr, op, tuff_act_close_scope, height));
@@ -434,7 +434,7 @@ static void translate_call(tuff_translator *tr, const tuff_op *op)
     if (tr->routine->is_kernel) {
         translate_device_call(tr, op, callee);
     } else if (!tuff_body(callee, 0)) {
-        const tuff_host *host = &tr->machine->options.host;
+        const tuff_outside *host = &tr->machine->options.host;
         tuff_place_values(tr, op, tuff_results(op));
         tuff_site *site = tuff_site_of(tr, op, NULL);
         host->link(host->user, callee, site);

@@ -44,7 +44,8 @@ void tuff_add_instruction(tuff_translator *tr, tuff_instruction instruction, con
 /* A site with no inputs or outputs; with an output in one register; with the op's operands and
  * results, which must have their registers. */
 tuff_site *tuff_bare_site(tuff_translator *tr, const tuff_op *op, tuff_action *act);
-tuff_site *tuff_site_on(tuff_translator *tr, const tuff_op *op, tuff_action *act, tuff_place place);
+tuff_site *tuff_site_on(tuff_translator *tr, const tuff_op *op, tuff_action *act,
+                        tuff_registers place);
 tuff_site *tuff_site_of(tuff_translator *tr, const tuff_op *op, tuff_action *act);
 /* An instruction that runs the site's action, or that meets there. */
 void tuff_add_site(tuff_translator *tr, const tuff_site *site);

@@ -1,6 +1,6 @@
 /* What each thing in a module asks of the target. Nothing is declared that the target lacks. */
 #include "backend/spirv/emitter.h"
-#include "ir/descriptor.h"
+#include "ir/kernel/descriptor.h"
 #include "support/capability.h"
 
 #include <string.h>

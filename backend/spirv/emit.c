@@ -3,7 +3,7 @@
 #include "backend/spirv/emit.h"
 
 #include "backend/spirv/emitter.h"
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "support/capability.h"
 
 #include <string.h>

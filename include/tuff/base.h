@@ -28,6 +28,13 @@ typedef enum tuff_status {
     TUFF_INTERNAL /* a bug in tuff or in a driver */
 } tuff_status;
 
+typedef enum tuff_severity {
+    TUFF_SEVERITY_ERROR,
+    TUFF_SEVERITY_WARNING,
+    TUFF_SEVERITY_NOTE, /* adds to the diagnostic before it */
+    TUFF_SEVERITY_REMARK
+} tuff_severity;
+
 /* In memory an i1 takes one byte, and an index eight. */
 typedef enum tuff_scalar {
     TUFF_I1,

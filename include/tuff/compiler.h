@@ -32,13 +32,6 @@ TUFF_API const char *tuff_release(void);
 
 /* Contexts */
 
-typedef enum tuff_severity {
-    TUFF_SEVERITY_ERROR,
-    TUFF_SEVERITY_WARNING,
-    TUFF_SEVERITY_NOTE, /* adds to the diagnostic before it */
-    TUFF_SEVERITY_REMARK
-} tuff_severity;
-
 typedef struct tuff_diagnostic {
     tuff_severity severity;
     const char *message;

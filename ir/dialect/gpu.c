@@ -1,8 +1,8 @@
 /* The gpu dialect: modules, ids, barriers, printing, and the host's ops on device memory. */
 #include "ir/dialect/gpu_shapes.h"
 #include "ir/dialect/memref.h"
-#include "ir/kernel.h"
-#include "ir/spirv_attributes.h"
+#include "ir/kernel/kernel.h"
+#include "ir/kernel/spirv_attributes.h"
 #include "support/message.h"
 
 /* Modules and terminators. */

@@ -1,6 +1,6 @@
 /* The gpu dialect: functions, launches, and the memory attributed to them. */
 #include "ir/dialect/gpu_shapes.h"
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 
 /* Attributions. */
 

@@ -146,7 +146,7 @@ static void run_job(void *data)
 static void parse_text(tuff_module *module, const char *text, size_t size,
                        void (*read)(tuff_parser *p, void *result), void *result)
 {
-    tuff_heap *heap = &module->ctx->heap;
+    tuff_arena_heap *heap = &module->ctx->heap;
     job j = {{.start = text,
               .end = text + size,
               .ctx = module->ctx,

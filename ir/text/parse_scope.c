@@ -17,8 +17,8 @@ static void bind(tuff_parser *p, tuff_lexeme *name, tuff_binding binding)
 static _Noreturn void fail_with_note(tuff_parser *p, const char *at, const char *message,
                                      uint32_t other, const char *note)
 {
-    tuff_report_at(p->module, TUFF_REPORT_ERROR, tuff_location_at(p, at), "%s", message);
-    tuff_report_at(p->module, TUFF_REPORT_NOTE, (tuff_location){.position = other}, "%s", note);
+    tuff_report_at(p->module, TUFF_SEVERITY_ERROR, tuff_location_at(p, at), "%s", message);
+    tuff_report_at(p->module, TUFF_SEVERITY_NOTE, (tuff_location){.position = other}, "%s", note);
     tuff_stop(p->module, TUFF_INVALID);
 }
 

@@ -4,7 +4,7 @@
  * and gpu.subgroup_broadcast, on scalars of the types that need no further feature, and only those
  * that the target's subgroup bits allow. The ops are listed first, so none is lowered twice. */
 #include "ir/dialect/vector.h"
-#include "ir/spirv_attributes.h"
+#include "ir/kernel/spirv_attributes.h"
 #include "passes/collective/collective.h"
 #include "passes/resource/uniformity.h"
 

@@ -1,6 +1,6 @@
 /* Records the whole target in the module, so that its text compiles the same wherever it is read.
  * A nested module that declares a target gets a record of its own. */
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "passes/pass.h"
 
 static void attach_target(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)

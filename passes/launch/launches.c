@@ -2,7 +2,7 @@
 #include "passes/launch/launches.h"
 
 #include "ir/dialect/gpu.h"
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 
 tuff_launches_list tuff_find_launches(tuff_builder *b, tuff_op *root)
 {

@@ -4,7 +4,7 @@
  * it for nothing: a constant, also after folding, or a size of a memref that it is passed. The
  * functions and globals that the body names are copied into the new module. */
 #include "ir/dialect/gpu.h"
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "passes/launch/fold_producers.h"
 
 typedef struct outliner {

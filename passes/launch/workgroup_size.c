@@ -5,8 +5,8 @@
  * time becomes a trailing parameter, which later becomes a specialization constant. A kernel that
  * nothing launches and that declares no size takes all three axes that way. */
 #include "ir/dialect/gpu.h"
-#include "ir/kernel.h"
-#include "ir/spirv_attributes.h"
+#include "ir/kernel/kernel.h"
+#include "ir/kernel/spirv_attributes.h"
 #include "passes/launch/fold_producers.h"
 #include "passes/launch/launches.h"
 

@@ -100,7 +100,7 @@ static tuff_value *take(tuff_builder *b, pieces *from, uint32_t at, const tuff_t
 }
 
 typedef struct chunk {
-    const tuff_storage *storage;
+    const tuff_backing *storage;
     const tuff_type *cell;
     uint32_t bytes, cells; /* no cells: it is part of a word */
 } chunk;
@@ -123,7 +123,7 @@ static chunk chunk_at(tuff_address *a, uint32_t at, uint32_t end)
     while (bytes > end - at)
         bytes /= 2;
     const tuff_type *best = best_item(a, tuff_lane_type(a->access->type), bytes);
-    const tuff_storage *storage = tuff_storage_for(a->binder, a->access->memory, best);
+    const tuff_backing *storage = tuff_storage_for(a->binder, a->access->memory, best);
     const tuff_type *cell = tuff_lane_type(storage->item);
     uint32_t item_bytes = tuff_bytes_of(storage->item), cell_bytes = tuff_bytes_of(cell);
     if (bytes >= item_bytes)
@@ -255,13 +255,14 @@ void tuff_store_lanes(tuff_address *address, tuff_values lanes)
 
 /* The fast variant. */
 
-static uint32_t useful_alignment(tuff_binder *binder, const tuff_access *access, bool is_fast)
+static uint32_t useful_alignment(tuff_binder *binder, const tuff_memory_access *access,
+                                 bool is_fast)
 {
     uint32_t alignment = tuff_address_of_access(binder, access, is_fast).alignment;
     return (uint32_t)tuff_min(alignment, tuff_wanted_alignment(access));
 }
 
-static bool gains_by_assuming(tuff_binder *binder, const tuff_access *access)
+static bool gains_by_assuming(tuff_binder *binder, const tuff_memory_access *access)
 {
     return access->memory->assumed &&
            useful_alignment(binder, access, true) > useful_alignment(binder, access, false);
@@ -285,7 +286,7 @@ static tuff_value *is_aligned(tuff_binder *binder)
     tuff_value *all = tuff_const_bool(b, true);
     bool needs_runtime = false;
     for (uint32_t i = 0; i < binder->argument_count; i++) {
-        const tuff_memory *memory = &binder->arguments[i];
+        const tuff_kernel_memory *memory = &binder->arguments[i];
         if (memory->assumed && memory->distance) {
             tuff_value *excess =
                 tuff_binary_int(b, TUFF_ARITH_ANDI, memory->distance, memory->assumed - 1);
@@ -302,9 +303,9 @@ static tuff_value *is_aligned(tuff_binder *binder)
     return binder->is_aligned = all;
 }
 
-static void note_needs(tuff_binder *binder, const tuff_access *access)
+static void note_needs(tuff_binder *binder, const tuff_memory_access *access)
 {
-    tuff_memory *memory = access->memory;
+    tuff_kernel_memory *memory = access->memory;
     const tuff_type *lane = tuff_lane_type(access->element);
     uint32_t wanted = tuff_wanted_alignment(access);
     uint32_t useful = useful_alignment(binder, access, false);
@@ -319,7 +320,7 @@ static void note_needs(tuff_binder *binder, const tuff_access *access)
         tuff_plan_matrix_access(access);
 }
 
-static bool can_assume(const tuff_memory *memory)
+static bool can_assume(const tuff_kernel_memory *memory)
 {
     return memory->wanted &&
            (!has_dynamic_layout(&memory->parameter) ||
@@ -353,7 +354,7 @@ void tuff_plan_accesses(tuff_binder *binder)
 static tuff_value *find_fast_address(tuff_address *careful, tuff_address *fast)
 {
     tuff_binder *binder = careful->binder;
-    const tuff_access *access = careful->access;
+    const tuff_memory_access *access = careful->access;
     uint32_t wanted = tuff_wanted_alignment(access);
     if (careful->alignment >= wanted || !tuff_is_buffer(access->memory))
         return NULL;
@@ -409,7 +410,7 @@ static tuff_values lower_load(tuff_address *careful)
     return take_lanes(b, pieces_of(b, carrier, carried), type);
 }
 
-void tuff_lower_access(tuff_binder *binder, const tuff_access *access)
+void tuff_lower_access(tuff_binder *binder, const tuff_memory_access *access)
 {
     tuff_op *op = access->op;
     tuff_address address = tuff_address_of_access(binder, access, false);

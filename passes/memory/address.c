@@ -3,12 +3,12 @@
 
 #include "ir/dialect/memref.h"
 
-static tuff_value *index_of(const tuff_access *access)
+static tuff_value *index_of(const tuff_memory_access *access)
 {
     return tuff_operand(access->op, tuff_memref_operand(access->op) + 1);
 }
 
-static tuff_value *shift_of(const tuff_access *access)
+static tuff_value *shift_of(const tuff_memory_access *access)
 {
     return access->view ? tuff_operand(access->view, TUFF_VIEW_BYTE_SHIFT) : NULL;
 }
@@ -22,7 +22,7 @@ static uint32_t element_bytes(const tuff_parameter *p)
 static uint32_t zeros_given(const tuff_binder *binder, const tuff_value *value, bool is_fast)
 {
     const tuff_op *op = tuff_made_by(value, TUFF_MEMREF_EXTRACT_STRIDED_METADATA);
-    const tuff_memory *memory = op ? tuff_memory_of(binder, tuff_operand(op, 0)) : NULL;
+    const tuff_kernel_memory *memory = op ? tuff_memory_of(binder, tuff_operand(op, 0)) : NULL;
     if (!memory || !tuff_is_buffer(memory))
         return 0;
     const tuff_type *type = tuff_operand(op, 0)->type;
@@ -57,7 +57,7 @@ uint32_t tuff_hoped_zeros(const tuff_value *value, void *binder)
 }
 
 /* Of the distance from the start of a variable to the memory's base. */
-static uint32_t base_alignment(const tuff_memory *memory, bool is_fast)
+static uint32_t base_alignment(const tuff_kernel_memory *memory, bool is_fast)
 {
     const tuff_parameter *p = &memory->parameter;
     if (!tuff_is_buffer(memory) || (p->array_size && p->offset == TUFF_DYNAMIC))
@@ -74,7 +74,7 @@ static uint32_t term_alignment(tuff_ranges *ranges, const tuff_value *value, uin
     return tuff_alignment_of((uint64_t)scale << tuff_min(tuff_range_of(ranges, value).zeros, 4));
 }
 
-uint32_t tuff_wanted_alignment(const tuff_access *access)
+uint32_t tuff_wanted_alignment(const tuff_memory_access *access)
 {
     const tuff_type *type = access->type;
     if (type->kind == TUFF_TYPE_MMA_MATRIX)
@@ -88,7 +88,7 @@ uint32_t tuff_wanted_alignment(const tuff_access *access)
 }
 
 /* What the op itself promises. An atomic is aligned by nature. */
-static uint32_t declared_alignment(const tuff_access *access)
+static uint32_t declared_alignment(const tuff_memory_access *access)
 {
     const tuff_op *op = access->op;
     if (tuff_get(op, TUFF_KEY_ALIGNMENT))
@@ -98,7 +98,8 @@ static uint32_t declared_alignment(const tuff_access *access)
     return tuff_is_atomic(op) ? tuff_bytes_of(access->type) : 1;
 }
 
-tuff_address tuff_address_of_access(tuff_binder *binder, const tuff_access *access, bool is_fast)
+tuff_address tuff_address_of_access(tuff_binder *binder, const tuff_memory_access *access,
+                                    bool is_fast)
 {
     tuff_address a = {binder, access, is_fast ? &binder->assumed : &binder->proved};
     uint32_t scale = tuff_alignment_of(tuff_bytes_of(access->element));
@@ -111,7 +112,7 @@ tuff_address tuff_address_of_access(tuff_binder *binder, const tuff_access *acce
     return a;
 }
 
-bool tuff_may_be_aligned(tuff_binder *binder, const tuff_access *access, uint32_t bytes)
+bool tuff_may_be_aligned(tuff_binder *binder, const tuff_memory_access *access, uint32_t bytes)
 {
     uint32_t scale = tuff_alignment_of(tuff_bytes_of(access->element));
     return term_alignment(&binder->hoped, index_of(access), scale) >= bytes;
@@ -162,7 +163,7 @@ static tuff_value *sum_in(tuff_address *a, uint32_t unit)
     tuff_value **sum = &a->sums[tuff_trailing_zeros(unit)];
     if (*sum)
         return *sum;
-    const tuff_access *access = a->access;
+    const tuff_memory_access *access = a->access;
     const tuff_parameter *p = &access->memory->parameter;
     if (access->buffer && p->offset != TUFF_DYNAMIC) {
         tuff_value *offset = tuff_buffer_offset(a->binder, access->memory, access->buffer);
@@ -226,7 +227,7 @@ tuff_value *tuff_test_alignment(tuff_address *address, uint32_t bytes)
     return tuff_cmpi_int(address->binder->b, TUFF_EQ, excess, 0);
 }
 
-static tuff_value *point(tuff_address *a, const tuff_storage *storage, uint32_t at, bool to_cell)
+static tuff_value *point(tuff_address *a, const tuff_backing *storage, uint32_t at, bool to_cell)
 {
     uint32_t item_bytes = tuff_bytes_of(storage->item);
     tuff_value *indices[4];
@@ -241,12 +242,12 @@ static tuff_value *point(tuff_address *a, const tuff_storage *storage, uint32_t 
     return tuff_access_chain(a->binder->b, storage->pointer, (tuff_values){indices, count});
 }
 
-tuff_value *tuff_item_pointer(tuff_address *address, const tuff_storage *storage, uint32_t at)
+tuff_value *tuff_item_pointer(tuff_address *address, const tuff_backing *storage, uint32_t at)
 {
     return point(address, storage, at, false);
 }
 
-tuff_value *tuff_cell_pointer(tuff_address *address, const tuff_storage *storage, uint32_t at)
+tuff_value *tuff_cell_pointer(tuff_address *address, const tuff_backing *storage, uint32_t at)
 {
     return point(address, storage, at, true);
 }

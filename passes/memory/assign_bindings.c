@@ -6,7 +6,7 @@
 #include "passes/memory/binder.h"
 
 #include "ir/dialect/memref.h"
-#include "ir/layout.h"
+#include "ir/kernel/layout.h"
 #include "support/writer.h"
 
 tuff_cursor tuff_prologue_begin(tuff_binder *binder)
@@ -39,7 +39,7 @@ const char *tuff_stem(const tuff_binder *binder, uint32_t argument, const char *
     return stem.text;
 }
 
-tuff_memory *tuff_memory_of(const tuff_binder *binder, tuff_value *memref)
+tuff_kernel_memory *tuff_memory_of(const tuff_binder *binder, tuff_value *memref)
 {
     tuff_value *root = tuff_memref_root(memref);
     if (tuff_made_by(root, TUFF_MEMREF_LOAD))
@@ -50,13 +50,14 @@ tuff_memory *tuff_memory_of(const tuff_binder *binder, tuff_value *memref)
 static void add_local(tuff_binder *binder, tuff_value *root)
 {
     tuff_builder *b = binder->b;
-    tuff_memory *memory = TUFF_NEW(b->scratch, tuff_memory, 1);
+    tuff_kernel_memory *memory = TUFF_NEW(b->scratch, tuff_kernel_memory, 1);
     const tuff_block *entry = tuff_body(binder->kernel, 0);
     uint32_t first_private =
         entry->argument_count - tuff_private_attributions(binder->kernel).count;
     bool is_shared =
         root->op ? tuff_space_of(root->type) == TUFF_SPACE_WORKGROUP : root->index < first_private;
-    *memory = (tuff_memory){.root = root, .argument = TUFF_ABSENT, .largest_item = TUFF_WIDE_BYTES};
+    *memory = (tuff_kernel_memory){
+        .root = root, .argument = TUFF_ABSENT, .largest_item = TUFF_WIDE_BYTES};
     memory->storage_class = is_shared                                    ? SpvStorageClassWorkgroup
                             : tuff_made_by(root, TUFF_MEMREF_GET_GLOBAL) ? SpvStorageClassPrivate
                                                                          : SpvStorageClassFunction;
@@ -69,11 +70,11 @@ static void add_arguments(tuff_binder *binder)
     tuff_builder *b = binder->b;
     tuff_values all = tuff_arguments(tuff_body(binder->kernel, 0));
     binder->argument_count = tuff_leading_arguments(binder->kernel).count;
-    binder->arguments = TUFF_NEW(b->scratch, tuff_memory, binder->argument_count);
+    binder->arguments = TUFF_NEW(b->scratch, tuff_kernel_memory, binder->argument_count);
     for (uint32_t i = 0; i < binder->argument_count; i++) {
-        tuff_memory *memory = &binder->arguments[i];
-        *memory = (tuff_memory){all.items[i], SpvStorageClassStorageBuffer, i,
-                                tuff_describe_parameter(b->module, binder->kernel, i)};
+        tuff_kernel_memory *memory = &binder->arguments[i];
+        *memory = (tuff_kernel_memory){all.items[i], SpvStorageClassStorageBuffer, i,
+                                       tuff_describe_parameter(b->module, binder->kernel, i)};
         tuff_parameter *p = &memory->parameter;
         tuff_map_put(b->scratch, &binder->memories, memory->root, memory);
         if (p->kind != TUFF_PARAMETER_MEMREF && tuff_is_resource(p))
@@ -91,7 +92,8 @@ static void add_arguments(tuff_binder *binder)
 static void add_access(tuff_binder *binder, tuff_op *op)
 {
     tuff_value *memref = tuff_operand(op, tuff_memref_operand(op));
-    tuff_access access = {op, tuff_memory_of(binder, memref), .element = memref->type->element};
+    tuff_memory_access access = {op, tuff_memory_of(binder, memref),
+                                 .element = memref->type->element};
     access.type = (op->result_count > 0 ? tuff_result(op) : tuff_operand(op, 0))->type;
     for (const tuff_value *view = memref; view; view = tuff_viewed_memref(view)) {
         if (tuff_made_by(view, TUFF_MEMREF_VIEW))
@@ -180,7 +182,7 @@ static void survey(tuff_binder *binder, tuff_op *op)
 static void lower_accesses(tuff_binder *binder)
 {
     for (uint32_t i = 0; i < binder->accesses.count; i++) {
-        const tuff_access *access = &binder->accesses.items[i];
+        const tuff_memory_access *access = &binder->accesses.items[i];
         tuff_before(binder->b, access->op);
         if (tuff_is_atomic(access->op))
             tuff_lower_atomic(binder, access);

@@ -19,7 +19,7 @@ static tuff_atomic_kind kind_of(const tuff_op *op)
     return (tuff_atomic_kind)tuff_get_bits(op, TUFF_KEY_KIND);
 }
 
-bool tuff_has_float_atomic(const tuff_binder *binder, const tuff_access *access)
+bool tuff_has_float_atomic(const tuff_binder *binder, const tuff_memory_access *access)
 {
     const tuff_target *target = binder->b->target;
     bool in_buffer = tuff_is_buffer(access->memory);
@@ -99,7 +99,8 @@ static tuff_value *compare_and_swap(tuff_address *a, tuff_value *pointer)
     return value_in(b, tuff_end(b, loop, retry).items[0], below, type);
 }
 
-static void require_wide_atomics(tuff_builder *b, const tuff_access *access, const tuff_type *cell)
+static void require_wide_atomics(tuff_builder *b, const tuff_memory_access *access,
+                                 const tuff_type *cell)
 {
     if (tuff_is_buffer(access->memory))
         TUFF_REQUIRE(b, access->op, shaderBufferInt64Atomics, "a 64-bit atomic");
@@ -114,12 +115,12 @@ static tuff_value *update_shared(tuff_address *a)
 {
     tuff_binder *binder = a->binder;
     tuff_builder *b = binder->b;
-    const tuff_access *access = a->access;
+    const tuff_memory_access *access = a->access;
     const tuff_type *type = access->type;
     const tuff_type *best = tuff_has_float_atomic(binder, access)
                                 ? type
                                 : tuff_integer_type(b->ctx, (uint32_t)tuff_max(type->width, 32));
-    const tuff_storage *storage = tuff_storage_for(binder, access->memory, best);
+    const tuff_backing *storage = tuff_storage_for(binder, access->memory, best);
     tuff_value *pointer = tuff_cell_pointer(a, storage, 0);
     const tuff_type *cell = pointer->type->element;
     tuff_opcode code = TUFF_FOREIGN;
@@ -144,7 +145,7 @@ static tuff_value *update_private(tuff_address *a)
     return old;
 }
 
-void tuff_lower_atomic(tuff_binder *binder, const tuff_access *access)
+void tuff_lower_atomic(tuff_binder *binder, const tuff_memory_access *access)
 {
     tuff_address address = tuff_address_of_access(binder, access, false);
     tuff_replace(access->op, tuff_is_shared(access->memory) ? update_shared(&address)

@@ -11,14 +11,14 @@
 enum { TUFF_WORD_BYTES = 4 };
 
 /* A SPIR-V variable whose array holds items of one type: a scalar, or a vector of 2 or 4 cells. */
-typedef struct tuff_storage {
+typedef struct tuff_backing {
     const tuff_type *item;
     tuff_op *global;     /* NULL for a variable of the function */
     tuff_value *pointer; /* to all of it */
-} tuff_storage;
+} tuff_backing;
 
 /* An argument, an attribution, an allocation, a global or dynamic shared memory. */
-typedef struct tuff_memory {
+typedef struct tuff_kernel_memory {
     tuff_value *root;
     SpvStorageClass storage_class;
     uint32_t argument;        /* its number, or TUFF_ABSENT */
@@ -28,7 +28,7 @@ typedef struct tuff_memory {
     bool is_coherent; /* threads may pass data to each other through it */
 
     /* A buffer has one for each type of item that suits an access. Other memory has only one. */
-    TUFF_LIST(tuff_storage) storages;
+    TUFF_LIST(tuff_backing) storages;
 
     /* In bytes: the alignment that would serve its widest access, and what the fast variant
      * assumes. */
@@ -40,16 +40,16 @@ typedef struct tuff_memory {
     const tuff_type *lane;
     bool is_mixed, needs_integers;
     uint32_t widest_access, largest_item;
-} tuff_memory;
+} tuff_kernel_memory;
 
-typedef struct tuff_access {
+typedef struct tuff_memory_access {
     tuff_op *op;
-    tuff_memory *memory;
+    tuff_kernel_memory *memory;
     tuff_op *buffer;          /* the memref.load that picks from an array of buffers, or NULL */
     const tuff_type *element; /* that its index counts */
     const tuff_type *type;    /* of what it loads or stores */
     tuff_op *view;            /* the memref.view that it goes through, or NULL */
-} tuff_access;
+} tuff_memory_access;
 
 typedef struct tuff_binder {
     tuff_builder *b;
@@ -57,11 +57,11 @@ typedef struct tuff_binder {
     tuff_value *first_member; /* the index of member 0 */
     tuff_op *prologue_end;
 
-    tuff_memory *arguments;
+    tuff_kernel_memory *arguments;
     uint32_t argument_count;
-    TUFF_LIST(tuff_memory *) locals; /* all other memory */
-    tuff_map memories;               /* by root */
-    TUFF_LIST(tuff_access) accesses;
+    TUFF_LIST(tuff_kernel_memory *) locals; /* all other memory */
+    tuff_map memories;                      /* by root */
+    TUFF_LIST(tuff_memory_access) accesses;
     tuff_op_list grid_ids, messages, queries;
     uint64_t workgroup_bytes; /* in the spirv.GlobalVariables that the kernel came with */
     tuff_map sizes;           /* of their types; it also marks those that are counted */
@@ -103,31 +103,31 @@ void tuff_prologue_end(tuff_binder *binder, tuff_cursor resume);
 /* For a symbol: KERNEL_argN_NAME, without an absent `argument` or a NULL `name`. */
 const char *tuff_stem(const tuff_binder *binder, uint32_t argument, const char *name);
 /* The memory that a memref is, or is a view or an element of. */
-tuff_memory *tuff_memory_of(const tuff_binder *binder, tuff_value *memref);
+tuff_kernel_memory *tuff_memory_of(const tuff_binder *binder, tuff_value *memref);
 
-static inline bool tuff_is_buffer(const tuff_memory *memory)
+static inline bool tuff_is_buffer(const tuff_kernel_memory *memory)
 {
     return memory->argument != TUFF_ABSENT;
 }
 
 /* Of a memref argument, or of each buffer if it is an array of them. */
-static inline const tuff_type *tuff_buffer_type(const tuff_memory *memory)
+static inline const tuff_type *tuff_buffer_type(const tuff_kernel_memory *memory)
 {
     return memory->parameter.array_size ? memory->root->type->element : memory->root->type;
 }
 
 /* Whether other threads can reach it. */
-static inline bool tuff_is_shared(const tuff_memory *memory)
+static inline bool tuff_is_shared(const tuff_kernel_memory *memory)
 {
     return tuff_is_buffer(memory) || memory->storage_class == SpvStorageClassWorkgroup;
 }
 
-static inline bool tuff_is_written(const tuff_memory *memory)
+static inline bool tuff_is_written(const tuff_kernel_memory *memory)
 {
     return memory->has_stores || memory->has_atomics;
 }
 
-static inline bool tuff_is_used(const tuff_memory *memory)
+static inline bool tuff_is_used(const tuff_kernel_memory *memory)
 {
     return memory->has_loads || tuff_is_written(memory);
 }
@@ -142,23 +142,23 @@ void tuff_finish_resources(tuff_binder *binder);
 tuff_value *tuff_add_word_block(tuff_binder *binder, const char *name, uint32_t binding,
                                 uint32_t words, const char *decoration);
 /* Adds a storage to the argument, at its binding. */
-tuff_storage *tuff_declare_argument(tuff_binder *binder, tuff_memory *memory,
+tuff_backing *tuff_declare_argument(tuff_binder *binder, tuff_kernel_memory *memory,
                                     const tuff_type *pointer);
 
 /* handles.c: arguments that are pointers, images or samplers. */
 
-void tuff_survey_handle(tuff_binder *binder, tuff_memory *memory);
-void tuff_bind_handle(tuff_binder *binder, tuff_memory *memory);
+void tuff_survey_handle(tuff_binder *binder, tuff_kernel_memory *memory);
+void tuff_bind_handle(tuff_binder *binder, tuff_kernel_memory *memory);
 
 /* storage.c: the type that memory is kept in. */
 
 /* The scalar that holds `lane` in that memory: its own type, an integer as wide, or else a word. */
-const tuff_type *tuff_cell_for(const tuff_binder *binder, const tuff_memory *memory,
+const tuff_type *tuff_cell_for(const tuff_binder *binder, const tuff_kernel_memory *memory,
                                const tuff_type *lane);
 /* Gives each memory that is not a buffer its variable. */
 void tuff_declare_locals(tuff_binder *binder);
 /* A buffer's storage of that item, which is made at need; any other memory's only storage. */
-const tuff_storage *tuff_storage_for(tuff_binder *binder, tuff_memory *memory,
+const tuff_backing *tuff_storage_for(tuff_binder *binder, tuff_kernel_memory *memory,
                                      const tuff_type *item);
 /* The size of dynamic shared memory, as an index. */
 tuff_value *tuff_dynamic_shared_bytes(tuff_binder *binder);
@@ -171,26 +171,26 @@ const tuff_type *tuff_wrap_in_struct(tuff_context *ctx, const tuff_type *member)
 
 void tuff_plan_constants(tuff_binder *binder);
 /* Of an argument's specialization constant, as an index. */
-tuff_value *tuff_specialized(tuff_binder *binder, const tuff_memory *memory);
+tuff_value *tuff_specialized(tuff_binder *binder, const tuff_kernel_memory *memory);
 /* The offset that the constants give for one buffer of an array. */
-tuff_value *tuff_buffer_offset(tuff_binder *binder, const tuff_memory *array, tuff_op *load);
+tuff_value *tuff_buffer_offset(tuff_binder *binder, const tuff_kernel_memory *array, tuff_op *load);
 void tuff_lower_constants(tuff_binder *binder);
 
 /* accesses.c, atomics.c, messages.c */
 
 /* Notes what each access needs of its memory, and decides what the fast variant assumes. */
 void tuff_plan_accesses(tuff_binder *binder);
-void tuff_lower_access(tuff_binder *binder, const tuff_access *access);
-bool tuff_has_float_atomic(const tuff_binder *binder, const tuff_access *access);
-void tuff_lower_atomic(tuff_binder *binder, const tuff_access *access);
+void tuff_lower_access(tuff_binder *binder, const tuff_memory_access *access);
+bool tuff_has_float_atomic(const tuff_binder *binder, const tuff_memory_access *access);
+void tuff_lower_atomic(tuff_binder *binder, const tuff_memory_access *access);
 void tuff_lower_messages(tuff_binder *binder);
 
 /* matrices.c */
 
 /* What the address of each of its rows or columns is a multiple of. */
-uint32_t tuff_matrix_alignment(const tuff_access *access);
-void tuff_plan_matrix_access(const tuff_access *access);
-void tuff_lower_matrix_access(tuff_binder *binder, const tuff_access *access);
+uint32_t tuff_matrix_alignment(const tuff_memory_access *access);
+void tuff_plan_matrix_access(const tuff_memory_access *access);
+void tuff_lower_matrix_access(tuff_binder *binder, const tuff_memory_access *access);
 /* Once all are lowered. */
 tuff_rewrite_fn tuff_drop_matrix_cast;
 

@@ -6,7 +6,7 @@
  * have. A kernel that the module never launches keeps its signature. */
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
-#include "ir/interface.h"
+#include "ir/kernel/interface.h"
 #include "passes/launch/launches.h"
 #include "passes/memory/geometry.h"
 #include "passes/pass.h"

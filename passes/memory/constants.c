@@ -54,7 +54,7 @@ static void plan_grid(tuff_binder *binder)
 
 /* The constant of a buffer holds its distance, and that of an array of buffers whether any has one.
  * Those of the other two kinds are their values. */
-static void specialize(tuff_binder *binder, tuff_memory *memory)
+static void specialize(tuff_binder *binder, tuff_kernel_memory *memory)
 {
     tuff_builder *b = binder->b;
     tuff_parameter *p = &memory->parameter;
@@ -68,7 +68,7 @@ static void specialize(tuff_binder *binder, tuff_memory *memory)
         memory->distance = tuff_specialized(binder, memory);
 }
 
-tuff_value *tuff_specialized(tuff_binder *binder, const tuff_memory *memory)
+tuff_value *tuff_specialized(tuff_binder *binder, const tuff_kernel_memory *memory)
 {
     tuff_builder *b = binder->b;
     tuff_value *number = tuff_reference_of(b, memory->constant);
@@ -79,7 +79,7 @@ void tuff_plan_constants(tuff_binder *binder)
 {
     tuff_cursor resume = tuff_prologue_begin(binder);
     for (uint32_t i = 0; i < binder->argument_count; i++) {
-        tuff_memory *memory = &binder->arguments[i];
+        tuff_kernel_memory *memory = &binder->arguments[i];
         tuff_parameter *p = &memory->parameter;
         uint32_t words = memory->root->uses ? tuff_parameter_words(p, index_bits(binder)) : 0;
         p->first_word = words ? (uint32_t)claim_words(binder, words) : TUFF_ABSENT;
@@ -127,7 +127,8 @@ static tuff_value *read_index(reader *r)
 }
 
 /* `load` picks one buffer of an array, or is NULL. */
-static reader reader_of_memref(tuff_binder *binder, const tuff_memory *memory, const tuff_op *load)
+static reader reader_of_memref(tuff_binder *binder, const tuff_kernel_memory *memory,
+                               const tuff_op *load)
 {
     const tuff_parameter *p = &memory->parameter;
     reader r = reader_at(binder, p->first_word);
@@ -140,7 +141,7 @@ static reader reader_of_memref(tuff_binder *binder, const tuff_memory *memory, c
     return r;
 }
 
-tuff_value *tuff_buffer_offset(tuff_binder *binder, const tuff_memory *array, tuff_op *load)
+tuff_value *tuff_buffer_offset(tuff_binder *binder, const tuff_kernel_memory *array, tuff_op *load)
 {
     tuff_builder *b = binder->b;
     tuff_value *offset = tuff_map_get(&binder->buffer_offsets, load);
@@ -155,7 +156,7 @@ tuff_value *tuff_buffer_offset(tuff_binder *binder, const tuff_memory *array, tu
     return offset;
 }
 
-static tuff_geometry read_geometry(tuff_binder *binder, const tuff_memory *memory,
+static tuff_geometry read_geometry(tuff_binder *binder, const tuff_kernel_memory *memory,
                                    const tuff_value *memref)
 {
     tuff_geometry g = tuff_static_geometry(binder->b, memref->type);
@@ -208,7 +209,7 @@ static void place_in_grid(tuff_binder *binder, tuff_op *id)
     tuff_replace_uses(uses, value);
 }
 
-static void read_argument(tuff_binder *binder, const tuff_memory *memory)
+static void read_argument(tuff_binder *binder, const tuff_kernel_memory *memory)
 {
     tuff_builder *b = binder->b;
     const tuff_type *type = memory->root->type;
@@ -234,7 +235,7 @@ void tuff_lower_constants(tuff_binder *binder)
     for (uint32_t i = 0; i < binder->grid_ids.count; i++)
         place_in_grid(binder, binder->grid_ids.items[i]);
     for (uint32_t i = 0; i < binder->argument_count; i++) {
-        const tuff_memory *memory = &binder->arguments[i];
+        const tuff_kernel_memory *memory = &binder->arguments[i];
         if (tuff_is_resource(&memory->parameter) || !memory->root->uses)
             continue;
         tuff_cursor resume = tuff_prologue_begin(binder);

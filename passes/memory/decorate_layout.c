@@ -2,8 +2,8 @@
  * and every value, gets none. A layout is part of a type, so one struct may end up as two types,
  * and a composite that is loaded or stored whole is rebuilt from one as the other. */
 #include "ir/dialect/spirv.h"
-#include "ir/kernel.h"
-#include "ir/layout.h"
+#include "ir/kernel/kernel.h"
+#include "ir/kernel/layout.h"
 #include "passes/pass.h"
 
 typedef struct decorator {

@@ -9,7 +9,7 @@
 #include "ir/dialect/memref.h"
 #include "ir/dialect/scf.h"
 #include "ir/dialect/vector.h"
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "passes/memory/variant.h"
 #include "passes/memory/words.h"
 

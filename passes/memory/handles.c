@@ -1,9 +1,9 @@
 /* Arguments that are already SPIR-V resources: pointers to blocks, images and samplers. */
 #include "passes/memory/binder.h"
 
-#include "ir/layout.h"
+#include "ir/kernel/layout.h"
 
-static void note_use(tuff_binder *binder, tuff_memory *memory, const tuff_op *user)
+static void note_use(tuff_binder *binder, tuff_kernel_memory *memory, const tuff_op *user)
 {
     bool writes = tuff_is(user, TUFF_WRITES) || user->code == TUFF_SPIRV_IMAGE_WRITE;
     if (writes && memory->parameter.kind != TUFF_PARAMETER_STORAGE_BLOCK &&
@@ -16,7 +16,7 @@ static void note_use(tuff_binder *binder, tuff_memory *memory, const tuff_op *us
     memory->has_loads |= !writes;
 }
 
-void tuff_survey_handle(tuff_binder *binder, tuff_memory *memory)
+void tuff_survey_handle(tuff_binder *binder, tuff_kernel_memory *memory)
 {
     tuff_builder *b = binder->b;
     tuff_value_list pending = {0};
@@ -53,7 +53,7 @@ static void load_elements(tuff_builder *b, tuff_value *array, tuff_value *pointe
     }
 }
 
-void tuff_bind_handle(tuff_binder *binder, tuff_memory *memory)
+void tuff_bind_handle(tuff_binder *binder, tuff_kernel_memory *memory)
 {
     tuff_builder *b = binder->b;
     b->location = binder->kernel->location;
@@ -62,7 +62,7 @@ void tuff_bind_handle(tuff_binder *binder, tuff_memory *memory)
     if (type->kind == TUFF_TYPE_SAMPLER)
         type = tuff_intern_type(b->ctx,
                                 &(tuff_type){TUFF_TYPE_SAMPLER, .variant = TUFF_SAMPLER_AS_STRUCT});
-    const tuff_storage *storage = tuff_declare_argument(
+    const tuff_backing *storage = tuff_declare_argument(
         binder, memory,
         is_pointer ? type : tuff_pointer_type(b->ctx, type, SpvStorageClassUniformConstant));
     const tuff_attr *rules = tuff_argument_attr(binder->kernel, memory->argument, TUFF_LAYOUT_ATTR);

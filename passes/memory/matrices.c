@@ -4,12 +4,12 @@
 
 #include "ir/dialect/spirv_matrix.h"
 
-static uint64_t leading_bytes(const tuff_access *access)
+static uint64_t leading_bytes(const tuff_memory_access *access)
 {
     return tuff_get_bits(access->op, TUFF_KEY_LEAD_DIMENSION) * tuff_bytes_of(access->element);
 }
 
-uint32_t tuff_matrix_alignment(const tuff_access *access)
+uint32_t tuff_matrix_alignment(const tuff_memory_access *access)
 {
     int64_t length = access->type->sizes[tuff_get(access->op, TUFF_KEY_TRANSPOSE) ? 0 : 1];
     return tuff_alignment_of((uint64_t)length * tuff_bytes_of(access->type->element));
@@ -17,9 +17,9 @@ uint32_t tuff_matrix_alignment(const tuff_access *access)
 
 /* Vulkan wants each row aligned. --lower-matrices has checked the subscripts; a launch checks the
  * buffer. */
-void tuff_plan_matrix_access(const tuff_access *access)
+void tuff_plan_matrix_access(const tuff_memory_access *access)
 {
-    tuff_memory *memory = access->memory;
+    tuff_kernel_memory *memory = access->memory;
     uint32_t row = tuff_matrix_alignment(access);
     tuff_assumptions *required = &memory->parameter.required;
     if (tuff_is_buffer(memory) && tuff_layout_is_aligned(tuff_buffer_type(memory), row, false))
@@ -28,13 +28,13 @@ void tuff_plan_matrix_access(const tuff_access *access)
     memory->largest_item = (uint32_t)tuff_min(memory->largest_item, tuff_min(row, pitch));
 }
 
-void tuff_lower_matrix_access(tuff_binder *binder, const tuff_access *access)
+void tuff_lower_matrix_access(tuff_binder *binder, const tuff_memory_access *access)
 {
     tuff_builder *b = binder->b;
     tuff_op *op = access->op;
     tuff_address a = tuff_address_of_access(binder, access, false);
     const tuff_type *cell = tuff_cell_for(binder, access->memory, tuff_lane_type(access->element));
-    const tuff_storage *storage = tuff_storage_for(binder, access->memory, cell);
+    const tuff_backing *storage = tuff_storage_for(binder, access->memory, cell);
     uint32_t item_bytes = tuff_bytes_of(storage->item);
     if (leading_bytes(access) % item_bytes != 0 || !tuff_is_shared(access->memory))
         tuff_unsupported(b->module, op,

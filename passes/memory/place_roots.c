@@ -3,7 +3,7 @@
 #include "passes/memory/place.h"
 
 #include "ir/dialect/memref.h"
-#include "ir/interface.h"
+#include "ir/kernel/interface.h"
 
 static const tuff_type *row_type(tuff_builder *b, const tuff_type *element, int64_t length,
                                  const tuff_type *like)

@@ -2,7 +2,7 @@
 #include "passes/memory/binder.h"
 
 #include "ir/dialect/memref.h"
-#include "ir/spirv_attributes.h"
+#include "ir/kernel/spirv_attributes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,7 +11,8 @@
 
 static int compare_bindings(const void *a, const void *b)
 {
-    const tuff_memory *x = *(tuff_memory *const *)a, *y = *(tuff_memory *const *)b;
+    const tuff_kernel_memory *x = *(tuff_kernel_memory *const *)a,
+                             *y = *(tuff_kernel_memory *const *)b;
     const uint32_t xs[] = {x->parameter.set, x->parameter.binding, x->argument};
     const uint32_t ys[] = {y->parameter.set, y->parameter.binding, y->argument};
     size_t i = 0;
@@ -24,7 +25,8 @@ static int compare_bindings(const void *a, const void *b)
 static uint32_t number_arguments(tuff_binder *binder)
 {
     tuff_builder *b = binder->b;
-    tuff_memory **resources = TUFF_NEW(b->scratch, tuff_memory *, binder->argument_count + 1);
+    tuff_kernel_memory **resources =
+        TUFF_NEW(b->scratch, tuff_kernel_memory *, binder->argument_count + 1);
     uint32_t count = 0, unused = 0;
     for (uint32_t i = 0; i < binder->argument_count; i++) {
         tuff_parameter *p = &binder->arguments[i].parameter;
@@ -64,7 +66,7 @@ static void check_limit(const tuff_binder *binder, uint64_t needed, const char *
                          limit);
 }
 
-static void check_range(const tuff_binder *binder, const tuff_memory *memory)
+static void check_range(const tuff_binder *binder, const tuff_kernel_memory *memory)
 {
     const tuff_parameter *p = &memory->parameter;
     uint64_t bytes = p->kind == TUFF_PARAMETER_MEMREF ? tuff_static_extent(tuff_buffer_type(memory))
@@ -81,7 +83,7 @@ static void check_limits(const tuff_binder *binder)
 {
     uint64_t of[TUFF_PARAMETER_SHARED_BYTES + 1] = {0};
     for (uint32_t i = 0; i < binder->argument_count; i++) {
-        const tuff_memory *memory = &binder->arguments[i];
+        const tuff_kernel_memory *memory = &binder->arguments[i];
         if (tuff_is_used(memory)) {
             of[memory->parameter.kind] += (uint64_t)tuff_max(memory->parameter.array_size, 1);
             check_range(binder, memory);
@@ -104,14 +106,14 @@ static void check_limits(const tuff_binder *binder)
 
 /* Sharing. */
 
-static bool is_storage(const tuff_memory *memory)
+static bool is_storage(const tuff_kernel_memory *memory)
 {
     tuff_parameter_kind kind = memory->parameter.kind;
     return kind == TUFF_PARAMETER_MEMREF || kind == TUFF_PARAMETER_STORAGE_BLOCK ||
            kind == TUFF_PARAMETER_STORAGE_IMAGE;
 }
 
-static bool is_unproved(const tuff_memory *memory)
+static bool is_unproved(const tuff_kernel_memory *memory)
 {
     return is_storage(memory) && tuff_is_used(memory) && !memory->parameter.required.distinct;
 }
@@ -119,10 +121,10 @@ static bool is_unproved(const tuff_memory *memory)
 static void find_sharing(tuff_binder *binder)
 {
     /* All the arguments that are not known to be distinct count as one memory. */
-    tuff_memory pool = {0};
+    tuff_kernel_memory pool = {0};
     uint32_t members = 0;
     for (uint32_t i = 0; i < binder->argument_count; i++) {
-        const tuff_memory *memory = &binder->arguments[i];
+        const tuff_kernel_memory *memory = &binder->arguments[i];
         if (is_unproved(memory)) {
             members += (uint32_t)tuff_max(memory->parameter.array_size, 1);
             pool.has_loads |= memory->has_loads;
@@ -131,9 +133,9 @@ static void find_sharing(tuff_binder *binder)
         }
     }
     for (uint32_t i = 0; i < binder->argument_count; i++) {
-        tuff_memory *memory = &binder->arguments[i];
+        tuff_kernel_memory *memory = &binder->arguments[i];
         memory->may_overlap = is_unproved(memory) && members > 1 && tuff_is_written(&pool);
-        const tuff_memory *whole = memory->may_overlap ? &pool : memory;
+        const tuff_kernel_memory *whole = memory->may_overlap ? &pool : memory;
         bool is_published = binder->observes_atomics && whole->has_loads && whole->has_stores;
         memory->is_coherent =
             is_published || (binder->has_barrier && whole->has_loads && tuff_is_written(whole));
@@ -151,7 +153,7 @@ static bool ends_with_its_only_store(const tuff_binder *binder)
             binder->arguments[i].parameter.kind != TUFF_PARAMETER_MEMREF)
             return false;
     for (uint32_t i = 0; i < count; i++) {
-        const tuff_access *access = &binder->accesses.items[i];
+        const tuff_memory_access *access = &binder->accesses.items[i];
         if (tuff_is(access->op, TUFF_WRITES) && tuff_is_buffer(access->memory) &&
             (i + 1 < count || !tuff_is_scalar(access->type) ||
              tuff_enclosing_with(access->op, TUFF_LOOP)))
@@ -179,13 +181,13 @@ void tuff_plan_resources(tuff_binder *binder)
 
 /* Declarations. */
 
-static tuff_storage declare(tuff_binder *binder, const char *stem, const tuff_type *pointer)
+static tuff_backing declare(tuff_binder *binder, const char *stem, const tuff_type *pointer)
 {
     tuff_cursor resume = tuff_prologue_begin(binder);
     tuff_op *global = tuff_add_global(binder->b, binder->kernel, stem, pointer);
     tuff_value *address = tuff_address_of(binder->b, global);
     tuff_prologue_end(binder, resume);
-    return (tuff_storage){.global = global, .pointer = address};
+    return (tuff_backing){.global = global, .pointer = address};
 }
 
 static void decorate(tuff_builder *b, tuff_op *global, const char *decoration, bool applies)
@@ -202,7 +204,7 @@ tuff_value *tuff_add_word_block(tuff_binder *binder, const char *name, uint32_t 
     SpvStorageClass storage_class =
         binding == TUFF_ABSENT ? SpvStorageClassPushConstant : SpvStorageClassStorageBuffer;
     const tuff_type *block = tuff_wrap_in_struct(b->ctx, array);
-    tuff_storage storage = declare(binder, tuff_stem(binder, TUFF_ABSENT, name),
+    tuff_backing storage = declare(binder, tuff_stem(binder, TUFF_ABSENT, name),
                                    tuff_pointer_type(b->ctx, block, storage_class));
     if (binding != TUFF_ABSENT)
         tuff_bind_global(b->ctx, storage.global, 0, binding);
@@ -210,17 +212,17 @@ tuff_value *tuff_add_word_block(tuff_binder *binder, const char *name, uint32_t 
     return storage.pointer;
 }
 
-tuff_storage *tuff_declare_argument(tuff_binder *binder, tuff_memory *memory,
+tuff_backing *tuff_declare_argument(tuff_binder *binder, tuff_kernel_memory *memory,
                                     const tuff_type *pointer)
 {
     tuff_builder *b = binder->b;
-    tuff_storage storage = declare(binder, tuff_stem(binder, memory->argument, NULL), pointer);
+    tuff_backing storage = declare(binder, tuff_stem(binder, memory->argument, NULL), pointer);
     tuff_bind_global(b->ctx, storage.global, memory->parameter.set, memory->parameter.binding);
     TUFF_PUSH(b->scratch, &memory->storages, storage);
     return &memory->storages.items[memory->storages.count - 1];
 }
 
-static void decorate_argument(tuff_binder *binder, const tuff_memory *memory)
+static void decorate_argument(tuff_binder *binder, const tuff_kernel_memory *memory)
 {
     tuff_builder *b = binder->b;
     bool is_written = tuff_is_written(memory);
@@ -243,7 +245,7 @@ static const tuff_attr *number_attr(tuff_context *ctx, uint32_t number)
 
 /* Adds to an argument's attributes its part of the signature. */
 static const tuff_attr *describe(tuff_context *ctx, const tuff_attr *attrs,
-                                 const tuff_memory *memory)
+                                 const tuff_kernel_memory *memory)
 {
     const tuff_parameter *p = &memory->parameter;
     const tuff_attr *unit = tuff_unit_attr(ctx), *binding = NULL, *global = NULL;
@@ -272,7 +274,7 @@ void tuff_finish_resources(tuff_binder *binder)
     tuff_op *kernel = binder->kernel;
     const tuff_attr **attrs = tuff_all_argument_attrs(b->module, kernel);
     for (uint32_t i = 0; i < binder->argument_count; i++) {
-        tuff_memory *memory = &binder->arguments[i];
+        tuff_kernel_memory *memory = &binder->arguments[i];
         if (memory->parameter.kind == TUFF_PARAMETER_MEMREF && memory->storages.count == 0) {
             const tuff_type *lane = tuff_scalar_type(b->ctx, memory->parameter.scalar);
             tuff_storage_for(binder, memory, tuff_cell_for(binder, memory, lane));

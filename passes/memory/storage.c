@@ -21,7 +21,7 @@ const tuff_type *tuff_wrap_in_struct(tuff_context *ctx, const tuff_type *member)
     return tuff_intern_type(ctx, &sketch);
 }
 
-const tuff_type *tuff_cell_for(const tuff_binder *binder, const tuff_memory *memory,
+const tuff_type *tuff_cell_for(const tuff_binder *binder, const tuff_kernel_memory *memory,
                                const tuff_type *lane)
 {
     const tuff_target *target = binder->b->target;
@@ -40,7 +40,7 @@ const tuff_type *tuff_cell_for(const tuff_binder *binder, const tuff_memory *mem
     return tuff_scalar_type(binder->b->ctx, cell);
 }
 
-const tuff_storage *tuff_storage_for(tuff_binder *binder, tuff_memory *memory,
+const tuff_backing *tuff_storage_for(tuff_binder *binder, tuff_kernel_memory *memory,
                                      const tuff_type *item)
 {
     for (uint32_t i = 0; i < memory->storages.count; i++)
@@ -51,12 +51,12 @@ const tuff_storage *tuff_storage_for(tuff_binder *binder, tuff_memory *memory,
     if (memory->parameter.array_size)
         pointee = tuff_array_type(b->ctx, pointee, memory->parameter.array_size);
     const tuff_type *pointer = tuff_pointer_type(b->ctx, pointee, SpvStorageClassStorageBuffer);
-    tuff_storage *storage = tuff_declare_argument(binder, memory, pointer);
+    tuff_backing *storage = tuff_declare_argument(binder, memory, pointer);
     storage->item = item;
     return storage;
 }
 
-static const tuff_type *local_item(const tuff_binder *binder, const tuff_memory *memory)
+static const tuff_type *local_item(const tuff_binder *binder, const tuff_kernel_memory *memory)
 {
     tuff_context *ctx = binder->b->ctx;
     const tuff_type *word = tuff_scalar_type(ctx, TUFF_I32);
@@ -102,7 +102,7 @@ static const tuff_attr *contents_as(tuff_builder *b, const tuff_op *global, cons
     return tuff_dense_attr(b->ctx, tuff_intern_type(b->ctx, &tensor), cells, (size_t)count);
 }
 
-static void initialize(tuff_binder *binder, const tuff_memory *memory, const tuff_op *global,
+static void initialize(tuff_binder *binder, const tuff_kernel_memory *memory, const tuff_op *global,
                        tuff_op *variable)
 {
     tuff_builder *b = binder->b;
@@ -139,7 +139,7 @@ static const tuff_attr *fixed_shared_bytes(const tuff_binder *binder)
     return bytes && bytes->kind == TUFF_ATTR_INTEGER ? bytes : NULL;
 }
 
-static tuff_memory *shared_bytes_argument(const tuff_binder *binder)
+static tuff_kernel_memory *shared_bytes_argument(const tuff_binder *binder)
 {
     for (uint32_t i = 0; i < binder->argument_count; i++)
         if (binder->arguments[i].parameter.kind == TUFF_PARAMETER_SHARED_BYTES)
@@ -149,14 +149,14 @@ static tuff_memory *shared_bytes_argument(const tuff_binder *binder)
 
 tuff_value *tuff_dynamic_shared_bytes(tuff_binder *binder)
 {
-    tuff_memory *argument = shared_bytes_argument(binder);
+    tuff_kernel_memory *argument = shared_bytes_argument(binder);
     const tuff_attr *fixed = fixed_shared_bytes(binder);
     return argument ? tuff_specialized(binder, argument)
                     : tuff_const_index(binder->b, fixed ? tuff_int_of(fixed) : 0);
 }
 
 /* Returns the bytes that it takes, if they are known. */
-static uint64_t declare_local(tuff_binder *binder, tuff_memory *memory)
+static uint64_t declare_local(tuff_binder *binder, tuff_kernel_memory *memory)
 {
     enum { MOST_PRIVATE_BYTES = 1 << 26 };
     tuff_builder *b = binder->b;
@@ -170,7 +170,7 @@ static uint64_t declare_local(tuff_binder *binder, tuff_memory *memory)
         tuff_unsupported(b->module, op ? op : binder->kernel,
                          "takes %" PRIu64 " bytes for each thread, but at most %d are supported",
                          bytes, MOST_PRIVATE_BYTES);
-    tuff_storage storage = {local_item(binder, memory)};
+    tuff_backing storage = {local_item(binder, memory)};
     bytes = tuff_round_up(bytes, tuff_bytes_of(storage.item));
     int64_t length = tuff_min((int64_t)(bytes / tuff_bytes_of(storage.item)), INT32_MAX);
     const tuff_type *array = tuff_array_type(b->ctx, storage.item, (uint32_t)tuff_max(length, 1));
@@ -187,7 +187,7 @@ static uint64_t declare_local(tuff_binder *binder, tuff_memory *memory)
         if (name)
             initialize(binder, memory, tuff_resolve(op, name), storage.global);
     }
-    const tuff_memory *size = is_dynamic ? shared_bytes_argument(binder) : NULL;
+    const tuff_kernel_memory *size = is_dynamic ? shared_bytes_argument(binder) : NULL;
     if (size)
         tuff_set_named(b->module, storage.global, TUFF_SIZED_BY,
                        tuff_symbol_attr(b->ctx, NULL, tuff_get(size->constant, TUFF_KEY_SYM_NAME)));
@@ -201,7 +201,7 @@ void tuff_declare_locals(tuff_binder *binder)
     uint64_t shared = binder->workgroup_bytes;
     tuff_cursor resume = tuff_prologue_begin(binder);
     for (uint32_t i = 0; i < binder->locals.count; i++) {
-        tuff_memory *memory = binder->locals.items[i];
+        tuff_kernel_memory *memory = binder->locals.items[i];
         uint64_t bytes = tuff_is_used(memory) ? declare_local(binder, memory) : 0;
         shared += tuff_is_shared(memory) ? bytes : 0;
     }

@@ -5,7 +5,7 @@
 #define TUFF_PASSES_MEMORY_VARIANT_H
 
 #include "ir/builder.h"
-#include "ir/interface.h"
+#include "ir/kernel/interface.h"
 
 /* The widest access, and so the largest alignment that is of use. */
 enum { TUFF_WIDE_BYTES = 16 };

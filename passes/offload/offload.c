@@ -186,7 +186,7 @@ static bool offload(tuff_builder *b, tuff_op *loop, void *ranges)
         return false;
     tuff_obstacle obstacle = prepare(ranges, loop);
     if (obstacle.op) {
-        tuff_report_at(b->module, TUFF_REPORT_REMARK, obstacle.op->location,
+        tuff_report_at(b->module, TUFF_SEVERITY_REMARK, obstacle.op->location,
                        "a parallel loop stays on the host: '%s' op %s", obstacle.op->info->name,
                        obstacle.reason);
         return false;

@@ -3,7 +3,7 @@
 
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 
 static tuff_storage_kind kind_of_argument(const tuff_value *argument)
 {

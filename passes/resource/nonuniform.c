@@ -12,9 +12,9 @@
  * The waterfall follows LLPC's steps: trace each index to its source, share equal sources, and
  * redo the way from there to the descriptor inside the loop. The walk goes on into a new section,
  * where the choices that were dealt with are settled, so it ends. */
-#include "ir/descriptor.h"
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/spirv.h"
+#include "ir/kernel/descriptor.h"
 #include "passes/pass.h"
 #include "passes/resource/uniformity.h"
 #include "support/capability.h"

@@ -1,6 +1,6 @@
 /* Tells the user what the uniformity analysis finds: a warning for each barrier that only some
  * threads may reach and, on request, the level of every value. */
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "passes/manager.h"
 #include "passes/resource/uniformity.h"
 
@@ -17,7 +17,7 @@ static void warn_of_barriers(tuff_builder *b, const tuff_uniformities *all)
 {
     for (uint32_t i = 0; i < all->stray_barriers.count; i++) {
         const tuff_op *op = all->stray_barriers.items[i];
-        tuff_report_at(b->module, TUFF_REPORT_WARNING, op->location,
+        tuff_report_at(b->module, TUFF_SEVERITY_WARNING, op->location,
                        "'%s' is under divergent control flow; every thread of the workgroup must "
                        "reach it",
                        op->info->name);

@@ -7,9 +7,9 @@
 #include "passes/vector/matrices.h"
 
 #include "ir/dialect/memref.h"
-#include "ir/interface.h"
-#include "ir/kernel.h"
-#include "ir/spirv_attributes.h"
+#include "ir/kernel/interface.h"
+#include "ir/kernel/kernel.h"
+#include "ir/kernel/spirv_attributes.h"
 #include "passes/optimize/ranges.h"
 
 enum {
@@ -278,7 +278,7 @@ static void lower_matrices(tuff_builder *b, tuff_op *kernel, const tuff_pass_use
         return;
     }
     if (tuff_pass_option(b, use, "explain"))
-        tuff_report_at(b->module, TUFF_REPORT_REMARK, why.op->location,
+        tuff_report_at(b->module, TUFF_SEVERITY_REMARK, why.op->location,
                        "kernel @%s multiplies matrices without matrix units: %s",
                        tuff_symbol_name(kernel), why.reason);
     tuff_matrix_job job = {b, &tuff_matrix_scalars, .sharers = count_sharers(b, &ops)};

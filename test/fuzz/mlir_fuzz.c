@@ -2,7 +2,7 @@
  * through every pass, and for each target gets a diagnostic or becomes valid SPIR-V. */
 #include "compiler/pipeline.h"
 #include "compiler/to_spirv.h"
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "ir/syntax.h"
 #include "test/fuzz/fuzz.h"
 #include "tuff/validate.h"

@@ -38,7 +38,7 @@ static void read_and_write(void *data)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *file = fuzz_string(data, size);
-    tuff_heap heap = {.allocator = tuff_system_allocator, .exact = true};
+    tuff_arena_heap heap = {.allocator = tuff_system_allocator, .exact = true};
     trial t = {{.heap = &heap}, file, size};
     if (tuff_guard(&heap, read_and_write, &t) != TUFF_OK)
         fuzz_fail("a file of %zu bytes asks for too much memory", size);

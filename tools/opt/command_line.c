@@ -146,7 +146,7 @@ static const char *find_conflict(const tuff_opt_settings *s)
 /* A misspelt name would otherwise print nothing, in silence. */
 static const char *check_pass_names(const tuff_driver *driver, const char *names)
 {
-    tuff_pipeline trial = driver->pipeline;
+    tuff_pass_pipeline trial = driver->pipeline;
     trial.passes = (tuff_pass_list){0};
     return names ? tuff_pipeline_add_text(&trial, names) : NULL;
 }

@@ -1,7 +1,7 @@
 /* One run of tuff-opt: read the input, take each piece through its passes, write the output. */
 #include "tuff/driver.h"
 
-#include "compiler/api.h"
+#include "compiler/api/api.h"
 #include "compiler/pipeline.h"
 #include "ir/syntax.h"
 #include "support/system.h"
@@ -145,7 +145,7 @@ static int run_in(tuff_context *ctx, const char *tool, int argc, char *const *ar
 {
     tuff_driver driver = {.tool = tool, .ctx = ctx, .arena = {.heap = &ctx->heap}};
     driver.output.arena = &driver.arena;
-    driver.pipeline = (tuff_pipeline){ctx, &driver.arena, &tuff_host_of(ctx)->passes};
+    driver.pipeline = (tuff_pass_pipeline){ctx, &driver.arena, &tuff_host_of(ctx)->passes};
     invocation call = {&driver, argc, argv, TUFF_EXIT_FAILURE};
     if (tuff_guard(&ctx->heap, run, &call) != TUFF_OK)
         call.exit_status = tuff_tool_error(tool, "out of memory");

@@ -29,7 +29,7 @@ typedef struct tuff_timer {
 } tuff_timer;
 
 typedef struct tuff_expectation {
-    tuff_report_kind kind;
+    tuff_severity kind;
     uint32_t line;       /* of the diagnostic; 0 if it has no place */
     tuff_location place; /* of the comment */
     const char *text;
@@ -41,7 +41,7 @@ typedef struct tuff_driver {
     tuff_context *ctx;
     tuff_arena arena; /* for the whole run */
     tuff_opt_settings settings;
-    tuff_pipeline pipeline;
+    tuff_pass_pipeline pipeline;
     tuff_input input;
     tuff_module *module; /* the piece of the input that is being worked on */
 

@@ -3,7 +3,7 @@
 #include "compiler/pipeline.h"
 #include "compiler/selection.h"
 #include "compiler/to_spirv.h"
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "ir/syntax.h"
 #include "tools/opt/driver.h"
 #include "tuff/validate.h"

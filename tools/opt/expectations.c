@@ -25,7 +25,7 @@ static void complain(tuff_driver *driver, tuff_report place, const char *format,
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    place.kind = TUFF_REPORT_ERROR;
+    place.kind = TUFF_SEVERITY_ERROR;
     place.message = message;
     tuff_print_report((void *)driver->tool, &place);
     driver->met_expectations = false;
@@ -91,8 +91,8 @@ static bool scan_expectation(scanner *s)
     tuff_driver *driver = s->driver;
     size_t offset = (size_t)(s->at - driver->module->source.text) - strlen("expected-");
     tuff_expectation expectation = {.place = {.position = (uint32_t)offset + 1}};
-    while (!accept(s, tuff_report_kind_name(expectation.kind)))
-        if (expectation.kind++ == TUFF_REPORT_REMARK)
+    while (!accept(s, tuff_severity_name(expectation.kind)))
+        if (expectation.kind++ == TUFF_SEVERITY_REMARK)
             return false;
     bool is_pattern = accept(s, "-re");
     expectation.line = scan_line_number(s);
@@ -135,8 +135,8 @@ static void compare_report(void *user, const tuff_report *report)
         }
         is_repeat = true;
     }
-    if (!is_repeat && report->kind != TUFF_REPORT_NOTE)
-        complain(driver, *report, "unexpected %s: %s", tuff_report_kind_name(report->kind),
+    if (!is_repeat && report->kind != TUFF_SEVERITY_NOTE)
+        complain(driver, *report, "unexpected %s: %s", tuff_severity_name(report->kind),
                  report->message);
 }
 
@@ -164,7 +164,7 @@ bool tuff_check_expectations(tuff_driver *driver)
         const tuff_expectation *expectation = &driver->expectations.items[i];
         if (!expectation->is_met)
             complain(driver, place_of(driver, expectation), "expected %s \"%s\" was not produced",
-                     tuff_report_kind_name(expectation->kind), expectation->text);
+                     tuff_severity_name(expectation->kind), expectation->text);
     }
     return driver->met_expectations;
 }

@@ -2,7 +2,7 @@
 #include "compiler/pipeline.h"
 #include "compiler/pipeline_text.h"
 #include "ir/dialect/gpu.h"
-#include "ir/interface.h"
+#include "ir/kernel/interface.h"
 #include "ir/syntax.h"
 #include "support/system.h"
 #include "tools/input.h"
@@ -90,7 +90,7 @@ static int print_target(tuff_session *session)
 
 static void run_pass(tuff_module *module, const char *name)
 {
-    tuff_pipeline pipeline = {module->ctx, &module->arena, &(tuff_pass_list){0}};
+    tuff_pass_pipeline pipeline = {module->ctx, &module->arena, &(tuff_pass_list){0}};
     const char *problem = tuff_pipeline_add_pass(&pipeline, name, NULL);
     if (problem)
         tuff_fail_at(module, TUFF_INTERNAL, (tuff_location){0}, "%s", problem);

@@ -1,5 +1,5 @@
 /* The public API: contexts, and what they own. */
-#include "compiler/api.h"
+#include "compiler/api/api.h"
 
 #include "support/options.h"
 
@@ -7,12 +7,6 @@
 #include <string.h>
 
 enum { KNOWN_FLAGS = TUFF_ALLOW_UNREGISTERED_OPS };
-
-_Static_assert((int)TUFF_SEVERITY_ERROR == TUFF_REPORT_ERROR &&
-                   (int)TUFF_SEVERITY_WARNING == TUFF_REPORT_WARNING &&
-                   (int)TUFF_SEVERITY_NOTE == TUFF_REPORT_NOTE &&
-                   (int)TUFF_SEVERITY_REMARK == TUFF_REPORT_REMARK,
-               "a severity is a kind of report");
 
 const char *tuff_release(void)
 {
@@ -22,8 +16,8 @@ const char *tuff_release(void)
 static void forward_report(void *user, const tuff_report *report)
 {
     const tuff_host *host = user;
-    tuff_diagnostic diagnostic = {(tuff_severity)report->kind, report->message, report->file,
-                                  report->line, report->column};
+    tuff_diagnostic diagnostic = {report->kind, report->message, report->file, report->line,
+                                  report->column};
     if (host->on_diagnostic)
         host->on_diagnostic(host->user, &diagnostic);
 }
@@ -80,7 +74,7 @@ static void report_error(tuff_context *ctx, const char *function, const char *me
 {
     tuff_module nowhere;
     tuff_module_init(&nowhere, ctx);
-    tuff_report_at(&nowhere, TUFF_REPORT_ERROR, (tuff_location){0}, "%s%s%s", function,
+    tuff_report_at(&nowhere, TUFF_SEVERITY_ERROR, (tuff_location){0}, "%s%s%s", function,
                    *function ? ": " : "", message);
 }
 

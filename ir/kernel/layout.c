@@ -1,8 +1,8 @@
 /* The std430, std140 and scalar layouts: Vulkan's "Offset and Stride Assignment". */
-#include "ir/layout.h"
+#include "ir/kernel/layout.h"
 
 #include "ir/dialect/spirv.h"
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The public API: building ops. Nothing folds here, since the operands are not verified yet. */
-#include "compiler/api.h"
+#include "compiler/api/api.h"
 
 #include "ir/dialect/gpu.h"
 #include "support/options.h"

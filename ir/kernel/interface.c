@@ -1,10 +1,10 @@
 /* The signature of a kernel, read from its types and attributes. */
-#include "ir/interface.h"
+#include "ir/kernel/interface.h"
 
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/spirv.h"
-#include "ir/layout.h"
-#include "ir/spirv_attributes.h"
+#include "ir/kernel/layout.h"
+#include "ir/kernel/spirv_attributes.h"
 
 static uint32_t number_or(const tuff_attr *attr, uint32_t otherwise)
 {

@@ -1,5 +1,5 @@
 /* Reads and writes the text of the spirv dialect's attributes. */
-#include "ir/spirv_attributes.h"
+#include "ir/kernel/spirv_attributes.h"
 
 #include "ir/text/words.h"
 #include "support/capability.h"

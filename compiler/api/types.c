@@ -1,5 +1,5 @@
 /* The public API: types and attributes. */
-#include "compiler/api.h"
+#include "compiler/api/api.h"
 
 #include "ir/syntax.h"
 

@@ -1,8 +1,8 @@
 /* A kernel's interface as its attributes spell it. tuff_kernel_signature reads what is here. */
-#ifndef TUFF_IR_INTERFACE_H
-#define TUFF_IR_INTERFACE_H
+#ifndef TUFF_IR_KERNEL_INTERFACE_H
+#define TUFF_IR_KERNEL_INTERFACE_H
 
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 
 /* On an argument: promises that the runtime checks. A launch that breaks one of the first two is
  * refused; one that breaks either of the others runs the careful variant. */

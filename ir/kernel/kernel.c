@@ -1,7 +1,7 @@
 /* Finding kernels, their parameters' attributes, and their targets. */
-#include "ir/kernel.h"
+#include "ir/kernel/kernel.h"
 
-#include "ir/spirv_attributes.h"
+#include "ir/kernel/spirv_attributes.h"
 #include "support/capability.h"
 
 bool tuff_is_kernel(const tuff_op *op)
@@ -138,7 +138,8 @@ static void read_target(tuff_module *module, const tuff_op *op, const tuff_attr 
 static void remember_target(tuff_context *ctx, const tuff_attr *text, const tuff_target *target)
 {
     if (!tuff_map_get(&ctx->targets, text))
-        tuff_map_put(&ctx->arena, &ctx->targets, text, tuff_duplicate(&ctx->arena, target, sizeof *target));
+        tuff_map_put(&ctx->arena, &ctx->targets, text,
+                     tuff_duplicate(&ctx->arena, target, sizeof *target));
 }
 
 const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op)

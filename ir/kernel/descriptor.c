@@ -1,5 +1,5 @@
 /* The kinds of descriptor. */
-#include "ir/descriptor.h"
+#include "ir/kernel/descriptor.h"
 
 #define INDEXING(kind) \
     SpvCapability##kind##ArrayDynamicIndexing, SpvCapability##kind##ArrayNonUniformIndexing

@@ -1,6 +1,6 @@
 /* Kernels: finding them, and what their attributes say. */
-#ifndef TUFF_IR_KERNEL_H
-#define TUFF_IR_KERNEL_H
+#ifndef TUFF_IR_KERNEL_KERNEL_H
+#define TUFF_IR_KERNEL_KERNEL_H
 
 #include "ir/ir.h"
 

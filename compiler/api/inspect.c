@@ -1,5 +1,5 @@
 /* The public API: reading ops, blocks and values. */
-#include "compiler/api.h"
+#include "compiler/api/api.h"
 
 tuff_op *tuff_module_root(tuff_module *module)
 {

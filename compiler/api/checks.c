@@ -1,6 +1,6 @@
 /* Checks of what an embedder hands to a builder, and the guarded steps that all building is made
  * of. */
-#include "compiler/api.h"
+#include "compiler/api/api.h"
 
 #include <stdio.h>
 
@@ -18,7 +18,7 @@ bool tuff_refuse(tuff_builder *b, const char *function, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    tuff_report_at(b->module, TUFF_REPORT_ERROR, b->location, "%s: %s", function, message);
+    tuff_report_at(b->module, TUFF_SEVERITY_ERROR, b->location, "%s: %s", function, message);
     b->module->status = TUFF_INVALID;
     return false;
 }

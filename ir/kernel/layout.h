@@ -1,6 +1,6 @@
 /* Where the parts of a struct or an array lie in a buffer. */
-#ifndef TUFF_IR_LAYOUT_H
-#define TUFF_IR_LAYOUT_H
+#ifndef TUFF_IR_KERNEL_LAYOUT_H
+#define TUFF_IR_KERNEL_LAYOUT_H
 
 #include "ir/ir.h"
 

@@ -1,6 +1,6 @@
 /* The kinds of descriptor, and what it takes to index an array of each. */
-#ifndef TUFF_IR_DESCRIPTOR_H
-#define TUFF_IR_DESCRIPTOR_H
+#ifndef TUFF_IR_KERNEL_DESCRIPTOR_H
+#define TUFF_IR_KERNEL_DESCRIPTOR_H
 
 #include "ir/ir.h"
 

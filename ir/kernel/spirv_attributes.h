@@ -1,7 +1,7 @@
 /* The attributes of upstream's spirv dialect that describe an interface. They are kept as text.
  * A reader that finds one malformed fails at `op`. */
-#ifndef TUFF_IR_SPIRV_ATTRIBUTES_H
-#define TUFF_IR_SPIRV_ATTRIBUTES_H
+#ifndef TUFF_IR_KERNEL_SPIRV_ATTRIBUTES_H
+#define TUFF_IR_KERNEL_SPIRV_ATTRIBUTES_H
 
 #include "ir/ir.h"
 

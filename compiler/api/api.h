@@ -2,8 +2,8 @@
  *
  * No jump may leave a public function. So each one checks its arguments with plain returns, and
  * does all that allocates inside tuff_try or tuff_context_try. */
-#ifndef TUFF_COMPILER_API_H
-#define TUFF_COMPILER_API_H
+#ifndef TUFF_COMPILER_API_API_H
+#define TUFF_COMPILER_API_API_H
 
 #include "compiler/pipeline_text.h"
 #include "tuff/ir.h"

@@ -1,5 +1,5 @@
 /* The public API: making, verifying, copying and printing modules. */
-#include "compiler/api.h"
+#include "compiler/api/api.h"
 
 #include "ir/syntax.h"
 

@@ -1,5 +1,5 @@
 /* The public API: an embedder's own ops and passes, and the calls back into them. */
-#include "compiler/api.h"
+#include "compiler/api/api.h"
 
 #include "support/options.h"
 

@@ -1,11 +1,11 @@
 /* The public API: running passes, and compiling to SPIR-V. */
-#include "compiler/api.h"
+#include "compiler/api/api.h"
 
 #include "compiler/pipeline.h"
 #include "compiler/selection.h"
 #include "compiler/to_spirv.h"
-#include "ir/kernel.h"
-#include "ir/layout.h"
+#include "ir/kernel/kernel.h"
+#include "ir/kernel/layout.h"
 #include "support/options.h"
 
 #include <string.h>
@@ -32,7 +32,7 @@ typedef struct job {
     tuff_target target;
     tuff_compile_flags flags;
     const char *pipeline_text;
-    tuff_pipeline pipeline;
+    tuff_pass_pipeline pipeline;
     tuff_spirv *spirv;
 } job;
 
