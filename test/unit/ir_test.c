@@ -34,6 +34,24 @@ static void reuse_arena(void *builder)
     ck_assert_str_eq(kept, "kept");
 }
 
+/* More arenas than the slab has chunks, twice over, so that each chunk is used again. */
+static void share_slab(void *builder)
+{
+    enum { ARENAS = 40, BYTES = 10000 };
+    tuff_arena arenas[ARENAS];
+    unsigned char *bytes[ARENAS];
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < ARENAS; i++) {
+            arenas[i] = (tuff_arena){.heap = ((tuff_builder *)builder)->scratch->heap};
+            bytes[i] = memset(tuff_alloc(&arenas[i], BYTES, 1), i, BYTES);
+        }
+        for (int i = 0; i < ARENAS; i++) {
+            ck_assert(bytes[i][0] == i && bytes[i][BYTES - 1] == i);
+            tuff_arena_release(&arenas[i]);
+        }
+    }
+}
+
 static void allocate_too_much(void *arena)
 {
     tuff_alloc(arena, SIZE_MAX / 2, 16);
@@ -144,6 +162,12 @@ START_TEST(an_arena_gives_zeroed_memory_again_after_a_restore)
 }
 END_TEST
 
+START_TEST(arenas_that_share_a_slab_do_not_overlap)
+{
+    check_in_module(share_slab);
+}
+END_TEST
+
 START_TEST(a_size_that_overflows_jumps_to_the_nearest_guard)
 {
     check_in_module(survive_overflow);
@@ -180,6 +204,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, an_arena_gives_zeroed_memory_again_after_a_restore);
+    tcase_add_test(tests, arenas_that_share_a_slab_do_not_overlap);
     tcase_add_test(tests, a_size_that_overflows_jumps_to_the_nearest_guard);
     tcase_add_test(tests, containers_keep_their_contents_as_they_grow);
     tcase_add_test(tests, every_16_bit_float_rounds_to_nearest_even);

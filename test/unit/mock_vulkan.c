@@ -15,6 +15,8 @@ static void *allocate(void *user, size_t size)
     if (++mock.allocations == mock.failing_allocation)
         return NULL;
     mock.host_bytes += (long)size;
+    if ((long)size > mock.largest_allocation)
+        mock.largest_allocation = (long)size;
     return malloc(size);
 }
 

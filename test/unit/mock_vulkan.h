@@ -19,6 +19,7 @@ typedef struct mock_vulkan {
 
     atomic_long calls, allocations;                 /* that could have failed */
     atomic_long objects, host_bytes, device_blocks; /* that are alive */
+    atomic_long largest_allocation;                 /* on the host */
     atomic_long barriers, submits, copies, pipelines, warm_caches;
     atomic_long complaints; /* of the validation layer */
     atomic_bool is_lost;

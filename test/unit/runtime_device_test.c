@@ -165,6 +165,23 @@ START_TEST(reads_a_damaged_module_safely)
 }
 END_TEST
 
+START_TEST(takes_memory_by_a_modules_size_and_not_by_its_bound)
+{
+    enum { BOUND_WORD = 3, LARGEST_BOUND = 0x3fffff };
+    tuff_device *device;
+    ck_assert_int_eq(rig_create_device(NULL, &device, NULL), TUFF_OK);
+    rig_spirv spirv = rig_assemble("add", RIG_ADD_SIGNATURE);
+    spirv.words[BOUND_WORD] = LARGEST_BOUND;
+    mock.largest_allocation = 0;
+    tuff_kernel *kernel;
+    ck_assert_int_eq(tuff_kernel_create(device, spirv.words, spirv.bytes, NULL, &kernel, NULL),
+                     TUFF_OK);
+    ck_assert_int_lt(mock.largest_allocation, 1 << 20);
+    tuff_kernel_destroy(kernel);
+    tuff_device_destroy(device);
+}
+END_TEST
+
 START_TEST(finds_a_kernel_among_modules_in_a_file)
 {
     const char *path = TUFF_BINARY_DIR "/test/unit/two-kernels.spv";
@@ -315,6 +332,7 @@ void add_tests(TCase *tests)
 #endif
     tcase_add_test(tests, refuses_what_is_not_a_whole_module);
     tcase_add_loop_test(tests, reads_a_damaged_module_safely, 0, 2);
+    tcase_add_test(tests, takes_memory_by_a_modules_size_and_not_by_its_bound);
     tcase_add_test(tests, finds_a_kernel_among_modules_in_a_file);
     tcase_add_test(tests, suballocates_without_overlap);
     tcase_add_test(tests, bounds_the_memory_of_temporaries_in_flight);

@@ -7,12 +7,13 @@ enum { GRID_OPERANDS = 3 };
 typedef struct linked_kernel {
     tuff_kernel *kernel;
     tuff_account *account; /* NULL without a profile */
+    bool has_warned;
 } linked_kernel;
 
 /* One argument on its way. */
 typedef struct passage {
     tuff_here here;
-    const linked_kernel *callee;
+    linked_kernel *callee;
     uint32_t number;
     unsigned access;
 } passage;
@@ -32,10 +33,23 @@ static tuff_scalar scalar_of(const passage *p, const tuff_type *type)
     return scalar;
 }
 
+/* It is no error, since the kernel's stores may never run. */
+static void warn_of_write(const passage *p)
+{
+    p->callee->has_warned = true;
+    tuff_report_at(tuff_module_of(p->here.thread), TUFF_SEVERITY_WARNING,
+                   p->here.site->op->location,
+                   "argument %u of '%s' is a constant global, which the kernel may write; "
+                   "--check finds whether it does",
+                   p->number, tuff_kernel_name(p->callee->kernel));
+}
+
 static tuff_resident *make_resident(const passage *p, uint64_t handle)
 {
-    tuff_resident *resident =
-        tuff_move_to_device(p->here, tuff_live_allocation(p->here, handle), p->access);
+    tuff_allocation *allocation = tuff_live_allocation(p->here, handle);
+    if (allocation->is_constant && (p->access & TUFF_ACCESS_WRITE) && !p->callee->has_warned)
+        warn_of_write(p);
+    tuff_resident *resident = tuff_move_to_device(p->here, allocation, p->access);
     if (p->access & TUFF_ACCESS_WRITE)
         resident->writer = p->callee->account;
     return resident;
@@ -158,7 +172,7 @@ static void launch(tuff_thread *t, const tuff_site *site)
 {
     tuff_session *session = tuff_session_of(t);
     tuff_gpu *gpu = &session->gpu;
-    const linked_kernel *callee = site->detail;
+    linked_kernel *callee = (linked_kernel *)site->detail;
     uint64_t uploaded_before = gpu->uploaded;
     uint32_t count = site->input_count - GRID_OPERANDS;
     tuff_argument *arguments = TUFF_NEW(tuff_temporaries(t), tuff_argument, count);

@@ -97,3 +97,23 @@ func.func @negative_index() {
   }
   return
 }
+
+// RUN: tuff-run %s --entry writes_constant 2>&1 | FileCheck %s --check-prefix=CONSTANT
+// CONSTANT: warning: argument {{.}} of 'writes_constant_kernel' is a constant global, which the kernel may write
+// CONSTANT-NOT: warning
+memref.global "private" constant @fixed : memref<8192xi32> = dense<3>
+func.func @writes_constant() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %fixed = memref.get_global @fixed : memref<8192xi32>
+  scf.for %i = %c0 to %c2 step %c1 {
+    gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+               threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+      %one = arith.constant 1 : i32
+      memref.store %one, %fixed[%tx] : memref<8192xi32>
+      gpu.terminator
+    }
+  }
+  return
+}
