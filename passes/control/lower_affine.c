@@ -16,10 +16,23 @@ static tuff_values apply_map(tuff_builder *b, const tuff_op *op, tuff_key key, u
     return tuff_expand_affine_map(b, map, tuff_span_values(b->module, op, inputs));
 }
 
+/* Upstream verifies less of these than of the vector.load or vector.store that they become. */
+static void check_vector_access(tuff_builder *b, const tuff_op *op, const tuff_type *memref)
+{
+    const tuff_type *vector = (op->result_count > 0 ? tuff_result(op) : tuff_operand(op, 0))->type;
+    if (vector->rank > memref->rank)
+        tuff_unsupported(b->module, op, "needs a memref of at least its vector's rank");
+    if (tuff_element_count(vector) > 1 && !tuff_has_unit_stride(memref))
+        tuff_unsupported(b->module, op,
+                         "needs a memref whose last stride is 1; use a vector.transfer op");
+}
+
 static void lower_access(tuff_builder *b, tuff_op *op)
 {
     uint32_t position = tuff_affine_memref_operand(op->code);
     tuff_value *memref = tuff_operand(op, position);
+    if (op->code == TUFF_AFFINE_VECTOR_LOAD || op->code == TUFF_AFFINE_VECTOR_STORE)
+        check_vector_access(b, op, memref->type);
     tuff_values indices = apply_map(b, op, TUFF_KEY_MAP, position + 1);
     if (op->code == TUFF_AFFINE_LOAD)
         tuff_replace_uses(tuff_result(op), tuff_memref_load(b, memref, indices));
