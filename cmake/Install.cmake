@@ -4,10 +4,13 @@ include(CMakePackageConfigHelpers)
 
 # Libraries from outside the system's folders, such as those in .deps, stay where they are.
 set(outside_folders "")
+set(outside_prefixes "")
 foreach(library ${Vulkan_LIBRARY} ${TUFF_SPIRV_TOOLS_LIBRARY})
   cmake_path(GET library PARENT_PATH folder)
   if(library AND NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    cmake_path(GET folder PARENT_PATH prefix)
     list(APPEND outside_folders ${folder})
+    list(APPEND outside_prefixes ${prefix})
   endif()
 endforeach()
 set_property(TARGET ${libraries} ${programs} APPEND PROPERTY INSTALL_RPATH ${outside_folders})
@@ -17,12 +20,14 @@ install(DIRECTORY include/tuff TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
+# Made in a folder of its own, or find_package would take the build for an installation.
+set(made ${PROJECT_BINARY_DIR}/package)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tuff)
-configure_package_config_file(cmake/tuffConfig.cmake.in tuffConfig.cmake
+configure_package_config_file(cmake/tuffConfig.cmake.in ${made}/tuffConfig.cmake
   INSTALL_DESTINATION ${package_folder} NO_SET_AND_CHECK_MACRO)
-write_basic_package_version_file(tuffConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(${made}/tuffConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT tuffTargets NAMESPACE tuff:: DESTINATION ${package_folder})
-install(FILES ${PROJECT_BINARY_DIR}/tuffConfig.cmake ${PROJECT_BINARY_DIR}/tuffConfigVersion.cmake
+install(FILES ${made}/tuffConfig.cmake ${made}/tuffConfigVersion.cmake
               cmake/AddKernels.cmake cmake/SpirvTools.cmake DESTINATION ${package_folder})
 
 function(tuff_install_pkg_config name description private_libraries)

@@ -1,6 +1,8 @@
 /* Reading the IR: walks, operand groups, attributes, symbols, and errors at an op. */
 #include "ir/ir.h"
 
+#include "ir/text/words.h"
+
 #include <string.h>
 
 /* The first op in `block` or a block after it, in this region or a later one of the same op. */
@@ -284,7 +286,24 @@ void tuff_unsupported(tuff_module *module, const tuff_op *op, const char *format
     tuff_fail_at(module, TUFF_UNSUPPORTED, op->location, "%s", message);
 }
 
+/* The op that stands at its place in the source, of which it may be the lowering. */
+static const tuff_op_info *as_written(tuff_module *module, const tuff_op *op)
+{
+    if (!module->source.text || op->location.position == 0 ||
+        op->location.position > module->source.size)
+        return op->info;
+    const char *name = module->source.text + op->location.position - 1;
+    name += *name == '"';
+    size_t size = 0;
+    while (tuff_char_is(name[size], TUFF_CHAR_WORD))
+        size++;
+    const tuff_op_info *written = tuff_find_op(module->ctx, name, size);
+    return written ? written : op->info;
+}
+
 void tuff_lacks(tuff_module *module, const tuff_op *op, const char *feature, const char *what)
 {
-    tuff_unsupported(module, op, "uses %s, which needs %s; the target lacks it", what, feature);
+    tuff_fail_at(module, TUFF_UNSUPPORTED, op->location,
+                 "'%s' op uses %s, which needs %s; the target lacks it",
+                 as_written(module, op)->name, what, feature);
 }

@@ -381,6 +381,14 @@ static tuff_status read_argument(tuff_launch *launch, uint32_t index, const tuff
     return status;
 }
 
+static bool takes_workgroup_size(const tuff_signature *signature)
+{
+    for (uint32_t i = 0; i < signature->parameter_count; i++)
+        if (signature->parameters[i].kind == TUFF_PARAMETER_WORKGROUP_SIZE)
+            return true;
+    return false;
+}
+
 tuff_status tuff_launch_read_arguments(tuff_launch *launch, const tuff_argument *arguments,
                                        size_t count)
 {
@@ -389,8 +397,12 @@ tuff_status tuff_launch_read_arguments(tuff_launch *launch, const tuff_argument 
         count = 0;
     if (count != signature->parameter_count)
         return TUFF_FAIL(&launch->stream->failure, TUFF_INVALID,
-                         "kernel '%s' takes %" PRIu32 " arguments, but got %zu", signature->name,
-                         signature->parameter_count, count);
+                         "kernel '%s' takes %" PRIu32 " arguments, but got %zu%s", signature->name,
+                         signature->parameter_count, count,
+                         takes_workgroup_size(signature)
+                             ? "; it was compiled with no fixed workgroup size, so that is among "
+                               "its last arguments"
+                             : "");
     tuff_status status = TUFF_OK;
     for (uint32_t i = 0; i < count && status == TUFF_OK; i++)
         status = read_argument(launch, i, &arguments[i]);

@@ -187,7 +187,7 @@ bool tuff_command_parse(const tuff_command *command, int argc, char *const *argv
         if (*name == '\0') {
             options_ended = true;
         } else if (answer_query(command, name)) {
-            *exit_status = tuff_tool_finish(command->name, TUFF_EXIT_SUCCESS);
+            *exit_status = TUFF_EXIT_SUCCESS;
             return false;
         } else if (!take_option(command, argument, name, &next, end)) {
             return false;

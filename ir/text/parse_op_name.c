@@ -3,16 +3,16 @@
 #include "support/spelling.h"
 
 #define BUFFERIZE "--one-shot-bufferize=bufferize-function-boundaries"
-#define TO_LOOPS                                                                            \
-    "--convert-linalg-to-parallel-loops --gpu-map-parallel-loops --convert-parallel-loops-" \
-    "to-gpu"
+#define TO_LOOPS              \
+    "run mlir-opt " BUFFERIZE \
+    " --convert-linalg-to-parallel-loops first, and give tuff --offload-parallel-loops"
 
 /* Upstream's ops that tuff leaves to upstream, by the start of their names. */
 static const struct {
     const char *prefix, *advice;
 } left_to_upstream[] = {
-    {"linalg.", "run mlir-opt " BUFFERIZE " " TO_LOOPS " first"},
-    {"tensor.", "run mlir-opt " BUFFERIZE " " TO_LOOPS " first"},
+    {"linalg.", TO_LOOPS},
+    {"tensor.", TO_LOOPS},
     {"bufferization.", "run mlir-opt " BUFFERIZE " --convert-bufferization-to-memref first"},
     {"tosa.", "run mlir-opt --tosa-to-linalg-pipeline, then lower linalg to loops"},
     {"complex.", "keep the real and imaginary parts as two floats"},

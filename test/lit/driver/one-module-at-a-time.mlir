@@ -9,7 +9,7 @@
 // A module with no chosen kernel is not lowered.
 // RUN: not tuff-opt %s --emit=spirv --all-kernels --target=vulkan1.0 2>&1 | FileCheck %s --check-prefix=ALL
 // RUN: tuff-opt %s --emit=spirv-asm --kernel=fourth --target=vulkan1.0 | FileCheck %s --check-prefix=ONE
-// ALL: error: {{.*}} shaderFloat64
+// ALL: error: 'memref.store' op uses f64, which needs shaderFloat64
 // ONE: OpEntryPoint GLCompute %{{.*}} "fourth"
 
 // A dump of the whole module still has those that were emitted.
