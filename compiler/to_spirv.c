@@ -34,7 +34,7 @@ void tuff_compile_kernels(tuff_module *module, tuff_op_list kernels, const tuff_
             sink(user, i, kernels.items[i], tuff_emit_spirv(module, kernels.items[i]));
             tuff_arena_restore(&module->scratch, mark);
         }
-        if (i < kernels.count && !is_watched)
+        if (i < kernels.count && !is_watched) /* the last goes with the module */
             discard(module, gpu_module, before);
     }
 }

@@ -33,10 +33,11 @@ void tuff_at_end(tuff_builder *b, tuff_block *block)
 
 tuff_op *tuff_insert(tuff_builder *b, tuff_op *op)
 {
-    /* Shared constants stay ahead of every op that might come to use them. */
     tuff_cursor *cursor = &b->cursor;
-    while (cursor->before && (cursor->before->pooled || !cursor->before->block))
+    while (cursor->before && !cursor->before->block)
         cursor->before = cursor->before->next;
+    if (cursor->before && cursor->before->pooled)
+        cursor->before = cursor->block->last_pooled->next;
     tuff_place_op(b->module, op, cursor->block, cursor->before);
     return op;
 }
@@ -108,16 +109,8 @@ static tuff_block *constant_pool(tuff_block *block)
 
 static tuff_op *pooled_constant(const tuff_block *pool, const tuff_attr *value)
 {
-    tuff_op *op = tuff_map_get(&pool->index, value);
+    tuff_op *op = tuff_map_get(&pool->ops_by_attr, value);
     return op && op->pooled && op->slots[0] == value ? op : NULL;
-}
-
-static tuff_op *add_to_pool(tuff_module *module, tuff_block *pool, tuff_op *constant)
-{
-    tuff_place_op(module, constant, pool, pool->first);
-    constant->pooled = true;
-    tuff_map_put(&module->arena, &pool->index, constant->slots[0], constant);
-    return constant;
 }
 
 tuff_value *tuff_const(tuff_builder *b, const tuff_attr *value)
@@ -129,7 +122,8 @@ tuff_value *tuff_const(tuff_builder *b, const tuff_attr *value)
     tuff_op *op = tuff_new_op(b->module, b->location,
                               &(tuff_draft){TUFF_ARITH_CONSTANT, .results = TUFF_TYPES(value->type),
                                             .attrs = {{TUFF_KEY_VALUE, value}}});
-    return tuff_result(add_to_pool(b->module, pool, op));
+    tuff_pool_op(b->module, op, pool);
+    return tuff_result(op);
 }
 
 void tuff_share_constant(tuff_module *module, tuff_op *constant)
@@ -139,7 +133,7 @@ void tuff_share_constant(tuff_module *module, tuff_op *constant)
     if (known)
         tuff_replace_op(constant, tuff_results(known));
     else
-        add_to_pool(module, pool, constant);
+        tuff_pool_op(module, constant, pool);
 }
 
 tuff_value *tuff_const_bits(tuff_builder *b, const tuff_type *type, uint64_t bits)

@@ -69,17 +69,17 @@ enum { TUFF_OPCODE_WORDS = 8 };
 
 struct tuff_module {
     tuff_context *ctx;
-    tuff_arena arena;   /* ops, for the module's life */
+    tuff_arena arena;   /* ops, for the module's life; compiler/to_spirv.c rewinds it */
     tuff_arena scratch; /* emptied after each pass */
     tuff_op *root;      /* a builtin.module */
     tuff_source source;
     tuff_line_cache line_cache;
     const tuff_attr *resources; /* a dictionary of blobs as strings, alignment first; or NULL */
     tuff_compile_flags flags;
-    bool target_was_given;   /* in the flags, before it was recorded in the module */
-    uint32_t value_count;    /* the next value's id */
-    const tuff_op *numbered; /* the part that was last numbered alone; NULL: no id repeats */
-    uint32_t value_limit;    /* of that count, while passes run; else 0 */
+    bool target_was_given;        /* in the flags, before it was recorded in the module */
+    uint32_t value_count;         /* the next value's id */
+    const tuff_op *numbered_part; /* last numbered alone; NULL while no id repeats */
+    uint32_t value_limit;         /* of that count, while passes run; else 0 */
     uint32_t device_index_bits;
     uint64_t opcodes[TUFF_OPCODE_WORDS]; /* a bit for each kind of op that it has ever held */
     tuff_map suffixes;  /* the last that was added to each stem in each symbol table */

@@ -156,7 +156,7 @@ static void declare_symbol(tuff_module *module, tuff_op *op)
 {
     const tuff_attr *name = tuff_get(op, TUFF_KEY_SYM_NAME);
     if (name && op->block)
-        tuff_map_put(&module->arena, &op->block->index, name, op);
+        tuff_map_put(&module->arena, &op->block->ops_by_attr, name, op);
 }
 
 void tuff_rename_symbol(tuff_module *module, tuff_op *op, const tuff_attr *name)
@@ -169,10 +169,21 @@ void tuff_detach_op(tuff_op *op)
 {
     if (!op->block)
         return;
+    if (op->block->last_pooled == op)
+        op->block->last_pooled = op->prev;
     *(op->prev ? &op->prev->next : &op->block->first) = op->next;
     *(op->next ? &op->next->prev : &op->block->last) = op->prev;
     op->block = NULL;
     op->pooled = false;
+}
+
+static inline void link_op(tuff_op *op, tuff_block *block, tuff_op *before)
+{
+    op->block = block;
+    op->next = before;
+    op->prev = before ? before->prev : block->last;
+    *(op->prev ? &op->prev->next : &block->first) = op;
+    *(before ? &before->prev : &block->last) = op;
 }
 
 void tuff_place_op(tuff_module *module, tuff_op *op, tuff_block *block, tuff_op *before)
@@ -180,13 +191,19 @@ void tuff_place_op(tuff_module *module, tuff_op *op, tuff_block *block, tuff_op 
     if (before == op)
         return;
     tuff_detach_op(op);
-    op->block = block;
-    op->next = before;
-    op->prev = before ? before->prev : block->last;
-    *(op->prev ? &op->prev->next : &block->first) = op;
-    *(before ? &before->prev : &block->last) = op;
+    link_op(op, block, before && before->pooled ? block->last_pooled->next : before);
     if (tuff_is(op, TUFF_SYMBOL))
         declare_symbol(module, op);
+}
+
+void tuff_pool_op(tuff_module *module, tuff_op *constant, tuff_block *block)
+{
+    tuff_detach_op(constant);
+    link_op(constant, block, block->first);
+    constant->pooled = true;
+    if (!block->last_pooled)
+        block->last_pooled = constant;
+    tuff_map_put(&module->arena, &block->ops_by_attr, constant->slots[0], constant);
 }
 
 void tuff_move_ops(tuff_module *module, tuff_op *first, const tuff_op *end, tuff_block *block,
@@ -335,6 +352,22 @@ tuff_value *tuff_add_argument(tuff_module *module, tuff_block *block, const tuff
     return value;
 }
 
+tuff_values tuff_insert_arguments(tuff_module *module, tuff_block *block, uint32_t place,
+                                  tuff_types types)
+{
+    uint32_t moved = block->argument_count - place;
+    for (uint32_t i = 0; i < types.count; i++)
+        tuff_add_argument(module, block, types.items[i]);
+    tuff_values tail = tuff_values_from(tuff_arguments(block), place);
+    tuff_values turned =
+        tuff_joined_values(module, tuff_values_from(tail, moved), (tuff_values){tail.items, moved});
+    for (uint32_t i = 0; i < turned.count; i++) {
+        block->arguments[place + i] = turned.items[i];
+        turned.items[i]->index = place + i;
+    }
+    return (tuff_values){turned.items, types.count};
+}
+
 tuff_value *tuff_add_result(tuff_module *module, tuff_op *op, const tuff_type *type)
 {
     tuff_value *value =
@@ -396,7 +429,7 @@ static uint32_t number_inside(const tuff_op *op, uint32_t next)
 void tuff_number_values(tuff_module *module, const tuff_op *op)
 {
     module->value_count = number_inside(op, 0);
-    module->numbered = op == module->root ? NULL : op;
+    module->numbered_part = op == module->root ? NULL : op;
 }
 
 uint32_t tuff_number_blocks(const tuff_region *region)

@@ -29,12 +29,13 @@ struct tuff_block {
     tuff_region *region;
     tuff_block *prev, *next;
     tuff_op *first, *last;
+    tuff_op *last_pooled; /* of the shared constants, which come before all else; or NULL */
     tuff_value **arguments;
     uint32_t argument_count, argument_capacity;
     uint32_t number; /* its place in the region, after tuff_number_blocks */
     /* Its symbols by name, and its shared constants by value. It is told of each op that comes,
      * and of none that leaves, so an entry counts only while it is still true. */
-    tuff_map index;
+    tuff_map ops_by_attr;
 };
 
 struct tuff_region {
@@ -290,8 +291,11 @@ tuff_value *tuff_new_placeholder(tuff_module *module, const tuff_type *type);
 
 /* Changing. */
 
-/* Puts `op` before `before`, or last if that is NULL, taking it from where it was. */
+/* Puts `op` before `before`, or last if that is NULL, taking it from where it was. It goes no
+ * earlier than the end of the shared constants, which stay ahead of whatever may use them. */
 void tuff_place_op(tuff_module *module, tuff_op *op, tuff_block *block, tuff_op *before);
+/* Makes a constant one of the block's shared ones. */
+void tuff_pool_op(tuff_module *module, tuff_op *constant, tuff_block *block);
 /* Moves the ops from `first` up to but not including `end` (NULL: all the rest). */
 void tuff_move_ops(tuff_module *module, tuff_op *first, const tuff_op *end, tuff_block *block,
                    tuff_op *before);
@@ -315,6 +319,9 @@ void tuff_replace_uses(tuff_value *old, tuff_value *value);
 void tuff_replace_op(tuff_op *op, tuff_values values);
 
 tuff_value *tuff_add_argument(tuff_module *module, tuff_block *block, const tuff_type *type);
+/* Puts new arguments, one of each type, before argument `place`. */
+tuff_values tuff_insert_arguments(tuff_module *module, tuff_block *block, uint32_t place,
+                                  tuff_types types);
 tuff_value *tuff_add_result(tuff_module *module, tuff_op *op, const tuff_type *type);
 /* A new list of them, in which old ones may stay, and new ones are placeholders. Those that are
  * left out must lose their uses. */
@@ -336,6 +343,12 @@ static inline tuff_value *tuff_mapped(const tuff_map *map, tuff_value *value)
 
 /* Gives the values inside `op` the ids from 0, and sets module->value_count. */
 void tuff_number_values(tuff_module *module, const tuff_op *op);
+/* Whether the values inside `op` have distinct ids, which are few for its size. */
+static inline bool tuff_is_numbered(const tuff_module *module, const tuff_op *op)
+{
+    return module->numbered_part ? op == module->numbered_part : op == module->root;
+}
+
 uint32_t tuff_number_blocks(const tuff_region *region);
 
 /* Errors at an op. The first two put "'name' op " before the message. */

@@ -223,7 +223,7 @@ const tuff_attr *tuff_find_named(const tuff_op *op, const char *name, size_t siz
 tuff_op *tuff_find_symbol(const tuff_op *table, const tuff_attr *name)
 {
     const tuff_block *body = table->region_count ? tuff_body(table, 0) : NULL;
-    tuff_op *op = body ? tuff_map_get(&body->index, name) : NULL;
+    tuff_op *op = body ? tuff_map_get(&body->ops_by_attr, name) : NULL;
     return op && op->block == body && tuff_get(op, TUFF_KEY_SYM_NAME) == name ? op : NULL;
 }
 

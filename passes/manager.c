@@ -57,7 +57,7 @@ static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t fir
     const tuff_pass_hooks *hooks = plan->hooks;
     const tuff_target *target = tuff_target_of(module, op);
     module->device_index_bits = target->index64 ? 64 : 32;
-    if (op->code != TUFF_GPU_MODULE && op != (module->numbered ? module->numbered : module->root))
+    if (op->code != TUFF_GPU_MODULE && !tuff_is_numbered(module, op))
         tuff_number_values(module, op);
     bool is_on_device = op->code == TUFF_GPU_MODULE || tuff_is_device_code(op->block);
     uint32_t outer_limit = module->value_limit;

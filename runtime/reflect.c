@@ -123,7 +123,8 @@ tuff_status tuff_spirv_find_module(tuff_spirv_code all, const char *entry, tuff_
                      matches ? "several kernels" : "no kernel", entry, names);
 }
 
-/* Ids may be sparse, so a module's bound says little about how many it has. */
+/* Ids may be sparse, so a module's bound says little about how many it has. An id gets its entry,
+ * blank, when it is first asked about. */
 static id_facts *facts(const reader *r, uint32_t id)
 {
     uint32_t capacity = UINT32_C(1) << r->id_bits;
@@ -448,7 +449,9 @@ static tuff_status add_variables(const reader *r, const tuff_allocator *allocato
     instruction in;
     for (size_t at = HEADER_WORDS; at < r->code.count && status == TUFF_OK; at += in.count) {
         in = instruction_at(r->code, at);
-        const id_facts *variable = facts(r, in.op == SpvOpVariable ? word(in, 2) : 0);
+        if (in.op != SpvOpVariable)
+            continue;
+        const id_facts *variable = facts(r, word(in, 2));
         /* Among several kernels, one owns only what it uses. */
         if (variable->at != at || (!variable->is_used && r->entry_count > 1))
             continue;

@@ -105,42 +105,83 @@ static bool write_and_close(int file, const char *data, size_t size)
     return close(file) == 0 && size == 0;
 }
 
-/* Unlike mkstemp, this gives the file the permissions that any new file gets. */
+/* Unlike mkstemp, this gives the file the permissions that any new file gets. Its name is cut where
+ * the suffix could make it too long. */
 static int create_beside(const char *path, char *temporary, size_t capacity)
 {
+    enum { LONGEST_STEM = 200 };
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    int kept = (int)(name - path + tuff_min((int64_t)strlen(name), LONGEST_STEM));
     for (unsigned attempt = 0;; attempt++) {
-        char suffix[48];
-        (void)snprintf(suffix, sizeof suffix, ".%ld-%u.tmp", (long)getpid(), attempt);
-        if (!join(temporary, capacity, path, suffix))
-            return -1;
+        (void)snprintf(temporary, capacity, "%.*s.%ld-%u.tmp", kept, path, (long)getpid(), attempt);
         int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (file >= 0 || errno != EEXIST)
             return file;
     }
 }
 
-bool tuff_system_replace_file(const char *path, const void *data, size_t size)
+static void forget(tuff_staged_file *file)
 {
+    free(file->path);
+    *file = (tuff_staged_file){0};
+}
+
+bool tuff_system_stage_file(tuff_staged_file *file, const char *path, const void *data, size_t size)
+{
+    enum { SUFFIX_CAPACITY = 48 };
+    *file = (tuff_staged_file){0};
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode)) {
         int special = open(path, O_WRONLY | O_CLOEXEC);
         return special >= 0 && write_and_close(special, data, size);
     }
-    char resolved[PATH_CAPACITY], temporary[PATH_CAPACITY];
+    if (!exists && errno == ENAMETOOLONG)
+        return false;
+    char resolved[PATH_CAPACITY];
     if (exists && realpath(path, resolved))
         path = resolved;
-    int file = create_beside(path, temporary, sizeof temporary);
-    if (file < 0)
+    size_t path_size = strlen(path) + 1;
+    file->path = malloc(2 * path_size + SUFFIX_CAPACITY);
+    if (!file->path)
         return false;
+    file->temporary = (char *)memcpy(file->path, path, path_size) + path_size;
+    int written = create_beside(path, file->temporary, path_size + SUFFIX_CAPACITY);
+    if (written < 0) {
+        forget(file);
+        return false;
+    }
     if (exists)
-        fchmod(file, old.st_mode & 0777);
-    if (write_and_close(file, data, size) && rename(temporary, path) == 0)
+        fchmod(written, old.st_mode & 0777);
+    if (write_and_close(written, data, size))
         return true;
-    int reason = errno;
-    unlink(temporary);
-    errno = reason;
+    tuff_system_discard_file(file);
     return false;
+}
+
+bool tuff_system_commit_file(tuff_staged_file *file)
+{
+    if (file->path && rename(file->temporary, file->path) != 0) {
+        tuff_system_discard_file(file);
+        return false;
+    }
+    forget(file);
+    return true;
+}
+
+void tuff_system_discard_file(tuff_staged_file *file)
+{
+    int reason = errno;
+    if (file->path)
+        unlink(file->temporary);
+    forget(file);
+    errno = reason;
+}
+
+bool tuff_system_replace_file(const char *path, const void *data, size_t size)
+{
+    tuff_staged_file file;
+    return tuff_system_stage_file(&file, path, data, size) && tuff_system_commit_file(&file);
 }
 
 void tuff_system_touch(const char *path)

@@ -33,6 +33,17 @@ bool tuff_system_make_directory(const char *path);
  * permissions, a link is followed, and a device or a pipe is simply written to. */
 bool tuff_system_replace_file(const char *path, const void *data, size_t size);
 
+/* The same in two steps, so that several files can all be written before any is replaced. */
+typedef struct tuff_staged_file {
+    char *path, *temporary; /* NULL for a device or a pipe, which has been written to */
+} tuff_staged_file;
+
+bool tuff_system_stage_file(tuff_staged_file *file, const char *path, const void *data,
+                            size_t size);
+/* One of these must follow a stage that succeeded. */
+bool tuff_system_commit_file(tuff_staged_file *file);
+void tuff_system_discard_file(tuff_staged_file *file);
+
 /* Sets a file's time of change to now. */
 void tuff_system_touch(const char *path);
 

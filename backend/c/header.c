@@ -168,6 +168,9 @@ void tuff_c_header_begin(tuff_text *out)
 void tuff_c_header_add(tuff_module *module, const tuff_op *kernel, tuff_binary_module binary,
                        const char *name, tuff_text *out)
 {
+    if (strncmp(name, "tuff_", strlen("tuff_")) == 0)
+        tuff_report_at(module, TUFF_SEVERITY_WARNING, kernel->location,
+                       "the C names of '%s' may clash with tuff's own; give a --c-prefix", name);
     uint64_t hash = tuff_hash(binary.words, binary.word_count * sizeof *binary.words, 0);
     const char *guard = tuff_format(&module->scratch, "TUFF_KERNEL_%s_%016" PRIX64, name, hash);
     tuff_appendf(out, "\n#ifndef %s\n#define %s\n\n", guard, guard);

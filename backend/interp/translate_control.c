@@ -191,7 +191,7 @@ static bool has_own_allocas(const tuff_op *scope)
 /* As translate_region, and frees the allocas that the region makes. */
 static void translate_scope(tuff_translator *tr, const tuff_op *op, region_exit exit)
 {
-    if (!has_own_allocas(op)) {
+    if (!tuff_may_hold(tr->machine->module, TUFF_MEMREF_ALLOCA) || !has_own_allocas(op)) {
         translate_region(tr, op, 0, exit);
         return;
     }

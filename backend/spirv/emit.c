@@ -184,7 +184,7 @@ tuff_binary_module tuff_emit_spirv(tuff_module *module, const tuff_op *kernel)
                       .op = kernel,
                       .id_count = 1};
     module->device_index_bits = e.target->index64 ? 64 : 32;
-    if (module->numbered != kernel)
+    if (!tuff_is_numbered(module, kernel))
         tuff_number_values(module, kernel);
     e.value_ids = TUFF_NEW(e.arena, uint32_t, module->value_count);
     e.signature = tuff_kernel_signature(module, kernel);

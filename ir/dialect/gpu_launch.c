@@ -48,15 +48,10 @@ tuff_value *tuff_add_workgroup_attribution(tuff_module *module, tuff_op *op,
     tuff_context *ctx = module->ctx;
     const tuff_attr *space =
         tuff_enum_attr(ctx, &tuff_address_space_enum, TUFF_GPU_SPACE_WORKGROUP);
+    const tuff_type *type = tuff_memref_type(ctx, element, 1, &length, NULL, space);
+    uint32_t place = first_private(op);
     tuff_value *added =
-        tuff_new_placeholder(module, tuff_memref_type(ctx, element, 1, &length, NULL, space));
-
-    tuff_block *entry = tuff_body(op, 0);
-    uint32_t place = first_private(op), count = entry->argument_count + 1;
-    tuff_value **arguments = TUFF_NEW(&module->scratch, tuff_value *, count);
-    for (uint32_t i = 0; i < count; i++)
-        arguments[i] = i == place ? added : entry->arguments[i - (i > place)];
-    tuff_set_arguments(module, entry, (tuff_values){arguments, count});
+        tuff_insert_arguments(module, tuff_body(op, 0), place, TUFF_TYPES(type)).items[0];
     set_workgroup_count(module, op, place - leading_count(op) + 1);
     return added;
 }

@@ -71,25 +71,17 @@ void tuff_set_argument_attr(tuff_module *module, tuff_op *function, uint32_t i, 
     tuff_set_all_argument_attrs(module, function, dictionaries);
 }
 
-tuff_value *tuff_add_parameter(tuff_module *module, tuff_op *function, const tuff_type *type)
+tuff_values tuff_add_parameters(tuff_module *module, tuff_op *function, tuff_types types)
 {
     const tuff_type *old = type_of_function(function);
     tuff_block *body = tuff_body(function, 0);
-    tuff_value *parameter = tuff_new_placeholder(module, type);
-    tuff_value_list arguments = {0};
-    for (uint32_t i = 0; i <= body->argument_count; i++) {
-        if (i == old->input_count)
-            TUFF_PUSH(&module->scratch, &arguments, parameter);
-        if (i < body->argument_count)
-            TUFF_PUSH(&module->scratch, &arguments, body->arguments[i]);
-    }
-    tuff_set_arguments(module, body, TUFF_VALUES_IN(arguments));
-
-    tuff_types inputs = tuff_types_of(module, (tuff_values){body->arguments, old->input_count + 1});
+    tuff_values added = tuff_insert_arguments(module, body, old->input_count, types);
+    tuff_types inputs =
+        tuff_types_of(module, (tuff_values){body->arguments, old->input_count + types.count});
     const tuff_type *wider = tuff_function_type(module->ctx, inputs, tuff_outputs_of(old));
     tuff_set(function, TUFF_KEY_FUNCTION_TYPE, tuff_attr_for_type(module->ctx, wider));
     tuff_set_all_argument_attrs(module, function, tuff_all_argument_attrs(module, function));
-    return parameter;
+    return added;
 }
 
 static const tuff_attr *own_target(const tuff_op *op)

@@ -19,8 +19,8 @@ void tuff_set_argument_attr(tuff_module *module, tuff_op *function, uint32_t i, 
 const tuff_attr **tuff_all_argument_attrs(tuff_module *module, const tuff_op *function);
 void tuff_set_all_argument_attrs(tuff_module *module, tuff_op *function,
                                  const tuff_attr **dictionaries);
-/* Adds a parameter after the last, and so before a gpu.func's attributions. */
-tuff_value *tuff_add_parameter(tuff_module *module, tuff_op *function, const tuff_type *type);
+/* Adds parameters after the last, and so before a gpu.func's attributions. */
+tuff_values tuff_add_parameters(tuff_module *module, tuff_op *function, tuff_types types);
 
 #define TUFF_TARGET_ATTR "tuff.target"
 

@@ -189,7 +189,8 @@ static bool is_basic(const tuff_type *type)
            type->kind == TUFF_TYPE_SPIRV_POINTER;
 }
 
-/* Most ops are. One on constants is not, since it may hide a constant of a type that is lacking. */
+/* Most ops are. One that may be on constants is not: folding it can rid a later op of a type that
+ * the target lacks. */
 static bool is_plainly_legal(const tuff_op *op)
 {
     if (rules[op->code].expand || rules[op->code].formula || op->region_count != 0)

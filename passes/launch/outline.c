@@ -135,9 +135,11 @@ static tuff_op *make_module(outliner *o, tuff_op *launch)
     tuff_op *function = launch;
     while (tuff_parent(function) != container)
         function = tuff_parent(function);
-    const char *stem =
-        tuff_format(b->scratch, "%s_kernel",
-                    tuff_is(function, TUFF_SYMBOL) ? tuff_symbol_name(function) : "launch");
+    enum { LONGEST_NAME = 1000 }; /* every symbol of every kernel repeats it */
+    const tuff_attr *own =
+        tuff_is(function, TUFF_SYMBOL) ? tuff_get(function, TUFF_KEY_SYM_NAME) : NULL;
+    const char *stem = tuff_format(b->scratch, "%s_kernel",
+                                   own && own->count <= LONGEST_NAME ? own->text : "launch");
     stem = chosen_name(launch, TUFF_KEY_MODULE, chosen_name(launch, TUFF_KEY_FUNCTION, stem));
     const tuff_attr *name = tuff_fresh_name(b->module, container, stem);
 

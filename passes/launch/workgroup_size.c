@@ -170,7 +170,7 @@ static void pass_at_run_time(tuff_builder *b, const variant *v, uint32_t extent)
 {
     bool is_bytes = extent == SHARED_BYTES;
     const tuff_type *type = tuff_scalar_type(b->ctx, is_bytes ? TUFF_I32 : TUFF_INDEX);
-    uint32_t number = tuff_add_parameter(b->module, v->kernel, type)->index;
+    uint32_t number = tuff_add_parameters(b->module, v->kernel, TUFF_TYPES(type)).items[0]->index;
     tuff_set_argument_attr(
         b->module, v->kernel, number, is_bytes ? TUFF_SHARED_BYTES_ATTR : TUFF_WORKGROUP_SIZE_ATTR,
         is_bytes ? tuff_unit_attr(b->ctx) : tuff_int_attr(b->ctx, TUFF_I32, extent));

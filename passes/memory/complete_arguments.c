@@ -50,12 +50,28 @@ static tuff_op_list reachable_symbols(tuff_builder *b, tuff_op *kernel)
     return reached;
 }
 
-static bool is_passed(const tuff_op *kernel, const tuff_attr *name)
+static const tuff_attr *reference_to(tuff_context *ctx, const tuff_op *symbol)
 {
-    bool passed = false;
-    for (uint32_t i = 0; i < tuff_leading_arguments(kernel).count; i++)
-        passed |= tuff_argument_attr(kernel, i, TUFF_STANDS_FOR_ATTR) == name;
-    return passed;
+    return tuff_symbol_attr(ctx, NULL, tuff_get(symbol, TUFF_KEY_SYM_NAME));
+}
+
+/* Those that the kernel needs as buffers, and is not passed yet. */
+static tuff_op_list globals_to_pass(tuff_builder *b, tuff_op *kernel)
+{
+    tuff_map passed = {0};
+    for (uint32_t i = 0; i < tuff_leading_arguments(kernel).count; i++) {
+        const tuff_attr *name = tuff_argument_attr(kernel, i, TUFF_STANDS_FOR_ATTR);
+        if (name)
+            tuff_map_put(b->scratch, &passed, name, kernel);
+    }
+    tuff_op_list reached = reachable_symbols(b, kernel), globals = {0};
+    for (uint32_t i = 0; i < reached.count; i++) {
+        tuff_op *op = reached.items[i];
+        if (op->code == TUFF_MEMREF_GLOBAL && needs_buffer(op) &&
+            !tuff_map_get(&passed, reference_to(b->ctx, op)))
+            TUFF_PUSH(b->scratch, &globals, op);
+    }
+    return globals;
 }
 
 /* All the kernels of a gpu.module share one copy, which stands just before that module. */
@@ -71,28 +87,42 @@ static const tuff_attr *host_copy_of(tuff_builder *b, const tuff_op *global, tuf
         tuff_place_op(b->module, copy, device->block, device);
         tuff_map_put(b->scratch, copies, global, copy);
     }
-    return tuff_symbol_attr(b->ctx, NULL, tuff_get(copy, TUFF_KEY_SYM_NAME));
+    return reference_to(b->ctx, copy);
 }
 
-static void pass_global(tuff_builder *b, const tuff_launches *launches, const tuff_op *global,
-                        tuff_map *copies)
+static void add_parameters(tuff_builder *b, tuff_op *kernel, tuff_op_list globals)
 {
-    const tuff_attr *name = tuff_symbol_attr(b->ctx, NULL, tuff_get(global, TUFF_KEY_SYM_NAME));
-    if (is_passed(launches->kernel, name))
+    tuff_type_list types = {0};
+    for (uint32_t i = 0; i < globals.count; i++)
+        TUFF_PUSH(b->scratch, &types, tuff_get(globals.items[i], TUFF_KEY_TYPE)->type);
+    tuff_values parameters = tuff_add_parameters(b->module, kernel, TUFF_TYPES_IN(types));
+    const tuff_attr **attrs = tuff_all_argument_attrs(b->module, kernel);
+    for (uint32_t i = 0; i < globals.count; i++)
+        attrs[parameters.items[i]->index] = tuff_dictionary_with(
+            b->ctx, NULL, TUFF_STANDS_FOR_ATTR, reference_to(b->ctx, globals.items[i]));
+    tuff_set_all_argument_attrs(b->module, kernel, attrs);
+}
+
+static void pass_globals(tuff_builder *b, const tuff_launches *launches, tuff_map *copies)
+{
+    tuff_op_list globals = globals_to_pass(b, launches->kernel);
+    if (globals.count == 0)
         return;
-    const tuff_type *type = tuff_get(global, TUFF_KEY_TYPE)->type;
-    const tuff_value *parameter = tuff_add_parameter(b->module, launches->kernel, type);
-    tuff_set_argument_attr(b->module, launches->kernel, parameter->index, TUFF_STANDS_FOR_ATTR,
-                           name);
-    const tuff_draft draft = {TUFF_MEMREF_GET_GLOBAL, .results = TUFF_TYPES(type),
-                              .attrs = {{TUFF_KEY_NAME, host_copy_of(b, global, copies)}}};
-    for (uint32_t i = 0; i < launches->ops.count; i++) {
-        tuff_op *launch = launches->ops.items[i];
+    add_parameters(b, launches->kernel, globals);
+    tuff_value **memrefs = TUFF_NEW(b->scratch, tuff_value *, globals.count);
+    for (uint32_t k = 0; k < launches->ops.count; k++) {
+        tuff_op *launch = launches->ops.items[k];
         tuff_before(b, launch);
-        tuff_value *memref = tuff_compute(b, &draft);
+        for (uint32_t i = 0; i < globals.count; i++) {
+            const tuff_op *global = globals.items[i];
+            const tuff_draft draft = {TUFF_MEMREF_GET_GLOBAL,
+                                      .results = TUFF_TYPES(tuff_get(global, TUFF_KEY_TYPE)->type),
+                                      .attrs = {{TUFF_KEY_NAME, host_copy_of(b, global, copies)}}};
+            memrefs[i] = tuff_compute(b, &draft);
+        }
         tuff_values old = tuff_group_values(b->module, launch, TUFF_LAUNCH_ARGUMENTS);
         tuff_set_group(b->module, launch, TUFF_LAUNCH_ARGUMENTS,
-                       tuff_joined_values(b->module, old, TUFF_VALUES(memref)));
+                       tuff_joined_values(b->module, old, (tuff_values){memrefs, globals.count}));
     }
 }
 
@@ -188,11 +218,8 @@ static void complete_arguments(tuff_builder *b, tuff_op *root, const tuff_pass_u
         for (uint32_t k = 0; k < parameters.count; k++)
             if (parameters.items[k]->type->kind == TUFF_TYPE_UNRANKED_MEMREF)
                 give_rank(b, launches, parameters.items[k]);
-        tuff_op_list reached =
-            has_globals ? reachable_symbols(b, launches->kernel) : (tuff_op_list){0};
-        for (uint32_t k = 0; k < reached.count; k++)
-            if (reached.items[k]->code == TUFF_MEMREF_GLOBAL && needs_buffer(reached.items[k]))
-                pass_global(b, launches, reached.items[k], &copies);
+        if (has_globals)
+            pass_globals(b, launches, &copies);
     }
 }
 

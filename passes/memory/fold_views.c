@@ -360,6 +360,16 @@ static void check_lifetimes(folder *f, const access *carried)
     }
 }
 
+static bool allocates_in_a_loop(const tuff_view_folder *views)
+{
+    for (uint32_t i = 0; i < views->roots.count; i++) {
+        const tuff_op *allocation = views->roots.items[i].allocation;
+        if (allocation && tuff_enclosing_with(allocation, TUFF_LOOP))
+            return true;
+    }
+    return false;
+}
+
 static bool inline_scope(tuff_builder *b, tuff_op *op, void *data)
 {
     (void)data;
@@ -414,8 +424,9 @@ static void fold_views(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *us
     for (uint32_t i = 0; i < users.count; i++)
         visit(&f, users.items[i]);
 
-    for (uint32_t i = 0; i < f.carried.count; i++)
-        check_lifetimes(&f, &f.carried.items[i]);
+    if (allocates_in_a_loop(&f.views))
+        for (uint32_t i = 0; i < f.carried.count; i++)
+            check_lifetimes(&f, &f.carried.items[i]);
     for (uint32_t i = 0; i < f.accesses.count; i++)
         attach_to_root(&f, &f.accesses.items[i]);
     for (uint32_t i = f.replaced.count; i-- > 0;)

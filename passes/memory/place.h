@@ -32,6 +32,8 @@ typedef struct tuff_view_folder {
     bool has_shifts, has_descriptors; /* whether control flow must carry them */
     tuff_map seams;                   /* the casts that tuff_carry_places made */
     tuff_map choices;                 /* what tuff_possible_roots has found */
+    tuff_map last_search;             /* the root for which it last came to each value */
+    tuff_value_list pending;          /* in that search */
 } tuff_view_folder;
 
 /* Roots. These move the cursor. */

@@ -142,27 +142,39 @@ static void add_sources(tuff_arena *arena, const tuff_value *value, tuff_value_l
     }
 }
 
+/* The constants that a root may be, and their numbers. */
+typedef struct choice {
+    tuff_value_list constants;
+    tuff_int_list numbers;
+} choice;
+
+/* An earlier answer stands in for all that lies behind its root, so a chain is walked once. */
 const tuff_int_list *tuff_possible_roots(tuff_view_folder *f, tuff_value *root)
 {
     tuff_arena *arena = f->b->scratch;
-    tuff_int_list *numbers = tuff_map_get(&f->choices, root);
-    if (numbers)
-        return numbers;
-    numbers = TUFF_NEW(arena, tuff_int_list, 1);
-    tuff_map seen = {0};
-    tuff_value_list pending = {0};
-    TUFF_PUSH(arena, &pending, root);
-    while (pending.count > 0) {
-        tuff_value *value = pending.items[--pending.count];
-        if (tuff_map_get(&seen, value))
+    choice *found = tuff_map_get(&f->choices, root);
+    if (found)
+        return &found->numbers;
+    found = TUFF_NEW(arena, choice, 1);
+    TUFF_PUSH(arena, &f->pending, root);
+    while (f->pending.count > 0) {
+        tuff_value *value = f->pending.items[--f->pending.count];
+        if (tuff_map_get(&f->last_search, value) == root)
             continue;
-        tuff_map_put(arena, &seen, value, value);
+        tuff_map_put(arena, &f->last_search, value, root);
+        const choice *known = tuff_map_get(&f->choices, value);
         int64_t number;
-        if (!tuff_constant_int(value, &number))
-            add_sources(arena, value, &pending);
-        else if (number >= 0)
-            TUFF_PUSH(arena, numbers, number);
+        if (tuff_constant_int(value, &number)) {
+            TUFF_PUSH(arena, &found->constants, value);
+            if (number >= 0)
+                TUFF_PUSH(arena, &found->numbers, number);
+        } else if (known) {
+            for (uint32_t i = known->constants.count; i-- > 0;)
+                TUFF_PUSH(arena, &f->pending, known->constants.items[i]);
+        } else {
+            add_sources(arena, value, &f->pending);
+        }
     }
-    tuff_map_put(arena, &f->choices, root, numbers);
-    return numbers;
+    tuff_map_put(arena, &f->choices, root, found);
+    return &found->numbers;
 }

@@ -84,14 +84,13 @@ static bool process_input(tuff_driver *driver)
     }
 }
 
-static int write_file(const tuff_driver *driver, const char *path, const tuff_text *contents)
+static int write_file(tuff_driver *driver, const char *path, const tuff_text *contents)
 {
-    if (tuff_system_replace_file(path, contents->bytes, contents->size))
-        return TUFF_EXIT_SUCCESS;
-    return tuff_tool_error(driver->tool, "cannot write '%s': %s", path, strerror(errno));
+    return tuff_add_output(&driver->outputs, path, contents) ? TUFF_EXIT_SUCCESS
+                                                             : TUFF_EXIT_FAILURE;
 }
 
-static int write_directory(const tuff_driver *driver, const char *directory)
+static int write_directory(tuff_driver *driver, const char *directory)
 {
     if (!tuff_system_make_directory(directory))
         return tuff_tool_error(driver->tool, "cannot make the directory '%s': %s", directory,
@@ -103,7 +102,7 @@ static int write_directory(const tuff_driver *driver, const char *directory)
 }
 
 /* Standard output gets the pieces that succeeded, as from mlir-opt. Files get all or nothing. */
-static int write_output(const tuff_driver *driver, bool succeeded)
+static int write_output(tuff_driver *driver, bool succeeded)
 {
     const tuff_opt_settings *s = &driver->settings;
     const tuff_text *output = &driver->output;
@@ -144,14 +143,17 @@ static void run(void *data)
 static int run_in(tuff_context *ctx, const char *tool, int argc, char *const *argv)
 {
     tuff_driver driver = {.tool = tool, .ctx = ctx, .arena = {.heap = &ctx->heap}};
+    driver.outputs = (tuff_outputs){tool, &driver.arena};
     driver.output.arena = &driver.arena;
     driver.pipeline = (tuff_pass_pipeline){ctx, &driver.arena, &tuff_host_of(ctx)->passes};
     invocation call = {&driver, argc, argv, TUFF_EXIT_FAILURE};
     if (tuff_guard(&ctx->heap, run, &call) != TUFF_OK)
         call.exit_status = tuff_tool_error(tool, "out of memory");
+    int exit_status =
+        tuff_finish_outputs(&driver.outputs, tuff_tool_finish(tool, call.exit_status));
     tuff_input_release(&driver.input);
     tuff_arena_release(&driver.arena);
-    return call.exit_status;
+    return exit_status;
 }
 
 int tuff_opt_main(int argc, char *const *argv,
@@ -170,5 +172,5 @@ int tuff_opt_main(int argc, char *const *argv,
                           ? run_in(ctx, tool, argc, argv)
                           : tuff_tool_error(tool, "cannot add its ops and passes");
     tuff_context_destroy(ctx);
-    return tuff_tool_finish(tool, exit_status);
+    return exit_status;
 }

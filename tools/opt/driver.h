@@ -5,6 +5,7 @@
 #include "compiler/pipeline_text.h"
 #include "passes/manager.h"
 #include "tools/input.h"
+#include "tools/outputs.h"
 
 typedef enum tuff_emit { TUFF_EMIT_MLIR, TUFF_EMIT_SPIRV, TUFF_EMIT_ASM, TUFF_EMIT_C } tuff_emit;
 
@@ -54,6 +55,7 @@ typedef struct tuff_driver {
 
     TUFF_LIST(tuff_expectation) expectations;
     bool met_expectations;
+    tuff_outputs outputs;
 } tuff_driver;
 
 /* command_line.c. As tuff_command_parse, returns false if the run ends here. */

@@ -189,11 +189,10 @@ static void pass_zeros(const argument *a, uint32_t input_count)
 
 /* Outputs. */
 
-void tuff_save_file(tuff_module *module, const char *path, const tuff_text *contents)
+void tuff_save_file(tuff_session *session, const char *path, const tuff_text *contents)
 {
-    if (!tuff_system_replace_file(path, contents->bytes, contents->size))
-        tuff_fail_at(module, TUFF_IO_ERROR, (tuff_location){0}, "cannot write '%s': %s", path,
-                     strerror(errno));
+    if (!tuff_add_output(&session->outputs, path, contents))
+        tuff_stop(&session->module, TUFF_IO_ERROR);
 }
 
 static void save(tuff_here here, tuff_datum value, const char *path)
@@ -216,7 +215,7 @@ static void save(tuff_here here, tuff_datum value, const char *path)
     }
     tuff_text file = {.arena = arena};
     tuff_npy_write(&file, &array);
-    tuff_save_file(tuff_module_of(here.thread), path, &file);
+    tuff_save_file(tuff_session_of(here.thread), path, &file);
 }
 
 static void print_result(tuff_here here, tuff_datum value)

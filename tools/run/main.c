@@ -264,13 +264,17 @@ int main(int argc, char **argv)
         session.ctx.report_user = (void *)TUFF_RUN;
         tuff_module_init(&session.module, &session.ctx);
         tuff_machine_init(&session.machine, &session.module, &options);
-        status = run(&session);
+        session.outputs = (tuff_outputs){TUFF_RUN, &session.ctx.arena};
+        status = tuff_tool_finish(TUFF_RUN, run(&session));
+        status = tuff_finish_outputs(&session.outputs, status);
         tuff_machine_release(&session.machine);
         tuff_close_gpu(&session);
         tuff_module_release(&session.module);
         tuff_context_release(&session.ctx);
+    } else {
+        status = tuff_tool_finish(TUFF_RUN, status);
     }
     free(session.settings.inputs);
     free(session.settings.outputs);
-    return tuff_tool_finish(TUFF_RUN, status);
+    return status;
 }

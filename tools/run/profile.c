@@ -116,7 +116,7 @@ void tuff_write_trace(void *data)
                      (double)(span->end_ns - span->start_ns) / 1e3, span->bytes);
     }
     tuff_append(&json, "\n]}\n");
-    tuff_save_file(&session->module, session->settings.trace, &json);
+    tuff_save_file(session, session->settings.trace, &json);
 }
 
 void tuff_release_profile(tuff_profile *profile)

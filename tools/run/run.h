@@ -3,6 +3,7 @@
 #define TUFF_TOOLS_RUN_RUN_H
 
 #include "backend/interp/images.h"
+#include "tools/outputs.h"
 #include "tuff/runtime.h"
 
 #define TUFF_RUN "tuff-run"
@@ -53,6 +54,7 @@ typedef struct tuff_session {
     tuff_machine machine;
     tuff_target native, target;
     tuff_gpu gpu;
+    tuff_outputs outputs;
 } tuff_session;
 
 static inline tuff_session *tuff_session_of(const tuff_thread *t)
@@ -115,6 +117,6 @@ tuff_image_format tuff_runtime_format(const tuff_texel_format *format);
 
 /* Runs the function on the data that the settings name. */
 void tuff_run_entry(tuff_session *session, const tuff_op *function);
-void tuff_save_file(tuff_module *module, const char *path, const tuff_text *contents);
+void tuff_save_file(tuff_session *session, const char *path, const tuff_text *contents);
 
 #endif

@@ -92,6 +92,24 @@ def deep_chain(count: int) -> str:
     return container([kernel([first, *lines, store("%v0", f"%i{count}")])])
 
 
+def many_arrays(count: int) -> str:
+    """Private arrays, and a chain of selects between two of them."""
+    array = "memref<4xi32>"
+    start = (
+        "%p = arith.cmpi ult, %t, %n : index\n"
+        f"%s0 = memref.alloca() : {array}\n%other = memref.alloca() : {array}\n"
+    )
+    lines = (
+        f"%s{i + 1} = arith.select %p, %s{i}, %other : {array}\n"
+        f"memref.store %v{i}, %s{i + 1}[%t] : {array}\n"
+        f"%a{i} = memref.alloca() : {array}\nmemref.store %v{i}, %a{i}[%t] : {array}\n"
+        f"%v{i + 1} = memref.load %a{i}[%n] : {array}\n"
+        for i in range(count)
+    )
+    end = f"%last = memref.load %other[%n] : {array}\n" + store("%last")
+    return container([kernel([start, *lines, end])])
+
+
 def many_launches(count: int) -> str:
     """Half are launches of one kernel, and half have a body to be outlined."""
     launches = (
@@ -117,5 +135,6 @@ GROWING: dict[str, tuple[Callable[[int], str], int]] = {
     "many loops": (many_loops, 2000),
     "many constants and types": (many_constants_and_types, 5000),
     "a deep chain of values": (deep_chain, 20000),
+    "many arrays": (many_arrays, 2000),
     "many launches": (many_launches, 2000),
 }

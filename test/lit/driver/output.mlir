@@ -37,6 +37,16 @@
 // TWINS: error: several kernels are named 'main'; choose one of a::main, b::main
 // NONE: error: there is no kernel named 'mian'
 
+// Nor does one that comes after other files have been written.
+// RUN: mkdir -p %t/some/main_2.spv && echo precious > %t/some/main.spv
+// RUN: not tuff-opt %s --output-dir=%t/some 2>&1 | FileCheck %s --check-prefix=WRITE
+// RUN: grep -x precious %t/some/main.spv && ls %t/some | count 2
+
+// The longest name that a file can have.
+// RUN: tuff-opt %s -o %t/some/$(printf 'x%%.0s' $(seq 255)) && ls %t/some | count 3
+
+// RUN: tuff-opt %s --emit=c --c-prefix=tuff_ 2>&1 | grep "warning: the C names of 'tuff_main' may clash"
+// RUN: not tuff-opt --help 2>&1 > /dev/full | count 1
 // RUN: not tuff-opt %s 2>&1 > /dev/full | FileCheck %s --check-prefix=WRITE
 // RUN: not tuff-opt %s -o %t/no/such/folder 2>&1 | FileCheck %s --check-prefix=WRITE
 // WRITE: tuff-opt: error: cannot write

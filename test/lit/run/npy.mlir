@@ -38,6 +38,10 @@ func.func @scale(%in: memref<?x3xf32>, %factor: f32, %out: memref<?x3xf32>) {
 // RUN: tuff-run %s --entry echo --input %S/Inputs/fortran-3d.npy --input %S/Inputs/flags.npy \
 // RUN:   --input 3.5 --input -128 --output %t.0 --output %t.1 --output %t.2 | grep -x -- -128
 // RUN: cmp %t.0 %S/Inputs/cube.npy && cmp %t.1 %S/Inputs/flags.npy && cmp %t.2 %S/Inputs/scalar.npy
+// RUN: echo precious > %t.0 && not tuff-run %s --entry echo --input %S/Inputs/cube.npy --input %S/Inputs/flags.npy \
+// RUN:   --input 3.5 --input 1 --output %t.0 --output %t.missing/1 2>&1 | grep 'cannot write'
+// RUN: not tuff-run %s --entry echo --input %S/Inputs/cube.npy --input %S/Inputs/flags.npy \
+// RUN:   --input 3.5 --input 1 --output %t.0 > /dev/full && grep -x precious %t.0
 // RUN: not tuff-run %s --entry echo --input %S/Inputs/cube.npy --input %S/Inputs/flags.npy \
 // RUN:   --input 3.5 --input 256 2>&1 | grep "argument 3 of 'echo' is i8: '256' is not such a number"
 func.func @echo(%any: memref<*xi16>, %mask: vector<2xi1>, %x: f32, %n: i8) -> (memref<*xi16>, vector<2xi1>, f32, i8) {
