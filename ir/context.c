@@ -31,14 +31,12 @@ void tuff_module_release(tuff_module *module)
     tuff_arena_release(&module->scratch);
 }
 
-/* Counts lines from the last position that was asked for, since most callers go through a file
- * in order. */
-static void locate_in_source(const tuff_source *source, uint32_t position, tuff_line_cache *cache,
-                             tuff_report *place)
+/* Counts lines from the last that was asked for, since most callers go through a file in order. */
+static void find_line(const tuff_source *source, size_t offset, tuff_line_cache *cache)
 {
-    size_t offset = position - 1 < source->size ? position - 1 : source->size;
-    const char *at = source->text + offset, *end = source->text + source->size;
-    const char *line = source->text + cache->start;
+    if (cache->end != 0 && offset >= cache->start && offset <= cache->end)
+        return;
+    const char *at = source->text + offset, *line = source->text + cache->start;
     while (line > at) {
         line--;
         while (line > source->text && line[-1] != '\n')
@@ -47,13 +45,20 @@ static void locate_in_source(const tuff_source *source, uint32_t position, tuff_
     }
     for (const char *next; (next = memchr(line, '\n', (size_t)(at - line))); line = next + 1)
         cache->lines_before++;
+    const char *newline = memchr(at, '\n', source->size - offset);
     cache->start = (size_t)(line - source->text);
+    cache->end = newline ? (size_t)(newline - source->text) : source->size;
+}
 
+static void locate_in_source(const tuff_source *source, uint32_t position, tuff_line_cache *cache,
+                             tuff_report *place)
+{
+    size_t offset = position - 1 < source->size ? position - 1 : source->size;
+    find_line(source, offset, cache);
+    const char *at = source->text + offset;
+    const char *line = source->text + cache->start, *line_end = source->text + cache->end;
     if (line == source->text && offset >= 3 && memcmp(line, "\xEF\xBB\xBF", 3) == 0)
         line += 3;
-    const char *line_end = memchr(at, '\n', (size_t)(end - at));
-    if (!line_end)
-        line_end = end;
     if (line_end > line && line_end[-1] == '\r')
         line_end--;
     place->file = source->name;

@@ -50,9 +50,9 @@ typedef struct tuff_source {
     uint32_t lines_before; /* in its file, where that was split */
 } tuff_source;
 
-/* The start of some line of the source. */
+/* Some line of the source. */
 typedef struct tuff_line_cache {
-    size_t start;
+    size_t start, end; /* where its newline is, or the end of the text; 0 if that is not known */
     uint32_t lines_before;
 } tuff_line_cache;
 
@@ -81,6 +81,7 @@ struct tuff_module {
     const tuff_op *numbered_part; /* last numbered alone; NULL while no id repeats */
     uint32_t value_limit;         /* of that count, while passes run; else 0 */
     uint32_t device_index_bits;
+    uint32_t spirv_copies; /* kernels and launches, which may each hold SPIR-V; 0 until counted */
     uint64_t opcodes[TUFF_OPCODE_WORDS]; /* a bit for each kind of op that it has ever held */
     tuff_map suffixes;  /* the last that was added to each stem in each symbol table */
     tuff_status status; /* once it is not TUFF_OK, the module can only be released */

@@ -7,6 +7,17 @@
 /* An instruction holds 65535 words; a longer source goes on in others. */
 enum { SOURCE_PIECE_BYTES = 200000, MAX_NAME_BYTES = 1000 };
 
+/* A copy of the text in each of thousands of kernels would grow with the square of the input. */
+static bool has_room_for_source(tuff_module *module)
+{
+    enum { FEW_COPIES = 16, MOST_BYTES = 64 << 20 };
+    if (module->spirv_copies == 0)
+        TUFF_EACH_NESTED_OP (op, module->root)
+            module->spirv_copies += op->code == TUFF_GPU_FUNC || op->code == TUFF_GPU_LAUNCH_FUNC;
+    return module->spirv_copies <= FEW_COPIES ||
+           module->source.size <= MOST_BYTES / module->spirv_copies;
+}
+
 /* Tools show the text that the module carries, since they may run on another machine. */
 static void embed_source(tuff_emitter *e, uint32_t file)
 {
@@ -40,7 +51,8 @@ static TUFF_RARE void emit_line(tuff_emitter *e, const tuff_op *op)
     if (file == 0) {
         file = tuff_remember(e, place.file, tuff_new_id(e));
         tuff_put_string(e, TUFF_SECTION_STRINGS, SpvOpString, file, place.file);
-        if (place.source_line && e->module->source.lines_before == 0)
+        if (place.source_line && e->module->source.lines_before == 0 &&
+            has_room_for_source(e->module))
             embed_source(e, file);
     }
     tuff_put(e, TUFF_SECTION_CODE, SpvOpLine, TUFF_WORDS(file, place.line, place.column));
