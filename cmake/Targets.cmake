@@ -22,11 +22,11 @@ target_compile_options(tuff-options INTERFACE
   -Wno-overlength-strings
   $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation> # messages are cut to fit on purpose
   $<$<BOOL:${TUFF_WERROR}>:-Werror>)
-# GCC would clear each struct of a hundred bytes with a string instruction, which is slow to start.
-include(CheckCCompilerFlag)
-check_c_compiler_flag(-mstringop-strategy=libcall TUFF_HAVE_STRINGOP_STRATEGY)
-if(TUFF_HAVE_STRINGOP_STRATEGY)
-  target_compile_options(tuff-options INTERFACE -mstringop-strategy=libcall)
+# GCC's generic tuning clears each struct of a hundred bytes with a string instruction, which is
+# slow to start. This one uses plain stores, and the code still runs on any x86-64.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
+   AND NOT CMAKE_C_FLAGS MATCHES "-m(arch|tune)")
+  target_compile_options(tuff-options INTERFACE -mtune=skylake)
 endif()
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 

@@ -82,7 +82,8 @@ typedef struct tuff_binder {
 /* The largest power of two, up to TUFF_WIDE_BYTES, that divides `bytes`. */
 static inline uint32_t tuff_alignment_of(uint64_t bytes)
 {
-    return 1U << tuff_trailing_zeros(bytes | TUFF_WIDE_BYTES);
+    uint32_t bounded = (uint32_t)bytes | TUFF_WIDE_BYTES;
+    return bounded & -bounded;
 }
 
 static inline uint32_t tuff_bytes_of(const tuff_type *type)
