@@ -26,6 +26,7 @@ typedef struct trial {
     tuff_context ctx;
     tuff_module module;
     const setting *setting;
+    bool is_watched; /* after each pass, which keeps a gpu.module from being discarded */
     unsigned print_flags;
     char *printed;
     const tuff_op *changed;
@@ -37,6 +38,7 @@ static tuff_status attempt(trial *t, const char *text, size_t size, void (*body)
     tuff_context_init(&t->ctx, NULL);
     tuff_module_init(&t->module, &t->ctx);
     t->ctx.allow_unregistered = true;
+    t->ctx.heap.exact = true; /* so that the sanitizers see each object in an arena */
     t->module.source = (tuff_source){"input", text, size};
     tuff_status status = tuff_try(&t->module, body, t);
     if (status != TUFF_OK && status != TUFF_INVALID && status != TUFF_UNSUPPORTED)
@@ -133,8 +135,9 @@ static void compile(void *data)
     module->flags.target = target;
     read_module(t);
     const tuff_pass_hooks hooks = {true, before_pass, after_pass, t};
-    tuff_settle_kernels(module, &hooks);
-    tuff_compile_kernels(module, tuff_kernels(module, &module->arena), &hooks, validate, t);
+    const tuff_pass_hooks *watch = t->is_watched ? &hooks : NULL;
+    tuff_settle_kernels(module, watch);
+    tuff_compile_kernels(module, tuff_kernels(module, &module->arena), watch, validate, t);
 }
 
 static void lower_for_interpreter(void *data)
@@ -152,8 +155,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (generic) {
         check_round_trips(generic);
         attempt(&(trial){.setting = settings}, text, size, lower_for_interpreter);
-        for (size_t i = 0; i < TUFF_COUNT(settings); i++)
-            attempt(&(trial){.setting = &settings[i]}, text, size, compile);
+        for (const setting *s = settings; s < settings + TUFF_COUNT(settings); s++) {
+            tuff_status status =
+                attempt(&(trial){.setting = s, .is_watched = true}, text, size, compile);
+            if (s == settings && status == TUFF_OK &&
+                attempt(&(trial){.setting = s}, text, size, compile) != TUFF_OK)
+                fuzz_fail("a module compiles only while its passes are watched");
+        }
     }
     free(generic);
     free(text);
