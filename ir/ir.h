@@ -83,8 +83,21 @@ typedef struct tuff_span {
     uint32_t first, count;
 } tuff_span;
 
+/* op->next, for a walk. Ops that were made in a row lie in a row, so it fetches one that is soon to
+ * come: in a module larger than the cache, following links alone waits for memory at each step. */
+static inline tuff_op *tuff_next_op(const tuff_op *op)
+{
+    enum { DISTANCE = 4096, CACHE_LINE_BYTES = 64 };
+    const char *ahead = (const char *)((uintptr_t)op + DISTANCE);
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + CACHE_LINE_BYTES);
+    __builtin_prefetch(ahead + 2 * CACHE_LINE_BYTES);
+    __builtin_prefetch(ahead + 3 * CACHE_LINE_BYTES);
+    return op->next;
+}
+
 /* Walks. The body may not erase the current op or block. */
-#define TUFF_EACH_OP(op, block) for (tuff_op *op = (block)->first; op; op = op->next)
+#define TUFF_EACH_OP(op, block) for (tuff_op *op = (block)->first; op; op = tuff_next_op(op))
 #define TUFF_EACH_BLOCK(block, region) \
     for (tuff_block *block = (region)->first; block; block = block->next)
 #define TUFF_EACH_USE(use, value) for (tuff_use *use = (value)->uses; use; use = use->next)
@@ -99,7 +112,7 @@ tuff_op *tuff_walk_past(const tuff_op *op, const tuff_op *root);
 tuff_op *tuff_walk_across(const tuff_op *op, const tuff_op *root);
 static inline tuff_op *tuff_walk_into(const tuff_op *op, const tuff_op *root)
 {
-    return op->next && op->region_count == 0 && op != root ? op->next : tuff_walk_across(op, root);
+    return op->next && op->region_count == 0 && op != root ? tuff_next_op(op) : tuff_walk_across(op, root);
 }
 
 /* Reading. */

@@ -256,7 +256,8 @@ static void specialize_for_launches(tuff_builder *b, tuff_op *kernel, const tuff
 static void specialize_alone(tuff_builder *b, tuff_op *kernel)
 {
     variant only = {declared_extents(b, kernel), kernel};
-    if (!tuff_get_named(kernel, TUFF_SHARED_BYTES_ATTR))
+    if (tuff_may_hold(b->module, TUFF_GPU_DYNAMIC_SHARED_MEMORY) &&
+        !tuff_get_named(kernel, TUFF_SHARED_BYTES_ATTR))
         TUFF_EACH_NESTED_OP (op, kernel)
             if (op->code == TUFF_GPU_DYNAMIC_SHARED_MEMORY)
                 only.extents.of[SHARED_BYTES] = TUFF_DYNAMIC;
