@@ -13,6 +13,8 @@
 #include "passes/memory/variant.h"
 #include "passes/memory/words.h"
 
+#include <stdlib.h>
+
 typedef struct access {
     tuff_op *op; /* already has its one subscript */
     const tuff_place *place;
@@ -348,6 +350,27 @@ static void attach_to_root(folder *f, const access *a)
     }
 }
 
+static int compare_ages(const void *x, const void *y)
+{
+    uint32_t first = (*(tuff_value *const *)x)->id, second = (*(tuff_value *const *)y)->id;
+    return (first > second) - (first < second);
+}
+
+/* Each search ends at the answers of earlier ones, so the oldest values must be asked about first,
+ * whatever the order of the accesses. */
+static void search_roots_in_order(folder *f)
+{
+    tuff_arena *arena = f->views.b->scratch;
+    tuff_value_list chosen = {0};
+    for (uint32_t i = 0; i < f->accesses.count; i++)
+        if (!f->accesses.items[i].place->flat)
+            TUFF_PUSH(arena, &chosen, f->accesses.items[i].place->root);
+    if (chosen.count > 1)
+        qsort(chosen.items, chosen.count, sizeof(tuff_value *), compare_ages);
+    for (uint32_t i = 0; i < chosen.count; i++)
+        tuff_possible_roots(&f->views, chosen.items[i]);
+}
+
 /* All turns of a loop share the memory of an allocation in it, so none may outlive its turn. */
 static void check_lifetimes(folder *f, const access *carried)
 {
@@ -424,6 +447,7 @@ static void fold_views(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *us
     for (uint32_t i = 0; i < users.count; i++)
         visit(&f, users.items[i]);
 
+    search_roots_in_order(&f);
     if (allocates_in_a_loop(&f.views))
         for (uint32_t i = 0; i < f.carried.count; i++)
             check_lifetimes(&f, &f.carried.items[i]);

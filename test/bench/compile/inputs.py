@@ -93,7 +93,7 @@ def deep_chain(count: int) -> str:
 
 
 def many_arrays(count: int) -> str:
-    """Private arrays, and a chain of selects between two of them."""
+    """Private arrays, and a chain of selects between two of them, used from its far end."""
     array = "memref<4xi32>"
     start = (
         "%p = arith.cmpi ult, %t, %n : index\n"
@@ -101,13 +101,13 @@ def many_arrays(count: int) -> str:
     )
     lines = (
         f"%s{i + 1} = arith.select %p, %s{i}, %other : {array}\n"
-        f"memref.store %v{i}, %s{i + 1}[%t] : {array}\n"
         f"%a{i} = memref.alloca() : {array}\nmemref.store %v{i}, %a{i}[%t] : {array}\n"
         f"%v{i + 1} = memref.load %a{i}[%n] : {array}\n"
         for i in range(count)
     )
+    uses = (f"memref.store %v{i}, %s{i + 1}[%t] : {array}\n" for i in reversed(range(count)))
     end = f"%last = memref.load %other[%n] : {array}\n" + store("%last")
-    return container([kernel([start, *lines, end])])
+    return container([kernel([start, *lines, *uses, end])])
 
 
 def many_launches(count: int) -> str:
