@@ -2,6 +2,7 @@
 #include "tools/options.h"
 
 #include "support/spelling.h"
+#include "support/writer.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -128,6 +129,19 @@ static bool set_flag(const tuff_command *command, const tuff_option *option, con
     return false;
 }
 
+static bool check_choice(const tuff_command *command, const tuff_option *option, const char *value)
+{
+    char list[128];
+    tuff_writer w = {list, sizeof list};
+    for (const char *const *choice = option->choices; *choice; choice++) {
+        if (strcmp(value, *choice) == 0)
+            return true;
+        tuff_writer_add(&w, "%s%s", w.length == 0 ? "" : choice[1] ? ", " : " or ", *choice);
+    }
+    tuff_usage_error(command->name, "--%s is %s, not '%s'", option->name, list, value);
+    return false;
+}
+
 /* `*next` is the argument after this one, and moves on if that is the option's value. */
 static bool take_option(const tuff_command *command, const char *argument, const char *name,
                         char *const **next, char *const *end)
@@ -146,6 +160,8 @@ static bool take_option(const tuff_command *command, const char *argument, const
                          option->name, option->value_name);
         return false;
     }
+    if (option->choices && !check_choice(command, option, value))
+        return false;
     if (option->is_given)
         *option->is_given = true;
     if (option->flag)

@@ -16,7 +16,8 @@ typedef struct tuff_option {
     const char **value; /* the last one given */
     /* Called for each use, with NULL for no value. Returns false after reporting a problem. */
     bool (*take)(void *user, const struct tuff_option *option, const char *value);
-    bool *is_given; /* may be NULL */
+    bool *is_given;             /* may be NULL */
+    const char *const *choices; /* the only values that it takes, ending with NULL; may be NULL */
 } tuff_option;
 
 typedef struct tuff_command {

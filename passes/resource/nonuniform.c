@@ -12,7 +12,9 @@
  * The waterfall follows LLPC's steps: trace each index to its source, share equal sources, and
  * redo the way from there to the descriptor inside the loop. The walk goes on into a new section,
  * where the choices that were dealt with are settled, so it ends. */
+#include "passes/resource/nonuniform.h"
 #include "ir/dialect/gpu.h"
+
 #include "ir/dialect/spirv.h"
 #include "ir/kernel/descriptor.h"
 #include "passes/pass.h"
@@ -25,8 +27,8 @@
  * and a copy of a settled choice would not be known as one. */
 typedef enum strategy { PLAIN, NATIVE, WATERFALL, COUNTED, SWITCH, STRATEGY_COUNT } strategy;
 
-static const char *const strategy_names[STRATEGY_COUNT] = {"auto", "native", "waterfall", "counted",
-                                                           "switch"};
+const char *const tuff_nonuniform_strategies[STRATEGY_COUNT + 1] = {"auto", "native", "waterfall",
+                                                                    "counted", "switch"};
 
 enum {
     MAX_CHOICES = 2,     /* of one access: an image and a sampler */
@@ -118,8 +120,8 @@ static void require_capability(const lowering *l, const tuff_op *choice, SpvCapa
 static void require_strategy(const lowering *l, const tuff_op *choice, strategy how)
 {
     const tuff_descriptor_kind *kind = tuff_indexed_descriptors(choice);
-    const char *what =
-        tuff_format(l->b->scratch, "the %s strategy on %s", strategy_names[how], kind->name);
+    const char *what = tuff_format(l->b->scratch, "the %s strategy on %s",
+                                   tuff_nonuniform_strategies[how], kind->name);
     if (how != SWITCH)
         require_capability(l, choice, kind->dynamic_indexing, what);
     if (how == NATIVE)
@@ -586,7 +588,7 @@ static strategy forced_strategy(tuff_builder *b, const tuff_pass_use *use)
     if (!name)
         name = b->module->flags.nonuniform;
     for (int how = 0; how < STRATEGY_COUNT; how++)
-        if (!name || strcmp(name, strategy_names[how]) == 0)
+        if (!name || strcmp(name, tuff_nonuniform_strategies[how]) == 0)
             return (strategy)how;
     tuff_fail_at(b->module, TUFF_INVALID, (tuff_location){0},
                  "unknown strategy '%s'; it is one of auto, native, waterfall, counted and switch",

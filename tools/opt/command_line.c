@@ -1,9 +1,16 @@
 /* tuff-opt's options, with one for each pass, and the rules for combining them. */
+#include "passes/resource/nonuniform.h"
 #include "tools/opt/driver.h"
 #include "tools/options.h"
 
 #include <stdio.h>
 #include <string.h>
+
+static const char *const emit_kinds[] = {[TUFF_EMIT_MLIR] = "mlir",
+                                         [TUFF_EMIT_SPIRV] = "spirv",
+                                         [TUFF_EMIT_ASM] = "spirv-asm",
+                                         [TUFF_EMIT_C] = "c",
+                                         NULL};
 
 static const char synopsis[] =
     "[FILE|-] [--PASS...] [OPTION...]\n\n"
@@ -53,7 +60,8 @@ static option_list list_options(choices *c)
     /* clang-format off */
     const tuff_option fixed[] = {
         {.help = "Output:"},
-        {"emit", "KIND", "mlir (the default), or compile to spirv, spirv-asm or c", .value = &c->emit},
+        {"emit", "KIND", "mlir (the default), or compile to spirv, spirv-asm or c", .value = &c->emit,
+         .choices = emit_kinds},
         {"o", "FILE", "Write to FILE, and only if all goes well", .value = &s->output},
         {"output-dir", "DIR", "Write a file for each kernel", .value = &s->output_directory},
         {"kernel", "NAME", "Emit this kernel: NAME or MODULE::NAME", .value = &s->kernel},
@@ -68,7 +76,8 @@ static option_list list_options(choices *c)
         {"O0", NULL, "Do not optimise", &s->flags.skip_optimizer},
         {"fast-math", NULL, "Let floats be reassociated, fused and approximated", &s->flags.fast_math},
         {"g", NULL, "Put names and source lines in the SPIR-V", &s->flags.debug_info},
-        {"nonuniform", "STRATEGY", "Force one way to index descriptor arrays", .value = &s->flags.nonuniform},
+        {"nonuniform", "STRATEGY", "Force one way to index descriptor arrays", .value = &s->flags.nonuniform,
+         .choices = tuff_nonuniform_strategies},
         {"allow-unregistered-dialect", NULL, "Keep ops of unknown dialects", &driver->ctx->allow_unregistered},
 
         {.help = "Looking inside:"},
@@ -104,19 +113,12 @@ static option_list list_options(choices *c)
     return options;
 }
 
-static const char *choose_emit(tuff_driver *driver, const char *kind)
+static tuff_emit emit_named(const char *kind)
 {
-    static const char *const kinds[] = {[TUFF_EMIT_MLIR] = "mlir",
-                                        [TUFF_EMIT_SPIRV] = "spirv",
-                                        [TUFF_EMIT_ASM] = "spirv-asm",
-                                        [TUFF_EMIT_C] = "c"};
-    for (tuff_emit emit = 0; emit < TUFF_COUNT(kinds); emit++) {
-        if (strcmp(kind, kinds[emit]) == 0) {
-            driver->settings.emit = emit;
-            return NULL;
-        }
-    }
-    return tuff_format(&driver->arena, "--emit is mlir, spirv, spirv-asm or c, not '%s'", kind);
+    tuff_emit emit = 0;
+    while (strcmp(kind, emit_kinds[emit]) != 0)
+        emit++;
+    return emit;
 }
 
 static bool is_identifier(const char *text)
@@ -183,8 +185,8 @@ bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, in
         return false;
 
     *exit_status = TUFF_EXIT_USAGE;
-    const char *emit = c.emit ? c.emit : s->output_directory ? "spirv" : "mlir";
-    if (!is_fine(driver, choose_emit(driver, emit)) || !is_fine(driver, find_conflict(s)) ||
+    s->emit = c.emit ? emit_named(c.emit) : s->output_directory ? TUFF_EMIT_SPIRV : TUFF_EMIT_MLIR;
+    if (!is_fine(driver, find_conflict(s)) ||
         !is_fine(driver, check_pass_names(driver, s->print_before)) ||
         !is_fine(driver, check_pass_names(driver, s->print_after)))
         return false;

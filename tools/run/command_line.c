@@ -1,5 +1,6 @@
 /* tuff-run's options. */
 #include "backend/interp/launch.h"
+#include "passes/resource/nonuniform.h"
 #include "tools/options.h"
 #include "tools/run/run.h"
 
@@ -67,7 +68,7 @@ bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *
         {"g", NULL, "Put names and source lines in the SPIR-V", &s->flags.debug_info},
         {"fast-math", NULL, "Let floats be reassociated, fused and approximated", &s->flags.fast_math},
         {"nonuniform", "STRATEGY", "Force one way to index descriptor arrays",
-         .value = &s->flags.nonuniform},
+         .value = &s->flags.nonuniform, .choices = tuff_nonuniform_strategies},
         {"offload-parallel-loops", NULL, "Turn the host's parallel loops into launches", &s->offload},
 
         {.help = "Finding faults and measuring"},
