@@ -110,7 +110,7 @@ static tuff_block *constant_pool(tuff_block *block)
 static tuff_op *pooled_constant(const tuff_block *pool, const tuff_attr *value)
 {
     tuff_op *op = tuff_map_get(&pool->ops_by_attr, value);
-    return op && op->pooled && op->slots[0] == value ? op : NULL;
+    return op && op->block == pool && op->pooled && op->slots[0] == value ? op : NULL;
 }
 
 tuff_value *tuff_const(tuff_builder *b, const tuff_attr *value)

@@ -203,11 +203,9 @@ static void make_ids(tuff_builder *b, const tuff_op *launch, tuff_map *inside)
 static void move_body(tuff_builder *b, tuff_op *launch, tuff_op *kernel, const tuff_map *inside)
 {
     tuff_block *entry = tuff_body(launch, 0);
-    TUFF_EACH_NESTED_OP (op, launch) {
-        op->pooled = false;
+    TUFF_EACH_NESTED_OP (op, launch)
         for (uint32_t i = 0; i < op->operand_count; i++)
             tuff_set_operand(op, i, tuff_mapped(inside, tuff_operand(op, i)));
-    }
     tuff_move_ops(b->module, entry->first, NULL, b->cursor.block, NULL);
     tuff_erase_block(entry);
     tuff_move_blocks(&launch->regions[0], &kernel->regions[0]);

@@ -13,8 +13,8 @@
  * redo the way from there to the descriptor inside the loop. The walk goes on into a new section,
  * where the choices that were dealt with are settled, so it ends. */
 #include "passes/resource/nonuniform.h"
-#include "ir/dialect/gpu.h"
 
+#include "ir/dialect/gpu.h"
 #include "ir/dialect/spirv.h"
 #include "ir/kernel/descriptor.h"
 #include "passes/pass.h"

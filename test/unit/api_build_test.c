@@ -230,6 +230,26 @@ START_TEST(rewrites_a_clone_and_leaves_the_original)
 }
 END_TEST
 
+START_TEST(a_moved_constant_is_not_shared_with_its_old_function)
+{
+    api_fixture f = parse("func.func @to(%x: i32) -> i32 {\n  return %x : i32\n}\n"
+                          "func.func @from() -> i32 {\n"
+                          "  %c = arith.constant 7 : i32\n  return %c : i32\n}\n");
+    ck_assert_int_eq(tuff_module_run_passes(f.module, "canonicalize", NULL), TUFF_OK);
+    tuff_op *seven = find(f, "arith.constant"), *new_user = find(f, "func.return");
+    tuff_value *value = tuff_op_result(seven, 0);
+    tuff_builder_move_before(f.b, tuff_op_next(seven));
+    tuff_value_replace_uses(f.b, value, tuff_op_result(tuff_op_clone(f.b, seven), 0));
+    tuff_builder_move_before(f.b, new_user);
+    tuff_op_move(f.b, seven);
+    tuff_op_set_operand(f.b, new_user, 0, value);
+
+    ck_assert_int_eq(tuff_module_run_passes(f.module, "canonicalize", NULL), TUFF_OK);
+    assert_contains(api_print(f), "@from() -> i32 {\n    %c7_i32 = arith.constant 7 : i32");
+    tuff_context_destroy(f.context);
+}
+END_TEST
+
 static void tag_op(void *user, tuff_builder *b, tuff_op *op)
 {
     ++*(int *)user;
@@ -289,6 +309,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, converts_between_all_number_types, 0, TUFF_SCALAR_COUNT);
     tcase_add_test(tests, inspects_ops);
     tcase_add_test(tests, rewrites_a_clone_and_leaves_the_original);
+    tcase_add_test(tests, a_moved_constant_is_not_shared_with_its_old_function);
     tcase_add_test(tests, runs_an_embedders_pass_beside_ours);
     tcase_add_test(tests, hands_diagnostics_to_a_callback);
 }
