@@ -103,7 +103,7 @@ static const char *copy_piece(tuff_parser *p, const char *at, tuff_text *text)
         return copy_name(p, at, text);
     bool is_arrow = at[0] == '-' && at[1] == '>';
     end = *at == '"' ? tuff_skip_string(p, at) : at + 1 + is_arrow;
-    while (tuff_char_is(*end, TUFF_CHAR_WORD))
+    while (tuff_char_is(*at, TUFF_CHAR_WORD) && tuff_char_is(*end, TUFF_CHAR_WORD))
         end++;
     tuff_append_bytes(text, at, (size_t)(end - at));
     return end;
