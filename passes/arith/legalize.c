@@ -189,8 +189,7 @@ static bool is_basic(const tuff_type *type)
            type->kind == TUFF_TYPE_SPIRV_POINTER;
 }
 
-/* Most ops are. One that may be on constants is not: folding it can rid a later op of a type that
- * the target lacks. */
+/* Most ops are. */
 static bool is_plainly_legal(const tuff_op *op)
 {
     if (rules[op->code].expand || rules[op->code].formula || op->region_count != 0)
@@ -201,7 +200,7 @@ static bool is_plainly_legal(const tuff_op *op)
     for (uint32_t i = 0; i < op->result_count; i++)
         if (!is_basic(op->results[i]->type))
             return false;
-    return op->operand_count == 0 || !tuff_constant_of(tuff_operand(op, 0));
+    return true;
 }
 
 static bool promote(tuff_builder *b, tuff_op *op, promotion when)
@@ -215,13 +214,16 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
 {
     (void)data;
     /* A constant is checked at its uses, which say more about where it came from. */
-    if (tuff_is(op, TUFF_CONSTANT) || is_plainly_legal(op))
+    if (tuff_is(op, TUFF_CONSTANT))
         return false;
+    /* Even a legal op is folded, which can rid a later one of a type that the target lacks. */
     tuff_value *folded[TUFF_MAX_FOLDED];
     if (op->info->eval && tuff_fold(b, op, folded)) {
         tuff_replace_op(op, (tuff_values){folded, op->result_count});
         return true;
     }
+    if (is_plainly_legal(op))
+        return false;
     bool scalars = check_types(b, op);
     if (op->region_count != 0)
         return tuff_widen_carried_values(b, op);
