@@ -7,7 +7,6 @@
 #include "ir/dialect/memref.h"
 #include "ir/dialect/vector.h"
 
-/* The least or the greatest of at least one value. */
 /* The results of one of the op's maps, whose inputs start at that operand. */
 static tuff_values apply_map(tuff_builder *b, const tuff_op *op, tuff_key key, uint32_t first)
 {
@@ -16,33 +15,60 @@ static tuff_values apply_map(tuff_builder *b, const tuff_op *op, tuff_key key, u
     return tuff_expand_affine_map(b, map, tuff_span_values(b->module, op, inputs));
 }
 
-/* Upstream verifies less of these than of the vector.load or vector.store that they become. */
-static void check_vector_access(tuff_builder *b, const tuff_op *op, const tuff_type *memref)
+static tuff_values subscripts_of_lane(tuff_builder *b, tuff_values first, const tuff_type *vector,
+                                      int64_t lane)
 {
-    const tuff_type *vector = (op->result_count > 0 ? tuff_result(op) : tuff_operand(op, 0))->type;
-    if (vector->rank > memref->rank)
-        tuff_unsupported(b->module, op, "needs a memref of at least its vector's rank");
-    if (tuff_element_count(vector) > 1 && !tuff_has_unit_stride(memref))
-        tuff_unsupported(b->module, op,
-                         "needs a memref whose last stride is 1; use a vector.transfer op");
+    tuff_value **subscripts = TUFF_NEW(b->scratch, tuff_value *, first.count);
+    for (uint32_t i = first.count, axis = vector->rank; i-- > 0;) {
+        int64_t size = axis > 0 ? vector->sizes[--axis] : 1;
+        subscripts[i] = tuff_binary_int(b, TUFF_ARITH_ADDI, first.items[i], lane % size);
+        lane /= size;
+    }
+    return (tuff_values){subscripts, first.count};
+}
+
+/* vector.load and vector.store need a last stride of 1. With any other, each lane goes alone. */
+static tuff_value *load_vector(tuff_builder *b, const tuff_type *type, tuff_value *memref,
+                               tuff_values first)
+{
+    if (tuff_has_unit_stride(memref->type))
+        return tuff_vector_load(b, type, memref, first);
+    tuff_value_list lanes = {0};
+    for (int64_t i = 0; i < tuff_element_count(type); i++) {
+        tuff_value *lane = tuff_memref_load(b, memref, subscripts_of_lane(b, first, type, i));
+        TUFF_PUSH(b->scratch, &lanes, lane);
+    }
+    return tuff_from_lanes(b, type, TUFF_VALUES_IN(lanes));
+}
+
+static void store_vector(tuff_builder *b, tuff_value *vector, tuff_value *memref, tuff_values first)
+{
+    if (tuff_has_unit_stride(memref->type)) {
+        tuff_vector_store(b, vector, memref, first);
+        return;
+    }
+    tuff_values lanes = tuff_to_lanes(b, vector);
+    for (uint32_t i = 0; i < lanes.count; i++)
+        tuff_memref_store(b, lanes.items[i], memref, subscripts_of_lane(b, first, vector->type, i));
 }
 
 static void lower_access(tuff_builder *b, tuff_op *op)
 {
     uint32_t position = tuff_affine_memref_operand(op->code);
     tuff_value *memref = tuff_operand(op, position);
-    if (op->code == TUFF_AFFINE_VECTOR_LOAD || op->code == TUFF_AFFINE_VECTOR_STORE)
-        check_vector_access(b, op, memref->type);
+    tuff_value *moved = op->result_count > 0 ? tuff_result(op) : tuff_operand(op, 0);
+    bool is_vector = op->code == TUFF_AFFINE_VECTOR_LOAD || op->code == TUFF_AFFINE_VECTOR_STORE;
+    if (is_vector && moved->type->rank > memref->type->rank) /* which upstream does not verify */
+        tuff_unsupported(b->module, op, "needs a memref of at least its vector's rank");
     tuff_values indices = apply_map(b, op, TUFF_KEY_MAP, position + 1);
     if (op->code == TUFF_AFFINE_LOAD)
-        tuff_replace_uses(tuff_result(op), tuff_memref_load(b, memref, indices));
+        tuff_replace_uses(moved, tuff_memref_load(b, memref, indices));
     else if (op->code == TUFF_AFFINE_VECTOR_LOAD)
-        tuff_replace_uses(tuff_result(op),
-                          tuff_vector_load(b, tuff_result(op)->type, memref, indices));
+        tuff_replace_uses(moved, load_vector(b, moved->type, memref, indices));
     else if (op->code == TUFF_AFFINE_STORE)
-        tuff_memref_store(b, tuff_operand(op, 0), memref, indices);
+        tuff_memref_store(b, moved, memref, indices);
     else
-        tuff_vector_store(b, tuff_operand(op, 0), memref, indices);
+        store_vector(b, moved, memref, indices);
     tuff_erase_op(op);
 }
 

@@ -46,13 +46,6 @@ func.func @zero(%n: index) -> index {
 }
 
 // -----
-func.func @spaced(%m: memref<8xf32, strided<[2]>>) -> vector<2xf32> {
-  // expected-error @below {{needs a memref whose last stride is 1}}
-  %v = affine.vector_load %m[0] : memref<8xf32, strided<[2]>>, vector<2xf32>
-  return %v : vector<2xf32>
-}
-
-// -----
 func.func @deeper(%m: memref<8xf32>, %v: vector<2x2xf32>) {
   // expected-error @below {{needs a memref of at least its vector's rank}}
   affine.vector_store %v, %m[0] : memref<8xf32>, vector<2x2xf32>
