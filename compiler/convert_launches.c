@@ -7,8 +7,8 @@
 #include "passes/pass.h"
 
 typedef struct conversion {
-    tuff_map blobs;   /* a kernel to its SPIR-V, as a string attribute */
-    tuff_map callees; /* a symbol table and a function type to a declaration */
+    tuff_map blobs;        /* a kernel to its SPIR-V, as a string attribute */
+    tuff_pair_map callees; /* a symbol table and a function type to a declaration */
 } conversion;
 
 static const tuff_attr *blob_of(tuff_builder *b, conversion *state, const tuff_op *kernel)

@@ -147,7 +147,7 @@ static void advance(tuff_module *module, uint32_t end, const char *options,
 }
 
 /* Of the passes on the whole module with which the pipeline begins. */
-static uint32_t opening_count(void)
+static uint32_t module_pass_count(void)
 {
     uint32_t count = 0;
     while (standard[count]->scope == TUFF_ON_MODULE)
@@ -158,14 +158,14 @@ static uint32_t opening_count(void)
 void tuff_settle_kernels(tuff_module *module, const tuff_pass_hooks *hooks)
 {
     tuff_pass_use uses[STANDARD_COUNT];
-    tuff_pass_plan plan = plan_for(module, 0, opening_count(), uses, hooks);
+    tuff_pass_plan plan = plan_for(module, 0, module_pass_count(), uses, hooks);
     tuff_run_passes(module, &plan);
 }
 
 void tuff_lower_gpu_module(tuff_module *module, tuff_op *gpu_module, const tuff_pass_hooks *hooks)
 {
     tuff_pass_use uses[STANDARD_COUNT];
-    tuff_pass_plan plan = plan_for(module, opening_count(), STANDARD_COUNT - 1, uses, hooks);
+    tuff_pass_plan plan = plan_for(module, module_pass_count(), STANDARD_COUNT - 1, uses, hooks);
     tuff_run_passes_in(module, &plan, gpu_module);
 }
 

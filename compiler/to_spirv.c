@@ -17,7 +17,7 @@ static tuff_op *outermost_gpu_module(const tuff_op *kernel)
 static void discard(tuff_module *module, tuff_op *gpu_module, tuff_arena_mark before)
 {
     tuff_detach_op(gpu_module);
-    module->suffixes = (tuff_map){0};
+    module->suffixes = (tuff_pair_map){0};
     tuff_arena_restore(&module->arena, before);
 }
 

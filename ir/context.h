@@ -81,10 +81,10 @@ struct tuff_module {
     const tuff_op *numbered_part; /* last numbered alone; NULL while no id repeats */
     uint32_t value_limit;         /* of that count, while passes run; else 0 */
     uint32_t device_index_bits;
-    uint32_t spirv_copies; /* kernels and launches, which may each hold SPIR-V; 0 until counted */
+    uint32_t spirv_holders; /* kernels and launches, which may each hold SPIR-V; 0 until counted */
     uint64_t opcodes[TUFF_OPCODE_WORDS]; /* a bit for each kind of op that it has ever held */
-    tuff_map suffixes;  /* the last that was added to each stem in each symbol table */
-    tuff_status status; /* once it is not TUFF_OK, the module can only be released */
+    tuff_pair_map suffixes; /* the last that was added to each stem in each symbol table */
+    tuff_status status;     /* once it is not TUFF_OK, the module can only be released */
 };
 
 /* These allocate nothing. `allocator` may be NULL. Neither object may move afterwards. */

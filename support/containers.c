@@ -219,19 +219,19 @@ void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, void *value
 }
 
 /* The inner map's own address stands for a second key of NULL. */
-void *tuff_map_get_pair(const tuff_map *map, const void *first, const void *second)
+void *tuff_map_get_pair(const tuff_pair_map *map, const void *first, const void *second)
 {
-    const tuff_map *inner = tuff_map_get(map, first);
+    const tuff_map *inner = tuff_map_get(&map->by_first, first);
     return inner ? tuff_map_get(inner, second ? second : inner) : NULL;
 }
 
-void tuff_map_put_pair(tuff_arena *arena, tuff_map *map, const void *first, const void *second,
+void tuff_map_put_pair(tuff_arena *arena, tuff_pair_map *map, const void *first, const void *second,
                        void *value)
 {
-    tuff_map *inner = tuff_map_get(map, first);
+    tuff_map *inner = tuff_map_get(&map->by_first, first);
     if (!inner) {
         inner = TUFF_NEW(arena, tuff_map, 1);
-        tuff_map_put(arena, map, first, inner);
+        tuff_map_put(arena, &map->by_first, first, inner);
     }
     tuff_map_put(arena, inner, second ? second : inner, value);
 }

@@ -87,9 +87,13 @@ typedef struct tuff_map {
 void *tuff_map_get(const tuff_map *map, const void *key);
 void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, void *value);
 
-/* A map may have pairs for keys instead, as a map of maps. */
-void *tuff_map_get_pair(const tuff_map *map, const void *first, const void *second);
-void tuff_map_put_pair(tuff_arena *arena, tuff_map *map, const void *first, const void *second,
+/* A map whose keys are pairs of addresses, of which the second may be NULL. */
+typedef struct tuff_pair_map {
+    tuff_map by_first; /* to a map by the second */
+} tuff_pair_map;
+
+void *tuff_map_get_pair(const tuff_pair_map *map, const void *first, const void *second);
+void tuff_map_put_pair(tuff_arena *arena, tuff_pair_map *map, const void *first, const void *second,
                        void *value);
 
 #endif

@@ -86,7 +86,7 @@ tuff_allocation *tuff_find_owned(const tuff_thread *t, tuff_lifetime owner, cons
     return allocation;
 }
 
-void tuff_own(tuff_here here, tuff_allocation *allocation, const void *key)
+void tuff_add_owned(tuff_here here, tuff_allocation *allocation, const void *key)
 {
     tuff_simulation *launch = here.thread->launch;
     allocation->key = key;
@@ -112,7 +112,7 @@ static void dynamic_shared_memory(tuff_thread *t, const tuff_site *site)
     tuff_allocation *allocation = tuff_find_owned(t, TUFF_FOR_WORKGROUP, t->launch);
     if (!allocation) {
         allocation = tuff_allocate_bytes(here, t->launch->shared_bytes, NULL, TUFF_FOR_WORKGROUP);
-        tuff_own(here, allocation, t->launch);
+        tuff_add_owned(here, allocation, t->launch);
     }
     tuff_descriptor *memref = tuff_descriptor_of(tuff_output_at(t, site, 0));
     *memref = (tuff_descriptor){allocation->handle, .rank = 1};

@@ -52,7 +52,7 @@ const char *tuff_show_thread(tuff_arena *arena, const tuff_simulation *launch, u
 
 /* The memory that the thread's workgroup, or the thread itself, has for `key`. NULL at first. */
 tuff_allocation *tuff_find_owned(const tuff_thread *t, tuff_lifetime owner, const void *key);
-void tuff_own(tuff_here here, tuff_allocation *allocation, const void *key);
+void tuff_add_owned(tuff_here here, tuff_allocation *allocation, const void *key);
 
 /* check.c. The first gives the launch->checker that the others need. */
 

@@ -82,16 +82,16 @@ typedef struct tuff_device_calls {
 } tuff_device_calls;
 
 /* The world outside. Its functions run under the module's guard, and fail as the compiler does. */
-typedef struct tuff_outside {
+typedef struct tuff_machine_host {
     void *user;
     void (*write)(void *user, const tuff_site *site, const char *text, size_t size);
     /* Sets `act`, and perhaps `detail`, for a call of a function that has no body; or fails. */
     void (*link)(void *user, const tuff_op *function, tuff_site *call);
     const tuff_device_calls *device; /* NULL if there is none */
-} tuff_outside;
+} tuff_machine_host;
 
 typedef struct tuff_machine_options {
-    tuff_outside host;
+    tuff_machine_host host;
     uint32_t subgroup_size; /* 0: what a kernel or its target pins, or else 32 */
     bool check;             /* look for races, reads of unwritten memory and index overflow */
 } tuff_machine_options;

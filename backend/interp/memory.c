@@ -46,7 +46,7 @@ tuff_allocation *tuff_allocate_bytes(tuff_here here, uint64_t size, const tuff_t
 
 void tuff_free_allocation(tuff_machine *machine, tuff_allocation *allocation, const tuff_op *at)
 {
-    const tuff_outside *host = &machine->options.host;
+    const tuff_machine_host *host = &machine->options.host;
     if (allocation->on_device)
         host->device->destroy(host->user, allocation);
     free(allocation->history);
@@ -126,14 +126,14 @@ static tuff_extent grown(tuff_extent old, tuff_extent wanted, uint64_t step, uin
 
 /* Transfers. */
 
-static const tuff_outside *host_of(tuff_here here)
+static const tuff_machine_host *host_of(tuff_here here)
 {
     return &here.thread->machine->options.host;
 }
 
 static void download(tuff_here here, tuff_allocation *allocation, tuff_extent extent)
 {
-    const tuff_outside *host = host_of(here);
+    const tuff_machine_host *host = host_of(here);
     if (length_of(extent))
         host->device->download(host->user, here.site, allocation->bytes + extent.begin, allocation,
                                extent);
@@ -201,7 +201,7 @@ static unsigned char *reach_to_replace(tuff_here here, tuff_allocation *allocati
 /* `replaced` is about to be written there. What nobody has written is zero on both sides. */
 static void create_on_device(tuff_here here, tuff_allocation *allocation, tuff_extent replaced)
 {
-    const tuff_outside *host = host_of(here);
+    const tuff_machine_host *host = host_of(here);
     tuff_extent all = all_of(allocation);
     if (allocation->on_device)
         return;
@@ -215,7 +215,7 @@ static void create_on_device(tuff_here here, tuff_allocation *allocation, tuff_e
 
 static void update_device(tuff_here here, tuff_allocation *allocation, tuff_extent replaced)
 {
-    const tuff_outside *host = host_of(here);
+    const tuff_machine_host *host = host_of(here);
     tuff_extent missing = allocation->written;
     create_on_device(here, allocation, replaced);
     if (!covers(replaced, missing))
@@ -254,7 +254,7 @@ static bool replace_on_device(tuff_here here, tuff_allocation *allocation, tuff_
 void tuff_copy_bytes(tuff_here here, tuff_allocation *to, uint64_t to_begin, tuff_allocation *from,
                      tuff_extent extent)
 {
-    const tuff_outside *host = host_of(here);
+    const tuff_machine_host *host = host_of(here);
     tuff_extent target = {to_begin, to_begin + length_of(extent)};
     if (length_of(extent) == 0)
         return;
@@ -286,7 +286,7 @@ void tuff_repeat(unsigned char *bytes, size_t size, const void *pattern, size_t 
 void tuff_fill_bytes(tuff_here here, tuff_allocation *to, tuff_extent extent, const void *pattern,
                      size_t pattern_bytes)
 {
-    const tuff_outside *host = host_of(here);
+    const tuff_machine_host *host = host_of(here);
     if (replace_on_device(here, to, extent, false))
         host->device->fill(host->user, here.site, to, extent, pattern, pattern_bytes);
     else

@@ -66,7 +66,7 @@ static tuff_allocation *use_owned(tuff_here here, tuff_lifetime owner, const voi
         return NULL;
     }
     allocation = tuff_allocate_for(here, memref, owner);
-    tuff_own(here, allocation, key);
+    tuff_add_owned(here, allocation, key);
     return allocation;
 }
 

@@ -211,7 +211,7 @@ static tuff_pointer use_variable(tuff_here here, const tuff_op *variable, const 
     if (!allocation) {
         allocation = tuff_allocate_bytes(here, size, NULL, owner);
         allocation->granule = REGISTER_BYTES;
-        tuff_own(here, allocation, key);
+        tuff_add_owned(here, allocation, key);
     }
     return *tuff_pointer_of(result) = (tuff_pointer){allocation->handle, {0, size}};
 }

@@ -46,7 +46,7 @@ void tuff_append_value(tuff_text *text, tuff_datum value)
 
 void tuff_write_text(const tuff_thread *t, const tuff_site *site, tuff_text *text)
 {
-    const tuff_outside *host = &t->machine->options.host;
+    const tuff_machine_host *host = &t->machine->options.host;
     if (text->size)
         host->write(host->user, site, text->bytes, text->size);
     text->size = 0;

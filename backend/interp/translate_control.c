@@ -434,7 +434,7 @@ static void translate_call(tuff_translator *tr, const tuff_op *op)
     if (tr->routine->is_kernel) {
         translate_device_call(tr, op, callee);
     } else if (!tuff_body(callee, 0)) {
-        const tuff_outside *host = &tr->machine->options.host;
+        const tuff_machine_host *host = &tr->machine->options.host;
         tuff_place_values(tr, op, tuff_results(op));
         tuff_site *site = tuff_site_of(tr, op, NULL);
         host->link(host->user, callee, site);

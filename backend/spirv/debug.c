@@ -11,11 +11,11 @@ enum { SOURCE_PIECE_BYTES = 200000, MAX_NAME_BYTES = 1000 };
 static bool has_room_for_source(tuff_module *module)
 {
     enum { FEW_COPIES = 16, MOST_BYTES = 64 << 20 };
-    if (module->spirv_copies == 0)
+    if (module->spirv_holders == 0)
         TUFF_EACH_NESTED_OP (op, module->root)
-            module->spirv_copies += op->code == TUFF_GPU_FUNC || op->code == TUFF_GPU_LAUNCH_FUNC;
-    return module->spirv_copies <= FEW_COPIES ||
-           module->source.size <= MOST_BYTES / module->spirv_copies;
+            module->spirv_holders += op->code == TUFF_GPU_FUNC || op->code == TUFF_GPU_LAUNCH_FUNC;
+    return module->spirv_holders <= FEW_COPIES ||
+           module->source.size <= MOST_BYTES / module->spirv_holders;
 }
 
 /* Tools show the text that the module carries, since they may run on another machine. */

@@ -56,7 +56,7 @@ void tuff_builder_report(tuff_builder *b, tuff_severity severity, const char *me
     bool is_late_note = message && severity == TUFF_SEVERITY_NOTE;
     if (!is_late_note && !tuff_check_given(b, __func__, message, "the message"))
         return;
-    tuff_report_at(b->module, (tuff_severity)severity, b->location, "%s", message);
+    tuff_report_at(b->module, severity, b->location, "%s", message);
     if (severity == TUFF_SEVERITY_ERROR)
         b->module->status = TUFF_INVALID;
 }

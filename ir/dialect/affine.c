@@ -394,7 +394,7 @@ typedef struct bounds {
     tuff_attr_list results;
     TUFF_LIST(uint64_t) groups;
     tuff_name_list dimensions, symbols;
-    tuff_map positions; /* a name, and one of those two lists, to its expression */
+    tuff_pair_map positions; /* a name, and one of those two lists, to its expression */
 } bounds;
 
 /* The expression for an input of the whole map, which gains it if it is new. */

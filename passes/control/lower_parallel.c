@@ -34,23 +34,23 @@ static void dissolve(tuff_builder *b, tuff_op *op)
     tuff_replace_op(op, tuff_splice_block(b, tuff_body(op, 0), TUFF_NO_VALUES));
 }
 
-static bool may_be_lowered(tuff_opcode code)
+static bool may_have_to_go(tuff_opcode code)
 {
     return code == TUFF_SCF_PARALLEL || code == TUFF_SCF_FORALL ||
            code == TUFF_SCF_EXECUTE_REGION || code == TUFF_MEMREF_ALLOCA_SCOPE;
 }
 
-static bool is_lowered(const tuff_op *op)
+static bool must_go(const tuff_op *op)
 {
     /* On the host a scope gives stack memory back. A kernel's private memory is all static. */
     return op->code == TUFF_MEMREF_ALLOCA_SCOPE ? tuff_is_device_code(op->block)
-                                                : may_be_lowered(op->code);
+                                                : may_have_to_go(op->code);
 }
 
 static bool lower(tuff_builder *b, tuff_op *op, void *data)
 {
     (void)data;
-    if (!is_lowered(op))
+    if (!must_go(op))
         return false;
     if (tuff_is(op, TUFF_LOOP))
         lower_loop(b, op);
@@ -64,6 +64,6 @@ const tuff_pass tuff_pass_lower_parallel_loops = {
     .summary = "Run scf.parallel and scf.forall as plain loops, and dissolve scf.execute_region",
     .scope = TUFF_ON_FUNCTIONS,
     .rewrite = lower,
-    .concerns = may_be_lowered,
-    .removes = is_lowered,
+    .concerns = may_have_to_go,
+    .removes = must_go,
 };

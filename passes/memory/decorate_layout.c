@@ -9,8 +9,8 @@
 typedef struct decorator {
     tuff_builder *b;
     tuff_map plain_types;
-    tuff_map blocks;    /* laid out, by the op that chooses their rules and their type */
-    tuff_map originals; /* of the plain copies of loaded composites */
+    tuff_pair_map blocks; /* laid out, by the op that chooses their rules and their type */
+    tuff_map originals;   /* of the plain copies of loaded composites */
     uint32_t copied_parts;
 } decorator;
 

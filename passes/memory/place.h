@@ -25,8 +25,8 @@ typedef struct tuff_place {
 typedef struct tuff_view_folder {
     tuff_builder *b;
     tuff_op *kernel;
-    tuff_map places;       /* of memref values */
-    tuff_map shared_roots; /* the place of each global, and of dynamic shared memory */
+    tuff_map places;            /* of memref values */
+    tuff_pair_map shared_roots; /* the place of each global, and of dynamic shared memory */
     TUFF_LIST(tuff_root) roots;
     tuff_ranges ranges;
     bool has_shifts, has_descriptors; /* whether control flow must carry them */

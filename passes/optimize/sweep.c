@@ -176,7 +176,7 @@ static bool uses_every_result(const tuff_op *op)
 
 /* Erases the ops whose results are unused, from the last. That leaves nothing dead as long as uses
  * only lead forwards and outwards, so it gives up, with false, where a cycle could be dead. */
-static bool erase_unused(const tuff_region *region)
+static bool sweep_if_acyclic(const tuff_region *region)
 {
     if (region->first != region->last)
         return false;
@@ -190,7 +190,7 @@ static bool erase_unused(const tuff_region *region)
             return false;
         bool does_something = op->result_count > 0;
         for (uint32_t i = 0; i < op->region_count; i++) {
-            if (!erase_unused(&op->regions[i]))
+            if (!sweep_if_acyclic(&op->regions[i]))
                 return false;
             const tuff_block *body = tuff_body(op, i);
             does_something |= body && body->first != body->last;
@@ -203,7 +203,7 @@ static bool erase_unused(const tuff_region *region)
 
 void tuff_sweep_function(tuff_builder *b, tuff_op *function)
 {
-    if (erase_unused(&function->regions[0]))
+    if (sweep_if_acyclic(&function->regions[0]))
         return;
     marker m = {b, function, TUFF_NEW(b->scratch, bool, b->module->value_count)};
     TUFF_EACH_NESTED_OP (op, function) {

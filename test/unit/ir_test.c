@@ -69,7 +69,7 @@ static void grow_containers(void *builder)
     tuff_arena *arena = ((tuff_builder *)builder)->scratch;
     enum { COUNT = 5000 };
     char *keys = tuff_alloc(arena, COUNT + 1, 1);
-    tuff_map map = {0};
+    tuff_pair_map map = {0};
     tuff_int_list list = {0};
     for (int i = 0; i < COUNT; i++) {
         tuff_map_put_pair(arena, &map, keys, keys + i, keys + i + 1);
