@@ -1,6 +1,6 @@
 """Compile speed beside upstream MLIR and shaderc, and how time and memory grow with the input.
 
-Times are the median CPU time, user and system, of a command and all that it starts.
+Times are the CPU time, user and system, of a command and all that it starts.
 """
 
 import argparse
@@ -55,6 +55,12 @@ def take_turns(ours: Command, upstream: Command, turns: int) -> tuple[float, flo
     return statistics.median(own_times), theirs
 
 
+def least_costs(commands: list[Command], turns: int) -> list[Cost]:
+    """The least, since a virtual machine's host may double the cost of a run that takes memory."""
+    rounds = [[measure(command, 1) for command in commands] for _ in range(turns)]
+    return [min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds, strict=True)]
+
+
 def output_of(command: Command) -> list[str]:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
 
@@ -81,13 +87,13 @@ class Bench:
         self.tuff_opt = build / "bin/tuff-opt"
         self.output = folder / "output"
 
-    def write(self, text: str) -> Path:
-        path = self.folder / "input.mlir"
+    def write(self, text: str, name: str = "input") -> Path:
+        path = self.folder / f"{name}.mlir"
         path.write_text(text)
         return path
 
     def write_made(self, make: Callable[[int], str], size: int) -> Path:
-        return self.write(make(size))
+        return self.write(make(size), f"size-{size}")
 
     def to_spirv(self, source: Path) -> Command:
         return [self.tuff_opt, source, "--emit=spirv", "--all-kernels", "-o", self.output]
@@ -139,18 +145,18 @@ class Bench:
         self.text()
         self.interpreter()
 
-    def cost_at(self, make: Callable[[int], str], size: int) -> Cost:
+    def lowering(self, make: Callable[[int], str], size: int) -> Command:
         # A command's peak memory starts from this process's, so another one holds the text.
         with ProcessPoolExecutor(1) as writer:
             source = writer.submit(self.write_made, make, size).result()
         flags = ["--vulkan-pipeline", "--verify-each=false"]
-        return measure([self.tuff_opt, source, *flags, "-o", self.output], 3)
+        return [self.tuff_opt, source, *flags, "-o", self.output]
 
     def growth(self) -> bool:
         print(f"{'Growth':<26} {'size':>6} {'time':>10} {f'at {GROWTH}x':>10} {'time':>7} memory")
         is_linear = True
         for name, (make, size) in inputs.GROWING.items():
-            usual, large = self.cost_at(make, size), self.cost_at(make, GROWTH * size)
+            usual, large = least_costs([self.lowering(make, n) for n in (size, GROWTH * size)], 5)
             time, memory = large.seconds / usual.seconds, large.megabytes / usual.megabytes
             is_linear &= max(time, memory) <= MOST_GROWTH
             print(
