@@ -112,7 +112,8 @@ tuff_op *tuff_walk_past(const tuff_op *op, const tuff_op *root);
 tuff_op *tuff_walk_across(const tuff_op *op, const tuff_op *root);
 static inline tuff_op *tuff_walk_into(const tuff_op *op, const tuff_op *root)
 {
-    return op->next && op->region_count == 0 && op != root ? tuff_next_op(op) : tuff_walk_across(op, root);
+    return op->next && op->region_count == 0 && op != root ? tuff_next_op(op)
+                                                           : tuff_walk_across(op, root);
 }
 
 /* Reading. */

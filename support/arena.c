@@ -9,7 +9,7 @@
 /* The slab holds all that a small kernel needs. Its chunks pass from arena to arena while they are
  * in the cache, and malloc keeps one block this large for the next context, where it would hand
  * many smaller ones back to the system and fault their pages in again. */
-enum { SLAB_BYTES = 256 << 10, SMALL_CHUNK_BYTES = 16 << 10, MEDIUM_CHUNK_BYTES = 192 << 10 };
+enum { SLAB_BYTES = 256 << 10, SMALL_CHUNK_BYTES = 16 << 10 };
 
 struct tuff_chunk {
     tuff_chunk *older;
@@ -91,13 +91,16 @@ static void release_chunk(tuff_arena_heap *heap, tuff_chunk *chunk)
     }
 }
 
-/* An arena that outgrows the slab and one medium chunk takes huge pages: a tenth of one, in small
- * pages, costs as much to fault in. */
+/* Chunks double, so that no arena is mostly empty, until they are huge pages, which are several
+ * times as cheap to fault in. */
 static size_t next_chunk_size(const tuff_arena *arena)
 {
     if (!arena->chunk)
         return SMALL_CHUNK_BYTES;
-    return arena->chunk->size < MEDIUM_CHUNK_BYTES ? MEDIUM_CHUNK_BYTES : TUFF_HUGE_PAGE_BYTES;
+    size_t size = 2 * arena->chunk->size;
+    if (size < arena->expected_bytes)
+        size = tuff_round_up(arena->expected_bytes, SMALL_CHUNK_BYTES);
+    return size < TUFF_HUGE_PAGE_BYTES / 2 ? size : TUFF_HUGE_PAGE_BYTES;
 }
 
 static tuff_chunk *take_chunk(tuff_arena *arena, size_t needed)

@@ -24,6 +24,7 @@ typedef struct tuff_arena {
     tuff_arena_heap *heap;
     tuff_chunk *chunk, *spare;
     char *next, *end;
+    size_t expected_bytes; /* if it is known to come to that much, it skips the smaller chunks */
 } tuff_arena;
 
 typedef struct tuff_arena_mark {

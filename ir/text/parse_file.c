@@ -163,6 +163,8 @@ static void parse_text(tuff_module *module, const char *text, size_t size,
 
 void tuff_parse(tuff_module *module)
 {
+    /* Ops take more room than their text, and so do the attributes that lowering them makes. */
+    module->arena.expected_bytes = module->ctx->arena.expected_bytes = module->source.size;
     parse_text(module, module->source.text, module->source.size, parse_file, &module->root);
 }
 

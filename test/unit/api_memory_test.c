@@ -107,7 +107,23 @@ START_TEST(each_allocation_can_fail)
 }
 END_TEST
 
+START_TEST(small_modules_take_little_memory_however_many)
+{
+    enum { MODULES = 100, MOST_BYTES_EACH = 128 << 10 };
+    faulty_heap heap = {0};
+    tuff_allocator allocator = {allocate, release, &heap};
+    tuff_context_options options = {.size = sizeof options, .allocator = &allocator};
+    tuff_context *context;
+    ck_assert_int_eq(tuff_context_create(&options, &context), TUFF_OK);
+    for (int i = 0; i < MODULES; i++)
+        ck_assert_int_eq(parse_lower_and_print(context), TUFF_OK);
+    ck_assert_uint_lt(heap.live_bytes / MODULES, MOST_BYTES_EACH);
+    tuff_context_destroy(context);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_allocation_can_fail, 0, TUFF_COUNT(scenarios));
+    tcase_add_test(tests, small_modules_take_little_memory_however_many);
 }

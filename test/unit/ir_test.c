@@ -201,10 +201,30 @@ START_TEST(shared_constants_come_before_their_uses)
 }
 END_TEST
 
+static void fill_after_an_odd_guess(void *builder)
+{
+    tuff_arena *arena = ((tuff_builder *)builder)->scratch;
+    arena->heap->exact = false;
+    arena->expected_bytes = 50004;
+    bool stays_inside = true;
+    for (int i = 0; i < 100000; i++) {
+        tuff_alloc(arena, 1, 1);
+        stays_inside &= arena->next <= arena->end;
+    }
+    ck_assert(stays_inside);
+}
+
+START_TEST(an_arena_stays_in_its_chunks_whatever_size_it_expects)
+{
+    check_in_module(fill_after_an_odd_guess);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, an_arena_gives_zeroed_memory_again_after_a_restore);
     tcase_add_test(tests, arenas_that_share_a_slab_do_not_overlap);
+    tcase_add_test(tests, an_arena_stays_in_its_chunks_whatever_size_it_expects);
     tcase_add_test(tests, a_size_that_overflows_jumps_to_the_nearest_guard);
     tcase_add_test(tests, containers_keep_their_contents_as_they_grow);
     tcase_add_test(tests, every_16_bit_float_rounds_to_nearest_even);
