@@ -1,4 +1,4 @@
-/* Conversions to and between floats, each rounded once and as the op says.
+/* Conversions to, from and between floats, each rounded once and as the op says.
  *
  * Where a value must pass through f32 on its way to 16 bits, the first step rounds to odd: it sets
  * the last digit if it loses any, which keeps the second from seeing a tie that is not one. */
@@ -228,4 +228,26 @@ bool tuff_expand_int_to_float(tuff_builder *b, tuff_op *op)
         x = fit_to_f32(b, x, is_signed);
     tuff_value *wide = tuff_cast(b, op->code, x, type->width < 32 ? f32_type(b) : type);
     return tuff_replace(op, tuff_cast(b, TUFF_ARITH_TRUNCF, wide, type));
+}
+
+/* Floats to integers. */
+
+/* From f32 to i64, a word at a time; each step is exact. NVIDIA's compiler (580) can take the last
+ * bit of the direct conversion for 1, whatever it is. */
+bool tuff_expand_float_to_int(tuff_builder *b, tuff_op *op)
+{
+    tuff_value *x = tuff_operand(op, 0);
+    const tuff_type *type = tuff_result(op)->type, *word = tuff_scalar_type(b->ctx, TUFF_I32);
+    if (x->type->width != 32 || type->width != 64)
+        return false;
+    tuff_value *size = f_abs(b, x);
+    tuff_value *upper = f_floor(b, f_mulc(b, size, 0x1p-32));
+    tuff_value *lower = f_sub(b, size, f_mulc(b, upper, 0x1p32));
+    tuff_value *high = tuff_cast(b, TUFF_ARITH_FPTOUI, upper, word);
+    tuff_value *low = tuff_cast(b, TUFF_ARITH_FPTOUI, lower, word);
+    tuff_value *whole = tuff_join_words(b, high, low, type);
+    if (op->code == TUFF_ARITH_FPTOUI)
+        return tuff_replace(op, whole);
+    tuff_value *negated = tuff_binary(b, TUFF_ARITH_SUBI, tuff_const_int(b, type, 0), whole);
+    return tuff_replace(op, tuff_select(b, f_cmpc(b, TUFF_F_OLT, x, 0), negated, whole));
 }

@@ -58,8 +58,8 @@ static const rule rules[TUFF_OPCODE_COUNT] = {
     [TUFF_ARITH_TRUNCF]         = {tuff_expand_truncf, .promotion = NEVER},
     [TUFF_ARITH_SITOFP]         = {tuff_expand_int_to_float, .promotion = NEVER},
     [TUFF_ARITH_UITOFP]         = {tuff_expand_int_to_float, .promotion = NEVER},
-    [TUFF_ARITH_FPTOSI]         = {.promotion = ALWAYS},
-    [TUFF_ARITH_FPTOUI]         = {.promotion = ALWAYS},
+    [TUFF_ARITH_FPTOSI]         = {tuff_expand_float_to_int, .promotion = ALWAYS},
+    [TUFF_ARITH_FPTOUI]         = {tuff_expand_float_to_int, .promotion = ALWAYS},
 
     [TUFF_ARITH_DIVF]           = {.promotion = ALWAYS},
     [TUFF_ARITH_REMF]           = {tuff_expand_remf, .promotion = ALWAYS},

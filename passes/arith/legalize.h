@@ -26,7 +26,8 @@ tuff_expansion tuff_expand_ipowi, tuff_expand_fpowi;
 
 /* conversions.c */
 
-tuff_expansion tuff_expand_extf, tuff_expand_truncf, tuff_expand_int_to_float;
+tuff_expansion tuff_expand_extf, tuff_expand_truncf, tuff_expand_int_to_float,
+    tuff_expand_float_to_int;
 
 /* exact.c */
 
