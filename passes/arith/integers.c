@@ -1,6 +1,45 @@
 /* Integer ops that SPIR-V lacks, or has only for some operands or widths. */
 #include "passes/arith/legalize.h"
 
+static tuff_value *to_i32(tuff_builder *b, tuff_value *x, bool is_signed)
+{
+    return tuff_resize(b, x, tuff_scalar_type(b->ctx, TUFF_I32), is_signed);
+}
+
+/* The last bit. NVIDIA's compiler (580) can take that of a 64-bit value for 1, whatever it is, if
+ * it sees that only that bit is wanted. */
+
+static bool comes_from_64_bits(const tuff_builder *b, const tuff_value *x)
+{
+    if (tuff_made_by(x, TUFF_ARITH_TRUNCI) || tuff_made_by(x, TUFF_ARITH_INDEX_CAST) ||
+        tuff_made_by(x, TUFF_ARITH_INDEX_CASTUI))
+        return tuff_width_at(b, x->type) == 64 ||
+               tuff_width_at(b, tuff_operand(x->op, 0)->type) == 64;
+    return tuff_width_at(b, x->type) == 64;
+}
+
+static tuff_value *hidden_last_bit(tuff_builder *b, tuff_value *x)
+{
+    tuff_value *at_top = tuff_binary_int(b, TUFF_ARITH_SHLI, to_i32(b, x, false), 31);
+    return tuff_resize(b, tuff_binary_int(b, TUFF_ARITH_MINUI, at_top, 1), x->type, false);
+}
+
+/* For x & 1, and for a remainder of x by 2. */
+bool tuff_expand_parity(tuff_builder *b, tuff_op *op)
+{
+    bool is_mask = op->code == TUFF_ARITH_ANDI;
+    uint32_t at = is_mask && tuff_constant_of(tuff_operand(op, 0));
+    tuff_value *x = tuff_operand(op, at);
+    if (!tuff_is_constant_int(tuff_operand(op, 1 - at), is_mask ? 1 : 2) ||
+        !comes_from_64_bits(b, x))
+        return false;
+    tuff_value *bit = hidden_last_bit(b, x);
+    if (op->code != TUFF_ARITH_REMSI)
+        return tuff_replace(op, bit);
+    tuff_value *negated = tuff_binary(b, TUFF_ARITH_SUBI, tuff_const_int(b, x->type, 0), bit);
+    return tuff_replace(op, tuff_select(b, tuff_cmpi_int(b, TUFF_SLT, x, 0), negated, bit));
+}
+
 /* Division. */
 
 /* OpSRem gives poison for a negative operand, so a remainder comes from the quotient. */
@@ -12,6 +51,8 @@ static tuff_value *remainder_after(tuff_builder *b, const tuff_op *op, tuff_valu
 
 bool tuff_expand_remsi(tuff_builder *b, tuff_op *op)
 {
+    if (tuff_expand_parity(b, op))
+        return true;
     if (b->target->maintenance8)
         return false;
     tuff_value *quotient =
@@ -86,11 +127,6 @@ static tuff_value *high_product(tuff_builder *b, tuff_value *x, tuff_value *y, t
     return tuff_binary(b, TUFF_ARITH_ADDI, high, tuff_binary_int(b, shift, second, 32));
 }
 
-static tuff_value *to_i32(tuff_builder *b, tuff_value *x, bool is_signed)
-{
-    return tuff_resize(b, x, tuff_scalar_type(b->ctx, TUFF_I32), is_signed);
-}
-
 bool tuff_expand_mul_extended(tuff_builder *b, tuff_op *op)
 {
     tuff_value *x = tuff_operand(op, 0), *y = tuff_operand(op, 1);
@@ -121,11 +157,24 @@ static bool replace_by_count(tuff_builder *b, tuff_op *op, tuff_value *count)
     return tuff_replace(op, tuff_resize(b, count, tuff_result(op)->type, false));
 }
 
+/* NVIDIA's compiler (580) can count bits above those of a narrow value that was extended. Moving
+ * the value to the top of its word leaves it none. */
+static bool count_at_top(tuff_builder *b, tuff_op *op)
+{
+    tuff_value *x = tuff_operand(op, 0);
+    const tuff_op *extension = tuff_made_by(x, TUFF_ARITH_EXTUI);
+    if (!extension)
+        return false;
+    unsigned spare_bits = 32 - tuff_operand(extension, 0)->type->width;
+    tuff_set_operand(op, 0, tuff_binary_int(b, TUFF_ARITH_SHLI, x, spare_bits));
+    return true;
+}
+
 bool tuff_expand_ctpop(tuff_builder *b, tuff_op *op)
 {
     tuff_value *x = tuff_operand(op, 0);
     if (width_of(b, op) == 32)
-        return false;
+        return count_at_top(b, op);
     tuff_value *low = tuff_unary(b, TUFF_MATH_CTPOP, to_i32(b, x, false));
     tuff_value *high = tuff_unary(b, TUFF_MATH_CTPOP, high_word(b, x));
     return replace_by_count(b, op, tuff_binary(b, TUFF_ARITH_ADDI, low, high));

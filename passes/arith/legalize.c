@@ -36,6 +36,8 @@ static tuff_expansion expand_tan, expand_log10;
 /* clang-format off */
 #define FORMULA(function, ...) {.promotion = ALWAYS, .formula = function, .symmetry = __VA_ARGS__}
 static const rule rules[TUFF_OPCODE_COUNT] = {
+    [TUFF_ARITH_ANDI]           = {tuff_expand_parity},
+    [TUFF_ARITH_REMUI]          = {tuff_expand_parity},
     [TUFF_ARITH_REMSI]          = {tuff_expand_remsi},
     [TUFF_ARITH_CEILDIVSI]      = {tuff_expand_rounded_division},
     [TUFF_ARITH_CEILDIVUI]      = {tuff_expand_rounded_division},

@@ -22,7 +22,7 @@ tuff_expansion tuff_widen_carried_values;
 
 tuff_expansion tuff_expand_remsi, tuff_expand_rounded_division, tuff_expand_addui_extended;
 tuff_expansion tuff_expand_mul_extended, tuff_expand_ctpop, tuff_expand_ctlz, tuff_expand_cttz;
-tuff_expansion tuff_expand_ipowi, tuff_expand_fpowi;
+tuff_expansion tuff_expand_ipowi, tuff_expand_fpowi, tuff_expand_parity;
 
 /* conversions.c */
 
