@@ -11,11 +11,10 @@ static tuff_value *to_i32(tuff_builder *b, tuff_value *x, bool is_signed)
 
 static bool comes_from_64_bits(const tuff_builder *b, const tuff_value *x)
 {
-    if (tuff_made_by(x, TUFF_ARITH_TRUNCI) || tuff_made_by(x, TUFF_ARITH_INDEX_CAST) ||
-        tuff_made_by(x, TUFF_ARITH_INDEX_CASTUI))
-        return tuff_width_at(b, x->type) == 64 ||
-               tuff_width_at(b, tuff_operand(x->op, 0)->type) == 64;
-    return tuff_width_at(b, x->type) == 64;
+    bool is_cast = tuff_made_by(x, TUFF_ARITH_TRUNCI) || tuff_made_by(x, TUFF_ARITH_INDEX_CAST) ||
+                   tuff_made_by(x, TUFF_ARITH_INDEX_CASTUI);
+    return tuff_width_at(b, x->type) == 64 ||
+           (is_cast && tuff_width_at(b, tuff_operand(x->op, 0)->type) == 64);
 }
 
 static tuff_value *hidden_last_bit(tuff_builder *b, tuff_value *x)

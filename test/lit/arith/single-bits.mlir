@@ -1,4 +1,4 @@
-// The forms that NVIDIA's driver 580 gets right. programs/arith/single-bits.mlir has the values.
+// Forms that avoid faults of NVIDIA's driver 580. programs/arith/single-bits.mlir has the values.
 
 // RUN: tuff-opt %s --emit=spirv-asm --validate | FileCheck %s --implicit-check-not=OpBitwiseAnd
 

@@ -1,5 +1,5 @@
-// Bit counts of narrow values, and the parity of 64-bit quotients. NVIDIA's driver 580 gets each
-// wrong in its plain form.
+// Bit counts of narrow values, and the parity of 64-bit quotients. NVIDIA's driver 580 can get
+// both wrong in their plain forms.
 memref.global "private" @bytes : memref<4xi8> = dense<[-1, -128, 3, 0]>
 memref.global "private" @shorts : memref<4xi16> = dense<[-1, -32768, 3, 0]>
 
