@@ -160,7 +160,7 @@ static bool take_option(const tuff_command *command, const char *argument, const
                          option->name, option->value_name);
         return false;
     }
-    if (option->choices && !check_choice(command, option, value))
+    if (value && option->choices && !check_choice(command, option, value))
         return false;
     if (option->is_given)
         *option->is_given = true;
