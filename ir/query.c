@@ -252,10 +252,13 @@ const tuff_attr *tuff_fresh_name(tuff_module *module, const tuff_op *table, cons
         suffix = TUFF_NEW(&module->arena, uint32_t, 1);
         tuff_map_put_pair(&module->arena, &module->suffixes, table, name, suffix);
     }
-    do
-        name =
-            tuff_string_attr(module->ctx, tuff_format(&module->scratch, "%s_%u", stem, ++*suffix));
-    while (tuff_find_symbol(table, name));
+    do {
+        tuff_text text = {.arena = &module->scratch};
+        tuff_append(&text, stem);
+        tuff_append(&text, "_");
+        tuff_append_int(&text, ++*suffix);
+        name = tuff_string_attr(module->ctx, text.bytes);
+    } while (tuff_find_symbol(table, name));
     return name;
 }
 
