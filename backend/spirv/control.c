@@ -195,16 +195,21 @@ static void define_as(tuff_emitter *e, tuff_values values, const uint32_t *ids)
         e->value_ids[values.items[i]->id] = ids[i];
 }
 
-/* NVIDIA's compiler (580) miscounts a signed loop whose upper bound less its lower overflows. Only
- * a loop with long steps can get that far, and it is tested by its unsigned distance instead. */
-static bool may_span_half_its_type(const tuff_op *op)
+/* NVIDIA's compiler (580) miscounts two kinds of signed loop that start below zero: one whose upper
+ * bound less its lower overflows, which takes long steps, and one whose upper bound is its step. */
+static bool must_count_from_zero(const tuff_op *op)
 {
     enum { SHORT_STEP = 1 << 12 };
     const tuff_type *type = tuff_for_counter(op)->type;
-    int64_t lower, step;
-    return type->kind == TUFF_TYPE_INTEGER && type->width >= 32 && !tuff_for_is_unsigned(op) &&
-           !(tuff_constant_int(tuff_operand(op, TUFF_LOOP_LOWER), &lower) && lower >= 0) &&
-           !(tuff_constant_int(tuff_operand(op, TUFF_LOOP_STEP), &step) && step <= SHORT_STEP);
+    int64_t lower, upper, step;
+    if (tuff_for_is_unsigned(op) ||
+        (tuff_constant_int(tuff_operand(op, TUFF_LOOP_LOWER), &lower) && lower >= 0))
+        return false;
+    bool knows_step = tuff_constant_int(tuff_operand(op, TUFF_LOOP_STEP), &step);
+    if (knows_step && tuff_constant_int(tuff_operand(op, TUFF_LOOP_UPPER), &upper) && upper == step)
+        return true;
+    return type->kind == TUFF_TYPE_INTEGER && type->width >= 32 &&
+           (!knows_step || step > SHORT_STEP);
 }
 
 static uint32_t emit_span(tuff_emitter *e, const tuff_op *op, uint32_t lower, uint32_t upper)
@@ -221,21 +226,24 @@ static void emit_for(tuff_emitter *e, const tuff_op *op)
     tuff_values arguments = tuff_arguments(tuff_body(op, 0));
     uint32_t *operands = operand_ids(e, op);
     uint32_t lower = operands[0], upper = operands[1], step = operands[2];
-    uint32_t span = may_span_half_its_type(op) ? emit_span(e, op, lower, upper) : 0;
-    operands[2] = lower; /* the counter's first value, next to those that are carried */
+    const tuff_value *variable = arguments.items[0];
+    bool from_zero = must_count_from_zero(op);
+    if (from_zero)
+        upper = emit_span(e, op, lower, upper);
+    /* The counter's first value goes next to those that are carried. */
+    operands[2] = from_zero ? tuff_scalar_constant_id(e, variable->type, 0) : lower;
     loop at = begin_loop(e, arguments, operands + 2);
 
-    uint32_t counter = tuff_value_id(e, arguments.items[0]), body = tuff_new_id(e);
-    uint32_t type = tuff_type_id(e, arguments.items[0]->type);
-    uint32_t goes_on;
-    if (span != 0)
-        goes_on = tuff_emit_cmpi(
-            e, TUFF_ULT, tuff_put_value(e, SpvOpISub, type, TUFF_WORDS(counter, lower)), span);
-    else
-        goes_on = tuff_emit_cmpi(e, tuff_for_is_unsigned(op) ? TUFF_ULT : TUFF_SLT, counter, upper);
+    uint32_t counter = tuff_value_id(e, variable), body = tuff_new_id(e);
+    uint32_t type = tuff_type_id(e, variable->type);
+    bool is_unsigned = from_zero || tuff_for_is_unsigned(op);
+    uint32_t goes_on = tuff_emit_cmpi(e, is_unsigned ? TUFF_ULT : TUFF_SLT, counter, upper);
     declare_loop(e, &at);
     branch_if(e, goes_on, body, at.merge);
     begin_block(e, body);
+    if (from_zero)
+        tuff_define_value(e, variable,
+                          tuff_put_value(e, SpvOpIAdd, type, TUFF_WORDS(counter, lower)));
     const uint32_t *yielded = emit_region(e, op, 0);
 
     continue_in(e, at.latch);

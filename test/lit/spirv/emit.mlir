@@ -5,6 +5,7 @@
 // RUN: %{asm} --kernel=floats -g | FileCheck %s --check-prefix=DEBUG
 // RUN: %{asm} --kernel=barriers | FileCheck %s --check-prefix=BARRIERS
 // RUN: %{asm} --kernel=flag -O0 | FileCheck %s --check-prefix=FLAG --implicit-check-not='OpPhi %bool'
+// RUN: %{asm} --kernel=up_to_zero -O0 | FileCheck %s --check-prefix=ZERO
 
 gpu.module @kernels {
   // OLD:    ; Version: 1.0
@@ -62,6 +63,19 @@ gpu.module @kernels {
       affine.yield %later : i1
     }
     memref.store %last, %out[] : memref<i1>
+    gpu.return
+  }
+
+  // NVIDIA's compiler can drop the last round if the loop is tested by the counter itself.
+  // ZERO: [[DISTANCE:%[0-9]+]] = OpPhi %uint %uint_0
+  // ZERO: OpULessThan %bool [[DISTANCE]]
+  // ZERO: OpIAdd %uint [[DISTANCE]] %uint_4294967294
+  gpu.func @up_to_zero(%out: memref<i32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %first = arith.constant -2 : i32
+    %one = arith.constant 1 : i32
+    scf.for %i = %first to %one step %one : i32 {
+      memref.store %i, %out[] : memref<i32>
+    }
     gpu.return
   }
 }
