@@ -6,6 +6,11 @@ static tuff_value *to_i32(tuff_builder *b, tuff_value *x, bool is_signed)
     return tuff_resize(b, x, tuff_scalar_type(b->ctx, TUFF_I32), is_signed);
 }
 
+static unsigned width_of(const tuff_builder *b, const tuff_op *op)
+{
+    return tuff_width_at(b, tuff_result(op)->type);
+}
+
 /* The last bit. NVIDIA's compiler (580) can take that of a 64-bit value for 1, whatever it is, if
  * it sees that only that bit is wanted. */
 
@@ -41,21 +46,39 @@ bool tuff_expand_parity(tuff_builder *b, tuff_op *op)
 
 /* Division. */
 
-/* OpSRem gives poison for a negative operand, so a remainder comes from the quotient. */
-static tuff_value *remainder_after(tuff_builder *b, const tuff_op *op, tuff_value *quotient)
+/* Whether it divides 64 bits by a constant that leaves a remainder of 32. */
+static bool has_short_divisor(tuff_builder *b, const tuff_op *op)
 {
-    tuff_value *multiple = tuff_binary(b, TUFF_ARITH_MULI, quotient, tuff_operand(op, 1));
-    return tuff_binary(b, TUFF_ARITH_SUBI, tuff_operand(op, 0), multiple);
+    uint64_t divisor;
+    return width_of(b, op) == 64 && tuff_constant_lanes(b, tuff_operand(op, 1), &divisor) &&
+           divisor != 0 && divisor <= INT32_MAX;
 }
 
-bool tuff_expand_remsi(tuff_builder *b, tuff_op *op)
+/* A short remainder is worked out in 32 bits. That is cheaper, and NVIDIA's compiler (580) now and
+ * then gets the 64-bit difference wrong. */
+static tuff_value *remainder_after(tuff_builder *b, const tuff_op *op, tuff_value *quotient)
+{
+    const tuff_type *type = quotient->type;
+    tuff_value *x = tuff_operand(op, 0), *y = tuff_operand(op, 1);
+    if (has_short_divisor(b, op)) {
+        quotient = to_i32(b, quotient, false);
+        x = to_i32(b, x, false);
+        y = to_i32(b, y, false);
+    }
+    tuff_value *multiple = tuff_binary(b, TUFF_ARITH_MULI, quotient, y);
+    return tuff_resize(b, tuff_binary(b, TUFF_ARITH_SUBI, x, multiple), type, true);
+}
+
+/* Without maintenance8, OpSRem gives poison for a negative operand. */
+bool tuff_expand_remainder(tuff_builder *b, tuff_op *op)
 {
     if (tuff_expand_parity(b, op))
         return true;
-    if (b->target->maintenance8)
+    bool is_signed = op->code == TUFF_ARITH_REMSI;
+    if ((!is_signed || b->target->maintenance8) && !has_short_divisor(b, op))
         return false;
-    tuff_value *quotient =
-        tuff_binary(b, TUFF_ARITH_DIVSI, tuff_operand(op, 0), tuff_operand(op, 1));
+    tuff_value *quotient = tuff_binary(b, is_signed ? TUFF_ARITH_DIVSI : TUFF_ARITH_DIVUI,
+                                       tuff_operand(op, 0), tuff_operand(op, 1));
     return tuff_replace(op, remainder_after(b, op, quotient));
 }
 
@@ -84,11 +107,6 @@ bool tuff_expand_rounded_division(tuff_builder *b, tuff_op *op)
 }
 
 /* Extended results. The instructions are kept for 32 bits, where drivers are used to them. */
-
-static unsigned width_of(const tuff_builder *b, const tuff_op *op)
-{
-    return tuff_width_at(b, tuff_result(op)->type);
-}
 
 static bool replace_both(tuff_op *op, tuff_value *first, tuff_value *second)
 {
@@ -207,6 +225,19 @@ bool tuff_expand_cttz(tuff_builder *b, tuff_op *op)
     tuff_value *below = tuff_binary_int(b, TUFF_ARITH_ADDI, x, -1);
     tuff_value *zeros = tuff_binary(b, TUFF_ARITH_ANDI, below, tuff_not(b, x));
     return replace_by_count(b, op, tuff_unary(b, TUFF_MATH_CTPOP, zeros));
+}
+
+/* A narrow magnitude is the nearer distance to 0 or 2^width. Given SAbs, NVIDIA's compiler (580)
+ * can forget that the least value wraps around to itself. */
+bool tuff_expand_absi(tuff_builder *b, tuff_op *op)
+{
+    unsigned width = width_of(b, op);
+    if (width >= 32)
+        return false;
+    tuff_value *x = to_i32(b, tuff_operand(op, 0), false);
+    tuff_value *negated = tuff_binary(b, TUFF_ARITH_SUBI, tuff_const_i32(b, 1 << width), x);
+    tuff_value *magnitude = tuff_binary(b, TUFF_ARITH_MINUI, x, negated);
+    return tuff_replace(op, tuff_resize(b, magnitude, tuff_result(op)->type, false));
 }
 
 /* Integer powers, by repeated squaring in the order that upstream has. */

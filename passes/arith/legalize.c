@@ -37,14 +37,15 @@ static tuff_expansion expand_tan, expand_log10;
 #define FORMULA(function, ...) {.promotion = ALWAYS, .formula = function, .symmetry = __VA_ARGS__}
 static const rule rules[TUFF_OPCODE_COUNT] = {
     [TUFF_ARITH_ANDI]           = {tuff_expand_parity},
-    [TUFF_ARITH_REMUI]          = {tuff_expand_parity},
-    [TUFF_ARITH_REMSI]          = {tuff_expand_remsi},
+    [TUFF_ARITH_REMUI]          = {tuff_expand_remainder},
+    [TUFF_ARITH_REMSI]          = {tuff_expand_remainder},
     [TUFF_ARITH_CEILDIVSI]      = {tuff_expand_rounded_division},
     [TUFF_ARITH_CEILDIVUI]      = {tuff_expand_rounded_division},
     [TUFF_ARITH_FLOORDIVSI]     = {tuff_expand_rounded_division},
     [TUFF_ARITH_ADDUI_EXTENDED] = {tuff_expand_addui_extended, .promotion = NEVER},
     [TUFF_ARITH_MULSI_EXTENDED] = {tuff_expand_mul_extended, .promotion = NEVER},
     [TUFF_ARITH_MULUI_EXTENDED] = {tuff_expand_mul_extended, .promotion = NEVER},
+    [TUFF_MATH_ABSI]            = {tuff_expand_absi, .promotion = NEVER},
     [TUFF_MATH_CTPOP]           = {tuff_expand_ctpop, .promotion = ALWAYS},
     [TUFF_MATH_CTLZ]            = {tuff_expand_ctlz, .promotion = NEVER},
     [TUFF_MATH_CTTZ]            = {tuff_expand_cttz, .promotion = NEVER},

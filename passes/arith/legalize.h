@@ -20,9 +20,9 @@ tuff_expansion tuff_widen_carried_values;
 
 /* integers.c */
 
-tuff_expansion tuff_expand_remsi, tuff_expand_rounded_division, tuff_expand_addui_extended;
+tuff_expansion tuff_expand_remainder, tuff_expand_rounded_division, tuff_expand_addui_extended;
 tuff_expansion tuff_expand_mul_extended, tuff_expand_ctpop, tuff_expand_ctlz, tuff_expand_cttz;
-tuff_expansion tuff_expand_ipowi, tuff_expand_fpowi, tuff_expand_parity;
+tuff_expansion tuff_expand_ipowi, tuff_expand_fpowi, tuff_expand_parity, tuff_expand_absi;
 
 /* conversions.c */
 

@@ -45,7 +45,6 @@ static bool reads_signed(const tuff_op *op)
     case TUFF_ARITH_MINSI:
     case TUFF_ARITH_MAXSI:
     case TUFF_ARITH_INDEX_CAST:
-    case TUFF_MATH_ABSI:
     case TUFF_MATH_IPOWI:
         return true;
     default:
