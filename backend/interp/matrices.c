@@ -82,6 +82,11 @@ static void multiply_and_add(tuff_thread *t, const tuff_site *site)
     require_all_lanes(t, site);
     tuff_datum result = tuff_output_at(t, site, 0);
     const tuff_type *type = result.type->element;
+    const tuff_type *misfit = tuff_mma_misfit_factor(site->op);
+    if (misfit)
+        tuff_fault(t, site, "cannot add products of '%s' to '%s'",
+                   tuff_show_type(tuff_module_of(t), misfit),
+                   tuff_show_type(tuff_module_of(t), type));
     const uint64_t *a = widened(t, site, tuff_input_at(t, site, 0), type);
     const uint64_t *b = widened(t, site, tuff_input_at(t, site, 1), type);
     const uint64_t *c = tuff_input_at(t, site, 2).bits;

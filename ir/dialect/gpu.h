@@ -63,6 +63,10 @@ tuff_opcode tuff_reduction_combiner(tuff_module *module, const tuff_op *op, tuff
  * with one operand. */
 tuff_opcode tuff_mma_elementwise_op(const tuff_op *op);
 
+/* The element type of a factor of gpu.subgroup_mma_compute that does not widen to that of the sum,
+ * or NULL. Such an op verifies, as upstream, but has no meaning. */
+const tuff_type *tuff_mma_misfit_factor(const tuff_op *op);
+
 /* Checks the uses and sizes of a product's three operands, which must be matrices of that kind. */
 void tuff_verify_matrix_product(tuff_module *module, const tuff_op *op, tuff_type_kind kind);
 

@@ -315,6 +315,19 @@ static void verify_matrix_product(tuff_module *module, const tuff_op *op)
     tuff_verify_matrix_product(module, op, TUFF_TYPE_MMA_MATRIX);
 }
 
+const tuff_type *tuff_mma_misfit_factor(const tuff_op *op)
+{
+    const tuff_type *sum = tuff_result(op)->type->element;
+    for (uint32_t i = 0; i < 2; i++) {
+        const tuff_type *factor = tuff_operand(op, i)->type->element;
+        bool is_alike =
+            factor->kind == TUFF_TYPE_FLOAT ? factor == sum : factor->width == sum->width;
+        if (factor->kind != sum->kind || (!is_alike && factor->width >= sum->width))
+            return factor;
+    }
+    return NULL;
+}
+
 const tuff_shape tuff_gpu_mma_compute_shape = {
     .operands = {{TUFF_ANY}, {TUFF_ANY}, {TUFF_ANY}},
     .results = {{TUFF_SAME_AS, .of = 2}},

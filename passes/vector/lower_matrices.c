@@ -39,13 +39,10 @@ static void check_access(tuff_builder *b, const tuff_op *op)
 
 static void check_product(tuff_builder *b, const tuff_op *op)
 {
-    const tuff_type *sum = tuff_result(op)->type->element;
-    for (uint32_t i = 0; i < 2; i++) {
-        const tuff_type *factor = tuff_operand(op, i)->type->element;
-        if (factor->kind != sum->kind || factor->width > sum->width)
-            tuff_unsupported(b->module, op, "cannot add products of '%s' to '%s'",
-                             tuff_show_type(b->module, factor), tuff_show_type(b->module, sum));
-    }
+    const tuff_type *factor = tuff_mma_misfit_factor(op), *sum = tuff_result(op)->type->element;
+    if (factor)
+        tuff_unsupported(b->module, op, "cannot add products of '%s' to '%s'",
+                         tuff_show_type(b->module, factor), tuff_show_type(b->module, sum));
 }
 
 static void check_op(tuff_builder *b, const tuff_op *op)
