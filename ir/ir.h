@@ -269,6 +269,8 @@ void tuff_set_named(tuff_module *module, tuff_op *op, const char *name, const tu
 tuff_op *tuff_find_symbol(const tuff_op *table, const tuff_attr *name);
 /* Resolves @a or @a::@b in the nearest table around `from`. NULL if nothing has that name. */
 tuff_op *tuff_resolve(const tuff_op *from, const tuff_attr *reference);
+/* The @name by which the ops of its own table refer to it. */
+const tuff_attr *tuff_flat_reference(tuff_context *ctx, const tuff_op *symbol);
 const char *tuff_symbol_name(const tuff_op *op);
 /* `stem`, or else the first of stem_1, stem_2... that the table lacks. */
 const tuff_attr *tuff_fresh_name(tuff_module *module, const tuff_op *table, const char *stem);

@@ -235,6 +235,11 @@ tuff_op *tuff_resolve(const tuff_op *from, const tuff_attr *reference)
     return op;
 }
 
+const tuff_attr *tuff_flat_reference(tuff_context *ctx, const tuff_op *symbol)
+{
+    return tuff_symbol_attr(ctx, NULL, tuff_get(symbol, TUFF_KEY_SYM_NAME));
+}
+
 const char *tuff_symbol_name(const tuff_op *op)
 {
     const tuff_attr *name = tuff_get(op, TUFF_KEY_SYM_NAME);

@@ -40,22 +40,17 @@ static tuff_value *without_operands(tuff_builder *b, tuff_opcode code, const tuf
         tuff_make(b, &(tuff_draft){code, .results = TUFF_TYPES(type), .attrs = {{key, value}}}));
 }
 
-static const tuff_attr *reference_to(tuff_builder *b, const tuff_op *symbol)
-{
-    return tuff_symbol_attr(b->ctx, NULL, tuff_get(symbol, TUFF_KEY_SYM_NAME));
-}
-
 tuff_value *tuff_address_of(tuff_builder *b, const tuff_op *global)
 {
     return without_operands(b, TUFF_SPIRV_MLIR_ADDRESSOF, tuff_get(global, TUFF_KEY_TYPE)->type,
-                            TUFF_KEY_VARIABLE, reference_to(b, global));
+                            TUFF_KEY_VARIABLE, tuff_flat_reference(b->ctx, global));
 }
 
 tuff_value *tuff_reference_of(tuff_builder *b, const tuff_op *spec_constant)
 {
     return without_operands(b, TUFF_SPIRV_MLIR_REFERENCEOF,
                             tuff_get(spec_constant, TUFF_KEY_DEFAULT_VALUE)->type,
-                            TUFF_KEY_SPEC_CONST, reference_to(b, spec_constant));
+                            TUFF_KEY_SPEC_CONST, tuff_flat_reference(b->ctx, spec_constant));
 }
 
 tuff_op *tuff_referenced_symbol(const tuff_op *op)

@@ -50,11 +50,6 @@ static tuff_op_list reachable_symbols(tuff_builder *b, tuff_op *kernel)
     return reached;
 }
 
-static const tuff_attr *reference_to(tuff_context *ctx, const tuff_op *symbol)
-{
-    return tuff_symbol_attr(ctx, NULL, tuff_get(symbol, TUFF_KEY_SYM_NAME));
-}
-
 /* Those that the kernel needs as buffers, and is not passed yet. */
 static tuff_op_list globals_to_pass(tuff_builder *b, tuff_op *kernel)
 {
@@ -68,7 +63,7 @@ static tuff_op_list globals_to_pass(tuff_builder *b, tuff_op *kernel)
     for (uint32_t i = 0; i < reached.count; i++) {
         tuff_op *op = reached.items[i];
         if (op->code == TUFF_MEMREF_GLOBAL && needs_buffer(op) &&
-            !tuff_map_get(&passed, reference_to(b->ctx, op)))
+            !tuff_map_get(&passed, tuff_flat_reference(b->ctx, op)))
             TUFF_PUSH(b->scratch, &globals, op);
     }
     return globals;
@@ -87,7 +82,7 @@ static const tuff_attr *host_copy_of(tuff_builder *b, const tuff_op *global, tuf
         tuff_place_op(b->module, copy, device->block, device);
         tuff_map_put(b->scratch, copies, global, copy);
     }
-    return reference_to(b->ctx, copy);
+    return tuff_flat_reference(b->ctx, copy);
 }
 
 static void add_parameters(tuff_builder *b, tuff_op *kernel, tuff_op_list globals)
@@ -99,7 +94,7 @@ static void add_parameters(tuff_builder *b, tuff_op *kernel, tuff_op_list global
     const tuff_attr **attrs = tuff_all_argument_attrs(b->module, kernel);
     for (uint32_t i = 0; i < globals.count; i++)
         attrs[parameters.items[i]->index] = tuff_dictionary_with(
-            b->ctx, NULL, TUFF_STANDS_FOR_ATTR, reference_to(b->ctx, globals.items[i]));
+            b->ctx, NULL, TUFF_STANDS_FOR_ATTR, tuff_flat_reference(b->ctx, globals.items[i]));
     tuff_set_all_argument_attrs(b->module, kernel, attrs);
 }
 
@@ -109,15 +104,17 @@ static void pass_globals(tuff_builder *b, const tuff_launches *launches, tuff_ma
     if (globals.count == 0)
         return;
     add_parameters(b, launches->kernel, globals);
+    const tuff_attr **names = TUFF_NEW(b->scratch, const tuff_attr *, globals.count);
+    for (uint32_t i = 0; i < globals.count; i++)
+        names[i] = host_copy_of(b, globals.items[i], copies);
     tuff_value **memrefs = TUFF_NEW(b->scratch, tuff_value *, globals.count);
     for (uint32_t k = 0; k < launches->ops.count; k++) {
         tuff_op *launch = launches->ops.items[k];
         tuff_before(b, launch);
         for (uint32_t i = 0; i < globals.count; i++) {
-            const tuff_op *global = globals.items[i];
-            const tuff_draft draft = {TUFF_MEMREF_GET_GLOBAL,
-                                      .results = TUFF_TYPES(tuff_get(global, TUFF_KEY_TYPE)->type),
-                                      .attrs = {{TUFF_KEY_NAME, host_copy_of(b, global, copies)}}};
+            const tuff_type *type = tuff_get(globals.items[i], TUFF_KEY_TYPE)->type;
+            const tuff_draft draft = {TUFF_MEMREF_GET_GLOBAL, .results = TUFF_TYPES(type),
+                                      .attrs = {{TUFF_KEY_NAME, names[i]}}};
             memrefs[i] = tuff_compute(b, &draft);
         }
         tuff_values old = tuff_group_values(b->module, launch, TUFF_LAUNCH_ARGUMENTS);

@@ -252,8 +252,7 @@ static const tuff_attr *describe(tuff_context *ctx, const tuff_attr *attrs,
     if (tuff_is_resource(p)) {
         const tuff_interface_var_abi abi = {p->set, p->binding, TUFF_ABSENT};
         binding = tuff_interface_var_abi_attr(ctx, &abi);
-        global = tuff_symbol_attr(ctx, NULL,
-                                  tuff_get(memory->storages.items[0].global, TUFF_KEY_SYM_NAME));
+        global = tuff_flat_reference(ctx, memory->storages.items[0].global);
     }
     const tuff_entry settings[] = {
         {TUFF_BINDING_ATTR, binding},

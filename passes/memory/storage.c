@@ -190,7 +190,7 @@ static uint64_t declare_local(tuff_binder *binder, tuff_kernel_memory *memory)
     const tuff_kernel_memory *size = is_dynamic ? shared_bytes_argument(binder) : NULL;
     if (size)
         tuff_set_named(b->module, storage.global, TUFF_SIZED_BY,
-                       tuff_symbol_attr(b->ctx, NULL, tuff_get(size->constant, TUFF_KEY_SYM_NAME)));
+                       tuff_flat_reference(b->ctx, size->constant));
     TUFF_PUSH(b->scratch, &memory->storages, storage);
     return bytes;
 }

@@ -11,7 +11,7 @@ tuff_value *tuff_fast_variant(tuff_builder *b, tuff_op *kernel)
         const char *stem = tuff_format(b->scratch, "%s_fast", tuff_symbol_name(kernel));
         flag = tuff_add_spec_constant(b, kernel, stem, TUFF_FAST_SPECIALIZATION,
                                       tuff_bool_attr(b->ctx, false));
-        name = tuff_symbol_attr(b->ctx, NULL, tuff_get(flag, TUFF_KEY_SYM_NAME));
+        name = tuff_flat_reference(b->ctx, flag);
         tuff_set_named(b->module, kernel, TUFF_FAST_VARIANT_ATTR, name);
     }
     return tuff_reference_of(b, flag);

@@ -1,7 +1,6 @@
 /* Runs the entry function on the user's data: each --input is its next argument, and each --output
  * saves a result or else one of its last memref arguments. */
 #include "backend/interp/print.h"
-#include "support/system.h"
 #include "tools/input.h"
 #include "tools/run/npy.h"
 #include "tools/run/run.h"
