@@ -5,8 +5,8 @@
  * that the target's subgroup bits allow. The ops are listed first, so none is lowered twice. */
 #include "ir/dialect/vector.h"
 #include "ir/kernel/spirv_attributes.h"
+#include "passes/analysis/uniformity.h"
 #include "passes/collective/collective.h"
-#include "passes/resource/uniformity.h"
 
 /* A lowering gives the result for one lane of the op's first operand, which may be a vector. */
 typedef tuff_value *lowering(tuff_collective *c, tuff_value *x);

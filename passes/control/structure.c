@@ -12,7 +12,7 @@
 #include "passes/control/control.h"
 
 #include "ir/dialect/cf.h"
-#include "passes/control/loop_forest.h"
+#include "passes/analysis/loop_forest.h"
 
 enum { MAX_ARM_DEPTH = 12 };
 

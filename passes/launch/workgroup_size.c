@@ -7,8 +7,8 @@
 #include "ir/dialect/gpu.h"
 #include "ir/kernel/kernel.h"
 #include "ir/kernel/spirv_attributes.h"
+#include "passes/analysis/launches.h"
 #include "passes/launch/fold_producers.h"
-#include "passes/launch/launches.h"
 
 #include <inttypes.h>
 

@@ -4,8 +4,8 @@
 
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/spirv.h"
-#include "passes/memory/variant.h"
-#include "passes/optimize/ranges.h"
+#include "passes/analysis/ranges.h"
+#include "passes/launch/variant.h"
 #include "passes/pass.h"
 
 enum { TUFF_WORD_BYTES = 4 };

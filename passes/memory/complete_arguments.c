@@ -7,7 +7,7 @@
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
 #include "ir/kernel/interface.h"
-#include "passes/launch/launches.h"
+#include "passes/analysis/launches.h"
 #include "passes/memory/geometry.h"
 #include "passes/pass.h"
 

@@ -10,7 +10,7 @@
 #include "ir/dialect/scf.h"
 #include "ir/dialect/vector.h"
 #include "ir/kernel/kernel.h"
-#include "passes/memory/variant.h"
+#include "passes/launch/variant.h"
 #include "passes/memory/words.h"
 
 #include <stdlib.h>

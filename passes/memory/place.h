@@ -2,8 +2,8 @@
 #ifndef TUFF_PASSES_MEMORY_PLACE_H
 #define TUFF_PASSES_MEMORY_PLACE_H
 
+#include "passes/analysis/ranges.h"
 #include "passes/memory/geometry.h"
-#include "passes/optimize/ranges.h"
 #include "passes/pass.h"
 
 /* Memory that is not a view of other memory. */

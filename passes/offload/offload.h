@@ -2,8 +2,8 @@
 #ifndef TUFF_PASSES_OFFLOAD_OFFLOAD_H
 #define TUFF_PASSES_OFFLOAD_OFFLOAD_H
 
-#include "passes/optimize/alias.h"
-#include "passes/optimize/ranges.h"
+#include "passes/analysis/alias.h"
+#include "passes/analysis/ranges.h"
 #include "passes/pass.h"
 
 enum { TUFF_MAX_OFFLOADED_AXES = 16 };

@@ -3,7 +3,7 @@
  *
  * A clock ticks at each write, and each kind of memory keeps the time of its last. A loop's writes
  * count at its start too, since they come before its next iteration. */
-#include "passes/optimize/alias.h"
+#include "passes/analysis/alias.h"
 #include "passes/pass.h"
 
 #include <string.h>
@@ -25,7 +25,7 @@ typedef struct numbering {
     tuff_table computed, accessed; /* of entries */
     uint64_t clock;
     uint64_t any_write, unknown_write, parameter_write, fence;
-    tuff_map writes; /* the identity of distinct storage, to the time of its last write */
+    tuff_map writes; /* the identity of distinct allocation, to the time of its last write */
 } numbering;
 
 static bool computes_same(const void *item, const void *key)
@@ -113,15 +113,15 @@ static void number_computation(numbering *n, tuff_op *op, const scope *here)
 
 static void note_write(numbering *n, tuff_value *memory)
 {
-    tuff_storage storage = tuff_storage_of(memory);
+    tuff_allocation allocation = tuff_allocation_of(memory);
     n->any_write = ++n->clock;
-    if (storage.kind == TUFF_STORAGE_UNKNOWN) {
+    if (allocation.kind == TUFF_ALLOCATION_UNKNOWN) {
         n->unknown_write = n->clock;
-    } else if (storage.kind == TUFF_STORAGE_PARAMETER) {
+    } else if (allocation.kind == TUFF_ALLOCATION_PARAMETER) {
         n->parameter_write = n->clock;
     } else {
         uint64_t *time = tuff_duplicate(n->b->scratch, &n->clock, sizeof n->clock);
-        tuff_map_put(n->b->scratch, &n->writes, storage.identity, time);
+        tuff_map_put(n->b->scratch, &n->writes, allocation.identity, time);
     }
 }
 
@@ -141,14 +141,14 @@ static void note_effects(numbering *n, const tuff_op *op)
 
 static bool is_unchanged_since(const numbering *n, tuff_value *memref, uint64_t time)
 {
-    tuff_storage storage = tuff_storage_of(memref);
-    if (storage.kind == TUFF_STORAGE_UNKNOWN)
+    tuff_allocation allocation = tuff_allocation_of(memref);
+    if (allocation.kind == TUFF_ALLOCATION_UNKNOWN)
         return n->any_write <= time;
-    if (n->unknown_write > time || (storage.kind != TUFF_STORAGE_PRIVATE && n->fence > time))
+    if (n->unknown_write > time || (allocation.kind != TUFF_ALLOCATION_PRIVATE && n->fence > time))
         return false;
-    const uint64_t *written = storage.kind == TUFF_STORAGE_PARAMETER
+    const uint64_t *written = allocation.kind == TUFF_ALLOCATION_PARAMETER
                                   ? &n->parameter_write
-                                  : tuff_map_get(&n->writes, storage.identity);
+                                  : tuff_map_get(&n->writes, allocation.identity);
     return !written || *written <= time;
 }
 

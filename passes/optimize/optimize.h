@@ -2,8 +2,8 @@
 #ifndef TUFF_PASSES_OPTIMIZE_OPTIMIZE_H
 #define TUFF_PASSES_OPTIMIZE_OPTIMIZE_H
 
-#include "passes/optimize/alias.h"
-#include "passes/optimize/ranges.h"
+#include "passes/analysis/alias.h"
+#include "passes/analysis/ranges.h"
 #include "passes/pass.h"
 
 /* A cheaper value for an integer op with one result, built at the cursor; or NULL. */
@@ -20,7 +20,7 @@ bool tuff_trip_count(const tuff_builder *b, const tuff_op *loop, uint64_t *count
 bool tuff_is_speculatable(const tuff_builder *b, const tuff_op *op);
 
 /* The scalars in a private array that is small enough to be kept in registers; else 0. */
-int64_t tuff_promotable_lanes(tuff_storage storage);
+int64_t tuff_promotable_lanes(tuff_allocation allocation);
 /* Turns each private array of `root` whose subscripts are all constant into values. */
 void tuff_promote_private_arrays(tuff_builder *b, tuff_op *root);
 /* Keeps the places that loops inside `root` keep storing to in registers. `harmless` may be NULL,

@@ -8,13 +8,13 @@
 #include "ir/dialect/memref.h"
 #include "ir/dialect/scf.h"
 #include "ir/dialect/vector.h"
-#include "passes/memory/variant.h"
+#include "passes/launch/variant.h"
 
 enum { MAX_ACCESSES = 512, MAX_OFFSET = 1 << 20 };
 
 /* The accesses of one loop to one storage. */
 typedef struct group {
-    tuff_storage storage;
+    tuff_allocation allocation;
     bool varies; /* something reaches it at a place that changes */
     TUFF_LIST(tuff_access) accesses;
     const tuff_block *home; /* of its first store */
@@ -57,15 +57,15 @@ static bool uses_values_of(const tuff_op *op, tuff_span operands, const tuff_op 
 static void add_to_group(tuff_builder *b, survey *s, tuff_map *known, const tuff_op *loop,
                          tuff_op *op, tuff_value *memory)
 {
-    tuff_storage storage = tuff_storage_of(memory);
-    group *g = tuff_map_get(known, storage.identity);
+    tuff_allocation allocation = tuff_allocation_of(memory);
+    group *g = tuff_map_get(known, allocation.identity);
     if (!g) {
         g = TUFF_NEW(b->scratch, group, 1);
-        g->storage = storage;
-        tuff_map_put(b->scratch, known, storage.identity, g);
+        g->allocation = allocation;
+        tuff_map_put(b->scratch, known, allocation.identity, g);
         TUFF_PUSH(b->scratch, &s->groups, g);
-        s->parameters += storage.kind == TUFF_STORAGE_PARAMETER;
-        s->unknowns += storage.kind == TUFF_STORAGE_UNKNOWN;
+        s->parameters += allocation.kind == TUFF_ALLOCATION_PARAMETER;
+        s->unknowns += allocation.kind == TUFF_ALLOCATION_UNKNOWN;
     }
     tuff_access access;
     g->varies = g->varies || !tuff_access_of(op, &access) || g->accesses.count == MAX_ACCESSES ||
@@ -244,13 +244,13 @@ static bool promote_loop(promotion *p, tuff_op *loop, bool is_fast)
     for (int proved = 0; proved < 2; proved++)
         for (uint32_t i = 0; i < s.groups.count; i++) {
             const group *g = s.groups.items[i];
-            bool needs_check = g->storage.kind == TUFF_STORAGE_PARAMETER && s.parameters > 1;
+            bool needs_check = g->allocation.kind == TUFF_ALLOCATION_PARAMETER && s.parameters > 1;
             if (needs_check == proved || !can_promote(g, loop))
                 continue;
             if (needs_check && !is_fast)
                 keep_careful_copy(p->b, p->root, loop);
             if (needs_check)
-                tuff_assume_distinct(p->b, p->root, g->storage.root->index);
+                tuff_assume_distinct(p->b, p->root, g->allocation.root->index);
             is_fast |= needs_check;
             promote_group(p->b, g, loop);
             p->has_changed = true;

@@ -30,10 +30,10 @@ typedef struct promoter {
 
 typedef TUFF_LIST(variable *) variable_list;
 
-int64_t tuff_promotable_lanes(tuff_storage storage)
+int64_t tuff_promotable_lanes(tuff_allocation allocation)
 {
-    const tuff_type *type = storage.root->type;
-    if (storage.kind != TUFF_STORAGE_PRIVATE || type->layout ||
+    const tuff_type *type = allocation.root->type;
+    if (allocation.kind != TUFF_ALLOCATION_PRIVATE || type->layout ||
         !tuff_is_scalar(tuff_lane_type(type->element)))
         return 0;
     int64_t count = tuff_element_count(type);
@@ -97,7 +97,7 @@ static void check_use(promoter *p, array *target, tuff_op *op, uint32_t operand)
 static void find_array(promoter *p, tuff_value *value)
 {
     bool is_candidate = value->uses && value->type->kind == TUFF_TYPE_MEMREF;
-    int64_t lanes = is_candidate ? tuff_promotable_lanes(tuff_storage_of(value)) : 0;
+    int64_t lanes = is_candidate ? tuff_promotable_lanes(tuff_allocation_of(value)) : 0;
     if (lanes == 0)
         return;
     array *found = TUFF_NEW(p->b->scratch, array, 1);

@@ -43,7 +43,7 @@ static void note_op(unroller *u, tuff_op *op)
     } else if (tuff_access_of(op, &access)) {
         loop_set sources = sources_of(u, op, access.indices);
         if (sources != 0 && !(sources & from_elsewhere) &&
-            tuff_promotable_lanes(tuff_storage_of(access.memref)) > 0)
+            tuff_promotable_lanes(tuff_allocation_of(access.memref)) > 0)
             u->wanted |= sources;
     }
 }

@@ -17,8 +17,8 @@
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/spirv.h"
 #include "ir/kernel/descriptor.h"
+#include "passes/analysis/uniformity.h"
 #include "passes/pass.h"
-#include "passes/resource/uniformity.h"
 #include "support/capability.h"
 
 #include <string.h>

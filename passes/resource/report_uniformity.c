@@ -1,8 +1,8 @@
 /* Tells the user what the uniformity analysis finds: a warning for each barrier that only some
  * threads may reach and, on request, the level of every value. */
 #include "ir/kernel/kernel.h"
+#include "passes/analysis/uniformity.h"
 #include "passes/manager.h"
-#include "passes/resource/uniformity.h"
 
 static bool has_nested_barrier(const tuff_op *kernel)
 {

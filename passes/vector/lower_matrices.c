@@ -10,7 +10,7 @@
 #include "ir/kernel/interface.h"
 #include "ir/kernel/kernel.h"
 #include "ir/kernel/spirv_attributes.h"
-#include "passes/optimize/ranges.h"
+#include "passes/analysis/ranges.h"
 
 enum {
     MATRIX_ALIGNMENT = 16, /* in bytes, unless a line is shorter */

@@ -1,7 +1,7 @@
 /* Interval arithmetic on signed numbers, with trailing zeros beside it. A result that could wrap
  * gets the whole range of its type. A value is at first recorded as unknown, which breaks cycles
  * through loops, and a question that leads too far back is answered so too. */
-#include "passes/optimize/ranges.h"
+#include "passes/analysis/ranges.h"
 
 #include "ir/dialect/arith.h"
 #include "ir/dialect/gpu.h"

@@ -1,7 +1,7 @@
 /* What is known about the integers in a function: the range of each, and a power of two that
  * divides it. Facts hold under wrapping arithmetic. Each is worked out when first asked for. */
-#ifndef TUFF_PASSES_OPTIMIZE_RANGES_H
-#define TUFF_PASSES_OPTIMIZE_RANGES_H
+#ifndef TUFF_PASSES_ANALYSIS_RANGES_H
+#define TUFF_PASSES_ANALYSIS_RANGES_H
 
 #include "ir/builder.h"
 

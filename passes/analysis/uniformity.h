@@ -1,6 +1,6 @@
 /* Which values of a kernel are the same in all the threads that compute them together. */
-#ifndef TUFF_PASSES_RESOURCE_UNIFORMITY_H
-#define TUFF_PASSES_RESOURCE_UNIFORMITY_H
+#ifndef TUFF_PASSES_ANALYSIS_UNIFORMITY_H
+#define TUFF_PASSES_ANALYSIS_UNIFORMITY_H
 
 #include "ir/builder.h"
 

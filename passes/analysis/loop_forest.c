@@ -1,6 +1,6 @@
 /* Natural loops, found from the innermost outwards. A union-find collapses each finished loop into
  * its header, so every edge is followed once (Tarjan, "Testing flow graph reducibility"). */
-#include "passes/control/loop_forest.h"
+#include "passes/analysis/loop_forest.h"
 
 #include "ir/dominance.h"
 

@@ -6,7 +6,7 @@
  * data race. Private memory has one level for all its contents, kept as that of its root.
  *
  * Every level starts at the strongest claim and only rises, so sweeps reach a fixed point. */
-#include "passes/resource/uniformity.h"
+#include "passes/analysis/uniformity.h"
 
 #include "ir/dialect/scf.h"
 #include "ir/dialect/spirv.h"

@@ -1,5 +1,5 @@
 /* Finding the launches of kernels. */
-#include "passes/launch/launches.h"
+#include "passes/analysis/launches.h"
 
 #include "ir/dialect/gpu.h"
 #include "ir/kernel/kernel.h"

@@ -2,8 +2,9 @@
  * runtime checks these facts, so a host that launches the kernel otherwise is refused. */
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
-#include "passes/launch/launches.h"
-#include "passes/memory/variant.h"
+#include "passes/analysis/alias.h"
+#include "passes/analysis/launches.h"
+#include "passes/launch/variant.h"
 #include "passes/pass.h"
 
 typedef struct argument_facts {
@@ -19,12 +20,10 @@ typedef struct kernel_facts {
 /* What names the memory behind a value: its allocation or its global. NULL if that is unknown. */
 static const void *origin_of(tuff_value *argument)
 {
-    const tuff_op *op = tuff_memref_root(argument)->op;
-    if (!op || argument->type->kind != TUFF_TYPE_MEMREF || tuff_is_memref(argument->type->element))
+    if (argument->type->kind != TUFF_TYPE_MEMREF || tuff_is_memref(argument->type->element))
         return NULL;
-    if (op->code == TUFF_MEMREF_GET_GLOBAL)
-        return tuff_get(op, TUFF_KEY_NAME);
-    return tuff_is(op, TUFF_ALLOCATES) || op->code == TUFF_GPU_ALLOC ? op : NULL;
+    tuff_allocation allocation = tuff_allocation_of(argument);
+    return allocation.kind == TUFF_ALLOCATION_DISTINCT ? allocation.identity : NULL;
 }
 
 /* The runtime places every allocation at an aligned address. */

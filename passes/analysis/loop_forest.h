@@ -1,6 +1,6 @@
 /* The loops of a region's blocks, and an order in which structured code can run those blocks. */
-#ifndef TUFF_PASSES_CONTROL_LOOP_FOREST_H
-#define TUFF_PASSES_CONTROL_LOOP_FOREST_H
+#ifndef TUFF_PASSES_ANALYSIS_LOOP_FOREST_H
+#define TUFF_PASSES_ANALYSIS_LOOP_FOREST_H
 
 #include "ir/ir.h"
 

@@ -1,6 +1,6 @@
 /* Finding the launches of kernels. */
-#ifndef TUFF_PASSES_LAUNCH_LAUNCHES_H
-#define TUFF_PASSES_LAUNCH_LAUNCHES_H
+#ifndef TUFF_PASSES_ANALYSIS_LAUNCHES_H
+#define TUFF_PASSES_ANALYSIS_LAUNCHES_H
 
 #include "ir/builder.h"
 

@@ -1,8 +1,8 @@
 /* What a kernel may take for granted about its arguments. Code that needs more than is promised
  * comes in two variants, and a specialization constant that the runtime sets at each launch picks
  * one, so the driver compiles only that. */
-#ifndef TUFF_PASSES_MEMORY_VARIANT_H
-#define TUFF_PASSES_MEMORY_VARIANT_H
+#ifndef TUFF_PASSES_LAUNCH_VARIANT_H
+#define TUFF_PASSES_LAUNCH_VARIANT_H
 
 #include "ir/builder.h"
 #include "ir/kernel/interface.h"

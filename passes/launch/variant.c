@@ -1,5 +1,5 @@
 /* Promises and assumptions about a kernel's arguments, kept as attributes. */
-#include "passes/memory/variant.h"
+#include "passes/launch/variant.h"
 
 #include "ir/dialect/spirv.h"
 

@@ -1,43 +1,43 @@
 /* Which memory an op reaches, and which memrefs may overlap. */
-#include "passes/optimize/alias.h"
+#include "passes/analysis/alias.h"
 
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
 #include "ir/kernel/kernel.h"
 
-static tuff_storage_kind kind_of_argument(const tuff_value *argument)
+static tuff_allocation_kind kind_of_argument(const tuff_value *argument)
 {
     const tuff_op *owner = argument->block->region->op;
     if (!tuff_is_kernel(owner) || argument->block != tuff_body(owner, 0))
-        return TUFF_STORAGE_UNKNOWN;
+        return TUFF_ALLOCATION_UNKNOWN;
     uint32_t parameters = tuff_leading_arguments(owner).count;
     if (argument->index >= parameters + tuff_workgroup_attributions(owner).count)
-        return TUFF_STORAGE_PRIVATE;
+        return TUFF_ALLOCATION_PRIVATE;
     if (argument->index >= parameters || tuff_argument_attr(owner, argument->index, "llvm.noalias"))
-        return TUFF_STORAGE_DISTINCT;
-    return TUFF_STORAGE_PARAMETER;
+        return TUFF_ALLOCATION_DISTINCT;
+    return TUFF_ALLOCATION_PARAMETER;
 }
 
-tuff_storage tuff_storage_of(tuff_value *memory)
+tuff_allocation tuff_allocation_of(tuff_value *memory)
 {
     tuff_value *root = tuff_memref_root(memory);
     const tuff_op *op = root->op;
-    tuff_storage storage = {TUFF_STORAGE_UNKNOWN, root, root};
+    tuff_allocation allocation = {TUFF_ALLOCATION_UNKNOWN, root, root};
     if (!tuff_is_memref(root->type))
-        return storage;
+        return allocation;
     if (!op) {
-        storage.kind = kind_of_argument(root);
+        allocation.kind = kind_of_argument(root);
     } else if (tuff_is(op, TUFF_ALLOCATES)) {
         bool is_private = op->code == TUFF_MEMREF_ALLOCA && tuff_is_device_code(op->block) &&
                           tuff_space_of(root->type) != TUFF_SPACE_WORKGROUP;
-        storage.kind = is_private ? TUFF_STORAGE_PRIVATE : TUFF_STORAGE_DISTINCT;
+        allocation.kind = is_private ? TUFF_ALLOCATION_PRIVATE : TUFF_ALLOCATION_DISTINCT;
     } else if (op->code == TUFF_MEMREF_GET_GLOBAL || op->code == TUFF_GPU_DYNAMIC_SHARED_MEMORY) {
-        storage.kind = TUFF_STORAGE_DISTINCT;
-        storage.identity = op->code == TUFF_MEMREF_GET_GLOBAL
-                               ? (const void *)tuff_get(op, TUFF_KEY_NAME)
-                               : (const void *)op->info;
+        allocation.kind = TUFF_ALLOCATION_DISTINCT;
+        allocation.identity = op->code == TUFF_MEMREF_GET_GLOBAL
+                                  ? (const void *)tuff_get(op, TUFF_KEY_NAME)
+                                  : (const void *)op->info;
     }
-    return storage;
+    return allocation;
 }
 
 bool tuff_is_fence(const tuff_op *op)

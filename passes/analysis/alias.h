@@ -1,24 +1,24 @@
 /* Which memory an op reaches, and which memrefs may overlap. */
-#ifndef TUFF_PASSES_OPTIMIZE_ALIAS_H
-#define TUFF_PASSES_OPTIMIZE_ALIAS_H
+#ifndef TUFF_PASSES_ANALYSIS_ALIAS_H
+#define TUFF_PASSES_ANALYSIS_ALIAS_H
 
 #include "ir/builder.h"
 
-typedef enum tuff_storage_kind {
-    TUFF_STORAGE_UNKNOWN,   /* it may overlap anything */
-    TUFF_STORAGE_PARAMETER, /* it may overlap only other such parameters of its kernel */
-    TUFF_STORAGE_DISTINCT,  /* it overlaps nothing else that is known */
-    TUFF_STORAGE_PRIVATE    /* the same, and no other thread can reach it */
-} tuff_storage_kind;
+typedef enum tuff_allocation_kind {
+    TUFF_ALLOCATION_UNKNOWN,   /* it may overlap anything */
+    TUFF_ALLOCATION_PARAMETER, /* it may overlap only other such parameters of its kernel */
+    TUFF_ALLOCATION_DISTINCT,  /* it overlaps nothing else that is known */
+    TUFF_ALLOCATION_PRIVATE    /* the same, and no other thread can reach it */
+} tuff_allocation_kind;
 
-typedef struct tuff_storage {
-    tuff_storage_kind kind;
+typedef struct tuff_allocation {
+    tuff_allocation_kind kind;
     const void *identity; /* equal for views of the same memory */
     tuff_value *root;     /* that the memref is a view of */
-} tuff_storage;
+} tuff_allocation;
 
 /* For a memref or a pointer. */
-tuff_storage tuff_storage_of(tuff_value *memory);
+tuff_allocation tuff_allocation_of(tuff_value *memory);
 
 /* Whether an op, leaving aside the ops in its regions, may touch any memory at all, or let the
  * writes of other threads show: a call, a barrier or an atomic op. */
