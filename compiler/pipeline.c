@@ -3,62 +3,88 @@
 
 #include <string.h>
 
+enum { MAX_STAGE_PASSES = 10 };
+
+typedef struct stage {
+    const char *name;
+    const tuff_pass *passes[MAX_STAGE_PASSES];
+    const char *legal; /* in what its last pass ran on: see tuff_pass_use */
+    /* Its name is a flag that runs all stages up to here, and a value of tuff.stage. Any other
+     * stage may run again, and must then change nothing. */
+    bool is_recorded;
+} stage;
+
 /* clang-format off */
-static const tuff_pass *const standard[] = {
-    /* Launches become kernels, each with its workgroup size. */
-    &tuff_pass_attach_target,
-    &tuff_pass_gpu_kernel_outlining,
-    &tuff_pass_complete_kernel_arguments,
-    &tuff_pass_set_workgroup_size,
-    &tuff_pass_analyze_launches,
 
-    /* A kernel becomes one function of structured control flow. */
-    &tuff_pass_lower_affine,
-    &tuff_pass_structure_control_flow,
-    &tuff_pass_inline,
-    &tuff_pass_lower_parallel_loops,
-    &tuff_pass_check_barriers,
+/* On host code. They settle which kernels there are. */
+static const stage host_stages[] = {
+    {"target",
+     {&tuff_pass_attach_target}},
 
-    /* Its arithmetic becomes scalar. */
-    &tuff_pass_convert_index_to_arith,
-    &tuff_pass_apply_fast_math,
-    &tuff_pass_lower_matrices,
-    &tuff_pass_lower_vector,
-    &tuff_pass_scalarize_vectors,
-
-    /* Each access gets one index, and the optimiser runs. */
-    &tuff_pass_lower_collectives,
-    &tuff_pass_fold_memref_views,
-    &tuff_pass_canonicalize,
-    &tuff_pass_unroll_loops,
-    &tuff_pass_promote_private_arrays,
-    &tuff_pass_loop_invariant_code_motion,
-    &tuff_pass_cse,
-    &tuff_pass_promote_loop_accesses,
-
-    /* Memrefs become resources, and what the target lacks is emulated. */
-    &tuff_pass_assign_bindings,
-    &tuff_pass_form_dot_products,
-    &tuff_pass_legalize_arithmetic,
-    &tuff_pass_decorate_layout,
-
-    /* The optimiser tidies what that made. */
-    &tuff_pass_canonicalize,
-    &tuff_pass_loop_invariant_code_motion,
-    &tuff_pass_cse,
-
-    /* Descriptors are indexed as the target allows. */
-    &tuff_pass_lower_nonuniform_access,
-
-    &tuff_pass_convert_gpu_launch_to_vulkan_launch,
+    {"outline",
+     {&tuff_pass_gpu_kernel_outlining,
+      &tuff_pass_complete_kernel_arguments,
+      &tuff_pass_set_workgroup_size,
+      &tuff_pass_analyze_launches},
+     "-gpu.launch -gpu.terminator"},
 };
 
-/* The passes that end a stage. Each can be named alone, and then runs all that it needs. */
-static const char *const stage_ends[] = {
-    "assign-bindings",
-    "decorate-layout",
-    "lower-nonuniform-access",
-    "convert-gpu-launch-to-vulkan-launch",
+/* On each kernel. They leave the form that the emitter reads. */
+static const stage kernel_stages[] = {
+    {"structure",
+     {&tuff_pass_lower_affine,
+      &tuff_pass_structure_control_flow,
+      &tuff_pass_inline,
+      &tuff_pass_lower_parallel_loops,
+      &tuff_pass_check_barriers},
+     "-affine -cf +cf.assert -func.call -ub.unreachable -memref.alloca_scope "
+     "-scf +scf.if +scf.for +scf.while +scf.index_switch +scf.yield +scf.condition"},
+
+    {"scalarize",
+     {&tuff_pass_convert_index_to_arith,
+      &tuff_pass_apply_fast_math,
+      &tuff_pass_lower_matrices,
+      &tuff_pass_lower_vector,
+      &tuff_pass_scalarize_vectors},
+     "-index -vector +vector.load +vector.store +vector.from_elements +vector.to_elements "
+     "+vector.type_cast"},
+
+    {"optimize",
+     {&tuff_pass_lower_collectives,
+      &tuff_pass_fold_memref_views,
+      &tuff_pass_canonicalize,
+      &tuff_pass_unroll_loops,
+      &tuff_pass_promote_private_arrays,
+      &tuff_pass_loop_invariant_code_motion,
+      &tuff_pass_cse,
+      &tuff_pass_promote_loop_accesses},
+     "-gpu.all_reduce -gpu.subgroup_reduce"},
+
+    {"assign-bindings",
+     {&tuff_pass_assign_bindings},
+     "-memref -vector.load -vector.store -vector.type_cast -gpu.printf -cf.assert",
+     .is_recorded = true},
+
+    {"decorate-layout",
+     {&tuff_pass_form_dot_products,
+      &tuff_pass_legalize_arithmetic,
+      &tuff_pass_decorate_layout},
+     .is_recorded = true},
+
+    {"lower-nonuniform-access",
+     {&tuff_pass_canonicalize,
+      &tuff_pass_loop_invariant_code_motion,
+      &tuff_pass_cse,
+      &tuff_pass_lower_nonuniform_access},
+     .is_recorded = true},
+};
+
+/* On host code again, for a program that keeps it. */
+static const stage launch_stages[] = {
+    {"convert-gpu-launch-to-vulkan-launch",
+     {&tuff_pass_convert_gpu_launch_to_vulkan_launch},
+     "-gpu.launch_func",
+     .is_recorded = true},
 };
 
 static const tuff_pass *const for_interpreter[] = {
@@ -76,22 +102,32 @@ const tuff_pass *const tuff_all_passes[] = {
 #undef TUFF_PASS
     NULL};
 
-/* On the root: the pass that ended the last stage that the module has been through. */
+/* On the root: the last recorded stage that the module has been through. */
 #define STAGE_ATTR "tuff.stage"
 /* Beside it: the version of all that the stages leave in a module. */
 #define VERSION_ATTR "tuff.version"
 enum { LOWERED_VERSION = 1 };
 
-enum { STANDARD_COUNT = TUFF_COUNT(standard) };
+/* Stages are numbered from 0 across the three tables. */
+enum {
+    FIRST_KERNEL_STAGE = TUFF_COUNT(host_stages),
+    FIRST_LAUNCH_STAGE = FIRST_KERNEL_STAGE + TUFF_COUNT(kernel_stages),
+    STAGE_COUNT = FIRST_LAUNCH_STAGE + TUFF_COUNT(launch_stages)
+};
 
-/* The number of standard passes up to and including the end of that stage; 0 if it is none. */
-static uint32_t passes_through(const char *stage)
+static const stage *stage_at(uint32_t i)
 {
-    bool is_stage = false;
-    for (size_t i = 0; i < TUFF_COUNT(stage_ends); i++)
-        is_stage |= strcmp(stage_ends[i], stage) == 0;
-    for (uint32_t i = 0; is_stage && i < STANDARD_COUNT; i++)
-        if (strcmp(standard[i]->name, stage) == 0)
+    if (i < FIRST_KERNEL_STAGE)
+        return &host_stages[i];
+    return i < FIRST_LAUNCH_STAGE ? &kernel_stages[i - FIRST_KERNEL_STAGE]
+                                  : &launch_stages[i - FIRST_LAUNCH_STAGE];
+}
+
+/* The number of stages up to and including the recorded one of that name; 0 if there is none. */
+static uint32_t stages_through(const char *name)
+{
+    for (uint32_t i = 0; i < STAGE_COUNT; i++)
+        if (stage_at(i)->is_recorded && strcmp(stage_at(i)->name, name) == 0)
             return i + 1;
     return 0;
 }
@@ -106,74 +142,80 @@ static void check_version(tuff_module *module)
                          tuff_show_attr(module, version), LOWERED_VERSION);
 }
 
-static uint32_t passes_done(tuff_module *module)
+static uint32_t stages_done(tuff_module *module)
 {
     check_version(module);
-    const tuff_attr *stage = tuff_get_named(module->root, STAGE_ATTR);
-    if (!stage)
+    const tuff_attr *name = tuff_get_named(module->root, STAGE_ATTR);
+    if (!name)
         return 0;
-    uint32_t count = stage->kind == TUFF_ATTR_STRING ? passes_through(stage->text) : 0;
+    uint32_t count = name->kind == TUFF_ATTR_STRING ? stages_through(name->text) : 0;
     if (count == 0)
         tuff_invalid(module, module->root, "has an unknown " STAGE_ATTR ", %s",
-                     tuff_show_attr(module, stage));
+                     tuff_show_attr(module, name));
     return count;
 }
 
-/* What the module still needs of the standard passes from `first` up to `end`. */
-static tuff_pass_plan plan_for(tuff_module *module, uint32_t first, uint32_t end,
-                               tuff_pass_use uses[STANDARD_COUNT], const tuff_pass_hooks *hooks)
-{
-    tuff_pass_plan plan = {uses, .kernels_only = true, .hooks = hooks};
-    for (uint32_t i = (uint32_t)tuff_max(first, passes_done(module)); i < end; i++)
-        if (!standard[i]->optimizes || !module->flags.skip_optimizer)
-            uses[plan.count++] = (tuff_pass_use){standard[i]};
-    return plan;
-}
+/* What a run of stages is asked to do. */
+typedef struct request {
+    const tuff_pass_hooks *hooks;
+    tuff_op *gpu_module;        /* NULL: all of the module */
+    const tuff_pass_use *named; /* a pass that a user gave with its options; or NULL */
+} request;
 
-/* Runs what is still to do of the first `end` standard passes. `options` are for the last. */
-static void advance(tuff_module *module, uint32_t end, const char *options,
-                    const tuff_pass_hooks *hooks)
+/* Runs those of the stages from `first` up to `end`, all of one table, that the module has not been
+ * through. */
+static void run_stages(tuff_module *module, uint32_t first, uint32_t end, request r)
 {
-    tuff_pass_use uses[STANDARD_COUNT];
-    tuff_pass_plan plan = plan_for(module, 0, end, uses, hooks);
-    if (plan.count == 0)
-        return;
-    uses[plan.count - 1].options = options;
-    tuff_run_passes(module, &plan);
-    tuff_set_named(module, module->root, STAGE_ATTR,
-                   tuff_string_attr(module->ctx, standard[end - 1]->name));
-    tuff_set_named(module, module->root, VERSION_ATTR,
-                   tuff_int_attr(module->ctx, TUFF_I64, LOWERED_VERSION));
-}
-
-/* Of the passes on the whole module with which the pipeline begins. */
-static uint32_t module_pass_count(void)
-{
-    uint32_t count = 0;
-    while (standard[count]->scope == TUFF_ON_MODULE)
-        count++;
-    return count;
+    tuff_pass_use uses[STAGE_COUNT * MAX_STAGE_PASSES];
+    bool on_kernels = first == FIRST_KERNEL_STAGE;
+    tuff_pass_plan plan = {uses, 0, on_kernels, !on_kernels, r.hooks};
+    for (uint32_t i = (uint32_t)tuff_max(first, stages_done(module)); i < end; i++) {
+        const stage *s = stage_at(i);
+        uint32_t before = plan.count;
+        for (uint32_t k = 0; k < MAX_STAGE_PASSES && s->passes[k]; k++)
+            if (!s->passes[k]->optimizes || !module->flags.skip_optimizer)
+                uses[plan.count++] = (tuff_pass_use){s->passes[k]};
+        if (plan.count == before)
+            continue;
+        tuff_pass_use *last = &uses[plan.count - 1];
+        last->legal = s->legal ? s->legal : "";
+        last->options = r.named && r.named->pass == last->pass ? r.named->options : NULL;
+    }
+    if (r.gpu_module)
+        tuff_run_passes_in(module, &plan, r.gpu_module);
+    else
+        tuff_run_passes(module, &plan);
 }
 
 void tuff_settle_kernels(tuff_module *module, const tuff_pass_hooks *hooks)
 {
-    tuff_pass_use uses[STANDARD_COUNT];
-    tuff_pass_plan plan = plan_for(module, 0, module_pass_count(), uses, hooks);
-    tuff_run_passes(module, &plan);
+    run_stages(module, 0, FIRST_KERNEL_STAGE, (request){hooks});
 }
 
 void tuff_lower_gpu_module(tuff_module *module, tuff_op *gpu_module, const tuff_pass_hooks *hooks)
 {
-    tuff_pass_use uses[STANDARD_COUNT];
-    tuff_pass_plan plan = plan_for(module, module_pass_count(), STANDARD_COUNT - 1, uses, hooks);
-    tuff_run_passes_in(module, &plan, gpu_module);
+    run_stages(module, FIRST_KERNEL_STAGE, FIRST_LAUNCH_STAGE, (request){hooks, gpu_module});
+}
+
+/* Takes the module through the first `end` stages, of which the last is recorded. */
+static void advance(tuff_module *module, uint32_t end, request r)
+{
+    if (stages_done(module) >= end)
+        return;
+    run_stages(module, 0, FIRST_KERNEL_STAGE, r);
+    run_stages(module, FIRST_KERNEL_STAGE, (uint32_t)tuff_min(end, FIRST_LAUNCH_STAGE), r);
+    run_stages(module, FIRST_LAUNCH_STAGE, end, r);
+    tuff_set_named(module, module->root, STAGE_ATTR,
+                   tuff_string_attr(module->ctx, stage_at(end - 1)->name));
+    tuff_set_named(module, module->root, VERSION_ATTR,
+                   tuff_int_attr(module->ctx, TUFF_I64, LOWERED_VERSION));
 }
 
 static void run_whole_pipeline(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)root;
     (void)use;
-    advance(b->module, STANDARD_COUNT, NULL, NULL);
+    advance(b->module, STAGE_COUNT, (request){0});
 }
 
 const tuff_pass tuff_pass_vulkan_pipeline = {
@@ -183,18 +225,18 @@ const tuff_pass tuff_pass_vulkan_pipeline = {
     .run = run_whole_pipeline,
 };
 
-static uint32_t passes_implied_by(const tuff_pass *pass)
+static uint32_t stages_implied_by(const tuff_pass *pass)
 {
-    return pass == &tuff_pass_vulkan_pipeline ? STANDARD_COUNT : passes_through(pass->name);
+    return pass == &tuff_pass_vulkan_pipeline ? STAGE_COUNT : stages_through(pass->name);
 }
 
 void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uint32_t count,
                            const tuff_pass_hooks *hooks)
 {
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t end = passes_implied_by(passes[i].pass);
+        uint32_t end = stages_implied_by(passes[i].pass);
         if (end != 0)
-            advance(module, end, passes[i].options, hooks);
+            advance(module, end, (request){hooks, .named = &passes[i]});
         else
             tuff_run_passes(module, &(tuff_pass_plan){&passes[i], 1, .hooks = hooks});
     }

@@ -34,19 +34,33 @@ static bool is_in_scope(const tuff_pass_plan *plan, tuff_pass_scope scope, const
     return scope == TUFF_ON_DEVICE_FUNCTIONS ? on_device : !(on_device && plan->host_only);
 }
 
-/* Checks that a kernel holds none of the ops that passes `first` to `last` remove. */
-static void check_stage(tuff_module *module, const tuff_pass_plan *plan, uint32_t first,
-                        uint32_t last, const tuff_op *kernel)
+static bool names_op(const char *word, size_t size, const char *name)
 {
-    for (uint32_t i = first; i <= last; i++) {
-        const tuff_pass *earlier = plan->passes[i].pass;
-        if (!earlier->removes)
-            continue;
-        TUFF_EACH_NESTED_OP (op, kernel)
-            if (earlier->removes(op))
-                tuff_fail_at(module, TUFF_INTERNAL, op->location,
-                             "'%s' is not legal after --%s, but --%s left one", op->info->name,
-                             earlier->name, plan->passes[last].pass->name);
+    return strncmp(word, name, size) == 0 && (name[size] == '\0' || name[size] == '.');
+}
+
+static bool is_legal_after(const tuff_pass_plan *plan, uint32_t last, tuff_opcode code)
+{
+    bool is_legal = true;
+    for (uint32_t i = 0; i <= last; i++)
+        for (const char *at = plan->passes[i].legal; at && *at; at += strspn(at, " ")) {
+            size_t size = strcspn(at, " ");
+            if (names_op(at + 1, size - 1, tuff_rows[code]->name))
+                is_legal = *at == '+';
+            at += size;
+        }
+    return is_legal;
+}
+
+static void check_legal_ops(tuff_module *module, const tuff_pass_plan *plan, uint32_t last,
+                            const tuff_op *root)
+{
+    bool is_checked[TUFF_OPCODE_COUNT] = {[TUFF_FOREIGN] = true};
+    TUFF_EACH_NESTED_OP (op, root) {
+        if (!is_checked[op->code] && !is_legal_after(plan, last, op->code))
+            tuff_fail_at(module, TUFF_INTERNAL, op->location, "'%s' is not legal after --%s",
+                         op->info->name, plan->passes[last].pass->name);
+        is_checked[op->code] = true;
     }
 }
 
@@ -78,8 +92,8 @@ static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t fir
         if (verifies_each(plan)) {
             tuff_verify(module, op);
             tuff_number_values(module, op);
-            if (tuff_is_kernel(op))
-                check_stage(module, plan, plan->kernels_only ? 0 : i, i, op);
+            if (use->legal && op->code != TUFF_GPU_MODULE)
+                check_legal_ops(module, plan, i, op);
         }
         tuff_arena_restore(&module->scratch, mark);
     }

@@ -22,6 +22,9 @@ typedef struct tuff_pass_use {
     /* The ops that it is nested under, from the root down. It runs only there. */
     const tuff_op_info *const *anchors;
     uint32_t anchor_count;
+    /* If it ends a stage: how the set of legal ops changes, as in "-cf +cf.assert". Each word is a
+     * dialect or an op, and a later one wins. All ops are legal at first. */
+    const char *legal;
 } tuff_pass_use;
 
 /* With the cursor before `op`; returns whether it changed anything. It may erase `op`, and ops
@@ -40,8 +43,6 @@ struct tuff_pass {
     void (*run)(tuff_builder *b, tuff_op *op, const tuff_pass_use *use);
     /* If this is given, the pass is skipped unless the module may hold an op that it accepts. */
     bool (*concerns)(tuff_opcode code);
-    /* Whether the pass removes every op like this one. If so, no later stage may hold one. */
-    bool (*removes)(const tuff_op *op);
 };
 
 #define TUFF_PASS(name) extern const tuff_pass tuff_pass_##name;

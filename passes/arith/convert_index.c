@@ -37,11 +37,6 @@ static bool has_twin(tuff_opcode code)
     return twins[code] != TUFF_FOREIGN;
 }
 
-static bool is_index_op(const tuff_op *op)
-{
-    return has_twin(op->code);
-}
-
 static tuff_value *twin_of(tuff_builder *b, const tuff_op *op)
 {
     const tuff_type *type = tuff_result(op)->type;
@@ -58,7 +53,7 @@ static tuff_value *twin_of(tuff_builder *b, const tuff_op *op)
 static bool convert(tuff_builder *b, tuff_op *op, void *data)
 {
     (void)data;
-    return is_index_op(op) && tuff_replace(op, twin_of(b, op));
+    return has_twin(op->code) && tuff_replace(op, twin_of(b, op));
 }
 
 const tuff_pass tuff_pass_convert_index_to_arith = {
@@ -67,5 +62,4 @@ const tuff_pass tuff_pass_convert_index_to_arith = {
     .scope = TUFF_ON_FUNCTIONS,
     .rewrite = convert,
     .concerns = has_twin,
-    .removes = is_index_op,
 };

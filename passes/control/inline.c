@@ -117,18 +117,13 @@ static bool calls(tuff_opcode code)
     return code == TUFF_FUNC_CALL || code == TUFF_FUNC_CALL_INDIRECT;
 }
 
-static bool is_call(const tuff_op *op)
-{
-    return calls(op->code);
-}
-
 static bool visit(tuff_builder *b, tuff_op *op, void *data)
 {
     (void)b;
     inliner *in = data;
     while (in->stack.count > 0 && in->stack.items[in->stack.count - 1].end == op)
         in->stack.items[--in->stack.count].callee->is_active = false;
-    if (!is_call(op))
+    if (!calls(op->code))
         return false;
     const tuff_op *select = op->code == TUFF_FUNC_CALL_INDIRECT
                                 ? tuff_made_by(tuff_operand(op, 0), TUFF_ARITH_SELECT)
@@ -153,5 +148,4 @@ const tuff_pass tuff_pass_inline = {
     .scope = TUFF_ON_KERNELS,
     .run = run,
     .concerns = calls,
-    .removes = is_call,
 };

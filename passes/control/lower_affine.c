@@ -246,15 +246,10 @@ static bool has_lowering(tuff_opcode code)
     return code < TUFF_COUNT(lowerings) && lowerings[code];
 }
 
-static bool is_affine(const tuff_op *op)
-{
-    return has_lowering(op->code);
-}
-
 static bool lower(tuff_builder *b, tuff_op *op, void *data)
 {
     (void)data;
-    if (!is_affine(op))
+    if (!has_lowering(op->code))
         return false;
     lowerings[op->code](b, op);
     return true;
@@ -271,5 +266,4 @@ const tuff_pass tuff_pass_lower_affine = {
     .scope = TUFF_ON_FUNCTIONS,
     .rewrite = lower,
     .concerns = has_lowering,
-    .removes = is_affine,
 };

@@ -65,5 +65,4 @@ const tuff_pass tuff_pass_lower_parallel_loops = {
     .scope = TUFF_ON_FUNCTIONS,
     .rewrite = lower,
     .concerns = may_have_to_go,
-    .removes = must_go,
 };

@@ -450,5 +450,4 @@ const tuff_pass tuff_pass_structure_control_flow = {
     .summary = "Turn cf branches into scf.if, scf.index_switch and scf.while",
     .scope = TUFF_ON_FUNCTIONS,
     .run = run,
-    .removes = is_unstructured,
 };

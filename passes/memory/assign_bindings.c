@@ -229,17 +229,10 @@ static void assign_bindings(tuff_builder *b, tuff_op *kernel, const tuff_pass_us
     tuff_erase_dead_ops(kernel);
 }
 
-static bool is_memory_op(const tuff_op *op)
-{
-    return tuff_memref_operand(op) < op->operand_count || op->code == TUFF_GPU_PRINTF ||
-           op->code == TUFF_CF_ASSERT;
-}
-
 const tuff_pass tuff_pass_assign_bindings = {
     .name = "assign-bindings",
     .summary = "Turn a kernel's arguments and memory into SPIR-V variables, and its accesses into "
                "loads and stores of them",
     .scope = TUFF_ON_KERNELS,
     .run = assign_bindings,
-    .removes = is_memory_op,
 };

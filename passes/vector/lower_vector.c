@@ -242,5 +242,4 @@ const tuff_pass tuff_pass_lower_vector = {
     .scope = TUFF_ON_FUNCTIONS,
     .run = lower_vectors,
     .concerns = is_of_vector_dialect,
-    .removes = is_lowered,
 };

@@ -331,16 +331,9 @@ static void scalarize_kernel(tuff_builder *b, tuff_op *kernel, const tuff_pass_u
     tuff_erase_dead_ops(kernel);
 }
 
-static bool is_scalarized(const tuff_op *op)
-{
-    return op->code == TUFF_VECTOR_EXTRACT || op->code == TUFF_VECTOR_INSERT ||
-           op->code == TUFF_VECTOR_BITCAST || op->code == TUFF_VECTOR_PRINT;
-}
-
 const tuff_pass tuff_pass_scalarize_vectors = {
     .name = "scalarize-vectors",
     .summary = "Do a kernel's vector arithmetic and control flow lane by lane",
     .scope = TUFF_ON_KERNELS,
     .run = scalarize_kernel,
-    .removes = is_scalarized,
 };
