@@ -75,6 +75,8 @@ static void convert_launch(tuff_builder *b, conversion *state, tuff_op *launch)
     tuff_set_named(b->module, call, "spirv_blob", blob);
     tuff_set_named(b->module, call, "spirv_entry_point", tuff_get(kernel, TUFF_KEY_SYM_NAME));
 
+    tuff_set_named(b->module, call, TUFF_LABEL_ATTR, tuff_get_named(launch, TUFF_LABEL_ATTR));
+
     tuff_values token = TUFF_NO_VALUES;
     if (launch->result_count != 0)
         token = tuff_results(tuff_make_plain(b, TUFF_GPU_WAIT, TUFF_NO_VALUES,

@@ -139,6 +139,18 @@ void tuff_report_at(tuff_module *module, tuff_severity kind, tuff_location locat
     va_end(arguments);
 }
 
+void tuff_report_host_work(tuff_module *module, tuff_location location, const char *format, ...)
+{
+    bool is_error = module->flags.require_device;
+    va_list arguments;
+    va_start(arguments, format);
+    report_with_origin(module, is_error ? TUFF_SEVERITY_ERROR : TUFF_SEVERITY_REMARK, location,
+                       format, arguments);
+    va_end(arguments);
+    if (is_error)
+        tuff_stop(module, TUFF_UNSUPPORTED);
+}
+
 void tuff_fail_at(tuff_module *module, tuff_status status, tuff_location location,
                   const char *format, ...)
 {

@@ -60,6 +60,7 @@ typedef struct tuff_compile_flags {
     bool skip_optimizer; /* -O0 */
     bool fast_math;
     bool debug_info;             /* -g */
+    bool require_device;         /* work that stays on the host is an error */
     const char *nonuniform;      /* a forced strategy, or NULL */
     const tuff_target *target;   /* wins over the module's own; NULL if none was given */
     const tuff_target *fallback; /* for what the module does not say; NULL: the default target */
@@ -101,6 +102,10 @@ tuff_status tuff_try(tuff_module *module, void (*body)(void *data), void *data);
 /* Reports and goes on. A place in the source is followed by a note at its loc(...), if any. */
 void tuff_report_at(tuff_module *module, tuff_severity kind, tuff_location location,
                     const char *format, ...) TUFF_PRINTF(4);
+
+/* Says what stays on the host and why: a remark, or under flags.require_device a failure. */
+void tuff_report_host_work(tuff_module *module, tuff_location location, const char *format, ...)
+    TUFF_PRINTF(3);
 
 /* Reports an error and jumps to the guard. For an error with notes, report each, then stop. */
 _Noreturn void tuff_fail_at(tuff_module *module, tuff_status status, tuff_location location,

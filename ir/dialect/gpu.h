@@ -85,6 +85,9 @@ tuff_value *tuff_add_workgroup_attribution(tuff_module *module, tuff_op *op,
 #define TUFF_WORKGROUP_SIZE_ATTR "tuff.workgroup_size"
 #define TUFF_SHARED_BYTES_ATTR "tuff.shared_bytes"
 
+/* On a launch, in any of its forms: what a profile calls it. */
+#define TUFF_LABEL_ATTR "tuff.label"
+
 /* The function that a gpu.launch_func names. */
 tuff_op *tuff_launched_kernel(const tuff_op *launch);
 

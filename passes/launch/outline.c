@@ -236,6 +236,7 @@ static void replace_launch(tuff_builder *b, tuff_op *launch, const tuff_op *kern
                          .results = tuff_types_of(b->module, tuff_results(launch)),
                          .attrs = {{TUFF_KEY_KERNEL, reference}}});
     tuff_set_group(b->module, call, TUFF_LAUNCH_ARGUMENTS, passed);
+    tuff_set_named(b->module, call, TUFF_LABEL_ATTR, tuff_get_named(launch, TUFF_LABEL_ATTR));
     tuff_replace_op(launch, tuff_results(call));
 }
 
