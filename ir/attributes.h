@@ -3,6 +3,7 @@
 #define TUFF_IR_ATTRIBUTES_H
 
 #include "ir/types.h"
+#include "support/floats.h"
 
 #include <string.h>
 
@@ -137,41 +138,6 @@ const tuff_attr *tuff_dictionary_with(tuff_context *ctx, const tuff_attr *dictio
 /* The entries have distinct names. */
 const tuff_attr *tuff_dictionary_with_all(tuff_context *ctx, const tuff_attr *dictionary,
                                           const tuff_entry *entries, size_t entry_count);
-
-/* f16 and bf16, which C lacks. */
-double tuff_half_from_bits(tuff_scalar format, uint64_t bits);
-uint64_t tuff_half_to_bits(tuff_scalar format, double value);
-
-/* Floats of any of the four formats. Rounding is to nearest, ties to even. */
-static inline double tuff_float_from_bits(tuff_scalar format, uint64_t bits)
-{
-    if (format == TUFF_F32) {
-        uint32_t word = (uint32_t)bits;
-        float single;
-        memcpy(&single, &word, sizeof single);
-        return single;
-    }
-    if (format != TUFF_F64)
-        return tuff_half_from_bits(format, bits);
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static inline uint64_t tuff_float_to_bits(tuff_scalar format, double value)
-{
-    if (format == TUFF_F32) {
-        float single = (float)value;
-        uint32_t word;
-        memcpy(&word, &single, sizeof word);
-        return word;
-    }
-    if (format != TUFF_F64)
-        return tuff_half_to_bits(format, value);
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
 
 /* The enumerations that types use. Cases of the second are SpvStorageClass values. */
 extern const tuff_enum tuff_address_space_enum, tuff_storage_class_enum;

@@ -31,39 +31,6 @@ enum tuff_fastmath {
     TUFF_FAST_ALL = 127
 };
 
-/* Upstream's numbering. */
-typedef enum tuff_int_predicate {
-    TUFF_EQ,
-    TUFF_NE,
-    TUFF_SLT,
-    TUFF_SLE,
-    TUFF_SGT,
-    TUFF_SGE,
-    TUFF_ULT,
-    TUFF_ULE,
-    TUFF_UGT,
-    TUFF_UGE
-} tuff_int_predicate;
-
-typedef enum tuff_float_predicate {
-    TUFF_F_FALSE,
-    TUFF_F_OEQ,
-    TUFF_F_OGT,
-    TUFF_F_OGE,
-    TUFF_F_OLT,
-    TUFF_F_OLE,
-    TUFF_F_ONE,
-    TUFF_F_ORD,
-    TUFF_F_UEQ,
-    TUFF_F_UGT,
-    TUFF_F_UGE,
-    TUFF_F_ULT,
-    TUFF_F_ULE,
-    TUFF_F_UNE,
-    TUFF_F_UNO,
-    TUFF_F_TRUE
-} tuff_float_predicate;
-
 tuff_builder tuff_builder_for(tuff_module *module);
 
 /* The first two also take the op's location and fastmath flags. */

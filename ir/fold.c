@@ -1,5 +1,7 @@
 /* Folding: an op on constants is evaluated, and any other is offered to its row's identities. */
-#include "ir/evaluate.h"
+#include "ir/dialect/arith.h"
+
+#include <math.h>
 
 enum { MAX_EVALUATED_OPERANDS = 3, MAX_EVALUATED_LANES = 1024 };
 

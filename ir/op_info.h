@@ -4,6 +4,7 @@
 #define TUFF_IR_OP_INFO_H
 
 #include "ir/context.h"
+#include "support/evaluate.h"
 
 typedef struct tuff_value tuff_value;
 typedef struct tuff_builder tuff_builder;
@@ -129,17 +130,6 @@ typedef struct tuff_shape {
      * and so have the symbols that it may refer to. */
     void (*verify)(tuff_module *module, const tuff_op *op);
 } tuff_shape;
-
-/* One lane of an op, for evaluation. Values are their bits, zero-extended. */
-typedef struct tuff_lane {
-    uint8_t operand, result;           /* tuff_scalars: of the last operand and the first result */
-    uint8_t operand_bits, result_bits; /* their widths, which for an index depend on the place */
-    uint8_t first, first_bits;         /* the same for the first operand */
-    uint8_t mode;                      /* a predicate or a rounding mode */
-} tuff_lane;
-
-/* Returns NULL, or why the result is undefined, as in "division by zero". */
-typedef const char *tuff_eval_fn(const tuff_lane *lane, const uint64_t *in, uint64_t *out);
 
 typedef struct tuff_op_info {
     tuff_opcode code;

@@ -165,75 +165,6 @@ const tuff_type *tuff_with_element(tuff_context *ctx, const tuff_type *type,
     return tuff_intern_type(ctx, &sketch);
 }
 
-bool tuff_scalar_of(const tuff_type *type, tuff_scalar *scalar)
-{
-    bool is_float = type->kind == TUFF_TYPE_FLOAT;
-    switch (type->width) {
-    case 1:
-        *scalar = TUFF_I1;
-        return true;
-    case 8:
-        *scalar = TUFF_I8;
-        return true;
-    case 16:
-        *scalar = !is_float ? TUFF_I16 : type->variant == TUFF_BRAIN_FLOAT ? TUFF_BF16 : TUFF_F16;
-        return true;
-    case 32:
-        *scalar = is_float ? TUFF_F32 : TUFF_I32;
-        return true;
-    case 64:
-        *scalar = is_float ? TUFF_F64 : type->kind == TUFF_TYPE_INDEX ? TUFF_INDEX : TUFF_I64;
-        return true;
-    default:
-        return false;
-    }
-}
-
-/* Arithmetic in which a dynamic operand, or an overflow, gives a dynamic result. */
-static int64_t add_static(int64_t a, int64_t b)
-{
-    bool overflows = b > 0 ? a > INT64_MAX - b : a < INT64_MIN - b;
-    return a == TUFF_DYNAMIC || b == TUFF_DYNAMIC || overflows ? TUFF_DYNAMIC : a + b;
-}
-
-static int64_t multiply_static(int64_t a, int64_t b)
-{
-    if (a == TUFF_DYNAMIC || b == TUFF_DYNAMIC)
-        return TUFF_DYNAMIC;
-    bool overflows = b != 0 && tuff_max(a, -a) > INT64_MAX / tuff_max(b, -b);
-    return overflows ? TUFF_DYNAMIC : a * b;
-}
-
-int64_t tuff_element_count(const tuff_type *type)
-{
-    int64_t count = 1;
-    for (uint32_t i = 0; i < type->rank; i++)
-        count = multiply_static(count, type->sizes[i]);
-    return count;
-}
-
-uint32_t tuff_dynamic_size_count(const tuff_type *type)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < type->rank; i++)
-        count += type->sizes[i] == TUFF_DYNAMIC;
-    return count;
-}
-
-static int64_t next_power_of_two(int64_t n)
-{
-    return n <= 1 ? 1 : INT64_C(2) << (63 - __builtin_clzll((uint64_t)n - 1));
-}
-
-int64_t tuff_storage_bytes(const tuff_type *type)
-{
-    int64_t bytes = next_power_of_two((tuff_lane_type(type)->width + 7) / 8);
-    if (type->kind == TUFF_TYPE_VECTOR)
-        for (uint32_t i = 0; i < type->rank; i++)
-            bytes *= i + 1 == type->rank ? next_power_of_two(type->sizes[i]) : type->sizes[i];
-    return bytes;
-}
-
 static bool uses_dimensions(const tuff_attr *expr)
 {
     return expr->variant == TUFF_AFFINE_EXPR_DIMENSION ||
@@ -251,20 +182,20 @@ static bool add_linear_terms(const tuff_attr *expr, int64_t factor, int64_t *str
                              int64_t *offset)
 {
     if (expr->variant == TUFF_AFFINE_EXPR_DIMENSION) {
-        strides[expr->bits] = add_static(strides[expr->bits], factor);
+        strides[expr->bits] = tuff_add_static(strides[expr->bits], factor);
         return true;
     }
     if (expr->variant == TUFF_AFFINE_EXPR_ADD)
         return add_linear_terms(expr->items[0], factor, strides, offset) &&
                add_linear_terms(expr->items[1], factor, strides, offset);
     if (!uses_dimensions(expr)) {
-        *offset = add_static(*offset, multiply_static(static_value(expr), factor));
+        *offset = tuff_add_static(*offset, tuff_multiply_static(static_value(expr), factor));
         return true;
     }
     if (expr->variant != TUFF_AFFINE_EXPR_MUL)
         return false;
     int scale = uses_dimensions(expr->items[0]);
-    factor = multiply_static(factor, static_value(expr->items[scale]));
+    factor = tuff_multiply_static(factor, static_value(expr->items[scale]));
     return add_linear_terms(expr->items[!scale], factor, strides, offset);
 }
 
@@ -277,8 +208,8 @@ bool tuff_strides_of(const tuff_type *memref, int64_t strides[TUFF_MAX_RANK], in
         for (uint32_t i = memref->rank; i-- > 0;) {
             strides[i] = stride;
             /* Upstream takes the strides outside an empty dimension as unknown. */
-            stride =
-                memref->sizes[i] > 0 ? multiply_static(stride, memref->sizes[i]) : TUFF_DYNAMIC;
+            stride = memref->sizes[i] > 0 ? tuff_multiply_static(stride, memref->sizes[i])
+                                          : TUFF_DYNAMIC;
         }
         return true;
     }

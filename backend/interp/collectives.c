@@ -1,8 +1,8 @@
 /* The ops in which threads exchange values. Each action runs once for all who meet at it, as the
  * first of them. Values are combined in the order of their threads. */
 #include "backend/interp/launch.h"
+#include "ir/dialect/arith.h"
 #include "ir/dialect/spirv_group.h"
-#include "ir/evaluate.h"
 
 #include <inttypes.h>
 

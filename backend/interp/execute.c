@@ -1,7 +1,7 @@
 /* The loop that runs instructions. */
 #include "backend/interp/code.h"
 #include "backend/interp/memory.h"
-#include "ir/evaluate.h"
+#include "support/evaluate_inline.h"
 
 #include <string.h>
 

@@ -3,9 +3,10 @@
 #include "backend/interp/images.h"
 
 #include "backend/interp/code.h"
-#include "ir/evaluate.h"
+#include "ir/dialect/arith.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { CHANNELS = 4, FRACTION_ONE = 255 };
 

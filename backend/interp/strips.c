@@ -6,7 +6,7 @@
  * to the ordinary loop, which finds the first fault. So is the last iteration. */
 #include "backend/interp/memory.h"
 #include "backend/interp/translator.h"
-#include "ir/evaluate.h"
+#include "support/evaluate_inline.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The arith dialect: its enumerations, shapes and verifiers. */
+#include "ir/dialect/arith.h"
 #include "ir/dialect/arith_fold.h"
-#include "ir/evaluate.h"
 #include "ir/syntax.h"
 
 #include <spirv/unified1/GLSL.std.450.h>

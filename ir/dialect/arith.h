@@ -32,16 +32,7 @@ enum { TUFF_ARITHMETIC = TUFF_PURE | TUFF_LANEWISE };
 
 enum tuff_overflow { TUFF_NO_SIGNED_WRAP = 1, TUFF_NO_UNSIGNED_WRAP = 2 };
 
-/* Of arith.truncf. This and the next are numbered as upstream numbers them. */
-typedef enum tuff_rounding {
-    TUFF_ROUND_TO_NEAREST_EVEN,
-    TUFF_ROUND_DOWNWARD,
-    TUFF_ROUND_UPWARD,
-    TUFF_ROUND_TOWARD_ZERO,
-    TUFF_ROUND_TO_NEAREST_AWAY
-} tuff_rounding;
-
-/* Of memref.atomic_rmw and affine.parallel. */
+/* Of memref.atomic_rmw and affine.parallel, in upstream's numbering. */
 typedef enum tuff_atomic_kind {
     TUFF_ATOMIC_ADDF,
     TUFF_ATOMIC_ADDI,

@@ -7,7 +7,9 @@
  * that a target could lack. */
 #include "ir/dialect/arith_fold.h"
 
-#include "ir/evaluate.h"
+#include "ir/dialect/arith.h"
+
+#include <math.h>
 
 static tuff_value *left(const tuff_op *op)
 {

@@ -1,5 +1,7 @@
 /* The associative ops that reductions, scans and atomics combine values with. */
-#include "ir/evaluate.h"
+#include "ir/dialect/arith.h"
+
+#include <math.h>
 
 const tuff_enum_case tuff_combining_cases[] = {
     {"add", TUFF_COMBINE_ADD},           {"mul", TUFF_COMBINE_MUL},

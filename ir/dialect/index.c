@@ -1,5 +1,5 @@
 /* The index dialect. Its ops compute what their arith twins do. */
-#include "ir/evaluate.h"
+#include "ir/dialect/arith.h"
 #include "ir/syntax.h"
 
 const tuff_enum tuff_index_predicate_enum = {"index", "cmp_predicate", tuff_int_predicate_cases,
@@ -39,13 +39,6 @@ static const tuff_shape cast = {
     .syntax = tuff_cast_syntax,
     .verify = tuff_verify_index_cast,
 };
-
-static const char *eval_sizeof(const tuff_lane *lane, const uint64_t *in, uint64_t *out)
-{
-    (void)in;
-    *out = lane->result_bits;
-    return NULL;
-}
 
 #define TUFF_OP TUFF_DEFINE_ROW
 #include "ir/dialect/index.def"

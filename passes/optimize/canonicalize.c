@@ -8,7 +8,6 @@
 #include "ir/dialect/arith.h"
 #include "ir/dialect/scf.h"
 #include "ir/dialect/vector.h"
-#include "ir/evaluate.h"
 #include "passes/control/control.h"
 
 bool tuff_trip_count(const tuff_builder *b, const tuff_op *loop, uint64_t *count)

@@ -4,7 +4,7 @@
  * convergent does. */
 #include "passes/optimize/optimize.h"
 
-#include "ir/evaluate.h"
+#include "ir/dialect/arith.h"
 
 static bool divides_safely(const tuff_builder *b, const tuff_op *op)
 {

@@ -3,7 +3,6 @@
 #include "passes/optimize/optimize.h"
 
 #include "ir/dialect/arith.h"
-#include "ir/evaluate.h"
 
 typedef struct operands {
     tuff_value *left, *right;

@@ -1,5 +1,5 @@
 /* Between doubles and the bits of the two 16-bit float formats. */
-#include "ir/attributes.h"
+#include "support/floats.h"
 
 #include <math.h>
 

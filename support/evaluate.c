@@ -1,5 +1,13 @@
 /* What the less common arith ops compute. */
-#include "ir/evaluate.h"
+#include "support/evaluate_inline.h"
+
+#define TUFF_EVALUATION(name)
+#define TUFF_INLINE_EVALUATION(name)                                                       \
+    const char *tuff_eval_##name(const tuff_lane *lane, const uint64_t *in, uint64_t *out) \
+    {                                                                                      \
+        return tuff_inline_##name(lane, in, out);                                          \
+    }
+#include "support/evaluations.def"
 
 const char *tuff_eval_ceildivui(const tuff_lane *lane, const uint64_t *in, uint64_t *out)
 {
@@ -159,5 +167,12 @@ const char *tuff_eval_fptoui(const tuff_lane *lane, const uint64_t *in, uint64_t
     if (!(x >= 0x1p63 && x < 0x1p64))
         return tuff_eval_fptosi(lane, in, out);
     *out = tuff_truncate((uint64_t)x, lane->result_bits);
+    return NULL;
+}
+
+const char *tuff_eval_sizeof(const tuff_lane *lane, const uint64_t *in, uint64_t *out)
+{
+    (void)in;
+    *out = lane->result_bits;
     return NULL;
 }
