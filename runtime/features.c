@@ -2,9 +2,12 @@
  * application's, so it cannot claim a feature that is not enabled. */
 #include "runtime/features.h"
 
+#include "runtime/workarounds.h"
+
 #include <string.h>
 
 enum { NEVER = 255, MOST_OFFERED_SHAPES = 256 };
+enum { AMD_VENDOR = 0x1002, NVIDIA_VENDOR = 0x10de, ARM_VENDOR = 0x13b5 };
 
 /* The members are the sources that support/target.def names. */
 typedef struct tuff_vk_features {
@@ -17,10 +20,12 @@ typedef struct tuff_vk_features {
 #include "runtime/features.def"
     VkPhysicalDeviceFloatControlsProperties float_controls;
     struct {
-        VkBool32 index64, storageBufferStorageClass, sequentialAtomics;
+        VkBool32 index64, storageBufferStorageClass;
         VkBool32 denormBehaviorIndependence, roundingModeIndependence;
         VkBool32 subgroupBasic, subgroupVote, subgroupArithmetic, subgroupBallot, subgroupShuffle;
         VkBool32 subgroupShuffleRelative, subgroupClustered, subgroupQuad;
+#define TUFF_FAULT(name, ...) VkBool32 name;
+#include "support/target.def"
     } derived;
 } tuff_vk_features;
 
@@ -28,7 +33,7 @@ typedef struct tuff_vk_features {
 typedef struct limit_sources {
     VkPhysicalDeviceLimits limits;
     struct {
-        uint32_t subgroupSize, minSubgroupSize, maxSubgroupSize;
+        uint32_t subgroupSize, minSubgroupSize, maxSubgroupSize, shaderCoreCount;
     } derived;
 } limit_sources;
 
@@ -145,6 +150,40 @@ static void derive_subgroup_sizes(tuff_abilities *abilities, limit_sources *sour
     sources->derived.maxSubgroupSize = most ? most : 128;
 }
 
+static tuff_known_driver identify(const VkPhysicalDeviceProperties *device,
+                                  const VkPhysicalDeviceDriverProperties *driver)
+{
+    if (driver->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY ||
+        (driver->driverID == 0 && device->vendorID == NVIDIA_VENDOR))
+        return TUFF_DRIVER_NVIDIA;
+    if (strstr(device->deviceName, "SwiftShader"))
+        return TUFF_DRIVER_SWIFTSHADER;
+    if (!tuff_is_lavapipe(device->deviceName))
+        return TUFF_DRIVER_OTHER;
+    bool is_fixed = device->driverVersion >= VK_MAKE_API_VERSION(0, 26, 2, 0);
+    return is_fixed ? TUFF_DRIVER_MESA : TUFF_DRIVER_MESA_22;
+}
+
+/* Only vendors' extensions tell it. A driver passes over a struct that it does not know. */
+static uint32_t count_cores(const tuff_vulkan_driver *vk, VkPhysicalDevice physical,
+                            uint32_t vendor)
+{
+    VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia = {
+        TUFF_VK(PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV)};
+    VkPhysicalDeviceShaderCoreProperties2AMD amd = {
+        TUFF_VK(PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD)};
+    VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM arm = {
+        TUFF_VK(PHYSICAL_DEVICE_SHADER_CORE_BUILTINS_PROPERTIES_ARM)};
+    VkPhysicalDeviceProperties2 all = {TUFF_VK(PHYSICAL_DEVICE_PROPERTIES_2)};
+    all.pNext = vendor == NVIDIA_VENDOR ? (void *)&nvidia
+                : vendor == AMD_VENDOR  ? (void *)&amd
+                : vendor == ARM_VENDOR  ? (void *)&arm
+                                        : NULL;
+    if (all.pNext && vk->GetPhysicalDeviceProperties2)
+        vk->GetPhysicalDeviceProperties2(physical, &all);
+    return nvidia.shaderSMCount + amd.activeComputeUnitCount + arm.shaderCoreCount;
+}
+
 static void read_properties(tuff_abilities *abilities, tuff_vk_features *features,
                             limit_sources *sources, const tuff_vulkan_driver *vk,
                             VkPhysicalDevice physical, const VkDeviceCreateInfo *info)
@@ -160,8 +199,15 @@ static void read_properties(tuff_abilities *abilities, tuff_vk_features *feature
         TUFF_VK(PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES), .maxMemoryAllocationSize = UINT64_MAX};
     VkPhysicalDeviceFloatControlsProperties floats = {
         TUFF_VK(PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES)};
+    VkPhysicalDeviceDriverProperties driver = {TUFF_VK(PHYSICAL_DEVICE_DRIVER_PROPERTIES)};
+    VkPhysicalDeviceMaintenance4Properties buffers = {
+        TUFF_VK(PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES), .maxBufferSize = UINT64_MAX};
     if (minor >= 1)
         link_after(&all, &subgroups);
+    if (minor >= 2)
+        link_after(&all, &driver);
+    if (minor >= 3 || features->maintenance4.maintenance4)
+        link_after(&all, &buffers);
     if (minor >= 3 || features->size_control.subgroupSizeControl)
         link_after(&all, &control);
     if (is_enabled(&plain_extensions[PUSH_DESCRIPTOR], info, minor))
@@ -175,6 +221,8 @@ static void read_properties(tuff_abilities *abilities, tuff_vk_features *feature
 
     abilities->push_descriptors = push.maxPushDescriptors;
     abilities->largest_allocation = sizes.maxMemoryAllocationSize;
+    abilities->largest_buffer = buffers.maxBufferSize;
+    sources->derived.shaderCoreCount = count_cores(vk, physical, abilities->properties.vendorID);
     features->float_controls = floats;
     features->derived.denormBehaviorIndependence =
         floats.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
@@ -182,8 +230,10 @@ static void read_properties(tuff_abilities *abilities, tuff_vk_features *feature
         floats.roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
     features->derived.storageBufferStorageClass =
         is_enabled(&plain_extensions[STORAGE_CLASS], info, minor);
-    /* Mesa 22.3 also takes an ordered atomic for a barrier, and loses threads at one in a loop. */
-    features->derived.sequentialAtomics = tuff_is_lavapipe(abilities->properties.deviceName);
+    tuff_known_driver known = identify(&abilities->properties, &driver);
+#define TUFF_FAULT(name, ...) \
+    features->derived.name = tuff_fault_of(TUFF_FEATURE_##name)->drivers & known;
+#include "support/target.def"
     derive_subgroups(features, &subgroups);
     derive_subgroup_sizes(abilities, sources, subgroups.subgroupSize, &control,
                           features->size_control.subgroupSizeControl);
@@ -254,10 +304,7 @@ tuff_status tuff_abilities_read(tuff_abilities *abilities, const tuff_vulkan_dri
 #define TUFF_LIMIT(name, source, ...) target->name = sources.source.name;
 #define TUFF_AXES(name, source, ...) memcpy(target->name, sources.source.name, sizeof target->name);
 #include "support/target.def"
-    /* Mesa 26.2 also offers them with subgroups of 16, and then crashes as it compiles a product.
-     */
-    if (tuff_is_lavapipe(abilities->properties.deviceName) && target->maxSubgroupSize != 8)
-        target->cooperativeMatrix = false;
+    tuff_drop_faulty_abilities(target);
     tuff_target_settle(target);
 #ifdef VK_KHR_cooperative_matrix
     if (target->cooperativeMatrix)
@@ -317,6 +364,9 @@ static void request_features(request *r, const tuff_vulkan_driver *vk, VkPhysica
     for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
         memcpy(at_offset(&r->features, feature_offsets[feature]),
                at_offset(&supported, feature_offsets[feature]), sizeof(VkBool32));
+    /* With the model but not that scope, a device takes no atomic of a kernel that has neither. */
+    if (!supported.memory_model.vulkanMemoryModelDeviceScope && !supported.matrix.cooperativeMatrix)
+        r->features.memory_model.vulkanMemoryModel = VK_FALSE;
     /* But a CPU driver runs kernels in this process, where a stray store could land anywhere. */
     if (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
         r->features.core.robustBufferAccess = supported.core.robustBufferAccess;

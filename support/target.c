@@ -20,6 +20,21 @@ static const feature_row features[TUFF_FEATURE_COUNT] = {
 #include "support/target.def"
 };
 
+enum {
+    NVIDIA = TUFF_DRIVER_NVIDIA,
+    MESA_22 = TUFF_DRIVER_MESA_22,
+    MESA = TUFF_DRIVER_MESA,
+    SWIFTSHADER = TUFF_DRIVER_SWIFTSHADER,
+    OTHER = TUFF_DRIVER_OTHER
+};
+
+static const tuff_driver_fault faults[] = {
+#define TUFF_FAULT(name, drivers, handling, symptom) {drivers, TUFF_FAULT_##handling, symptom},
+#include "support/target.def"
+};
+
+enum { FIRST_FAULT = TUFF_FEATURE_COUNT - TUFF_COUNT(faults) };
+
 typedef enum limit_column { VULKAN_1_0, VULKAN_1_4, DESKTOP } limit_column;
 
 static bool *field_of(tuff_target *target, tuff_feature feature)
@@ -44,6 +59,18 @@ bool tuff_target_has(const tuff_target *target, tuff_feature feature)
 {
     return feature == TUFF_FEATURE_none ||
            *(const bool *)((const char *)target + features[feature].offset);
+}
+
+const tuff_driver_fault *tuff_fault_of(tuff_feature feature)
+{
+    return (int)feature >= FIRST_FAULT ? &faults[feature - FIRST_FAULT] : NULL;
+}
+
+void tuff_target_add_costly_faults(tuff_target *target, const tuff_target *device)
+{
+    for (tuff_feature fault = (tuff_feature)FIRST_FAULT; fault < TUFF_FEATURE_COUNT; fault++)
+        if (tuff_fault_of(fault)->handling == TUFF_FAULT_COSTLY)
+            *field_of(target, fault) |= tuff_target_has(device, fault);
 }
 
 static void drop_orphans(tuff_target *target)
@@ -87,7 +114,8 @@ uint32_t tuff_spirv_version_of(uint32_t vulkan_version)
     return TUFF_VERSION(1, minors[tuff_min(TUFF_VERSION_MINOR(vulkan_version), 3)]);
 }
 
-static void init_limits(tuff_target *target, unsigned minor, limit_column column)
+/* A declared target's driver is unknown, so it may have any fault. */
+static void init_declared(tuff_target *target, unsigned minor, limit_column column)
 {
     memset(target, 0, sizeof *target);
     target->vulkan_version = TUFF_VERSION(1, minor);
@@ -97,6 +125,8 @@ static void init_limits(tuff_target *target, unsigned minor, limit_column column
         x, y, z         \
     }
 #define TUFF_LIMIT(name, source, ...) target->name = (const uint32_t[]){__VA_ARGS__}[column];
+#define TUFF_FAULT(name, drivers, handling, symptom) \
+    target->name = TUFF_FAULT_##handling == TUFF_FAULT_CHEAP;
 #define TUFF_AXES(name, source, a, b, c)                                              \
     memcpy(target->name, (const uint32_t[][3]){BRACED a, BRACED b, BRACED c}[column], \
            sizeof target->name);
@@ -106,15 +136,15 @@ static void init_limits(tuff_target *target, unsigned minor, limit_column column
 
 void tuff_target_init_preset(tuff_target *target, unsigned minor)
 {
-    init_limits(target, minor, minor >= 4 ? VULKAN_1_4 : VULKAN_1_0);
-    for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
+    init_declared(target, minor, minor >= 4 ? VULKAN_1_4 : VULKAN_1_0);
+    for (tuff_feature feature = 1; !tuff_fault_of(feature); feature++)
         *field_of(target, feature) = minor >= features[feature].guaranteed;
 }
 
 void tuff_target_init_default(tuff_target *target)
 {
-    init_limits(target, 3, DESKTOP);
-    for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
+    init_declared(target, 3, DESKTOP);
+    for (tuff_feature feature = 1; !tuff_fault_of(feature); feature++)
         *field_of(target, feature) = features[feature].desktop;
 }
 
@@ -123,7 +153,7 @@ void tuff_target_init_spirv(tuff_target *target, uint32_t spirv_version)
     unsigned minor = 0;
     while (minor < 3 && tuff_spirv_version_of(TUFF_VERSION(1, minor)) < spirv_version)
         minor++;
-    init_limits(target, minor, DESKTOP);
+    init_declared(target, minor, DESKTOP);
     target->spirv_version = spirv_version;
     target->storageBufferStorageClass = spirv_version >= TUFF_VERSION(1, 3);
 }
@@ -154,4 +184,16 @@ uint32_t tuff_target_least_subgroup(const tuff_target *target)
 uint32_t tuff_target_most_subgroup(const tuff_target *target)
 {
     return target->subgroupSize ? target->subgroupSize : target->maxSubgroupSize;
+}
+
+bool tuff_target_fills_subgroups(const tuff_target *target, uint32_t lanes, int64_t x_size)
+{
+    bool can_ask = target->computeFullSubgroups || target->spirv_version >= TUFF_VERSION(1, 6);
+    return target->subgroupBasic && can_ask && lanes != 0 && x_size > 0 && x_size % lanes == 0;
+}
+
+uint32_t tuff_target_full_subgroup(const tuff_target *target, int64_t x_size)
+{
+    uint32_t lanes = target->subgroupSize;
+    return tuff_target_fills_subgroups(target, lanes, x_size) ? lanes : 0;
 }

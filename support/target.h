@@ -21,6 +21,28 @@ typedef enum tuff_feature {
     TUFF_FEATURE_COUNT
 } tuff_feature;
 
+/* The drivers whose faults are known. */
+typedef enum tuff_known_driver {
+    TUFF_DRIVER_NVIDIA = 1,
+    TUFF_DRIVER_MESA_22 = 2, /* lavapipe, until a release that is known to be better */
+    TUFF_DRIVER_MESA = 4,    /* lavapipe from 26.2 */
+    TUFF_DRIVER_SWIFTSHADER = 8,
+    TUFF_DRIVER_OTHER = 16
+} tuff_known_driver;
+
+typedef enum tuff_fault_handling {
+    TUFF_FAULT_CHEAP = 1,
+    TUFF_FAULT_COSTLY,
+    TUFF_FAULT_AT_LOAD
+} tuff_fault_handling;
+
+/* A row of support/faults.def. */
+typedef struct tuff_driver_fault {
+    unsigned drivers;
+    tuff_fault_handling handling;
+    const char *symptom;
+} tuff_driver_fault;
+
 typedef enum tuff_matrix_type {
     TUFF_MATRIX_F16,
     TUFF_MATRIX_F32,
@@ -69,6 +91,11 @@ const char *tuff_feature_name(tuff_feature feature);
 tuff_feature tuff_feature_named(const char *name, size_t length); /* or TUFF_FEATURE_none */
 bool tuff_target_has(const tuff_target *target, tuff_feature feature);
 
+/* NULL unless the feature is a driver's fault. */
+const tuff_driver_fault *tuff_fault_of(tuff_feature feature);
+/* Turns on the costly faults that `device` has, so that the device will not refuse the code. */
+void tuff_target_add_costly_faults(tuff_target *target, const tuff_target *device);
+
 /* Turning a feature on turns on what it needs; turning it off turns off what needs it. */
 void tuff_target_set(tuff_target *target, tuff_feature feature, bool on);
 
@@ -84,6 +111,12 @@ bool tuff_target_add_matrix_shape(tuff_target *target, tuff_matrix_shape shape);
 /* The smallest and the largest subgroup that a kernel may find itself in. */
 uint32_t tuff_target_least_subgroup(const tuff_target *target);
 uint32_t tuff_target_most_subgroup(const tuff_target *target);
+
+/* Whether every subgroup is sure to be full, where they have at most `lanes` lanes. */
+bool tuff_target_fills_subgroups(const tuff_target *target, uint32_t lanes, int64_t x_size);
+/* The size of the subgroups of a workgroup that is `x_size` wide, if the target pins it and all are
+ * sure to be full; else 0. The runtime holds the device to both. */
+uint32_t tuff_target_full_subgroup(const tuff_target *target, int64_t x_size);
 
 /* Reads `vulkan1.2`, `default`, `native` or `@FILE`, followed by changes such as
  * `,+shaderInt64,-subgroupBallot,maxPushConstantsSize=256`; or the whole text of a target file.

@@ -201,7 +201,8 @@ static bool read_change(reader *r)
     char *name = r->item;
     if (*name == '+' || *name == '-') {
         tuff_feature feature = tuff_feature_named(name + 1, strlen(name + 1));
-        if (feature == TUFF_FEATURE_none)
+        /* Files of version 1 list sequentialAtomics, which no code relies on. */
+        if (feature == TUFF_FEATURE_none && strcmp(name + 1, "sequentialAtomics") != 0)
             return fail_unknown(r, "target feature", name + 1);
         tuff_target_set(&r->target, feature, *name == '+');
         return true;

@@ -25,6 +25,10 @@
 /* On a kernel. */
 #define TUFF_GRID_FITS_ATTR "tuff.grid_fits" /* no launch needs to be split */
 #define TUFF_FULL_SUBGROUPS_ATTR "tuff.full_subgroups"
+#define TUFF_LEAST_SUBGROUP_ATTR "tuff.least_subgroup" /* the lanes that its widest op spans */
+/* Also on a gpu.launch. A promise: no element of a buffer that one thread writes is touched by
+ * another. So barriers need only order workgroup memory. */
+#define TUFF_UNSHARED_BUFFERS_ATTR "tuff.unshared_buffers"
 #define TUFF_FAST_VARIANT_ATTR "tuff.fast_variant" /* the spirv.SpecConstant that selects it */
 
 /* On a kernel, from --assign-bindings. */

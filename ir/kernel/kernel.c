@@ -153,6 +153,8 @@ const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op)
         tuff_target_init_default(target);
     if (declared)
         read_target(module, declarer, declared, target);
+    if (flags->fallback)
+        tuff_target_add_costly_faults(target, flags->fallback);
     tuff_target_limit_to_build(target);
     if (is_complete)
         remember_target(module->ctx, declared, target);

@@ -4,7 +4,7 @@
  * it for nothing: a constant, also after folding, or a size of a memref that it is passed. The
  * functions and globals that the body names are copied into the new module. */
 #include "ir/dialect/gpu.h"
-#include "ir/kernel/kernel.h"
+#include "ir/kernel/interface.h"
 #include "passes/launch/fold_producers.h"
 
 typedef struct outliner {
@@ -168,6 +168,8 @@ static tuff_op *make_kernel(tuff_builder *b, const tuff_op *launch, tuff_op *tab
                                    tuff_get(launch, TUFF_KEY_WORKGROUP_ATTRIBUTIONS)}}};
     tuff_at_start(b, tuff_body(table, 0));
     tuff_op *kernel = tuff_make(b, &draft);
+    if (tuff_get_named(launch, TUFF_UNSHARED_BUFFERS_ATTR))
+        tuff_set_named(b->module, kernel, TUFF_UNSHARED_BUFFERS_ATTR, tuff_unit_attr(b->ctx));
 
     tuff_block *entry = tuff_new_block(b->module, &kernel->regions[0], TUFF_NO_TYPES);
     const tuff_values lists[] = {passed, tuff_workgroup_attributions(launch),

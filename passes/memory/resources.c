@@ -139,7 +139,7 @@ static void find_sharing(tuff_binder *binder)
         bool is_published = binder->observes_atomics && whole->has_loads && whole->has_stores;
         memory->is_coherent =
             is_published || (binder->has_barrier && whole->has_loads && tuff_is_written(whole));
-        binder->orders_atomics |= is_published && !binder->b->target->sequentialAtomics;
+        binder->orders_atomics |= is_published;
     }
 }
 

@@ -36,8 +36,11 @@ START_TEST(presets_hold_only_what_is_guaranteed)
 {
     tuff_target oldest = parse("vulkan1.0"), middle = parse("vulkan1.2"),
                 newest = parse("vulkan1.4");
-    for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
-        ck_assert(!tuff_target_has(&oldest, feature));
+    for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++) {
+        const tuff_driver_fault *fault = tuff_fault_of(feature);
+        bool is_cheap_fault = fault && fault->handling == TUFF_FAULT_CHEAP;
+        ck_assert(tuff_target_has(&oldest, feature) == is_cheap_fault);
+    }
     ck_assert(oldest.maxComputeWorkGroupInvocations == 128 &&
               newest.maxComputeWorkGroupInvocations == 256);
     ck_assert(middle.spirv_version == TUFF_VERSION(1, 5) && middle.subgroupBasic &&
