@@ -4,6 +4,11 @@
 
 #include "ir/builder.h"
 
+/* On a host op, a promise about the memrefs that are its results and its regions' arguments: each
+ * is like a new allocation, in that its base is aligned and it overlaps no other memory in use,
+ * unless both are only read. */
+#define TUFF_DISTINCT_BUFFERS_ATTR "tuff.distinct"
+
 typedef enum tuff_allocation_kind {
     TUFF_ALLOCATION_UNKNOWN,   /* it may overlap anything */
     TUFF_ALLOCATION_PARAMETER, /* it may overlap only other such parameters of its kernel */

@@ -17,11 +17,20 @@ typedef struct kernel_facts {
     argument_facts *arguments;
 } kernel_facts;
 
+static bool is_promised_distinct(const tuff_value *memref)
+{
+    const tuff_op *owner = memref->op ? memref->op : memref->block->region->op;
+    return tuff_get_named(owner, TUFF_DISTINCT_BUFFERS_ATTR) != NULL;
+}
+
 /* What names the memory behind a value: its allocation or its global. NULL if that is unknown. */
 static const void *origin_of(tuff_value *argument)
 {
     if (argument->type->kind != TUFF_TYPE_MEMREF || tuff_is_memref(argument->type->element))
         return NULL;
+    for (const tuff_value *view = argument; view; view = tuff_viewed_memref(view))
+        if (is_promised_distinct(view))
+            return view;
     tuff_allocation allocation = tuff_allocation_of(argument);
     return allocation.kind == TUFF_ALLOCATION_DISTINCT ? allocation.identity : NULL;
 }
@@ -32,7 +41,8 @@ static bool is_aligned(tuff_value *argument)
     while (tuff_made_by(argument, TUFF_MEMREF_CAST) &&
            tuff_operand(argument->op, 0)->type->kind == TUFF_TYPE_MEMREF)
         argument = tuff_operand(argument->op, 0);
-    for (const tuff_value *view = argument; view; view = tuff_viewed_memref(view))
+    for (const tuff_value *view = argument; view && !is_promised_distinct(view);
+         view = tuff_viewed_memref(view))
         if (tuff_made_by(view, TUFF_MEMREF_VIEW))
             return false;
     return origin_of(argument) && tuff_layout_is_aligned(argument->type, TUFF_WIDE_BYTES, true);
