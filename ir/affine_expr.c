@@ -35,6 +35,44 @@ const tuff_attr *tuff_affine_map(tuff_context *ctx, uint32_t dimensions, uint32_
                                               .count = count});
 }
 
+const tuff_attr *tuff_projection_map(tuff_context *ctx, uint32_t dimensions, const uint32_t *which,
+                                     uint32_t count)
+{
+    expr results[TUFF_MAX_RANK];
+    for (uint32_t i = 0; i < count; i++)
+        results[i] = tuff_affine_dimension(ctx, which ? which[i] : i);
+    return tuff_affine_map(ctx, dimensions, 0, results, count);
+}
+
+const tuff_attr *tuff_identity_map(tuff_context *ctx, uint32_t rank)
+{
+    return tuff_projection_map(ctx, rank, NULL, rank);
+}
+
+const tuff_attr *tuff_affine_substitute(tuff_context *ctx, const tuff_attr *expression,
+                                        const tuff_attr *const *dimensions)
+{
+    if (expression->variant == TUFF_AFFINE_EXPR_DIMENSION)
+        return dimensions[expression->bits];
+    if (expression->count == 0)
+        return expression;
+    expr x = tuff_affine_substitute(ctx, expression->items[0], dimensions);
+    expr y = tuff_affine_substitute(ctx, expression->items[1], dimensions);
+    return tuff_affine_binary(ctx, (tuff_affine_kind)expression->variant, x, y);
+}
+
+uint32_t tuff_affine_trend(const tuff_attr *expression, bool grows)
+{
+    if (expression->variant == TUFF_AFFINE_EXPR_DIMENSION)
+        return grows && expression->bits < 32 ? 1U << expression->bits : 0;
+    if (expression->count == 0)
+        return 0;
+    expr x = expression->items[0], y = expression->items[1];
+    if (expression->variant == TUFF_AFFINE_EXPR_ADD)
+        return tuff_affine_trend(x, grows) | tuff_affine_trend(y, grows);
+    return tuff_affine_trend(x, grows != ((int64_t)y->bits < 0));
+}
+
 bool tuff_is_symbolic(const tuff_attr *expression)
 {
     if (expression->count == 0)

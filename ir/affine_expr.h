@@ -14,6 +14,16 @@ const tuff_attr *tuff_affine_binary(tuff_context *ctx, tuff_affine_kind kind, co
 const tuff_attr *tuff_affine_map(tuff_context *ctx, uint32_t dimensions, uint32_t symbols,
                                  const tuff_attr *const *results, size_t count);
 
+/* The map from that many dimensions to those that `which` lists; NULL lists the first `count`. */
+const tuff_attr *tuff_projection_map(tuff_context *ctx, uint32_t dimensions, const uint32_t *which,
+                                     uint32_t count);
+const tuff_attr *tuff_identity_map(tuff_context *ctx, uint32_t rank);
+/* The expression with one of `dimensions` in place of each of its own. */
+const tuff_attr *tuff_affine_substitute(tuff_context *ctx, const tuff_attr *expression,
+                                        const tuff_attr *const *dimensions);
+/* A bit for each of the first 32 dimensions that it grows with, or else that it shrinks with. */
+uint32_t tuff_affine_trend(const tuff_attr *expression, bool grows);
+
 /* Whether it has no dimension in it. */
 bool tuff_is_symbolic(const tuff_attr *expression);
 bool tuff_is_identity_map(const tuff_attr *map);

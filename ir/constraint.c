@@ -19,7 +19,7 @@ const tuff_type *tuff_implied_type(tuff_context *ctx, tuff_constraint constraint
         return source->element ? source->element : source;
     case TUFF_BOOL_SHAPED_AS: {
         const tuff_type *flag = tuff_scalar_type(ctx, TUFF_I1);
-        return source->kind == TUFF_TYPE_VECTOR ? tuff_with_element(ctx, source, flag) : flag;
+        return tuff_number_type(source) != source ? tuff_with_element(ctx, source, flag) : flag;
     }
     default:
         return NULL;
@@ -61,6 +61,12 @@ bool tuff_meets(const tuff_type *type, tuff_constraint constraint)
         return type->kind == TUFF_TYPE_MEMREF;
     case TUFF_ANY_MEMREF:
         return tuff_is_memref(type);
+    case TUFF_A_TENSOR:
+        return type->kind == TUFF_TYPE_TENSOR;
+    case TUFF_ANY_TENSOR:
+        return tuff_is_tensor(type);
+    case TUFF_RANKED:
+        return tuff_is_ranked(type);
     case TUFF_A_POINTER:
         return type->kind == TUFF_TYPE_SPIRV_POINTER;
     default:
@@ -84,6 +90,9 @@ const char *tuff_describe_constraint(tuff_constraint constraint)
         [TUFF_A_VECTOR] = "a vector",
         [TUFF_A_MEMREF] = "a ranked memref",
         [TUFF_ANY_MEMREF] = "a memref",
+        [TUFF_A_TENSOR] = "a ranked tensor",
+        [TUFF_ANY_TENSOR] = "a tensor",
+        [TUFF_RANKED] = "a ranked tensor or memref",
         [TUFF_A_POINTER] = "a '!spirv.ptr'",
     };
     return descriptions[constraint];

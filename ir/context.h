@@ -66,7 +66,7 @@ typedef struct tuff_compile_flags {
     const tuff_target *fallback; /* for what the module does not say; NULL: the default target */
 } tuff_compile_flags;
 
-enum { TUFF_OPCODE_WORDS = 8 };
+enum { TUFF_OPCODE_WORDS = 9 };
 
 struct tuff_module {
     tuff_context *ctx;

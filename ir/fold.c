@@ -160,6 +160,8 @@ bool tuff_fold(tuff_builder *b, tuff_op *op, tuff_value *results[TUFF_MAX_FOLDED
 {
     if (op->result_count == 0 || op->result_count > TUFF_MAX_FOLDED)
         return false;
+    if (op->info->eval && tuff_is_tensor(tuff_result(op)->type))
+        return false;
     bool may_be_constant = op->operand_count == 0 || tuff_constant_of(tuff_operand(op, 0));
     if (may_be_constant && op->info->eval && evaluate(b, op, results))
         return true;

@@ -31,7 +31,7 @@ typedef enum tuff_key {
 
 extern const char *const tuff_key_names[TUFF_KEY_COUNT];
 
-/* An op with none of the first six has effects that nothing may be assumed about. */
+/* An op with none of the first six, nor the last, has effects that nothing may be assumed about. */
 enum tuff_trait {
     TUFF_PURE = 1 << 0,           /* no effect: it may be removed or merged */
     TUFF_READS = 1 << 1,          /* the memory of its memref or pointer operands */
@@ -53,10 +53,13 @@ enum tuff_trait {
     TUFF_NO_TERMINATOR = 1 << 17,
     TUFF_LOOP = 1 << 18,        /* its regions may run more than once */
     TUFF_DEVICE_ONLY = 1 << 19, /* has a meaning only in a kernel */
-    TUFF_HOST_ONLY = 1 << 20
+    TUFF_HOST_ONLY = 1 << 20,
+    /* With results it works on tensors, and has only the effects of the ops in its regions. */
+    TUFF_PURE_ON_TENSORS = 1 << 21
 };
 
-/* What the type of an operand or result may be. A _LIKE is that scalar or a vector of it. */
+/* What the type of an operand or result may be. A _LIKE is that scalar or a vector of it; for
+ * arith and math, also a tensor of it. */
 typedef enum tuff_constraint {
     TUFF_NO_MORE,
     TUFF_ANY,
@@ -73,10 +76,13 @@ typedef enum tuff_constraint {
     TUFF_A_VECTOR,
     TUFF_A_MEMREF,
     TUFF_ANY_MEMREF, /* ranked or not */
+    TUFF_A_TENSOR,
+    TUFF_ANY_TENSOR,
+    TUFF_RANKED, /* a tensor or a memref */
     TUFF_A_POINTER,
     /* The rest derive the type from the group that `of` names. */
     TUFF_SAME_AS,
-    TUFF_ELEMENT_OF, /* of a vector, memref or pointer; a scalar is its own element */
+    TUFF_ELEMENT_OF, /* of a shaped type or a pointer; a scalar is its own element */
     TUFF_BOOL_SHAPED_AS
 } tuff_constraint;
 
@@ -94,7 +100,8 @@ typedef struct tuff_group_shape {
 typedef enum tuff_presence {
     TUFF_REQUIRED,
     TUFF_MAY_BE_ABSENT,
-    TUFF_DEFAULTS_TO_ZERO /* absent in the IR when it is zero, but generic form shows it */
+    TUFF_DEFAULTS_TO_ZERO, /* absent in the IR when it is zero, but generic form shows it */
+    TUFF_IMPLIED /* if it is absent, generic form shows what the shape's `implied` gives */
 } tuff_presence;
 
 /* In place of a tuff_attr_kind. */
@@ -125,6 +132,7 @@ typedef struct tuff_shape {
     const tuff_step *syntax; /* or else this pair; with neither, only generic form */
     void (*parse)(tuff_parser *p, tuff_parsed_op *op);
     void (*print)(tuff_printer *p, const tuff_op *op);
+    const tuff_attr *(*implied)(tuff_context *ctx, const tuff_op *op);
 
     /* The rules that the above cannot state. Runs once the op and all inside it have their shape,
      * and so have the symbols that it may refer to. */
@@ -143,6 +151,7 @@ typedef struct tuff_op_info {
     /* The instruction that takes the same operands and is right for every one that is legal at
      * emission: a SpvOp, another for i1 operands, or a GLSLstd450. */
     uint16_t spirv, spirv_bool, glsl;
+    const struct tuff_linalg_row *linalg; /* of a structured op: its maps and its body */
 } tuff_op_info;
 
 #define TUFF_OP(code, ...) extern const tuff_op_info tuff_row_##code;

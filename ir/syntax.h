@@ -116,6 +116,7 @@ int64_t tuff_parse_int(tuff_parser *p);
 const tuff_attr *tuff_parse_string(tuff_parser *p);
 const tuff_attr *tuff_parse_symbol_name(tuff_parser *p);                     /* a string */
 uint32_t tuff_parse_enum_name(tuff_parser *p, const tuff_enum *enumeration); /* bare or quoted */
+const tuff_op_info *tuff_parse_op_info(tuff_parser *p);                      /* from an op's name */
 const tuff_attr *tuff_parse_attr(tuff_parser *p);
 /* dense<...> or dense_resource<...>, with no type behind it. */
 const tuff_attr *tuff_parse_attr_of_type(tuff_parser *p, const tuff_type *type);
@@ -144,6 +145,10 @@ void tuff_parse_assignments(tuff_parser *p, tuff_parsed_op *op, uint32_t group,
 
 void tuff_parsed_set(tuff_parsed_op *op, tuff_key key, const tuff_attr *value);
 const tuff_attr *tuff_parsed_get(const tuff_parsed_op *op, tuff_key key);
+/* Each entry of the dictionary goes to its slot, or else among the op's other attributes. */
+void tuff_parsed_add_all(tuff_parser *p, tuff_parsed_op *op, const tuff_attr *given);
+/* private, public or nested, if one is there. */
+void tuff_parse_visibility(tuff_parser *p, tuff_parsed_op *op);
 /* If there is one. `keyword`, such as "attributes", comes before it unless it is NULL. */
 void tuff_parse_attr_dict(tuff_parser *p, tuff_parsed_op *op, const char *keyword);
 

@@ -128,6 +128,13 @@ const tuff_type *tuff_vector_1d_type(tuff_context *ctx, const tuff_type *element
     return tuff_vector_type(ctx, element, 1, &lanes);
 }
 
+const tuff_type *tuff_tensor_type(tuff_context *ctx, const tuff_type *element, uint32_t rank,
+                                  const int64_t *sizes)
+{
+    return tuff_intern_type(
+        ctx, &(tuff_type){TUFF_TYPE_TENSOR, .element = element, .rank = rank, .sizes = sizes});
+}
+
 const tuff_type *tuff_memref_type(tuff_context *ctx, const tuff_type *element, uint32_t rank,
                                   const int64_t *sizes, const tuff_attr *layout,
                                   const tuff_attr *space)

@@ -22,6 +22,8 @@ const tuff_type *tuff_integer_type(tuff_context *ctx, uint32_t width);
 const tuff_type *tuff_vector_type(tuff_context *ctx, const tuff_type *element, uint32_t rank,
                                   const int64_t *sizes);
 const tuff_type *tuff_vector_1d_type(tuff_context *ctx, const tuff_type *element, int64_t lanes);
+const tuff_type *tuff_tensor_type(tuff_context *ctx, const tuff_type *element, uint32_t rank,
+                                  const int64_t *sizes);
 const tuff_type *tuff_memref_type(tuff_context *ctx, const tuff_type *element, uint32_t rank,
                                   const int64_t *sizes, const tuff_attr *layout,
                                   const tuff_attr *space);
@@ -46,5 +48,22 @@ typedef enum tuff_space {
 
 /* From any spelling: #gpu.address_space, #spirv.storage_class or a number. */
 tuff_space tuff_space_of(const tuff_type *memref);
+
+static inline bool tuff_is_tensor(const tuff_type *type)
+{
+    return type->kind == TUFF_TYPE_TENSOR || type->kind == TUFF_TYPE_UNRANKED_TENSOR;
+}
+
+/* Whether it is a tensor or a memref that has a rank. */
+static inline bool tuff_is_ranked(const tuff_type *type)
+{
+    return type->kind == TUFF_TYPE_TENSOR || type->kind == TUFF_TYPE_MEMREF;
+}
+
+/* The element of a vector or a tensor, or the type itself: what an arith op computes with. */
+static inline const tuff_type *tuff_number_type(const tuff_type *type)
+{
+    return tuff_is_tensor(type) ? type->element : tuff_lane_type(type);
+}
 
 #endif

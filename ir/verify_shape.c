@@ -53,13 +53,8 @@ static uint32_t lay_out(layout *l, uint32_t first, uint32_t limit, uint32_t tota
 
 static _Noreturn void reject_type(const layout *l, uint32_t group, uint32_t i, const char *wanted)
 {
-    const tuff_type *type = type_at(l->op, group, i);
-    const char *advice = type->kind == TUFF_TYPE_TENSOR
-                             ? "; run mlir-opt --convert-elementwise-to-linalg "
-                               "--one-shot-bufferize, then lower linalg to loops"
-                             : "";
-    tuff_invalid(l->module, l->op, "%s #%u must be %s, but is '%s'%s", noun_of(group), i, wanted,
-                 tuff_show_type(l->module, type), advice);
+    tuff_invalid(l->module, l->op, "%s #%u must be %s, but is '%s'", noun_of(group), i, wanted,
+                 tuff_show_type(l->module, type_at(l->op, group, i)));
 }
 
 /* A group that varies, and is derived from another that does, matches it value for value. */
@@ -82,6 +77,15 @@ static void check_derived(const layout *l, uint32_t group, const tuff_group_shap
     }
 }
 
+/* Where arith and math take a vector, they also take a tensor. */
+static bool admits(const tuff_op *op, const tuff_type *type, tuff_constraint constraint)
+{
+    bool is_elementwise =
+        tuff_is_tensor(type) && constraint >= TUFF_BOOL_LIKE && constraint <= TUFF_NUMBER_LIKE &&
+        (tuff_is_in_dialect(op->code, "arith") || tuff_is_in_dialect(op->code, "math"));
+    return tuff_meets(is_elementwise ? type->element : type, constraint);
+}
+
 static void check_groups(const layout *l, uint32_t first, uint32_t end)
 {
     for (uint32_t group = first; group < end; group++) {
@@ -92,7 +96,7 @@ static void check_groups(const layout *l, uint32_t first, uint32_t end)
             continue;
         }
         for (uint32_t i = span.first; i < span.first + span.count; i++)
-            if (!tuff_meets(type_at(l->op, group, i), shape->constraint))
+            if (!admits(l->op, type_at(l->op, group, i), shape->constraint))
                 reject_type(l, group, i, tuff_describe_constraint(shape->constraint));
     }
 }

@@ -82,6 +82,8 @@ static bool has_lasting_effect(const tuff_op *op)
 {
     if (tuff_is(op, TUFF_WRITES | TUFF_SYMBOL))
         return true;
+    if (tuff_is(op, TUFF_PURE_ON_TENSORS))
+        return op->result_count == 0;
     /* Every thread computes the same dead result, so all of them leave a collective out. */
     return !tuff_is(op, TUFF_PURE | TUFF_READS | TUFF_ALLOCATES | TUFF_NESTED_EFFECTS);
 }

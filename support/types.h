@@ -10,12 +10,13 @@ typedef struct tuff_type tuff_type;
 /* Each kind lists the fields that it uses. The others are zero. */
 typedef enum tuff_type_kind {
     TUFF_TYPE_NONE,
-    TUFF_TYPE_INTEGER, /* width; variant: a tuff_signedness */
-    TUFF_TYPE_INDEX,   /* width: 64, as in memory */
-    TUFF_TYPE_FLOAT,   /* width; variant: TUFF_BRAIN_FLOAT for bf16 */
-    TUFF_TYPE_VECTOR,  /* element, rank, sizes */
-    TUFF_TYPE_TENSOR,  /* element, rank, sizes; only as the type of a constant's elements */
-    TUFF_TYPE_MEMREF,  /* element, rank, sizes, layout (NULL: identity), space (NULL: default) */
+    TUFF_TYPE_INTEGER,         /* width; variant: a tuff_signedness */
+    TUFF_TYPE_INDEX,           /* width: 64, as in memory */
+    TUFF_TYPE_FLOAT,           /* width; variant: TUFF_BRAIN_FLOAT for bf16 */
+    TUFF_TYPE_VECTOR,          /* element, rank, sizes */
+    TUFF_TYPE_TENSOR,          /* element, rank, sizes */
+    TUFF_TYPE_UNRANKED_TENSOR, /* element */
+    TUFF_TYPE_MEMREF, /* element, rank, sizes, layout (NULL: identity), space (NULL: default) */
     TUFF_TYPE_UNRANKED_MEMREF, /* element, space */
     TUFF_TYPE_FUNCTION,        /* count, members: inputs, then results; input_count */
     TUFF_TYPE_ASYNC_TOKEN,     /* !gpu.async.token */

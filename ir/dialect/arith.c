@@ -189,7 +189,7 @@ static const tuff_shape float_comparison = {
 static const tuff_step select_operands[] = {BOTH_OPERANDS, LITERAL(","), OPERANDS(2),
                                             ATTR_DICT,     LITERAL(":"), {TUFF_STEP_END}};
 
-/* The condition's type is written only if it is a vector. */
+/* The condition's type is written only if it has a shape. */
 static void parse_select(tuff_parser *p, tuff_parsed_op *op)
 {
     tuff_parse_steps(p, op, select_operands);
@@ -207,20 +207,20 @@ static void print_select(tuff_printer *p, const tuff_op *op)
 {
     const tuff_type *condition = tuff_operand(op, 0)->type;
     tuff_print_steps(p, op, select_operands);
-    if (condition->kind == TUFF_TYPE_VECTOR)
+    if (!tuff_is_bool(condition))
         tuff_print(p, " %t,", condition);
     tuff_print(p, " %t", tuff_result(op)->type);
 }
 
 static bool have_same_lanes(tuff_module *module, const tuff_type *x, const tuff_type *y)
 {
-    return tuff_with_element(module->ctx, x, tuff_lane_type(y)) == y;
+    return tuff_with_element(module->ctx, x, tuff_number_type(y)) == y;
 }
 
 static void verify_select(tuff_module *module, const tuff_op *op)
 {
     const tuff_type *condition = tuff_operand(op, 0)->type, *type = tuff_result(op)->type;
-    if (condition->kind == TUFF_TYPE_VECTOR && !have_same_lanes(module, condition, type))
+    if (!tuff_is_bool(condition) && !have_same_lanes(module, condition, type))
         tuff_invalid(module, op, "needs a condition that is i1 or has the shape of %s, but has %s",
                      tuff_show_type(module, type), tuff_show_type(module, condition));
 }
@@ -246,12 +246,12 @@ void tuff_verify_same_lanes(tuff_module *module, const tuff_op *op)
 
 static const tuff_type *source_lane(const tuff_op *op)
 {
-    return tuff_lane_type(tuff_operand(op, 0)->type);
+    return tuff_number_type(tuff_operand(op, 0)->type);
 }
 
 static const tuff_type *result_lane(const tuff_op *op)
 {
-    return tuff_lane_type(tuff_result(op)->type);
+    return tuff_number_type(tuff_result(op)->type);
 }
 
 static void verify_cast(tuff_module *module, const tuff_op *op, bool holds, const char *rule)

@@ -16,14 +16,7 @@
 
 static void parse_function(tuff_parser *p, tuff_parsed_op *op)
 {
-    static const char *const visibilities[] = {"private", "public", "nested"};
-    for (size_t i = 0; i < TUFF_COUNT(visibilities); i++) {
-        if (tuff_accept(p, visibilities[i])) {
-            tuff_parsed_set(op, TUFF_KEY_SYM_VISIBILITY,
-                            tuff_string_attr(tuff_parser_context(p), visibilities[i]));
-            break;
-        }
-    }
+    tuff_parse_visibility(p, op);
     tuff_declared_list arguments = {0};
     tuff_parsed_set(op, TUFF_KEY_SYM_NAME, tuff_parse_symbol_name(p));
     tuff_parse_function_signature(p, op, &arguments);

@@ -8,9 +8,7 @@
 /* clang-format off */
 #define ALIGNMENT   {TUFF_KEY_ALIGNMENT, TUFF_ATTR_INTEGER, TUFF_MAY_BE_ABSENT, TUFF_I64}
 #define NONTEMPORAL {TUFF_KEY_NONTEMPORAL, TUFF_ATTR_INTEGER, TUFF_MAY_BE_ABSENT, TUFF_I1}
-#define INDICES     {TUFF_AN_INDEX, TUFF_VARIADIC}
 #define OF_TYPE(g)  ATTR_DICT, LITERAL(":"), TYPES(g)
-#define CAST_SYNTAX SYNTAX(OPERANDS(0), OF_TYPE(0), LITERAL("to"), TYPES(TUFF_RESULT(0)))
 /* clang-format on */
 
 static void verify_alignment(tuff_module *module, const tuff_op *op)
@@ -24,25 +22,7 @@ static void verify_alignment(tuff_module *module, const tuff_op *op)
         tuff_invalid(module, op, "needs an alignment that is a power of two, not %" PRId64, bytes);
 }
 
-static bool may_have_same_sizes(const tuff_type *a, const tuff_type *b)
-{
-    if (a->kind == TUFF_TYPE_UNRANKED_MEMREF || b->kind == TUFF_TYPE_UNRANKED_MEMREF)
-        return true;
-    bool may = a->rank == b->rank;
-    for (uint32_t i = 0; may && i < a->rank; i++)
-        may = tuff_may_be_equal(a->sizes[i], b->sizes[i]);
-    return may;
-}
-
 /* Allocation. */
-
-void tuff_verify_dynamic_sizes(tuff_module *module, const tuff_op *op, const tuff_type *memref,
-                               uint32_t count)
-{
-    if (count != tuff_dynamic_size_count(memref))
-        tuff_invalid(module, op, "needs %u operands for the dynamic sizes of %s, but has %u",
-                     tuff_dynamic_size_count(memref), tuff_show_type(module, memref), count);
-}
 
 static uint32_t symbol_count(const tuff_attr *layout)
 {
@@ -73,7 +53,7 @@ static void verify_allocation(tuff_module *module, const tuff_op *op)
 }
 
 static const tuff_shape allocation = {
-    .operands = {INDICES, INDICES},
+    .operands = {TUFF_INDICES, TUFF_INDICES},
     .results = {{TUFF_A_MEMREF}},
     .attrs = {ALIGNMENT},
     .segmented = true,
@@ -176,15 +156,6 @@ static const tuff_shape scope_return = {
 
 /* Globals. */
 
-static const tuff_type *contents_type(tuff_context *ctx, const tuff_type *memref)
-{
-    const tuff_type sketch = {.kind = TUFF_TYPE_TENSOR,
-                              .element = memref->element,
-                              .rank = memref->rank,
-                              .sizes = memref->sizes};
-    return tuff_intern_type(ctx, &sketch);
-}
-
 static bool is_static_memref(const tuff_type *type)
 {
     return type->kind == TUFF_TYPE_MEMREF && tuff_dynamic_size_count(type) == 0;
@@ -206,7 +177,7 @@ static void parse_global(tuff_parser *p, tuff_parsed_op *op)
     if (tuff_accept(p, "=")) {
         const tuff_attr *value = tuff_accept(p, "uninitialized")
                                      ? tuff_unit_attr(ctx)
-                                     : tuff_parse_attr_of_type(p, contents_type(ctx, type));
+                                     : tuff_parse_attr_of_type(p, tuff_contents_type(ctx, type));
         tuff_parsed_set(op, TUFF_KEY_INITIAL_VALUE, value);
     }
     tuff_parse_attr_dict(p, op, NULL);
@@ -240,7 +211,7 @@ static void verify_global(tuff_module *module, const tuff_op *op)
     verify_alignment(module, op);
     if (!value || value->kind == TUFF_ATTR_UNIT)
         return;
-    const tuff_type *contents = contents_type(module->ctx, type);
+    const tuff_type *contents = tuff_contents_type(module->ctx, type);
     if ((value->kind != TUFF_ATTR_DENSE && value->kind != TUFF_ATTR_RESOURCE) ||
         value->type != contents)
         tuff_invalid(module, op, "needs dense elements of type %s for its initial value",
@@ -282,14 +253,6 @@ static const tuff_shape get_global = {
 
 /* Accesses. */
 
-void tuff_verify_subscripts(tuff_module *module, const tuff_op *op, const tuff_type *memref,
-                            uint32_t count)
-{
-    if (count != memref->rank)
-        tuff_invalid(module, op, "needs %u subscript%s for %s, but has %u", memref->rank,
-                     memref->rank == 1 ? "" : "s", tuff_show_type(module, memref), count);
-}
-
 static void verify_access(tuff_module *module, const tuff_op *op)
 {
     uint32_t memref = op->code == TUFF_MEMREF_STORE || op->code == TUFF_MEMREF_ATOMIC_RMW;
@@ -299,7 +262,7 @@ static void verify_access(tuff_module *module, const tuff_op *op)
 }
 
 static const tuff_shape load = {
-    .operands = {{TUFF_A_MEMREF}, INDICES},
+    .operands = {{TUFF_A_MEMREF}, TUFF_INDICES},
     .results = {{TUFF_ELEMENT_OF, .of = TUFF_LOAD_MEMREF}},
     .attrs = {NONTEMPORAL, ALIGNMENT},
     .syntax = SYNTAX(OPERANDS(TUFF_LOAD_MEMREF), SUBSCRIPTS(TUFF_LOAD_INDICES),
@@ -308,7 +271,7 @@ static const tuff_shape load = {
 };
 
 static const tuff_shape store = {
-    .operands = {{TUFF_ELEMENT_OF, .of = TUFF_STORE_MEMREF}, {TUFF_A_MEMREF}, INDICES},
+    .operands = {{TUFF_ELEMENT_OF, .of = TUFF_STORE_MEMREF}, {TUFF_A_MEMREF}, TUFF_INDICES},
     .attrs = {NONTEMPORAL, ALIGNMENT},
     .syntax = SYNTAX(OPERANDS(TUFF_STORE_VALUE), LITERAL(","), OPERANDS(TUFF_STORE_MEMREF),
                      SUBSCRIPTS(TUFF_STORE_INDICES), OF_TYPE(TUFF_STORE_MEMREF)),
@@ -335,7 +298,7 @@ static void verify_atomic_rmw(tuff_module *module, const tuff_op *op)
 }
 
 static const tuff_shape atomic_rmw = {
-    .operands = {{TUFF_ELEMENT_OF, .of = TUFF_STORE_MEMREF}, {TUFF_A_MEMREF}, INDICES},
+    .operands = {{TUFF_ELEMENT_OF, .of = TUFF_STORE_MEMREF}, {TUFF_A_MEMREF}, TUFF_INDICES},
     .results = {{TUFF_ELEMENT_OF, .of = TUFF_STORE_MEMREF}},
     .attrs = {{TUFF_KEY_KIND, TUFF_ATTR_ENUM, .enumeration = &tuff_atomic_kind_enum}},
     .syntax = SYNTAX(ENUM_NAME(KIND), OPERANDS(TUFF_STORE_VALUE), LITERAL(","),
@@ -359,7 +322,7 @@ static void verify_generic_atomic_rmw(tuff_module *module, const tuff_op *op)
 }
 
 static const tuff_shape generic_atomic_rmw = {
-    .operands = {{TUFF_A_MEMREF}, INDICES},
+    .operands = {{TUFF_A_MEMREF}, TUFF_INDICES},
     .results = {{TUFF_ELEMENT_OF, .of = TUFF_LOAD_MEMREF}},
     .regions = 1,
     .syntax = SYNTAX(OPERANDS(TUFF_LOAD_MEMREF), SUBSCRIPTS(TUFF_LOAD_INDICES), LITERAL(":"),
@@ -377,7 +340,7 @@ static void verify_copy(tuff_module *module, const tuff_op *op)
 {
     const tuff_type *source = tuff_operand(op, TUFF_COPY_SOURCE)->type;
     const tuff_type *target = tuff_operand(op, TUFF_COPY_TARGET)->type;
-    if (source->element != target->element || !may_have_same_sizes(source, target))
+    if (source->element != target->element || !tuff_may_have_same_sizes(source, target))
         tuff_invalid(module, op, "needs one shape and element type, but has %s and %s",
                      tuff_show_type(module, source), tuff_show_type(module, target));
 }
@@ -430,7 +393,7 @@ static void verify_prefetch(tuff_module *module, const tuff_op *op)
 }
 
 static const tuff_shape prefetch = {
-    .operands = {{TUFF_A_MEMREF}, INDICES},
+    .operands = {{TUFF_A_MEMREF}, TUFF_INDICES},
     .attrs = {{TUFF_KEY_IS_WRITE, TUFF_ATTR_INTEGER, .scalar = TUFF_I1},
               {TUFF_KEY_LOCALITY_HINT, TUFF_ATTR_INTEGER, .scalar = TUFF_I32},
               {TUFF_KEY_IS_DATA_CACHE, TUFF_ATTR_INTEGER, .scalar = TUFF_I1}},
@@ -459,7 +422,7 @@ static void verify_cast(tuff_module *module, const tuff_op *op)
     tuff_verify_same_memory(module, op);
     if (source->kind == TUFF_TYPE_UNRANKED_MEMREF && result->kind == TUFF_TYPE_UNRANKED_MEMREF)
         tuff_invalid(module, op, "cannot cast one unranked memref to another");
-    if (!may_have_same_sizes(source, result) || !may_have_same_layout(source, result))
+    if (!tuff_may_have_same_sizes(source, result) || !may_have_same_layout(source, result))
         tuff_invalid(module, op, "cannot cast %s to the incompatible %s",
                      tuff_show_type(module, source), tuff_show_type(module, result));
 }
@@ -467,7 +430,7 @@ static void verify_cast(tuff_module *module, const tuff_op *op)
 static const tuff_shape cast = {
     .operands = {{TUFF_ANY_MEMREF}},
     .results = {{TUFF_ANY_MEMREF}},
-    .syntax = CAST_SYNTAX,
+    .syntax = tuff_cast_syntax,
     .verify = verify_cast,
 };
 
@@ -482,18 +445,9 @@ static void verify_memory_space_cast(tuff_module *module, const tuff_op *op)
 static const tuff_shape memory_space_cast = {
     .operands = {{TUFF_ANY_MEMREF}},
     .results = {{TUFF_ANY_MEMREF}},
-    .syntax = CAST_SYNTAX,
+    .syntax = tuff_cast_syntax,
     .verify = verify_memory_space_cast,
 };
-
-static tuff_value *fold_cast(tuff_builder *b, tuff_op *op)
-{
-    (void)b;
-    tuff_value *source = tuff_operand(op, 0);
-    if (source->type != tuff_result(op)->type && tuff_made_by(source, op->code))
-        source = tuff_operand(source->op, 0);
-    return source->type == tuff_result(op)->type ? source : NULL;
-}
 
 static const tuff_shape assume_alignment = {
     .operands = {{TUFF_A_MEMREF}},
@@ -540,7 +494,7 @@ static void verify_dim(tuff_module *module, const tuff_op *op)
 static const tuff_shape dim = {
     .operands = {{TUFF_ANY_MEMREF}, {TUFF_AN_INDEX}},
     .results = {{TUFF_AN_INDEX}},
-    .syntax = SYNTAX(ATTR_DICT, OPERANDS(0), LITERAL(","), OPERANDS(1), LITERAL(":"), TYPES(0)),
+    .syntax = tuff_dim_syntax,
     .verify = verify_dim,
 };
 
@@ -554,10 +508,7 @@ static tuff_value *known_size(tuff_builder *b, const tuff_value *memref, int64_t
         return tuff_const_index(b, type->sizes[dimension]);
     if (!memref->op || memref->op->info->shape != &allocation)
         return NULL;
-    uint32_t dynamic_before = 0;
-    for (int64_t i = 0; i < dimension; i++)
-        dynamic_before += type->sizes[i] == TUFF_DYNAMIC;
-    return tuff_operand(memref->op, dynamic_before);
+    return tuff_operand(memref->op, tuff_count_dynamic(type->sizes, (size_t)dimension));
 }
 
 static tuff_value *fold_dim(tuff_builder *b, tuff_op *op)
@@ -577,12 +528,6 @@ static const tuff_shape rank = {
     .results = {{TUFF_AN_INDEX}},
     .syntax = SYNTAX(OPERANDS(0), OF_TYPE(0)),
 };
-
-static tuff_value *fold_rank(tuff_builder *b, tuff_op *op)
-{
-    const tuff_type *type = tuff_operand(op, 0)->type;
-    return type->kind == TUFF_TYPE_MEMREF ? tuff_const_index(b, type->rank) : NULL;
-}
 
 #define QUERY_SYNTAX \
     SYNTAX(OPERANDS(0), LITERAL(":"), TYPES(0), LITERAL("->"), TYPES(TUFF_RESULT(0)), ATTR_DICT)

@@ -3,19 +3,14 @@
 #define TUFF_IR_DIALECT_MEMREF_H
 
 #include "ir/dialect/arith.h"
+#include "ir/dialect/shaped.h"
 
 /* Operand groups. A view's source is always group 0. */
 enum { TUFF_ALLOC_SIZES, TUFF_ALLOC_SYMBOLS };
 enum { TUFF_LOAD_MEMREF, TUFF_LOAD_INDICES }; /* generic_atomic_rmw and prefetch too */
 enum { TUFF_STORE_VALUE, TUFF_STORE_MEMREF, TUFF_STORE_INDICES }; /* atomic_rmw too */
 enum { TUFF_COPY_SOURCE, TUFF_COPY_TARGET };
-enum {
-    TUFF_SLICE_OFFSETS = 1,
-    TUFF_SLICE_SIZES,
-    TUFF_SLICE_STRIDES
-}; /* subview, reinterpret_cast */
 enum { TUFF_VIEW_BYTE_SHIFT = 1, TUFF_VIEW_SIZES };
-enum { TUFF_EXPAND_OUTPUT_SHAPE = 1 };
 
 /* The results of extract_strided_metadata. The strides follow the sizes. */
 enum { TUFF_METADATA_BASE, TUFF_METADATA_OFFSET, TUFF_METADATA_SIZES };
@@ -36,25 +31,8 @@ bool tuff_is_contiguous(const tuff_type *memref);
  * settle them. The count stops at 2^62. */
 uint64_t tuff_static_extent(const tuff_type *memref);
 
-/* The dimensions that a subview leaves out of its result, as bits. */
-uint32_t tuff_dropped_dimensions(const tuff_op *subview);
-
-/* Where each group of a reassociation starts, and then where the last one ends. */
-void tuff_reassociation_starts(const tuff_op *reshape, uint32_t starts[TUFF_MAX_RANK + 1]);
-
 /* Checks the sizes in that operand group, and the symbols in the next, against the op's result. */
 void tuff_verify_allocated(tuff_module *module, const tuff_op *op, uint32_t sizes_group);
-
-/* Fails unless there are as many subscripts as the memref has dimensions. */
-void tuff_verify_subscripts(tuff_module *module, const tuff_op *op, const tuff_type *memref,
-                            uint32_t count);
-
-/* The same for the operands that give its dynamic sizes. */
-void tuff_verify_dynamic_sizes(tuff_module *module, const tuff_op *op, const tuff_type *memref,
-                               uint32_t count);
-
-/* A dense array with TUFF_DYNAMIC for each operand of `group`, as index values. */
-tuff_values tuff_mixed_values(tuff_builder *b, const tuff_op *op, tuff_key key, uint32_t group);
 
 tuff_value *tuff_memref_load(tuff_builder *b, tuff_value *memref, tuff_values indices);
 tuff_op *tuff_memref_store(tuff_builder *b, tuff_value *value, tuff_value *memref,

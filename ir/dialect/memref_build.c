@@ -63,17 +63,6 @@ uint64_t tuff_static_extent(const tuff_type *memref)
     return elements > most / size ? most : elements * size;
 }
 
-tuff_values tuff_mixed_values(tuff_builder *b, const tuff_op *op, tuff_key key, uint32_t group)
-{
-    const tuff_attr *list = tuff_get(op, key);
-    tuff_value **values = TUFF_NEW(b->scratch, tuff_value *, list->count);
-    uint32_t next = tuff_group(op, group).first;
-    for (size_t i = 0; i < list->count; i++)
-        values[i] = list->ints[i] == TUFF_DYNAMIC ? tuff_operand(op, next++)
-                                                  : tuff_const_index(b, list->ints[i]);
-    return (tuff_values){values, (uint32_t)list->count};
-}
-
 /* `value`, if there is one, then the memref and its subscripts. */
 static tuff_values access_operands(tuff_builder *b, tuff_value *value, tuff_value *memref,
                                    tuff_values indices)
@@ -129,66 +118,18 @@ tuff_value *tuff_memref_allocate(tuff_builder *b, tuff_opcode code, const tuff_t
     return tuff_compute(b, &draft);
 }
 
-/* The operands and attributes of a subview or a reinterpret_cast. */
-typedef struct slice {
-    tuff_value_list operands;
-    uint32_t group_sizes[TUFF_SLICE_STRIDES + 1];
-    const tuff_attr *lists[TUFF_SLICE_STRIDES + 1];
-} slice;
-
-static slice slice_of(tuff_builder *b, tuff_value *source)
-{
-    slice s = {.group_sizes = {1}};
-    TUFF_PUSH(b->scratch, &s.operands, source);
-    return s;
-}
-
-/* `known` says which of the values are static. If it is NULL, the constants are. */
-static void add_list(tuff_builder *b, slice *s, uint32_t group, tuff_values values,
-                     const int64_t *known)
-{
-    int64_t numbers[TUFF_MAX_RANK];
-    for (uint32_t i = 0; i < values.count; i++) {
-        if (known)
-            numbers[i] = known[i];
-        else if (!tuff_constant_int(values.items[i], &numbers[i]) || numbers[i] < 0)
-            numbers[i] = TUFF_DYNAMIC;
-        if (numbers[i] == TUFF_DYNAMIC) {
-            TUFF_PUSH(b->scratch, &s->operands, values.items[i]);
-            s->group_sizes[group]++;
-        }
-    }
-    s->lists[group] = tuff_ints_attr(b->ctx, TUFF_I64, numbers, values.count);
-}
-
-static tuff_value *make_slice(tuff_builder *b, tuff_opcode code, const slice *s,
-                              const tuff_type *type)
-{
-    const tuff_draft draft = {
-        .code = code,
-        .operands = TUFF_VALUES_IN(s->operands),
-        .group_sizes = s->group_sizes,
-        .results = TUFF_TYPES(type),
-        .attrs = {{TUFF_KEY_STATIC_OFFSETS, s->lists[TUFF_SLICE_OFFSETS]},
-                  {TUFF_KEY_STATIC_SIZES, s->lists[TUFF_SLICE_SIZES]},
-                  {TUFF_KEY_STATIC_STRIDES, s->lists[TUFF_SLICE_STRIDES]}},
-    };
-    return tuff_compute(b, &draft);
-}
-
 tuff_value *tuff_memref_subview(tuff_builder *b, tuff_value *source, tuff_values offsets,
                                 tuff_values sizes, tuff_values strides)
 {
-    slice s = slice_of(b, source);
-    add_list(b, &s, TUFF_SLICE_OFFSETS, offsets, NULL);
-    add_list(b, &s, TUFF_SLICE_SIZES, sizes, NULL);
-    add_list(b, &s, TUFF_SLICE_STRIDES, strides, NULL);
+    int64_t numbers[3][TUFF_MAX_RANK];
+    tuff_static_values(offsets, numbers[0]);
+    tuff_static_values(sizes, numbers[1]);
+    tuff_static_values(strides, numbers[2]);
     tuff_static_layout whole = {.rank = source->type->rank};
     tuff_strides_of(source->type, whole.strides, &whole.offset);
-    tuff_static_layout part =
-        tuff_slice_layout(&whole, s.lists[TUFF_SLICE_OFFSETS]->ints,
-                          s.lists[TUFF_SLICE_SIZES]->ints, s.lists[TUFF_SLICE_STRIDES]->ints);
-    return make_slice(b, TUFF_MEMREF_SUBVIEW, &s, tuff_strided_type(b->ctx, source->type, &part));
+    tuff_static_layout part = tuff_slice_layout(&whole, numbers[0], numbers[1], numbers[2]);
+    return tuff_make_slice(b, TUFF_MEMREF_SUBVIEW, tuff_strided_type(b->ctx, source->type, &part),
+                           TUFF_VALUES(source), (tuff_slice){offsets, sizes, strides}, NULL);
 }
 
 tuff_value *tuff_memref_reinterpret(tuff_builder *b, tuff_value *source, const tuff_type *type,
@@ -196,11 +137,9 @@ tuff_value *tuff_memref_reinterpret(tuff_builder *b, tuff_value *source, const t
 {
     int64_t known_strides[TUFF_MAX_RANK], known_offset;
     tuff_strides_of(type, known_strides, &known_offset);
-    slice s = slice_of(b, source);
-    add_list(b, &s, TUFF_SLICE_OFFSETS, TUFF_VALUES(offset), &known_offset);
-    add_list(b, &s, TUFF_SLICE_SIZES, sizes, type->sizes);
-    add_list(b, &s, TUFF_SLICE_STRIDES, strides, known_strides);
-    return make_slice(b, TUFF_MEMREF_REINTERPRET_CAST, &s, type);
+    return tuff_make_slice(b, TUFF_MEMREF_REINTERPRET_CAST, type, TUFF_VALUES(source),
+                           (tuff_slice){TUFF_VALUES(offset), sizes, strides},
+                           (const int64_t *[]){&known_offset, type->sizes, known_strides});
 }
 
 tuff_op *tuff_memref_metadata(tuff_builder *b, tuff_value *memref)

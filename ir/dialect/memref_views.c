@@ -3,23 +3,6 @@
 
 #include "ir/syntax.h"
 
-#include <inttypes.h>
-#include <string.h>
-
-static int64_t static_sum(int64_t a, int64_t b)
-{
-    if (a == TUFF_DYNAMIC || b == TUFF_DYNAMIC)
-        return TUFF_DYNAMIC;
-    return (int64_t)((uint64_t)a + (uint64_t)b);
-}
-
-static int64_t static_product(int64_t a, int64_t b)
-{
-    if (a != 0 && b != 0 && (a == TUFF_DYNAMIC || b == TUFF_DYNAMIC))
-        return TUFF_DYNAMIC;
-    return (int64_t)((uint64_t)a * (uint64_t)b);
-}
-
 tuff_static_layout tuff_static_layout_of(tuff_module *module, const tuff_op *op,
                                          const tuff_type *memref)
 {
@@ -61,28 +44,6 @@ static _Noreturn void reject_result(tuff_module *module, const tuff_op *op,
                  or_else, tuff_show_type(module, tuff_result(op)->type));
 }
 
-/* Returns the numbers of a list that has `length` entries, and an operand for each dynamic one. */
-static const int64_t *verify_mixed_list(tuff_module *module, const tuff_op *op, tuff_key key,
-                                        uint32_t group, uint32_t length)
-{
-    const tuff_attr *list = tuff_get(op, key);
-    const char *what = tuff_key_names[key] + strlen("static_");
-    if (list->count != length)
-        tuff_invalid(module, op, "needs %u values for its %s, but has %zu", length, what,
-                     list->count);
-    uint32_t dynamic = 0;
-    for (uint32_t i = 0; i < length; i++) {
-        dynamic += list->ints[i] == TUFF_DYNAMIC;
-        if (list->ints[i] < 0 && list->ints[i] != TUFF_DYNAMIC && key != TUFF_KEY_STATIC_STRIDES)
-            tuff_invalid(module, op, "has %" PRId64 " among its %s, which cannot be negative",
-                         list->ints[i], what);
-    }
-    if (dynamic != tuff_group(op, group).count)
-        tuff_invalid(module, op, "needs %u operands for its dynamic %s, but has %u", dynamic, what,
-                     tuff_group(op, group).count);
-    return list->ints;
-}
-
 /* memref.subview and memref.reinterpret_cast. */
 
 tuff_static_layout tuff_slice_layout(const tuff_static_layout *source, const int64_t *offsets,
@@ -90,9 +51,10 @@ tuff_static_layout tuff_slice_layout(const tuff_static_layout *source, const int
 {
     tuff_static_layout slice = {.rank = source->rank, .offset = source->offset};
     for (uint32_t i = 0; i < source->rank; i++) {
-        slice.offset = static_sum(slice.offset, static_product(offsets[i], source->strides[i]));
+        slice.offset =
+            tuff_static_sum(slice.offset, tuff_static_product(offsets[i], source->strides[i]));
         slice.sizes[i] = sizes[i];
-        slice.strides[i] = static_product(strides[i], source->strides[i]);
+        slice.strides[i] = tuff_static_product(strides[i], source->strides[i]);
     }
     return slice;
 }
@@ -120,50 +82,32 @@ static bool match_dimensions(const tuff_static_layout *full, const tuff_type *re
     return kept == result->rank && offset == full->offset;
 }
 
-uint32_t tuff_dropped_dimensions(const tuff_op *subview)
+static tuff_static_layout sliced(const tuff_static_layout *source, const tuff_op *subview)
+{
+    return tuff_slice_layout(source, tuff_get(subview, TUFF_KEY_STATIC_OFFSETS)->ints,
+                             tuff_get(subview, TUFF_KEY_STATIC_SIZES)->ints,
+                             tuff_get(subview, TUFF_KEY_STATIC_STRIDES)->ints);
+}
+
+uint32_t tuff_dropped_by_subview(const tuff_op *subview)
 {
     tuff_static_layout source = {.rank = source_type(subview)->rank};
     tuff_strides_of(source_type(subview), source.strides, &source.offset);
-    tuff_static_layout full =
-        tuff_slice_layout(&source, tuff_get(subview, TUFF_KEY_STATIC_OFFSETS)->ints,
-                          tuff_get(subview, TUFF_KEY_STATIC_SIZES)->ints,
-                          tuff_get(subview, TUFF_KEY_STATIC_STRIDES)->ints);
+    tuff_static_layout full = sliced(&source, subview);
     uint32_t dropped = 0;
     match_dimensions(&full, tuff_result(subview)->type, &dropped);
     return dropped;
 }
 
-static void verify_in_bounds(tuff_module *module, const tuff_op *op, uint32_t dimension,
-                             int64_t first, int64_t count, int64_t step)
-{
-    int64_t size = source_type(op)->sizes[dimension];
-    if (size == TUFF_DYNAMIC || first == TUFF_DYNAMIC || count == 0)
-        return;
-    int64_t last = static_sum(first, static_product(static_sum(count, -1), step));
-    int64_t furthest = last == TUFF_DYNAMIC ? first : tuff_max(first, last);
-    if (furthest >= size)
-        tuff_invalid(module, op,
-                     "runs out of bounds: it reaches element %" PRId64
-                     " of dimension %u, whose size is %" PRId64,
-                     furthest, dimension, size);
-}
-
 static void verify_subview(tuff_module *module, const tuff_op *op)
 {
     tuff_static_layout source = tuff_static_layout_of(module, op, source_type(op));
-    const int64_t *offsets =
-        verify_mixed_list(module, op, TUFF_KEY_STATIC_OFFSETS, TUFF_SLICE_OFFSETS, source.rank);
-    const int64_t *sizes =
-        verify_mixed_list(module, op, TUFF_KEY_STATIC_SIZES, TUFF_SLICE_SIZES, source.rank);
-    const int64_t *strides =
-        verify_mixed_list(module, op, TUFF_KEY_STATIC_STRIDES, TUFF_SLICE_STRIDES, source.rank);
+    tuff_verify_slice(module, op, source_type(op));
     tuff_verify_same_memory(module, op);
-    tuff_static_layout full = tuff_slice_layout(&source, offsets, sizes, strides);
+    tuff_static_layout full = sliced(&source, op);
     uint32_t dropped;
     if (!match_dimensions(&full, tuff_result(op)->type, &dropped))
         reject_result(module, op, &full, " or that with dimensions of size 1 left out");
-    for (uint32_t i = 0; i < source.rank; i++)
-        verify_in_bounds(module, op, i, offsets[i], sizes[i], strides[i]);
 }
 
 static bool admits(int64_t in_type, int64_t given)
@@ -175,11 +119,11 @@ static void verify_reinterpret_cast(tuff_module *module, const tuff_op *op)
 {
     tuff_static_layout result = tuff_static_layout_of(module, op, tuff_result(op)->type);
     const int64_t *offset =
-        verify_mixed_list(module, op, TUFF_KEY_STATIC_OFFSETS, TUFF_SLICE_OFFSETS, 1);
+        tuff_verify_mixed_list(module, op, TUFF_KEY_STATIC_OFFSETS, TUFF_SLICE_OFFSETS, 1);
     const int64_t *sizes =
-        verify_mixed_list(module, op, TUFF_KEY_STATIC_SIZES, TUFF_SLICE_SIZES, result.rank);
-    const int64_t *strides =
-        verify_mixed_list(module, op, TUFF_KEY_STATIC_STRIDES, TUFF_SLICE_STRIDES, result.rank);
+        tuff_verify_mixed_list(module, op, TUFF_KEY_STATIC_SIZES, TUFF_SLICE_SIZES, result.rank);
+    const int64_t *strides = tuff_verify_mixed_list(module, op, TUFF_KEY_STATIC_STRIDES,
+                                                    TUFF_SLICE_STRIDES, result.rank);
     tuff_verify_same_memory(module, op);
     tuff_static_layout given = {.rank = result.rank, .offset = *offset};
     bool is_empty = tuff_element_count(tuff_result(op)->type) == 0;
@@ -195,20 +139,17 @@ static void verify_reinterpret_cast(tuff_module *module, const tuff_op *op)
 }
 
 /* clang-format off */
-#define INDEX_LIST(key) {TUFF_KEY_##key, TUFF_ATTR_DENSE_ARRAY, TUFF_REQUIRED, TUFF_I64}
-#define INDICES         {TUFF_AN_INDEX, TUFF_VARIADIC}
 #define OFFSETS         MIXED_LIST(TUFF_SLICE_OFFSETS, STATIC_OFFSETS, "[]")
 #define SIZES           MIXED_LIST(TUFF_SLICE_SIZES, STATIC_SIZES, "[]")
 #define STRIDES         MIXED_LIST(TUFF_SLICE_STRIDES, STATIC_STRIDES, "[]")
-#define CONVERSION(to)  ATTR_DICT, LITERAL(":"), TYPES(0), LITERAL(to), TYPES(TUFF_RESULT(0))
 /* clang-format on */
 
 const tuff_shape tuff_subview_shape = {
-    .operands = {{TUFF_A_MEMREF}, INDICES, INDICES, INDICES},
+    .operands = {{TUFF_A_MEMREF}, TUFF_INDICES, TUFF_INDICES, TUFF_INDICES},
     .results = {{TUFF_A_MEMREF}},
-    .attrs = {INDEX_LIST(STATIC_OFFSETS), INDEX_LIST(STATIC_SIZES), INDEX_LIST(STATIC_STRIDES)},
+    .attrs = {TUFF_SLICE_SLOTS},
     .segmented = true,
-    .syntax = SYNTAX(OPERANDS(0), OFFSETS, SIZES, STRIDES, CONVERSION("to")),
+    .syntax = SYNTAX(OPERANDS(0), TUFF_SLICE_SYNTAX(TUFF_SLICE_OFFSETS), TUFF_CONVERSION("to")),
     .verify = verify_subview,
 };
 
@@ -217,7 +158,7 @@ static void parse_reinterpret_cast(tuff_parser *p, tuff_parsed_op *op)
     tuff_parse_steps(p, op,
                      SYNTAX(OPERANDS(0), LITERAL("to"), LITERAL("offset"), LITERAL(":"), OFFSETS,
                             LITERAL(","), LITERAL("sizes"), LITERAL(":"), SIZES, LITERAL(","),
-                            LITERAL("strides"), LITERAL(":"), STRIDES, CONVERSION("to")));
+                            LITERAL("strides"), LITERAL(":"), STRIDES, TUFF_CONVERSION("to")));
 }
 
 /* By hand, since the steps would put a space before each colon. */
@@ -236,9 +177,9 @@ static void print_reinterpret_cast(tuff_printer *p, const tuff_op *op)
 }
 
 const tuff_shape tuff_reinterpret_shape = {
-    .operands = {{TUFF_ANY_MEMREF}, INDICES, INDICES, INDICES},
+    .operands = {{TUFF_ANY_MEMREF}, TUFF_INDICES, TUFF_INDICES, TUFF_INDICES},
     .results = {{TUFF_A_MEMREF}},
-    .attrs = {INDEX_LIST(STATIC_OFFSETS), INDEX_LIST(STATIC_SIZES), INDEX_LIST(STATIC_STRIDES)},
+    .attrs = {TUFF_SLICE_SLOTS},
     .segmented = true,
     .parse = parse_reinterpret_cast,
     .print = print_reinterpret_cast,
@@ -246,42 +187,6 @@ const tuff_shape tuff_reinterpret_shape = {
 };
 
 /* memref.expand_shape and memref.collapse_shape. */
-
-void tuff_reassociation_starts(const tuff_op *reshape, uint32_t starts[TUFF_MAX_RANK + 1])
-{
-    const tuff_attr *groups = tuff_get(reshape, TUFF_KEY_REASSOCIATION);
-    starts[0] = 0;
-    for (size_t i = 0; i < groups->count; i++)
-        starts[i + 1] = starts[i] + (uint32_t)groups->items[i]->count;
-}
-
-static bool lists_each_dimension(const tuff_attr *groups, uint32_t rank)
-{
-    uint64_t next = 0;
-    for (size_t i = 0; i < groups->count; i++) {
-        const tuff_attr *group = groups->items[i];
-        if (group->kind != TUFF_ATTR_ARRAY || group->count == 0)
-            return false;
-        for (size_t j = 0; j < group->count; j++, next++)
-            if (group->items[j]->kind != TUFF_ATTR_INTEGER || group->items[j]->bits != next)
-                return false;
-    }
-    return next == rank;
-}
-
-static void verify_reassociation(tuff_module *module, const tuff_op *op, const tuff_type *fewer,
-                                 const tuff_type *more)
-{
-    const tuff_attr *groups = tuff_get(op, TUFF_KEY_REASSOCIATION);
-    if (groups->count != fewer->rank)
-        tuff_invalid(module, op, "needs a group for each of the %u dimensions of %s, but has %zu",
-                     fewer->rank, tuff_show_type(module, fewer), groups->count);
-    if (fewer->rank == 0 && tuff_element_count(more) != 1)
-        tuff_invalid(module, op, "can pair rank 0 only with dimensions of size 1");
-    if (fewer->rank > 0 && !lists_each_dimension(groups, more->rank))
-        tuff_invalid(module, op, "needs groups that list the %u dimensions of %s in order",
-                     more->rank, tuff_show_type(module, more));
-}
 
 /* The layout of `more` with each group made one dimension. */
 static tuff_static_layout collapse(tuff_module *module, const tuff_op *op, const tuff_type *more)
@@ -301,12 +206,12 @@ static tuff_static_layout collapse(tuff_module *module, const tuff_op *op, const
                 to.strides[i] = from.strides[j];
             else if (tuff_element_count(more) != 0 &&
                      !tuff_may_be_equal(from.strides[j],
-                                        static_product(to.strides[i], to.sizes[i])))
+                                        tuff_static_product(to.strides[i], to.sizes[i])))
                 tuff_invalid(module, op, "groups dimensions of %s that are not contiguous",
                              tuff_show_type(module, more));
             to.sizes[i] = from.sizes[j] == TUFF_DYNAMIC || to.sizes[i] == TUFF_DYNAMIC
                               ? TUFF_DYNAMIC
-                              : static_product(to.sizes[i], from.sizes[j]);
+                              : tuff_static_product(to.sizes[i], from.sizes[j]);
         }
     }
     return to;
@@ -316,7 +221,7 @@ static void verify_regrouping(tuff_module *module, const tuff_op *op, const tuff
                               const tuff_type *more)
 {
     tuff_verify_same_memory(module, op);
-    verify_reassociation(module, op, fewer, more);
+    tuff_verify_reassociation(module, op, fewer, more);
     tuff_static_layout actual = tuff_static_layout_of(module, op, fewer);
     tuff_static_layout expected = collapse(module, op, more);
     bool agrees = actual.offset == expected.offset;
@@ -339,31 +244,23 @@ static void verify_collapse_shape(tuff_module *module, const tuff_op *op)
 
 static void verify_expand_shape(tuff_module *module, const tuff_op *op)
 {
-    const tuff_type *result = tuff_result(op)->type;
-    verify_regrouping(module, op, source_type(op), result);
-    const int64_t *sizes = verify_mixed_list(module, op, TUFF_KEY_STATIC_OUTPUT_SHAPE,
-                                             TUFF_EXPAND_OUTPUT_SHAPE, result->rank);
-    for (uint32_t i = 0; i < result->rank; i++)
-        if (!admits(result->sizes[i], sizes[i]))
-            tuff_invalid(module, op, "has an output shape that differs from %s in dimension %u",
-                         tuff_show_type(module, result), i);
+    verify_regrouping(module, op, source_type(op), tuff_result(op)->type);
+    tuff_verify_output_shape(module, op);
 }
 
 const tuff_shape tuff_collapse_shape = {
     .operands = {{TUFF_A_MEMREF}},
     .results = {{TUFF_A_MEMREF}},
     .attrs = {{TUFF_KEY_REASSOCIATION, TUFF_ATTR_ARRAY}},
-    .syntax = SYNTAX(OPERANDS(0), ATTR(REASSOCIATION), CONVERSION("into")),
+    .syntax = tuff_collapse_syntax,
     .verify = verify_collapse_shape,
 };
 
 const tuff_shape tuff_expand_shape = {
-    .operands = {{TUFF_A_MEMREF}, INDICES},
+    .operands = {{TUFF_A_MEMREF}, TUFF_INDICES},
     .results = {{TUFF_A_MEMREF}},
-    .attrs = {{TUFF_KEY_REASSOCIATION, TUFF_ATTR_ARRAY}, INDEX_LIST(STATIC_OUTPUT_SHAPE)},
-    .syntax =
-        SYNTAX(OPERANDS(0), ATTR(REASSOCIATION), LITERAL("output_shape"),
-               MIXED_LIST(TUFF_EXPAND_OUTPUT_SHAPE, STATIC_OUTPUT_SHAPE, "[]"), CONVERSION("into")),
+    .attrs = {{TUFF_KEY_REASSOCIATION, TUFF_ATTR_ARRAY}, TUFF_INDEX_LIST(STATIC_OUTPUT_SHAPE)},
+    .syntax = tuff_expand_syntax,
     .verify = verify_expand_shape,
 };
 
@@ -378,23 +275,17 @@ static void verify_identity_layout(tuff_module *module, const tuff_op *op, const
 
 static void verify_reshape(tuff_module *module, const tuff_op *op)
 {
-    const tuff_type *shape = tuff_operand(op, 1)->type, *result = tuff_result(op)->type;
+    const tuff_type *result = tuff_result(op)->type;
     tuff_verify_same_memory(module, op);
     verify_identity_layout(module, op, source_type(op));
     verify_identity_layout(module, op, result);
-    if (shape->rank != 1 || !tuff_is_integer_or_index(shape->element))
-        tuff_invalid(module, op, "needs a 1-D memref of integers for its shape, not %s",
-                     tuff_show_type(module, shape));
-    if (result->kind == TUFF_TYPE_MEMREF && shape->sizes[0] != result->rank)
-        tuff_invalid(module, op, "needs a shape of length %u for its result, not %s", result->rank,
-                     tuff_show_type(module, shape));
+    tuff_verify_shape_operand(module, op);
 }
 
 const tuff_shape tuff_reshape_shape = {
     .operands = {{TUFF_ANY_MEMREF}, {TUFF_A_MEMREF}},
     .results = {{TUFF_ANY_MEMREF}},
-    .syntax = SYNTAX(OPERANDS(0), LITERAL("("), OPERANDS(1), LITERAL(")"), ATTR_DICT, LITERAL(":"),
-                     FUNCTION_TYPE),
+    .syntax = tuff_reshape_syntax,
     .verify = verify_reshape,
 };
 
@@ -413,16 +304,16 @@ static void verify_view(tuff_module *module, const tuff_op *op)
 }
 
 const tuff_shape tuff_view_shape = {
-    .operands = {{TUFF_A_MEMREF}, {TUFF_AN_INDEX}, INDICES},
+    .operands = {{TUFF_A_MEMREF}, {TUFF_AN_INDEX}, TUFF_INDICES},
     .results = {{TUFF_A_MEMREF}},
     .syntax = SYNTAX(OPERANDS(0), SUBSCRIPTS(TUFF_VIEW_BYTE_SHIFT), SUBSCRIPTS(TUFF_VIEW_SIZES),
-                     CONVERSION("to")),
+                     TUFF_CONVERSION("to")),
     .verify = verify_view,
 };
 
 /* memref.transpose. */
 
-static const tuff_step *const transpose_tail = SYNTAX(CONVERSION("to"));
+static const tuff_step *const transpose_tail = SYNTAX(TUFF_CONVERSION("to"));
 
 static void parse_transpose(tuff_parser *p, tuff_parsed_op *op)
 {

@@ -25,11 +25,8 @@ tuff_static_layout tuff_slice_layout(const tuff_static_layout *source, const int
 const tuff_type *tuff_strided_type(tuff_context *ctx, const tuff_type *like,
                                    const tuff_static_layout *layout);
 
-/* Whether two sizes, strides or offsets can be equal at run time. */
-static inline bool tuff_may_be_equal(int64_t a, int64_t b)
-{
-    return a == b || a == TUFF_DYNAMIC || b == TUFF_DYNAMIC;
-}
+/* What tuff_dropped_dimensions gives for a subview, whose strides tell its axes of size 1 apart. */
+uint32_t tuff_dropped_by_subview(const tuff_op *subview);
 
 /* Fails unless the op's first operand and its result have one element type and memory space. */
 void tuff_verify_same_memory(tuff_module *module, const tuff_op *op);

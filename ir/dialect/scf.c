@@ -1,6 +1,7 @@
 /* The scf dialect: loops and choices with regions. */
 #include "ir/dialect/scf.h"
 
+#include "ir/dialect/shaped.h"
 #include "ir/dialect/structured.h"
 
 #include <stdlib.h>
@@ -447,9 +448,6 @@ static const tuff_step *const forall_lists[] = {
     SYNTAX(MIXED_LIST(TUFF_LOOP_STEP, STATIC_STEP, "()")),
 };
 
-static const char tensors_unsupported[] =
-    "'scf.forall' with shared_outs works on tensors: first run mlir-opt --one-shot-bufferize";
-
 static const tuff_attr *repeated(tuff_module *module, int64_t value, size_t count)
 {
     int64_t *ints = TUFF_NEW(&module->scratch, int64_t, count);
@@ -472,14 +470,12 @@ static void parse_forall(tuff_parser *p, tuff_parsed_op *op)
             tuff_parse_steps(p, op, forall_lists[group]);
         }
     }
-    if (tuff_sees(p, "shared_outs"))
-        tuff_fail_at(module, TUFF_UNSUPPORTED, op->location, "%s", tensors_unsupported);
-
-    tuff_region *body = tuff_parse_region(p, op, &counters, TUFF_SCF_FORALL_IN_PARALLEL);
-    tuff_op *last = body->last ? body->last->last : NULL;
-    if (last && last->code == TUFF_SCF_FORALL_IN_PARALLEL && last->region_count == 1 &&
-        !tuff_body(last, 0))
-        tuff_new_block(module, &last->regions[0], TUFF_NO_TYPES); /* it was implicit */
+    if (tuff_accept(p, "shared_outs")) {
+        tuff_parse_assignments(p, op, TUFF_LOOP_INITIAL, &counters);
+        tuff_parse_arrow_types(p, &op->results);
+        tuff_type_assignments(p, op, TUFF_LOOP_INITIAL, &counters, TUFF_TYPES_IN(op->results));
+    }
+    tuff_parse_region(p, op, &counters, TUFF_SCF_FORALL_IN_PARALLEL);
     tuff_parse_attr_dict(p, op, NULL);
 }
 
@@ -487,6 +483,7 @@ static void print_forall(tuff_printer *p, const tuff_op *op)
 {
     tuff_module *module = tuff_printer_module(p);
     tuff_values counters = tuff_arguments(tuff_body(op, 0));
+    counters.count -= op->result_count;
     bool is_normalized =
         tuff_get(op, TUFF_KEY_STATIC_LOWER_BOUND) == repeated(module, 0, counters.count) &&
         tuff_get(op, TUFF_KEY_STATIC_STEP) == repeated(module, 1, counters.count);
@@ -497,20 +494,21 @@ static void print_forall(tuff_printer *p, const tuff_op *op)
         tuff_print(p, " %s ", is_normalized ? "in" : bound_introducers[group]);
         tuff_print_steps(p, op, forall_lists[group]);
     }
+    if (op->result_count > 0) {
+        tuff_print(p, " shared_outs");
+        tuff_print_assignments(p, tuff_shared_outs(op), op, tuff_group(op, TUFF_LOOP_INITIAL));
+        tuff_print(p, " -> (%T)", result_types(p, op));
+    }
     tuff_print_body(p, op, 0);
     tuff_print_attr_dict(p, op, NULL, tuff_forall_bound_keys);
 }
 
 static void verify_forall(tuff_module *module, const tuff_op *op)
 {
-    if (op->result_count > 0 || tuff_group(op, TUFF_LOOP_INITIAL).count > 0)
-        tuff_fail_at(module, TUFF_UNSUPPORTED, op->location, "%s", tensors_unsupported);
     const tuff_attr *steps = tuff_get(op, TUFF_KEY_STATIC_STEP);
     for (uint32_t group = TUFF_LOOP_LOWER; group <= TUFF_LOOP_STEP; group++) {
         const tuff_attr *list = tuff_get(op, tuff_forall_bound_keys[group]);
-        uint32_t dynamic = 0;
-        for (size_t i = 0; i < list->count; i++)
-            dynamic += list->ints[i] == TUFF_DYNAMIC;
+        uint32_t dynamic = tuff_count_dynamic(list->ints, list->count);
         if (list->count != steps->count || dynamic != tuff_group(op, group).count)
             tuff_invalid(module, op, "needs two bounds and a step for each induction variable");
     }
@@ -520,7 +518,11 @@ static void verify_forall(tuff_module *module, const tuff_op *op)
     const tuff_attr *mapping = tuff_get(op, TUFF_KEY_MAPPING);
     if (mapping && mapping->count > 0 && mapping->count < steps->count)
         tuff_invalid(module, op, "needs a mapping for each induction variable");
-    tuff_verify_body(module, op, 0, (uint32_t)steps->count, TUFF_SCF_FORALL_IN_PARALLEL);
+    tuff_span initial = tuff_group(op, TUFF_LOOP_INITIAL);
+    tuff_verify_passed(module, op, initial, tuff_results(op), "its results");
+    tuff_verify_body(module, op, 0, (uint32_t)steps->count + initial.count,
+                     TUFF_SCF_FORALL_IN_PARALLEL);
+    tuff_verify_passed(module, op, initial, tuff_shared_outs(op), "its shared_outs");
     tuff_verify_counters(module, op);
 }
 
@@ -528,7 +530,7 @@ static const tuff_shape forall = {
     .operands = {{TUFF_AN_INDEX, TUFF_VARIADIC},
                  {TUFF_AN_INDEX, TUFF_VARIADIC},
                  {TUFF_AN_INDEX, TUFF_VARIADIC},
-                 {TUFF_ANY, TUFF_VARIADIC}},
+                 {TUFF_A_TENSOR, TUFF_VARIADIC}},
     .results = {{TUFF_ANY, TUFF_VARIADIC}},
     .attrs = {{TUFF_KEY_STATIC_LOWER_BOUND, TUFF_ATTR_DENSE_ARRAY, TUFF_REQUIRED, TUFF_I64},
               {TUFF_KEY_STATIC_UPPER_BOUND, TUFF_ATTR_DENSE_ARRAY, TUFF_REQUIRED, TUFF_I64},
@@ -541,7 +543,7 @@ static const tuff_shape forall = {
     .verify = verify_forall,
 };
 
-/* scf.forall.in_parallel {}: without tensors it has nothing to hold. */
+/* scf.forall.in_parallel {...} */
 
 static void parse_in_parallel(tuff_parser *p, tuff_parsed_op *op)
 {
@@ -553,7 +555,10 @@ static void parse_in_parallel(tuff_parser *p, tuff_parsed_op *op)
 
 static void print_in_parallel(tuff_printer *p, const tuff_op *op)
 {
-    tuff_print(p, " {}");
+    if (tuff_body(op, 0)->first)
+        tuff_print_body(p, op, 0);
+    else
+        tuff_print(p, " {}");
     tuff_print_attr_dict(p, op, NULL, NULL);
 }
 
@@ -561,8 +566,13 @@ static void verify_in_parallel(tuff_module *module, const tuff_op *op)
 {
     tuff_verify_ends_region_of(module, op, TUFF_PARENTS(TUFF_SCF_FORALL));
     const tuff_block *body = tuff_body(op, 0);
-    if (!body || body->first || body->argument_count > 0)
-        tuff_invalid(module, op, "needs one empty block");
+    if (!body || body->argument_count > 0)
+        tuff_invalid(module, op, "needs one block with no arguments");
+    const tuff_op *loop = tuff_parent(op);
+    TUFF_EACH_OP (inner, body)
+        if (inner->code != TUFF_TENSOR_PARALLEL_INSERT_SLICE ||
+            tuff_slice_whole(inner)->block != tuff_body(loop, 0))
+            tuff_invalid(module, inner, "is no insertion into one of its loop's shared_outs");
 }
 
 static const tuff_shape in_parallel = {

@@ -5,7 +5,7 @@
 #include "ir/ir.h"
 
 /* The operand groups of scf.for, scf.parallel and scf.forall. The last of these has operands only
- * where its three static lists hold TUFF_DYNAMIC, and never has initial values. */
+ * where its three static lists hold TUFF_DYNAMIC, and its initial values are its shared_outs. */
 enum { TUFF_LOOP_LOWER, TUFF_LOOP_UPPER, TUFF_LOOP_STEP, TUFF_LOOP_INITIAL };
 
 /* The keys of those lists, by group, and then TUFF_NO_KEY. */
@@ -44,6 +44,13 @@ static inline tuff_span tuff_initial_operands(const tuff_op *loop)
 static inline tuff_values tuff_carried_arguments(const tuff_op *loop)
 {
     return tuff_values_from(tuff_arguments(tuff_body(loop, 0)), loop->code == TUFF_SCF_FOR);
+}
+
+/* The arguments of an scf.forall's body that follow its counters. */
+static inline tuff_values tuff_shared_outs(const tuff_op *loop)
+{
+    const tuff_block *body = tuff_body(loop, 0);
+    return tuff_values_from(tuff_arguments(body), body->argument_count - loop->result_count);
 }
 
 /* What a region's terminator passes on: all its operands but an scf.condition's first. */

@@ -1,4 +1,4 @@
-/* Syntax and rules that the ops of cf, scf and affine have in common. */
+/* Syntax and rules that ops with loops, regions or branches have in common. */
 #include "ir/dialect/structured.h"
 
 const tuff_step tuff_yield_syntax[] = {
@@ -49,6 +49,34 @@ void tuff_print_iter_args(tuff_printer *p, const tuff_op *op, tuff_span initial)
     tuff_print(p, " iter_args");
     tuff_print_assignments(p, tuff_values_from(tuff_arguments(tuff_body(op, 0)), 1), op, initial);
     tuff_print(p, " -> (%T)", tuff_types_of(tuff_printer_module(p), tuff_results(op)));
+}
+
+const tuff_attr *tuff_cases_from_strings(tuff_parser *p, const tuff_attr *list,
+                                         const tuff_enum *enumeration)
+{
+    if (!list || list->kind != TUFF_ATTR_ARRAY)
+        return list;
+    tuff_context *ctx = tuff_parser_context(p);
+    const tuff_attr **cases = TUFF_NEW(tuff_parser_arena(p), const tuff_attr *, list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        cases[i] = list->items[i];
+        for (const tuff_enum_case *known = enumeration->cases; known->name; known++)
+            if (list->items[i] == tuff_string_attr(ctx, known->name))
+                cases[i] = tuff_enum_attr(ctx, enumeration, known->value);
+    }
+    return tuff_array_attr(ctx, cases, list->count);
+}
+
+const tuff_attr *tuff_cases_as_strings(tuff_printer *p, const tuff_attr *list)
+{
+    tuff_module *module = tuff_printer_module(p);
+    const tuff_attr **names = TUFF_NEW(&module->scratch, const tuff_attr *, list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        const tuff_attr *item = list->items[i];
+        names[i] =
+            tuff_string_attr(module->ctx, tuff_enum_name(item->enumeration, (uint32_t)item->bits));
+    }
+    return tuff_array_attr(module->ctx, names, list->count);
 }
 
 void tuff_parse_arms(tuff_parser *p, tuff_parsed_op *op, tuff_opcode terminator)
@@ -158,7 +186,8 @@ void tuff_verify_step(tuff_module *module, const tuff_op *op, int64_t step)
 void tuff_verify_counters(tuff_module *module, const tuff_op *op)
 {
     const tuff_block *body = tuff_body(op, 0);
-    for (uint32_t i = 0; i < body->argument_count; i++)
+    uint32_t shared = op->code == TUFF_SCF_FORALL ? op->result_count : 0;
+    for (uint32_t i = 0; i < body->argument_count - shared; i++)
         if (body->arguments[i]->type->kind != TUFF_TYPE_INDEX)
             tuff_invalid(module, op, "needs induction variables of type index");
 }

@@ -1,4 +1,4 @@
-/* Syntax and rules that the ops of cf, scf and affine have in common. */
+/* Syntax and rules that ops with loops, regions or branches have in common. */
 #ifndef TUFF_IR_DIALECT_STRUCTURED_H
 #define TUFF_IR_DIALECT_STRUCTURED_H
 
@@ -19,6 +19,11 @@ void tuff_print_iter_args(tuff_printer *p, const tuff_op *op, tuff_span initial)
 /* Gives these types to the operands of `group` and to the last of `arguments`. */
 void tuff_type_assignments(tuff_parser *p, tuff_parsed_op *op, uint32_t group,
                            tuff_declared_list *arguments, tuff_types types);
+
+/* Custom form writes an array of iterator types with strings. Other items stay as they are. */
+const tuff_attr *tuff_cases_from_strings(tuff_parser *p, const tuff_attr *list,
+                                         const tuff_enum *enumeration);
+const tuff_attr *tuff_cases_as_strings(tuff_printer *p, const tuff_attr *list);
 
 /* {...} else {...} */
 void tuff_parse_arms(tuff_parser *p, tuff_parsed_op *op, tuff_opcode terminator);
@@ -48,7 +53,7 @@ void tuff_verify_arms(tuff_module *module, const tuff_op *op, tuff_opcode termin
 void tuff_verify_counted_loop(tuff_module *module, const tuff_op *op, tuff_span initial,
                               const tuff_type *counter, tuff_opcode terminator);
 void tuff_verify_step(tuff_module *module, const tuff_op *op, int64_t step);
-/* Every argument of the op's body must be an index. */
+/* Every argument of the op's body, but for shared_outs, must be an index. */
 void tuff_verify_counters(tuff_module *module, const tuff_op *op);
 
 #endif

@@ -1,5 +1,6 @@
 /* The vector dialect: products, reductions, and the masks that limit them. */
 #include "ir/dialect/gpu.h"
+#include "ir/dialect/structured.h"
 #include "ir/dialect/vector_shapes.h"
 
 #include <inttypes.h>
@@ -166,37 +167,15 @@ static const tuff_step contracted_operands[] = {
 static const tuff_step contracted_types[] = {LITERAL(":"),    TYPES(0), LITERAL(","),   TYPES(1),
                                              LITERAL("into"), TYPES(2), {TUFF_STEP_END}};
 
-/* Custom form writes each iterator type as a string. */
-static const tuff_attr *iterators_from_strings(tuff_parser *p, const tuff_attr *list)
-{
-    if (!list || list->kind != TUFF_ATTR_ARRAY)
-        return list;
-    tuff_context *ctx = tuff_parser_context(p);
-    const tuff_attr **iterators = TUFF_NEW(tuff_parser_arena(p), const tuff_attr *, list->count);
-    for (size_t i = 0; i < list->count; i++) {
-        iterators[i] = list->items[i];
-        for (const tuff_enum_case *known = tuff_iterator_type_enum.cases; known->name; known++)
-            if (list->items[i] == tuff_string_attr(ctx, known->name))
-                iterators[i] = tuff_enum_attr(ctx, &tuff_iterator_type_enum, known->value);
-    }
-    return tuff_array_attr(ctx, iterators, list->count);
-}
-
 static void parse_contract(tuff_parser *p, tuff_parsed_op *op)
 {
     const tuff_attr *traits = tuff_parse_attr(p);
     if (traits->kind != TUFF_ATTR_DICTIONARY)
         tuff_parse_error(p, "expected a dictionary with 'indexing_maps' and 'iterator_types'");
-    for (const tuff_slot_shape *slot = op->info->shape->attrs; slot->key; slot++) {
-        const char *name = tuff_key_names[slot->key];
-        const tuff_attr *value = tuff_dictionary_get(traits, name);
-        if (slot->key == TUFF_KEY_ITERATOR_TYPES)
-            value = iterators_from_strings(p, value);
-        if (value)
-            tuff_parsed_set(op, slot->key, value);
-        traits = tuff_dictionary_with(tuff_parser_context(p), traits, name, NULL);
-    }
-    op->extra = traits;
+    tuff_parsed_add_all(p, op, traits);
+    tuff_parsed_set(op, TUFF_KEY_ITERATOR_TYPES,
+                    tuff_cases_from_strings(p, tuff_parsed_get(op, TUFF_KEY_ITERATOR_TYPES),
+                                            &tuff_iterator_type_enum));
     tuff_parse_steps(p, op, contracted_operands);
     tuff_parse_attr_dict(p, op, NULL);
     tuff_parse_steps(p, op, contracted_types);
@@ -204,12 +183,10 @@ static void parse_contract(tuff_parser *p, tuff_parsed_op *op)
 
 static void print_contract(tuff_printer *p, const tuff_op *op)
 {
-    const tuff_attr *iterators = tuff_get(op, TUFF_KEY_ITERATOR_TYPES);
-    tuff_print(p, " {indexing_maps = %a, iterator_types = [", tuff_get(op, TUFF_KEY_INDEXING_MAPS));
-    for (size_t i = 0; i < iterators->count; i++)
-        tuff_print(p, "%s\"%s\"", i ? ", " : "",
-                   tuff_enum_name(&tuff_iterator_type_enum, (uint32_t)iterators->items[i]->bits));
-    tuff_print(p, "], kind = #vector.kind<%s>}",
+    tuff_print(p, " {indexing_maps = %a, iterator_types = %a, ",
+               tuff_get(op, TUFF_KEY_INDEXING_MAPS),
+               tuff_cases_as_strings(p, tuff_get(op, TUFF_KEY_ITERATOR_TYPES)));
+    tuff_print(p, "kind = #vector.kind<%s>}",
                tuff_enum_name(&tuff_vector_kind_enum, (uint32_t)tuff_get_bits(op, TUFF_KEY_KIND)));
     tuff_print_steps(p, op, contracted_operands);
     tuff_print_attr_dict(p, op, NULL,

@@ -2,19 +2,15 @@
 #include "ir/text/parser.h"
 #include "support/spelling.h"
 
-#define BUFFERIZE "--one-shot-bufferize=bufferize-function-boundaries"
-#define TO_LOOPS              \
-    "run mlir-opt " BUFFERIZE \
-    " --convert-linalg-to-parallel-loops first, and give tuff --offload-parallel-loops"
-
 /* Upstream's ops that tuff leaves to upstream, by the start of their names. */
 static const struct {
     const char *prefix, *advice;
 } left_to_upstream[] = {
-    {"linalg.", TO_LOOPS},
-    {"tensor.", TO_LOOPS},
-    {"bufferization.", "run mlir-opt " BUFFERIZE " --convert-bufferization-to-memref first"},
-    {"tosa.", "run mlir-opt --tosa-to-linalg-pipeline, then lower linalg to loops"},
+    {"linalg.winograd_", "run mlir-opt's Winograd decomposition, or keep the convolution"},
+    {"ml_program.func", "use func.func"},
+    {"ml_program.subgraph", "use func.func, which orders its ops"},
+    {"sparse_tensor.", "tensors are dense"},
+    {"tosa.", "run mlir-opt --tosa-to-linalg-pipeline first"},
     {"complex.", "keep the real and imaginary parts as two floats"},
     {"llvm.", "give tuff the module as it was before its conversion to the llvm dialect"},
     {"nvvm.", "give tuff the module as it was before --convert-gpu-to-nvvm"},
@@ -122,4 +118,9 @@ const tuff_lexeme *tuff_parse_op_name(tuff_parser *p)
     }
     tuff_advance(p);
     return name;
+}
+
+const tuff_op_info *tuff_parse_op_info(tuff_parser *p)
+{
+    return tuff_parse_op_name(p)->info;
 }

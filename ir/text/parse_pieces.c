@@ -166,12 +166,8 @@ bool tuff_parsed_set_named(tuff_parser *p, tuff_parsed_op *op, const tuff_attr *
     return true;
 }
 
-void tuff_parse_attr_dict(tuff_parser *p, tuff_parsed_op *op, const char *keyword)
+void tuff_parsed_add_all(tuff_parser *p, tuff_parsed_op *op, const tuff_attr *given)
 {
-    if (keyword ? !tuff_accept(p, keyword) : !tuff_sees(p, "{"))
-        return;
-    const char *at = p->token.text;
-    const tuff_attr *given = tuff_parse_dictionary(p);
     tuff_attr_list extra = {0};
     for (size_t i = 0; op->extra && i < op->extra->count; i++)
         TUFF_PUSH(p->arena, &extra, op->extra->items[i]);
@@ -182,7 +178,24 @@ void tuff_parse_attr_dict(tuff_parser *p, tuff_parsed_op *op, const char *keywor
         }
     }
     if (extra.count > 0)
-        op->extra = tuff_make_dictionary(p, extra, at);
+        op->extra = tuff_make_dictionary(p, extra, p->previous_end - 1);
+}
+
+void tuff_parse_attr_dict(tuff_parser *p, tuff_parsed_op *op, const char *keyword)
+{
+    if (keyword ? tuff_accept(p, keyword) : tuff_sees(p, "{"))
+        tuff_parsed_add_all(p, op, tuff_parse_dictionary(p));
+}
+
+void tuff_parse_visibility(tuff_parser *p, tuff_parsed_op *op)
+{
+    static const char *const visibilities[] = {"private", "public", "nested"};
+    for (size_t i = 0; i < TUFF_COUNT(visibilities); i++) {
+        if (tuff_accept(p, visibilities[i])) {
+            tuff_parsed_set(op, TUFF_KEY_SYM_VISIBILITY, tuff_string_attr(p->ctx, visibilities[i]));
+            break;
+        }
+    }
 }
 
 /* Appends their types, and sets the op's array of their attributes if any has some. */

@@ -130,17 +130,28 @@ static const tuff_type *parse_vector(tuff_parser *p, const char *start)
     return tuff_vector_type(p->ctx, element, rank, sizes);
 }
 
+/* The *x of an unranked type. */
+static bool accept_no_rank(tuff_parser *p)
+{
+    if (!tuff_accept(p, "*"))
+        return false;
+    if (*p->token.text != 'x')
+        tuff_expected(p, "'x' after '*'");
+    tuff_lex_from(p, p->token.text + 1);
+    return true;
+}
+
 static const tuff_type *parse_tensor(tuff_parser *p, const char *start)
 {
-    static const char advice[] = "run mlir-opt --one-shot-bufferize=bufferize-function-boundaries";
     int64_t sizes[TUFF_MAX_RANK];
-    if (tuff_sees(p, "*"))
-        refuse_type(p, start, advice);
     tuff_type sketch = {.kind = TUFF_TYPE_TENSOR, .sizes = sizes};
-    sketch.rank = tuff_parse_sizes(p, sizes);
-    sketch.element = parse_scalar_element(p, start, advice);
+    if (accept_no_rank(p))
+        sketch.kind = TUFF_TYPE_UNRANKED_TENSOR;
+    else
+        sketch.rank = tuff_parse_sizes(p, sizes);
+    sketch.element = parse_scalar_element(p, start, "a tensor's elements are integers or floats");
     if (tuff_sees(p, ","))
-        refuse_type(p, start, advice);
+        refuse_type(p, start, "tensors are dense, and have no encoding");
     if (exceeds(sizes, sketch.rank, MOST_BYTES / 8))
         refuse_type(p, start, "it has too many elements");
     return tuff_intern_type(p->ctx, &sketch);
@@ -181,14 +192,10 @@ static const tuff_type *parse_memref(tuff_parser *p, const char *start)
 {
     int64_t sizes[TUFF_MAX_RANK];
     tuff_type sketch = {.kind = TUFF_TYPE_MEMREF, .sizes = sizes};
-    if (tuff_accept(p, "*")) {
+    if (accept_no_rank(p))
         sketch.kind = TUFF_TYPE_UNRANKED_MEMREF;
-        if (*p->token.text != 'x')
-            tuff_expected(p, "'x' after '*'");
-        tuff_lex_from(p, p->token.text + 1);
-    } else {
+    else
         sketch.rank = tuff_parse_sizes(p, sizes);
-    }
     const char *at = p->token.text;
     const tuff_type *element = sketch.element = tuff_parse_type(p);
     bool has_numbers = tuff_is_scalar(tuff_lane_type(element));

@@ -149,6 +149,8 @@ void tuff_print_attr_dict(tuff_printer *p, const tuff_op *op, const char *keywor
 const tuff_attr *tuff_slot_or_default(tuff_printer *p, const tuff_op *op, uint32_t i)
 {
     const tuff_slot_shape *slot = &op->info->shape->attrs[i];
+    if (!op->slots[i] && slot->presence == TUFF_IMPLIED)
+        return op->info->shape->implied(p->module->ctx, op);
     if (op->slots[i] || slot->presence != TUFF_DEFAULTS_TO_ZERO)
         return op->slots[i];
     return slot->kind == TUFF_ATTR_ENUM ? tuff_enum_attr(p->module->ctx, slot->enumeration, 0)

@@ -100,6 +100,9 @@ static void spell_bracketed(tuff_printer *p, const tuff_type *type)
     case TUFF_TYPE_TENSOR:
         spell_shape(p, "tensor<", type);
         break;
+    case TUFF_TYPE_UNRANKED_TENSOR:
+        spell_shape(p, "tensor<*x", type);
+        break;
     case TUFF_TYPE_MEMREF:
         spell_shape(p, "memref<", type);
         break;

@@ -87,7 +87,7 @@ func.func @f(%n: index, %x: f32) {
 
 // -----
 func.func @f(%m: memref<4xf32>) {
-  // expected-error @below {{--one-shot-bufferize}}
+  // expected-error @below {{must be a ranked tensor}}
   %r = scf.forall (%i) in (4) shared_outs(%o = %m) -> memref<4xf32> {}
   return
 }

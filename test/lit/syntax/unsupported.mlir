@@ -31,8 +31,8 @@ func.func private @f(tuple<i1, f32>)
 
 // -----
 
-// expected-error @below {{--one-shot-bufferize}}
-func.func private @f(tensor<*xf32>)
+// expected-error @below {{tensors are dense, and have no encoding}}
+func.func private @f(tensor<4xf32, "sparse">)
 
 // -----
 
@@ -51,25 +51,17 @@ func.func private @f(memref<1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1xi8>)
 
 // -----
 
-func.func @f(%x: f32, %m: memref<4xf32>) {
-// expected-error @below {{the op 'linalg.fill' is not supported: run mlir-opt --one-shot-bufferize}}
-  linalg.fill ins(%x : f32) outs(%m : memref<4xf32>)
-  return
-}
-
-// -----
-
-func.func @f() {
-// expected-error @below {{the op 'tensor.empty' is not supported: run mlir-opt}}
-  %t = "tensor.empty"() : () -> tensor<4xf32>
-  return
-}
-
-// -----
-
 func.func @f(%x: tensor<4xf32>) {
-// expected-error @below {{--convert-elementwise-to-linalg}}
-  %y = arith.addf %x, %x : tensor<4xf32>
+// expected-error @below {{the op 'tosa.abs' is not supported: run mlir-opt --tosa-to-linalg-pipeline}}
+  %y = tosa.abs %x : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<2x3x3x5xf32>) {
+// expected-error @below {{the op 'linalg.winograd_filter_transform' is not supported}}
+  %y = "linalg.winograd_filter_transform"(%x) : (tensor<2x3x3x5xf32>) -> tensor<6x6x5x2xf32>
   return
 }
 
