@@ -21,6 +21,16 @@ static const stage host_stages[] = {
     {"target",
      {&tuff_pass_attach_target}},
 
+    {"hoist",
+     {&tuff_pass_hoist_constants}},
+
+    {"bufferize",
+     {&tuff_pass_bufferize},
+     "-ml_program -bufferization +bufferization.to_tensor +bufferization.materialize_in_destination"},
+
+    {"plan-memory",
+     {&tuff_pass_plan_memory}},
+
     {"outline",
      {&tuff_pass_gpu_kernel_outlining,
       &tuff_pass_complete_kernel_arguments,

@@ -103,6 +103,7 @@ tuff_op *tuff_new_op(tuff_module *module, tuff_location location, const tuff_dra
         op->results[i] = carve(&memory, 1, sizeof(tuff_value));
         *op->results[i] = (tuff_value){draft->results.items[i], .op = op, .index = i,
                                        .id = module->value_count++};
+        module->has_held_tensors |= tuff_is_tensor(draft->results.items[i]);
     }
 
     op->operand_count = op->operand_capacity = operands;
@@ -120,6 +121,7 @@ tuff_value *tuff_new_placeholder(tuff_module *module, const tuff_type *type)
 {
     tuff_value *value = TUFF_NEW_RAW(&module->arena, tuff_value);
     *value = (tuff_value){type, .id = module->value_count++};
+    module->has_held_tensors |= tuff_is_tensor(type);
     return value;
 }
 

@@ -5,6 +5,11 @@
 #include "ir/dialect/arith.h"
 #include "ir/dialect/shaped.h"
 
+/* Marks that tensors leave behind. */
+#define TUFF_TENSOR_ATTR "tuff.tensor"           /* on a memref.alloc: it starts undefined */
+#define TUFF_EXTERN_ATTR "tuff.extern"           /* on a memref.global: weights fill it */
+#define TUFF_INITIALIZER_ATTR "tuff.initializer" /* on a function: it runs once, at load */
+
 /* Operand groups. A view's source is always group 0. */
 enum { TUFF_ALLOC_SIZES, TUFF_ALLOC_SYMBOLS };
 enum { TUFF_LOAD_MEMREF, TUFF_LOAD_INDICES }; /* generic_atomic_rmw and prefetch too */

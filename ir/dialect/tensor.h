@@ -12,6 +12,9 @@ enum { TUFF_ALLOC_TENSOR_SIZES, TUFF_ALLOC_TENSOR_COPY };
 enum { TUFF_MATERIALIZE_SOURCE, TUFF_MATERIALIZE_DESTINATION };
 enum { TUFF_DEALLOC_MEMREFS, TUFF_DEALLOC_CONDITIONS, TUFF_DEALLOC_RETAINED };
 
+/* If not, the passes on tensors have nothing to do. */
+bool tuff_may_hold_tensors(const tuff_module *module);
+
 /* The size of an axis of a ranked tensor or memref, as an index at the cursor: a constant, or what
  * the ops that made it were given, or else a tensor.dim or memref.dim of the earliest such value.
  */

@@ -4,6 +4,16 @@
 #include "ir/dialect/linalg.h"
 #include "ir/dialect/memref.h"
 
+bool tuff_may_hold_tensors(const tuff_module *module)
+{
+    bool may = module->has_held_tensors;
+    for (int code = 0; code < TUFF_OPCODE_COUNT && !may; code++)
+        may = tuff_may_hold(module, code) &&
+              (tuff_is_in_dialect(code, "linalg") || tuff_is_in_dialect(code, "ml_program") ||
+               tuff_is_in_dialect(code, "bufferization"));
+    return may;
+}
+
 const tuff_type *tuff_collapsed_type(tuff_context *ctx, const tuff_type *tensor,
                                      const uint32_t *starts, uint32_t count)
 {

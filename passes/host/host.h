@@ -2,14 +2,31 @@
 #ifndef TUFF_PASSES_HOST_HOST_H
 #define TUFF_PASSES_HOST_HOST_H
 
+#include "ir/dialect/memref.h"
 #include "passes/analysis/alias.h"
 #include "passes/pass.h"
+#include "passes/tensor/group.h"
 
 #define TUFF_ARENA_ATTR "tuff.arena" /* on a memref.alloc */
+
+static inline bool tuff_is_tensor_view(const tuff_op *op)
+{
+    return op->code == TUFF_TENSOR_EXTRACT_SLICE || op->code == TUFF_TENSOR_COLLAPSE_SHAPE ||
+           op->code == TUFF_TENSOR_EXPAND_SHAPE || op->code == TUFF_TENSOR_CAST;
+}
 
 static inline void tuff_mark_distinct(tuff_builder *b, tuff_op *op)
 {
     tuff_set_named(b->module, op, TUFF_DISTINCT_BUFFERS_ATTR, tuff_unit_attr(b->ctx));
+}
+
+/* A memref.alloc for a tensor, whose contents start undefined. */
+static inline tuff_value *tuff_allocate_buffer(tuff_builder *b, const tuff_type *type,
+                                               tuff_values dynamic_sizes)
+{
+    tuff_value *memref = tuff_memref_allocate(b, TUFF_MEMREF_ALLOC, type, dynamic_sizes);
+    tuff_set_named(b->module, memref->op, TUFF_TENSOR_ATTR, tuff_unit_attr(b->ctx));
+    return memref;
 }
 
 static inline void tuff_deallocate(tuff_builder *b, tuff_value *memref)

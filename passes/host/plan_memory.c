@@ -100,8 +100,8 @@ static uint64_t bytes_of(const tuff_type *type)
 static bool fits_an_arena(const tuff_op *alloc)
 {
     const tuff_type *type = tuff_result(alloc)->type;
-    return !tuff_get_named(alloc, TUFF_ARENA_ATTR) && !type->layout && !type->space &&
-           tuff_is_scalar(tuff_lane_type(type->element)) &&
+    return tuff_get_named(alloc, TUFF_TENSOR_ATTR) && !tuff_get_named(alloc, TUFF_ARENA_ATTR) &&
+           !type->layout && !type->space && tuff_is_scalar(tuff_lane_type(type->element)) &&
            tuff_get_bits(alloc, TUFF_KEY_ALIGNMENT) <= ALIGNMENT && bytes_of(type) > 0 &&
            (alloc->operand_count > 0 || bytes_of(type) < LARGEST_TEMPORARY);
 }
@@ -218,7 +218,7 @@ static tuff_value *allocate_arena(planner *p, int64_t bytes, tuff_values dynamic
     const tuff_type *type =
         tuff_memref_type(b->ctx, tuff_scalar_type(b->ctx, TUFF_I8), 1, &bytes, NULL, NULL);
     tuff_before(b, p->first);
-    tuff_value *arena = tuff_memref_allocate(b, TUFF_MEMREF_ALLOC, type, dynamic_bytes);
+    tuff_value *arena = tuff_allocate_buffer(b, type, dynamic_bytes);
     tuff_set_named(b->module, arena->op, TUFF_ARENA_ATTR, tuff_unit_attr(b->ctx));
     tuff_after(b, p->last);
     tuff_deallocate(b, arena);
@@ -346,7 +346,7 @@ static void plan_regions(tuff_builder *b, tuff_op *owner)
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
-    if (!b->is_on_device)
+    if (!b->is_on_device && tuff_may_hold(b->module, TUFF_MEMREF_DEALLOC))
         plan_regions(b, function);
 }
 

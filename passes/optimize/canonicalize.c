@@ -195,6 +195,15 @@ static void bypass_choice(tuff_builder *b, tuff_op *choice)
     }
 }
 
+void tuff_bypass_unchanged(tuff_builder *b, tuff_op *op)
+{
+    tuff_before(b, op);
+    if (op->code == TUFF_SCF_IF || op->code == TUFF_SCF_INDEX_SWITCH)
+        bypass_choice(b, op);
+    else if (op->code == TUFF_SCF_FOR || op->code == TUFF_SCF_WHILE)
+        bypass_invariants(op);
+}
+
 /* Its first region, which is simple already, runs once. */
 static void take_single_pass(tuff_builder *b, tuff_op *loop)
 {
@@ -224,11 +233,7 @@ static void simplify_block(tuff_ranges *ranges, tuff_block *block)
         }
         if (op->region_count > 0) {
             simplify_regions(ranges, op);
-            tuff_before(b, op);
-            if (op->code == TUFF_SCF_IF || op->code == TUFF_SCF_INDEX_SWITCH)
-                bypass_choice(b, op);
-            else if (op->code == TUFF_SCF_FOR || op->code == TUFF_SCF_WHILE)
-                bypass_invariants(op);
+            tuff_bypass_unchanged(b, op);
             if (op->code == TUFF_SCF_WHILE)
                 take_single_pass(b, op);
         }

@@ -9,6 +9,9 @@
 /* A cheaper value for an integer op with one result, built at the cursor; or NULL. */
 tuff_value *tuff_simplify_with_ranges(tuff_ranges *ranges, tuff_op *op);
 
+/* Leaves the values that a loop or a choice only passes on without uses, for the sweep. */
+void tuff_bypass_unchanged(tuff_builder *b, tuff_op *op);
+
 /* Erases all in a function that no effect depends on: ops, results and loop-carried values. */
 void tuff_sweep_function(tuff_builder *b, tuff_op *function);
 

@@ -2,6 +2,7 @@
 #include "compiler/pipeline.h"
 #include "compiler/pipeline_text.h"
 #include "ir/dialect/gpu.h"
+#include "ir/dialect/tensor.h"
 #include "ir/kernel/interface.h"
 #include "ir/syntax.h"
 #include "support/system.h"
@@ -139,10 +140,10 @@ static void lower_for_interpreter(tuff_module *module)
 static void lower_for_gpu(tuff_session *session)
 {
     tuff_module *module = &session->module;
-    bool has_launches = find_op(module->root, is_launch) != NULL;
-    if ((has_launches || find_op(module->root, tuff_is_lowered_launch)) && !open_device(session))
+    bool needs_lowering = find_op(module->root, is_launch) || tuff_may_hold_tensors(module);
+    if ((needs_lowering || find_op(module->root, tuff_is_lowered_launch)) && !open_device(session))
         tuff_stop(module, TUFF_NO_DEVICE);
-    if (has_launches)
+    if (needs_lowering)
         run_pass(module, "vulkan-pipeline");
     tuff_lower_for_interpreter(module, false);
 }

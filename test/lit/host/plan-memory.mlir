@@ -16,10 +16,10 @@ module attributes {gpu.container_module} {
 
   // The third takes the place of the first, in a loop too. The result is no temporary.
   // CHECK-LABEL: @chain
-  // CHECK: %[[ARENA:.*]] = memref.alloc() {tuff.arena} : memref<1024xi8>
+  // CHECK: %[[ARENA:.*]] = memref.alloc() {tuff.arena, tuff.tensor} : memref<1024xi8>
   // CHECK: memref.view %[[ARENA]][%[[FIRST:.*]]][] {tuff.distinct}
   // CHECK: memref.view %[[ARENA]]
-  // CHECK: memref.alloc() : memref<100xf32>
+  // CHECK: memref.alloc() {tuff.tensor} : memref<100xf32>
   // CHECK: scf.for
   // CHECK: memref.view %[[ARENA]][%[[FIRST]]][]
   // CHECK-NOT: memref.dealloc
@@ -29,14 +29,14 @@ module attributes {gpu.container_module} {
   // CHECK-NEXT: return
   func.func @chain(%x: memref<100xf32>, %n: index) -> memref<100xf32> attributes {tuff.distinct} {
     %1 = arith.constant 1 : index
-    %a = memref.alloc() : memref<100xf32>
+    %a = memref.alloc() {tuff.tensor} : memref<100xf32>
     gpu.launch_func @k::@fixed blocks in (%1, %1, %1) threads in (%1, %1, %1) args(%x : memref<100xf32>, %a : memref<100xf32>)
-    %b = memref.alloc() : memref<100xf32>
+    %b = memref.alloc() {tuff.tensor} : memref<100xf32>
     gpu.launch_func @k::@fixed blocks in (%1, %1, %1) threads in (%1, %1, %1) args(%a : memref<100xf32>, %b : memref<100xf32>)
     memref.dealloc %a : memref<100xf32>
-    %r = memref.alloc() : memref<100xf32>
+    %r = memref.alloc() {tuff.tensor} : memref<100xf32>
     scf.for %i = %1 to %n step %1 {
-      %c = memref.alloc() : memref<100xf32>
+      %c = memref.alloc() {tuff.tensor} : memref<100xf32>
       gpu.launch_func @k::@fixed blocks in (%1, %1, %1) threads in (%1, %1, %1) args(%b : memref<100xf32>, %c : memref<100xf32>)
       memref.copy %c, %r : memref<100xf32> to memref<100xf32>
       memref.dealloc %c : memref<100xf32>
@@ -49,7 +49,7 @@ module attributes {gpu.container_module} {
   // CHECK-LABEL: @dynamic
   // CHECK: arith.addi %arg0, %arg0
   // CHECK: %[[LARGE:.*]] = arith.cmpi ugt
-  // CHECK: %[[ARENA:.*]] = memref.alloc(%{{.*}}) {tuff.arena} : memref<?xi8>
+  // CHECK: %[[ARENA:.*]] = memref.alloc(%{{.*}}) {tuff.arena, tuff.tensor} : memref<?xi8>
   // CHECK-COUNT-2: memref.view %[[ARENA]]
   // CHECK: scf.if %[[LARGE]] {
   // CHECK-NEXT: memref.dealloc
@@ -58,12 +58,12 @@ module attributes {gpu.container_module} {
   // CHECK: memref.load %[[READ]]
   func.func @dynamic(%n: index) -> f32 {
     %1 = arith.constant 1 : index
-    %a = memref.alloc(%n) : memref<?xf32>
+    %a = memref.alloc(%n) {tuff.tensor} : memref<?xf32>
     %m = arith.addi %n, %n : index
-    %b = memref.alloc(%m) : memref<?xf32>
+    %b = memref.alloc(%m) {tuff.tensor} : memref<?xf32>
     gpu.launch_func @k::@step blocks in (%1, %1, %1) threads in (%1, %1, %1) args(%a : memref<?xf32>, %b : memref<?xf32>)
     memref.dealloc %a : memref<?xf32>
-    %c = memref.alloc(%n) : memref<?xf32>
+    %c = memref.alloc(%n) {tuff.tensor} : memref<?xf32>
     gpu.launch_func @k::@step blocks in (%1, %1, %1) threads in (%1, %1, %1) args(%b : memref<?xf32>, %c : memref<?xf32>)
     memref.dealloc %b : memref<?xf32>
     %v = memref.load %c[%1] : memref<?xf32>
@@ -72,11 +72,11 @@ module attributes {gpu.container_module} {
   }
 
   // CHECK-LABEL: @too_large_for_one
-  // CHECK-COUNT-2: memref.alloc() {tuff.arena} : memref<800000000xi8>
+  // CHECK-COUNT-2: memref.alloc() {tuff.arena, tuff.tensor} : memref<800000000xi8>
   func.func @too_large_for_one() {
     %1 = arith.constant 1 : index
-    %a = memref.alloc() : memref<200000000xf32>
-    %b = memref.alloc() : memref<200000000xf32>
+    %a = memref.alloc() {tuff.tensor} : memref<200000000xf32>
+    %b = memref.alloc() {tuff.tensor} : memref<200000000xf32>
     %from = memref.cast %a : memref<200000000xf32> to memref<?xf32>
     %to = memref.cast %b : memref<200000000xf32> to memref<?xf32>
     gpu.launch_func @k::@step blocks in (%1, %1, %1) threads in (%1, %1, %1) args(%from : memref<?xf32>, %to : memref<?xf32>)
