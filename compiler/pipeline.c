@@ -21,6 +21,12 @@ static const stage host_stages[] = {
     {"target",
      {&tuff_pass_attach_target}},
 
+    {"normalize",
+     {&tuff_pass_normalize_tensors},
+     "-linalg +linalg.generic +linalg.index +linalg.yield -tensor +tensor.empty +tensor.dim "
+     "+tensor.rank +tensor.extract +tensor.insert +tensor.extract_slice +tensor.insert_slice "
+     "+tensor.collapse_shape +tensor.expand_shape +tensor.cast"},
+
     {"hoist",
      {&tuff_pass_hoist_constants}},
 

@@ -242,6 +242,13 @@ tuff_value *tuff_resize(tuff_builder *b, tuff_value *x, const tuff_type *type, b
     return tuff_cast(b, is_signed ? TUFF_ARITH_EXTSI : TUFF_ARITH_EXTUI, x, type);
 }
 
+void tuff_assert(tuff_builder *b, tuff_value *holds, const char *message)
+{
+    if (!tuff_is_constant_int(holds, -1))
+        tuff_make(b, &(tuff_draft){TUFF_CF_ASSERT, .operands = TUFF_VALUES(holds),
+                                   .attrs = {{TUFF_KEY_MSG, tuff_string_attr(b->ctx, message)}}});
+}
+
 static tuff_block *enter_region(tuff_builder *b, tuff_op *op, uint32_t region, tuff_types arguments)
 {
     tuff_at_end(b, tuff_new_block(b->module, &op->regions[region], arguments));

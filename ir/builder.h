@@ -85,6 +85,9 @@ tuff_value *tuff_cast(tuff_builder *b, tuff_opcode code, tuff_value *x, const tu
 /* Between any two integer or index types. */
 tuff_value *tuff_resize(tuff_builder *b, tuff_value *x, const tuff_type *type, bool is_signed);
 
+/* A cf.assert, unless the condition is the constant true. */
+void tuff_assert(tuff_builder *b, tuff_value *holds, const char *message);
+
 /* Structured control flow. Each _begin leaves the cursor inside the op; each later call ends the
  * block at the cursor with the values given; each _end leaves the cursor after the op. */
 

@@ -113,9 +113,8 @@ static const tuff_shape generic = {
 
 static void verify_inside(tuff_module *module, const tuff_op *op)
 {
-    if (op->code == TUFF_LINALG_YIELD ? !tuff_is_linalg(tuff_parent(op))
-                                      : !tuff_enclosing_linalg(op))
-        tuff_invalid(module, op, "must be in the body of a linalg op");
+    if (!tuff_is_linalg(tuff_parent(op)))
+        tuff_invalid(module, op, "must be directly in the body of a linalg op");
 }
 
 static const tuff_shape yield = {

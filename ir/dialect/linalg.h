@@ -28,7 +28,7 @@ static inline bool tuff_is_linalg(const tuff_op *op)
     return op->info->linalg != NULL;
 }
 
-/* The structured op whose loops a linalg.index counts; NULL if there is none. */
+/* The structured op in whose body an op lies, at any depth; NULL if there is none. */
 static inline tuff_op *tuff_enclosing_linalg(const tuff_op *op)
 {
     return tuff_enclosing_with(op, TUFF_PURE_ON_TENSORS);
@@ -52,6 +52,7 @@ tuff_op *tuff_generic_begin(tuff_builder *b, tuff_values inputs, tuff_values out
                             const tuff_attr *const *maps, uint32_t reductions);
 /* Yields the values, leaves the cursor after the op, and returns its results. */
 tuff_values tuff_generic_end(tuff_builder *b, tuff_op *generic, tuff_values yielded);
+/* With the cursor directly in a body, not in a region inside it. */
 tuff_value *tuff_linalg_index(tuff_builder *b, uint32_t loop);
 
 /* For each axis of a pack's or an unpack's packed side but the tiles, the plain side's axis. */

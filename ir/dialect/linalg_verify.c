@@ -164,8 +164,8 @@ static void verify_body(tuff_module *module, const tuff_linalg *nest)
                          tuff_show_type(module, type_of(op, i)));
     tuff_verify_passed(module, last, (tuff_span){0, last->operand_count},
                        tuff_values_from(arguments, nest->input_count), "the output elements");
-    TUFF_EACH_NESTED_OP (inner, op)
-        if (inner->code == TUFF_LINALG_INDEX && tuff_enclosing_linalg(inner) == op &&
+    TUFF_EACH_OP (inner, nest->body)
+        if (inner->code == TUFF_LINALG_INDEX &&
             tuff_get_bits(inner, TUFF_KEY_DIM) >= nest->loop_count)
             tuff_invalid(module, inner, "needs one of the %u loops around it", nest->loop_count);
 }

@@ -249,6 +249,25 @@ const tuff_attr *tuff_reassociation_attr(tuff_context *ctx, const uint32_t *star
     return tuff_array_attr(ctx, groups, count);
 }
 
+tuff_value *tuff_expansion_fits(tuff_builder *b, const tuff_op *expansion, uint32_t axis,
+                                tuff_value *size)
+{
+    uint32_t starts[TUFF_MAX_RANK + 1];
+    tuff_reassociation_starts(expansion, starts);
+    tuff_value *product = tuff_const_index(b, 1), *signs = tuff_const_index(b, 0);
+    for (uint32_t i = starts[axis]; i < starts[axis + 1]; i++) {
+        tuff_value *factor = tuff_mixed_value(b, expansion, TUFF_KEY_STATIC_OUTPUT_SHAPE,
+                                              TUFF_EXPAND_OUTPUT_SHAPE, i);
+        product = tuff_binary(b, TUFF_ARITH_MULI, product, factor);
+        signs = tuff_binary(b, TUFF_ARITH_ORI, signs, factor);
+    }
+    tuff_value *is_equal = tuff_cmpi(b, TUFF_EQ, product, size);
+    if (tuff_count_dynamic(tuff_get(expansion, TUFF_KEY_STATIC_OUTPUT_SHAPE)->ints + starts[axis],
+                           starts[axis + 1] - starts[axis]) < 2)
+        return is_equal;
+    return tuff_binary(b, TUFF_ARITH_ANDI, is_equal, tuff_cmpi_int(b, TUFF_SGE, signs, 0));
+}
+
 static bool lists_each_dimension(const tuff_attr *groups, uint32_t rank)
 {
     uint64_t next = 0;

@@ -60,6 +60,9 @@ uint32_t tuff_count_dynamic(const int64_t *numbers, size_t count);
 /* Where each group of a reassociation starts, and then where the last one ends. */
 void tuff_reassociation_starts(const tuff_op *reshape, uint32_t starts[TUFF_MAX_RANK + 1]);
 const tuff_attr *tuff_reassociation_attr(tuff_context *ctx, const uint32_t *starts, uint32_t count);
+/* Whether the sizes into which an expand_shape splits an axis of that `size` are right for it. */
+tuff_value *tuff_expansion_fits(tuff_builder *b, const tuff_op *expansion, uint32_t axis,
+                                tuff_value *size);
 
 /* Arithmetic on sizes, strides and offsets that may be TUFF_DYNAMIC. It wraps. */
 int64_t tuff_static_sum(int64_t a, int64_t b);

@@ -77,6 +77,29 @@ tuff_values tuff_reduce_pair(tuff_builder *b, const tuff_op *reduce, tuff_values
     return (tuff_values){combined, x.count};
 }
 
+tuff_values tuff_nest_begin(tuff_builder *b, tuff_values lower, tuff_values upper, tuff_values steps,
+                            tuff_values initial, tuff_value **counters)
+{
+    if (tuff_nesting_of(b->cursor.block->region->op) + upper.count >= TUFF_MAX_NESTING)
+        tuff_fail_at(b->module, TUFF_UNSUPPORTED, b->location,
+                     "this would nest loops more than %d deep", TUFF_MAX_NESTING);
+    for (uint32_t i = 0; i < upper.count; i++) {
+        tuff_value *first = lower.count > 0 ? lower.items[i] : tuff_const_index(b, 0);
+        tuff_value *step = steps.count > 0 ? steps.items[i] : tuff_const_index(b, 1);
+        tuff_op *loop = tuff_for_begin(b, first, upper.items[i], step, initial);
+        counters[i] = tuff_for_counter(loop);
+        initial = tuff_carried_arguments(loop);
+    }
+    return initial;
+}
+
+tuff_values tuff_nest_end(tuff_builder *b, uint32_t depth, tuff_values yielded)
+{
+    while (depth-- > 0)
+        yielded = tuff_end(b, b->cursor.block->region->op, yielded);
+    return yielded;
+}
+
 tuff_op *tuff_parallel_begin(tuff_builder *b, tuff_values lower, tuff_values upper,
                              tuff_values steps, tuff_values initial)
 {

@@ -35,6 +35,16 @@ tuff_values tuff_parallel_bounds(tuff_builder *b, const tuff_op *loop, uint32_t 
 /* Combines two values for each region of an scf.reduce, at the cursor. */
 tuff_values tuff_reduce_pair(tuff_builder *b, const tuff_op *reduce, tuff_values x, tuff_values y);
 
+/* A nest of scf.for, with the cursor in the innermost. Without `lower` and `steps` they count from
+ * 0 by 1. Fills in `counters`, and returns the carried values; the second returns the results. */
+tuff_values tuff_nest_begin(tuff_builder *b, tuff_values lower, tuff_values upper, tuff_values steps,
+                            tuff_values initial, tuff_value **counters);
+tuff_values tuff_nest_end(tuff_builder *b, uint32_t depth, tuff_values yielded);
+/* Replaces an scf.parallel or an scf.forall by such a nest. */
+void tuff_lower_parallel_loop(tuff_builder *b, tuff_op *op);
+/* The same for a structured linalg op. */
+void tuff_lower_to_loops(tuff_builder *b, tuff_op *op);
+
 /* An scf.parallel, with the cursor in its empty body. */
 tuff_op *tuff_parallel_begin(tuff_builder *b, tuff_values lower, tuff_values upper,
                              tuff_values steps, tuff_values initial);

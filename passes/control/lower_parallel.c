@@ -3,28 +3,40 @@
 #include "passes/control/control.h"
 
 #include "ir/dialect/scf.h"
+#include "ir/dialect/shaped.h"
 
-static void lower_loop(tuff_builder *b, tuff_op *op)
+/* The shared_outs of an scf.forall after the insertions of one iteration. */
+static tuff_values insert_slices(tuff_builder *b, tuff_values shared, const tuff_block *insertions)
+{
+    tuff_value **latest = tuff_duplicate(b->scratch, shared.items, shared.count * sizeof *latest);
+    TUFF_EACH_OP (op, insertions)
+        for (uint32_t i = 0; i < shared.count; i++) {
+            if (tuff_slice_whole(op) != shared.items[i])
+                continue;
+            const int64_t *numbers[] = {tuff_get(op, TUFF_KEY_STATIC_OFFSETS)->ints,
+                                        tuff_get(op, TUFF_KEY_STATIC_SIZES)->ints,
+                                        tuff_get(op, TUFF_KEY_STATIC_STRIDES)->ints};
+            latest[i] = tuff_make_slice(b, TUFF_TENSOR_INSERT_SLICE, latest[i]->type,
+                                        TUFF_VALUES(tuff_slice_part(op), latest[i]),
+                                        tuff_slice_of(b, op), numbers);
+        }
+    return (tuff_values){latest, shared.count};
+}
+
+void tuff_lower_parallel_loop(tuff_builder *b, tuff_op *op)
 {
     tuff_values lower = tuff_parallel_bounds(b, op, TUFF_LOOP_LOWER);
     tuff_values upper = tuff_parallel_bounds(b, op, TUFF_LOOP_UPPER);
     tuff_values steps = tuff_parallel_bounds(b, op, TUFF_LOOP_STEP);
-    tuff_values sums = tuff_parallel_bounds(b, op, TUFF_LOOP_INITIAL);
-    if (tuff_nesting_of(op) + steps.count > TUFF_MAX_NESTING)
-        tuff_unsupported(b->module, op, "would nest loops more than %d deep", TUFF_MAX_NESTING);
-
-    tuff_value_list counters = {0};
-    for (uint32_t i = 0; i < steps.count; i++) {
-        tuff_op *loop = tuff_for_begin(b, lower.items[i], upper.items[i], steps.items[i], sums);
-        TUFF_PUSH(b->scratch, &counters, tuff_for_counter(loop));
-        sums = tuff_carried_arguments(loop);
-    }
-    const tuff_op *reduce = tuff_body(op, 0)->last;
-    tuff_values terms = tuff_splice_block(b, tuff_body(op, 0), TUFF_VALUES_IN(counters));
-    sums = tuff_reduce_pair(b, reduce, sums, terms);
-    for (uint32_t i = 0; i < steps.count; i++)
-        sums = tuff_end(b, b->cursor.block->region->op, sums);
-    tuff_replace_op(op, sums);
+    tuff_value **counters = TUFF_NEW(b->scratch, tuff_value *, steps.count);
+    tuff_values carried = tuff_nest_begin(b, lower, upper, steps,
+                                          tuff_parallel_bounds(b, op, TUFF_LOOP_INITIAL), counters);
+    tuff_values arguments = tuff_joined_values(b->module, (tuff_values){counters, steps.count}, carried);
+    const tuff_op *last = tuff_body(op, 0)->last;
+    tuff_values terms = tuff_splice_block(b, tuff_body(op, 0), arguments);
+    carried = op->code == TUFF_SCF_FORALL ? insert_slices(b, carried, tuff_body(last, 0))
+                                          : tuff_reduce_pair(b, last, carried, terms);
+    tuff_replace_op(op, tuff_nest_end(b, steps.count, carried));
 }
 
 static void dissolve(tuff_builder *b, tuff_op *op)
@@ -53,7 +65,7 @@ static bool lower(tuff_builder *b, tuff_op *op, void *data)
     if (!must_go(op))
         return false;
     if (tuff_is(op, TUFF_LOOP))
-        lower_loop(b, op);
+        tuff_lower_parallel_loop(b, op);
     else
         dissolve(b, op);
     return true;

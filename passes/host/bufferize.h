@@ -22,8 +22,6 @@ void tuff_lower_global_accesses(tuff_builder *b, tuff_globals *globals, tuff_op 
 
 /* Returns a map from each new tensor that a group yields to a tensor.empty of its sizes. */
 tuff_map tuff_prepare_tensors(tuff_builder *b, tuff_op *function);
-/* Replaces a linalg.generic by loops that carry its outputs. */
-void tuff_lower_to_loops(tuff_builder *b, tuff_op *generic);
 /* The tensor whose memory `result` could take over, if nothing else needed that; or NULL. */
 tuff_value *tuff_updated_tensor(const tuff_value *result);
 /* The tensor.insert_slice that a group yields as `result`; NULL if it yields a new tensor. */

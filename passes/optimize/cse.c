@@ -1,4 +1,5 @@
-/* Value numbering. A pure op is replaced by an equal one that dominates it. A load is replaced by
+/* Value numbering. A pure op, a linalg op on tensors or an assertion on the host is replaced by an
+ * equal one that dominates it. A load is replaced by
  * an earlier load or store of the same place, unless something between may have written there.
  *
  * A clock ticks at each write, and each kind of memory keeps the time of its last. A loop's writes
@@ -28,12 +29,12 @@ typedef struct numbering {
     tuff_map writes; /* the identity of distinct allocation, to the time of its last write */
 } numbering;
 
-static bool computes_same(const void *item, const void *key)
+/* Whether they differ only in their operands and in what their regions hold. */
+static bool are_alike(const tuff_op *x, const tuff_op *y)
 {
-    const tuff_op *x = ((const entry *)item)->op, *y = key;
     if (x->info != y->info || x->operand_count != y->operand_count ||
         x->result_count != y->result_count || x->extra != y->extra ||
-        x->properties != y->properties)
+        x->properties != y->properties || x->region_count != y->region_count)
         return false;
     const tuff_shape *shape = x->info->shape;
     if (memcmp(x->slots, y->slots, x->slot_count * sizeof *x->slots) != 0 ||
@@ -43,6 +44,49 @@ static bool computes_same(const void *item, const void *key)
     for (uint32_t i = 0; i < x->result_count; i++)
         if (x->results[i]->type != y->results[i]->type)
             return false;
+    return true;
+}
+
+/* Walks both in step, and pairs the values that they define. Each block ends with a terminator, so
+ * walks that agree have the same nesting. */
+static bool have_same_bodies(const tuff_op *x_root, const tuff_op *y_root, tuff_arena *arena)
+{
+    tuff_map twins = {0};
+    const tuff_op *x = x_root, *y = y_root;
+    for (; x && y; x = tuff_walk_into(x, x_root), y = tuff_walk_into(y, y_root)) {
+        if (!are_alike(x, y))
+            return false;
+        for (uint32_t i = 0; i < x->operand_count; i++)
+            if (tuff_mapped(&twins, tuff_operand(x, i)) != tuff_operand(y, i))
+                return false;
+        for (uint32_t i = 0; i < x->result_count; i++)
+            tuff_map_put(arena, &twins, x->results[i], y->results[i]);
+        for (uint32_t r = 0; r < x->region_count; r++) {
+            const tuff_block *a = tuff_body(x, r), *b = tuff_body(y, r);
+            if (!a || !b || a->next || b->next || a->argument_count != b->argument_count)
+                return false;
+            for (uint32_t i = 0; i < a->argument_count; i++)
+                tuff_map_put(arena, &twins, a->arguments[i], b->arguments[i]);
+        }
+    }
+    return !x && !y;
+}
+
+typedef struct computation {
+    const tuff_op *op;
+    tuff_arena *arena;
+} computation;
+
+static bool computes_same(const void *item, const void *key)
+{
+    const computation *wanted = key;
+    const tuff_op *x = ((const entry *)item)->op, *y = wanted->op;
+    if (x->region_count > 0)
+        return have_same_bodies(x, y, wanted->arena);
+    if (x->code == TUFF_CF_ASSERT) /* the second cannot fail, whatever its message */
+        return y->code == TUFF_CF_ASSERT && tuff_operand(x, 0) == tuff_operand(y, 0);
+    if (!are_alike(x, y))
+        return false;
     if (x->operand_count == 2 && tuff_is(x, TUFF_COMMUTATIVE) &&
         tuff_operand(x, 0) == tuff_operand(y, 1) && tuff_operand(x, 1) == tuff_operand(y, 0))
         return true;
@@ -66,10 +110,18 @@ static uint64_t hash_operands(const tuff_op *op, uint32_t first, uint64_t seed)
 
 static uint64_t hash_computation(const tuff_op *op)
 {
+    if (op->code == TUFF_CF_ASSERT)
+        return hash_operands(op, 0, op->code);
     uint64_t seed = tuff_result(op)->type->id << 16 | op->code;
     for (uint32_t i = 0; i < op->slot_count; i++)
         if (op->slots[i])
             seed = tuff_mix(seed, op->slots[i]->id);
+    if (op->region_count > 0)
+        TUFF_EACH_NESTED_OP (inner, op)
+            for (uint32_t i = 0; i < inner->operand_count; i++) {
+                const tuff_value *value = tuff_operand(inner, i);
+                seed = tuff_mix(seed, tuff_is_defined_inside(value, op) ? inner->code : value->id);
+            }
     return hash_operands(op, 0, seed);
 }
 
@@ -104,7 +156,7 @@ static void record(numbering *n, tuff_table *table, uint64_t hash, entry *found,
 static void number_computation(numbering *n, tuff_op *op, const scope *here)
 {
     uint64_t hash = hash_computation(op);
-    entry *found = tuff_table_find(&n->computed, hash, computes_same, op);
+    entry *found = tuff_table_find(&n->computed, hash, computes_same, &(computation){op, n->b->scratch});
     if (is_visible(found, here))
         tuff_replace_op(op, tuff_results(found->op));
     else
@@ -168,6 +220,16 @@ static void number_access(numbering *n, const tuff_access *access, const scope *
     record(n, &n->accessed, hash, found, op, here);
 }
 
+static bool is_pure_nest(const tuff_op *op)
+{
+    if (!tuff_is(op, TUFF_PURE_ON_TENSORS) || op->result_count == 0)
+        return false;
+    TUFF_EACH_NESTED_OP (inner, op)
+        if (!tuff_is(inner, TUFF_PURE | TUFF_NESTED_EFFECTS) && inner->code != TUFF_LINALG_INDEX)
+            return false;
+    return true;
+}
+
 static void number_regions(numbering *n, tuff_op *op, const tuff_op *barrier);
 
 static void number_block(numbering *n, const tuff_block *block, const scope *here)
@@ -175,8 +237,12 @@ static void number_block(numbering *n, const tuff_block *block, const scope *her
     for (tuff_op *op = block->first, *next = NULL; op; op = next) {
         next = op->next;
         tuff_access access;
-        if (op->region_count > 0)
+        if (op->region_count > 0) {
             number_regions(n, op, here->barrier);
+            if (is_pure_nest(op))
+                number_computation(n, op, here);
+        } else if (op->code == TUFF_CF_ASSERT && !tuff_is_device_code(block))
+            number_computation(n, op, here);
         else if (tuff_access_of(op, &access))
             number_access(n, &access, here);
         else if (!tuff_is(op, TUFF_PURE) || tuff_is(op, TUFF_CONVERGENT))
@@ -210,7 +276,7 @@ static void number_regions(numbering *n, tuff_op *op, const tuff_op *barrier)
     if (tuff_is(op, TUFF_ISOLATED) || op->code == TUFF_GPU_LAUNCH)
         barrier = op;
     note_effects(n, op);
-    if (tuff_is(op, TUFF_LOOP) && n->accessed.count > 0)
+    if (tuff_is(op, TUFF_LOOP | TUFF_PURE_ON_TENSORS) && n->accessed.count > 0)
         TUFF_EACH_NESTED_OP (inner, op)
             note_effects(n, inner);
     for (uint32_t i = 0; i < op->region_count; i++)

@@ -1,0 +1,107 @@
+/* Leaves one op that computes on tensors, linalg.generic, and the views between them.
+ *
+ *   %c = linalg.matmul ins(%a, %b) outs(%zeros)
+ *   %r = math.tanh %c : tensor<?x8xf32>
+ *
+ *   cf.assert %same_depth, "..."
+ *   %c = linalg.generic {...} ins(%a, %b) outs(%zeros) attrs = {tuff.op = "matmul"} {...}
+ *   %r = linalg.generic {...} ins(%c) outs(%empty) attrs = {tuff.op = "tanh"} {...}
+ *
+ * Maps and bodies keep their natural form: fusion sees through views and axes of size 1. Each
+ * rewrite removes an op of a kind that none builds, or a generic's scalar inputs. */
+#include "passes/tensor/normalize.h"
+
+#include "ir/kernel/kernel.h"
+
+bool tuff_touches_tensor(const tuff_op *op)
+{
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (tuff_is_tensor(op->results[i]->type))
+            return true;
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        if (tuff_is_tensor(tuff_operand(op, i)->type))
+            return true;
+    return false;
+}
+
+static bool has_work(const tuff_op *function)
+{
+    TUFF_EACH_NESTED_OP (op, function)
+        if (tuff_is(op, TUFF_PURE_ON_TENSORS) || tuff_touches_tensor(op))
+            return true;
+    return false;
+}
+
+/* Whether a linalg op on memrefs cannot work on copies of them as tensors. */
+static bool needs_its_memrefs(const tuff_op *op)
+{
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+        const tuff_type *type = tuff_operand(op, i)->type;
+        if (tuff_is_memref(type) && !tuff_is_scalar(type->element))
+            return true;
+    }
+    TUFF_EACH_NESTED_OP (inner, op)
+        if (!tuff_is(inner, TUFF_PURE | TUFF_NESTED_EFFECTS) && inner->code != TUFF_LINALG_INDEX &&
+            inner->code != TUFF_CF_ASSERT)
+            return true;
+    return tuff_is_device_code(op->block);
+}
+
+static bool generalize(tuff_builder *b, tuff_op *op, void *data)
+{
+    (void)data;
+    bool on_tensors = tuff_touches_tensor(op);
+    if (!on_tensors && !tuff_is(op, TUFF_PURE_ON_TENSORS))
+        return false;
+    if (tuff_is_device_code(op->block) && (on_tensors || !tuff_is_linalg(op)))
+        tuff_unsupported(b->module, op, "is for host code: a kernel works on memrefs and vectors");
+    if (op->code == TUFF_SCF_FORALL || op->code == TUFF_SCF_PARALLEL)
+        tuff_lower_parallel_loop(b, op);
+    else if (tuff_is_linalg(op) && !on_tensors && needs_its_memrefs(op))
+        tuff_lower_to_loops(b, op);
+    else
+        return tuff_generalize_linalg(b, op) || tuff_generalize_tensor_op(b, op);
+    return true;
+}
+
+static void run_on(tuff_builder *b, tuff_op *function, const tuff_pass *pass)
+{
+    tuff_run_pass_on(b, function, &(tuff_pass_use){pass});
+}
+
+static void normalize(tuff_builder *b, tuff_op *function)
+{
+    tuff_rewrite_all(b, function, generalize, NULL);
+    if (tuff_is_device_code(function->block))
+        return;
+    tuff_number_values(b->module, function);
+    run_on(b, function, &tuff_pass_canonicalize);
+    tuff_rewrite_all(b, function, tuff_generalize_elements, NULL);
+    run_on(b, function, &tuff_pass_cse);
+    if (!tuff_check_sizes(b, function))
+        return;
+    run_on(b, function, &tuff_pass_cse);
+    run_on(b, function, &tuff_pass_canonicalize);
+}
+
+static void run(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
+{
+    (void)use;
+    if (!tuff_may_hold_tensors(b->module))
+        return;
+    tuff_inline_tensor_calls(b, root);
+    for (tuff_op *op = root; op; op = tuff_next_symbol(op, root))
+        if (tuff_is(op, TUFF_FUNCTION) && has_work(op)) {
+            tuff_arena_mark mark = tuff_arena_save(b->scratch);
+            normalize(b, op);
+            tuff_arena_restore(b->scratch, mark);
+        }
+    tuff_number_values(b->module, root);
+}
+
+const tuff_pass tuff_pass_normalize_tensors = {
+    .name = "normalize-tensors",
+    .summary = "Turn all that computes on tensors into linalg.generic, and check run-time sizes",
+    .scope = TUFF_ON_MODULE,
+    .run = run,
+};
