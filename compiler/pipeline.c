@@ -82,7 +82,8 @@ static const stage kernel_stages[] = {
      .is_recorded = true},
 
     {"decorate-layout",
-     {&tuff_pass_form_dot_products,
+     {&tuff_pass_drop_signedness,
+      &tuff_pass_form_dot_products,
       &tuff_pass_legalize_arithmetic,
       &tuff_pass_decorate_layout},
      .is_recorded = true},

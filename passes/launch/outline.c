@@ -42,6 +42,30 @@ static bool is_free_constant(const tuff_builder *b, const tuff_value *value)
     return tuff_constant_of(value) || tuff_made_by(value, TUFF_UB_POISON);
 }
 
+/* No launch can pass a matrix, so the kernel computes those that come from scalars itself. */
+static tuff_value *sink_matrix(tuff_builder *b, tuff_op *launch, tuff_value *value,
+                               tuff_map *copies, uint32_t depth)
+{
+    tuff_op *op = value->op;
+    if (value->type->kind != TUFF_TYPE_MMA_MATRIX || !op || tuff_map_get(copies, value) ||
+        !tuff_is(op, TUFF_DEVICE_ONLY) || tuff_is(op, TUFF_READS) || depth == TUFF_MAX_NESTING ||
+        tuff_contains(launch, op))
+        return tuff_mapped(copies, value);
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        sink_matrix(b, launch, tuff_operand(op, i), copies, depth + 1);
+    return tuff_result(tuff_insert(b, tuff_clone_op(b->module, op, copies)));
+}
+
+static void sink_matrices(tuff_builder *b, tuff_op *launch)
+{
+    tuff_map copies = {0};
+    tuff_at_start(b, tuff_body(launch, 0));
+    TUFF_EACH_NESTED_OP (op, launch)
+        for (uint32_t i = 0; i < op->operand_count; i++)
+            if (tuff_operand(op, i)->type->kind == TUFF_TYPE_MMA_MATRIX)
+                tuff_set_operand(op, i, sink_matrix(b, launch, tuff_operand(op, i), &copies, 0));
+}
+
 static bool is_size_of_captured(const captures *found, const tuff_value *value)
 {
     return tuff_made_by(value, TUFF_MEMREF_DIM) &&
@@ -247,6 +271,8 @@ static void outline(outliner *o, tuff_op *launch)
     tuff_builder *b = o->b;
     tuff_refuse_clusters(b->module, launch);
     hoist_mutable_globals(b->module, launch);
+    if (tuff_may_hold(b->module, TUFF_GPU_SUBGROUP_MMA_CONSTANT_MATRIX))
+        sink_matrices(b, launch);
     captures found = find_captures(o, launch);
     tuff_op *table = make_module(o, launch);
     copy_symbols(b, launch, table);
@@ -270,13 +296,21 @@ static bool is_launch(tuff_opcode code)
 static void outline_launches(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)use;
-    tuff_op_list launches = {0};
-    TUFF_EACH_NESTED_OP (op, root)
+    tuff_op_list launches = {0}, matrices = {0};
+    TUFF_EACH_NESTED_OP (op, root) {
         if (is_launch(op->code))
             TUFF_PUSH(b->scratch, &launches, op);
+        else if (op->result_count == 1 && tuff_result(op)->type->kind == TUFF_TYPE_MMA_MATRIX &&
+                 !tuff_is_device_code(op->block))
+            TUFF_PUSH(b->scratch, &matrices, op);
+    }
     outliner o = {.b = b};
     for (uint32_t i = 0; i < launches.count; i++)
         outline(&o, launches.items[i]);
+    for (uint32_t i = matrices.count; i-- > 0;)
+        if (!tuff_has_used_result(matrices.items[i]) &&
+            tuff_is(matrices.items[i], TUFF_DEVICE_ONLY))
+            tuff_erase_op(matrices.items[i]);
 }
 
 const tuff_pass tuff_pass_gpu_kernel_outlining = {

@@ -4,6 +4,7 @@
  *
  * A clock ticks at each write, and each kind of memory keeps the time of its last. A loop's writes
  * count at its start too, since they come before its next iteration. */
+#include "ir/dialect/vector.h"
 #include "passes/analysis/alias.h"
 #include "passes/pass.h"
 
@@ -155,6 +156,12 @@ static void record(numbering *n, tuff_table *table, uint64_t hash, entry *found,
 
 static void number_computation(numbering *n, tuff_op *op, const scope *here)
 {
+    /* A stored vector may just have taken the place of a load. */
+    if (op->code == TUFF_VECTOR_TO_ELEMENTS) {
+        tuff_before(n->b, op);
+        if (tuff_forward_lanes(n->b, op))
+            return;
+    }
     uint64_t hash = hash_computation(op);
     entry *found = tuff_table_find(&n->computed, hash, computes_same, &(computation){op, n->b->scratch});
     if (is_visible(found, here))
