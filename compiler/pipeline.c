@@ -43,6 +43,10 @@ static const stage host_stages[] = {
       &tuff_pass_set_workgroup_size,
       &tuff_pass_analyze_launches},
      "-gpu.launch -gpu.terminator"},
+
+    /* Last, since it is left out where the host code is not kept. */
+    {"fit-buffers",
+     {&tuff_pass_pack_buffers}},
 };
 
 /* On each kernel. They leave the form that the emitter reads. */
@@ -206,7 +210,7 @@ static void run_stages(tuff_module *module, uint32_t first, uint32_t end, reques
 
 void tuff_settle_kernels(tuff_module *module, const tuff_pass_hooks *hooks)
 {
-    run_stages(module, 0, FIRST_KERNEL_STAGE, (request){hooks});
+    run_stages(module, 0, FIRST_KERNEL_STAGE - 1, (request){hooks});
 }
 
 void tuff_lower_gpu_module(tuff_module *module, tuff_op *gpu_module, const tuff_pass_hooks *hooks)

@@ -39,7 +39,6 @@ static inline bool tuff_is_shape_query(const tuff_op *op)
 const tuff_type *tuff_bufferized_type(tuff_context *ctx, const tuff_type *type);
 /* An allocation with the identity layout and the shape of a tensor or a memref. */
 tuff_value *tuff_allocate_like(tuff_builder *b, tuff_value *shaped);
-void tuff_copy_memref(tuff_builder *b, tuff_value *from, tuff_value *to);
 /* What a tensor view, or the slice of an insert_slice, is of `memref`. NULL if that takes a memref
  * with the identity layout. */
 tuff_value *tuff_view_like(tuff_builder *b, const tuff_op *view, tuff_value *memref);

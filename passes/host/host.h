@@ -1,4 +1,4 @@
-/* What the passes that give tensors their memory share. */
+/* What the passes that manage memory on the host share. */
 #ifndef TUFF_PASSES_HOST_HOST_H
 #define TUFF_PASSES_HOST_HOST_H
 
@@ -27,6 +27,12 @@ static inline tuff_value *tuff_allocate_buffer(tuff_builder *b, const tuff_type 
     tuff_value *memref = tuff_memref_allocate(b, TUFF_MEMREF_ALLOC, type, dynamic_sizes);
     tuff_set_named(b->module, memref->op, TUFF_TENSOR_ATTR, tuff_unit_attr(b->ctx));
     return memref;
+}
+
+static inline void tuff_copy_memref(tuff_builder *b, tuff_value *from, tuff_value *to)
+{
+    if (from != to)
+        tuff_make_plain(b, TUFF_MEMREF_COPY, TUFF_VALUES(from, to), TUFF_NO_TYPES);
 }
 
 static inline void tuff_deallocate(tuff_builder *b, tuff_value *memref)

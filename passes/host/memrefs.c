@@ -61,12 +61,6 @@ tuff_value *tuff_allocate_like(tuff_builder *b, tuff_value *shaped)
     return tuff_allocate_buffer(b, type, sizes);
 }
 
-void tuff_copy_memref(tuff_builder *b, tuff_value *from, tuff_value *to)
-{
-    if (from != to)
-        tuff_make_plain(b, TUFF_MEMREF_COPY, TUFF_VALUES(from, to), TUFF_NO_TYPES);
-}
-
 /* Views. */
 
 static tuff_value *slice_like(tuff_builder *b, const tuff_op *op, tuff_value *memref)
