@@ -172,6 +172,18 @@ static void expand(tuff_builder *b, const tuff_op *op, const tuff_geometry *sour
         nest_strides(b, g, 0, g->rank, tuff_const_index(b, 1));
     for (uint32_t i = 0; i < source->rank; i++)
         nest_strides(b, g, starts[i], starts[i + 1], source->strides[i]);
+    for (uint32_t i = 0; i < source->rank; i++)
+        tuff_assert(
+            b, tuff_expansion_fits(b, op, i, source->sizes[i]),
+            "'memref.expand_shape' has sizes whose product is not the size that they split");
+}
+
+static tuff_value *count_elements(tuff_builder *b, const tuff_geometry *g)
+{
+    tuff_value *count = tuff_const_index(b, 1);
+    for (uint32_t i = 0; i < g->rank; i++)
+        count = tuff_binary(b, TUFF_ARITH_MULI, count, g->sizes[i]);
+    return count;
 }
 
 /* A group steps as its innermost dimension does, not counting those of size 1. */
@@ -180,16 +192,34 @@ static void collapse(tuff_builder *b, const tuff_op *op, const tuff_geometry *so
 {
     uint32_t starts[TUFF_MAX_RANK + 1];
     tuff_reassociation_starts(op, starts);
+    const tuff_type *type = tuff_operand(op, 0)->type;
+    bool may_have_gaps = !tuff_is_contiguous(type);
+    tuff_value *has_gaps = tuff_const_bool(b, false);
     g->offset = source->offset;
     for (uint32_t i = 0; i < g->rank; i++) {
-        g->sizes[i] = source->sizes[starts[i]];
-        g->strides[i] = source->strides[starts[i]];
-        for (uint32_t j = starts[i] + 1; j < starts[i + 1]; j++) {
-            g->sizes[i] = tuff_binary(b, TUFF_ARITH_MULI, g->sizes[i], source->sizes[j]);
-            if (tuff_operand(op, 0)->type->sizes[j] != 1)
+        uint32_t j = starts[i + 1] - 1;
+        g->sizes[i] = source->sizes[j];
+        g->strides[i] = source->strides[j];
+        while (j-- > starts[i]) {
+            if (may_have_gaps) {
+                tuff_value *is_first = tuff_cmpi_int(b, TUFF_EQ, g->sizes[i], 1);
+                g->strides[i] = tuff_select(b, is_first, source->strides[j], g->strides[i]);
+                tuff_value *span = tuff_binary(b, TUFF_ARITH_MULI, g->strides[i], g->sizes[i]);
+                tuff_value *skips = tuff_cmpi(b, TUFF_NE, source->strides[j], span);
+                skips = tuff_binary(b, TUFF_ARITH_ANDI, skips,
+                                    tuff_cmpi_int(b, TUFF_NE, source->sizes[j], 1));
+                has_gaps = tuff_binary(b, TUFF_ARITH_ORI, has_gaps, skips);
+            } else if (tuff_is_constant_int(g->sizes[i], 1) && type->layout) {
                 g->strides[i] = source->strides[j];
+            }
+            g->sizes[i] = tuff_binary(b, TUFF_ARITH_MULI, g->sizes[i], source->sizes[j]);
         }
     }
+    if (tuff_is_constant_int(has_gaps, 0))
+        return;
+    tuff_value *is_empty = tuff_cmpi_int(b, TUFF_EQ, count_elements(b, g), 0);
+    tuff_assert(b, tuff_binary(b, TUFF_ARITH_ORI, tuff_not(b, has_gaps), is_empty),
+                "'memref.collapse_shape' groups dimensions that are not contiguous");
 }
 
 static void transpose(const tuff_op *op, const tuff_geometry *source, tuff_geometry *g)
@@ -203,7 +233,8 @@ static void transpose(const tuff_op *op, const tuff_geometry *source, tuff_geome
 }
 
 /* Loads the sizes that the result's type leaves dynamic. */
-static tuff_geometry reshape(tuff_builder *b, const tuff_op *op, const tuff_type *type)
+static tuff_geometry reshape(tuff_builder *b, const tuff_op *op, const tuff_geometry *source,
+                             const tuff_type *type)
 {
     tuff_value *sizes[TUFF_MAX_RANK];
     uint32_t count = 0;
@@ -214,7 +245,13 @@ static tuff_geometry reshape(tuff_builder *b, const tuff_op *op, const tuff_type
         tuff_value *size = tuff_memref_load(b, tuff_operand(op, 1), TUFF_VALUES(at));
         sizes[count++] = tuff_resize(b, size, at->type, true);
     }
-    return tuff_dense_geometry(b, type, (tuff_values){sizes, count});
+    tuff_geometry g = tuff_dense_geometry(b, type, (tuff_values){sizes, count});
+    if (tuff_is_ranked(tuff_operand(op, 0)->type)) {
+        tuff_value *elements = count_elements(b, source);
+        tuff_assert(b, tuff_cmpi(b, TUFF_EQ, elements, count_elements(b, &g)),
+                    "'memref.reshape' cannot change the number of elements");
+    }
+    return g;
 }
 
 tuff_geometry tuff_view_geometry(tuff_builder *b, const tuff_op *view, const tuff_geometry *source)
@@ -238,7 +275,7 @@ tuff_geometry tuff_view_geometry(tuff_builder *b, const tuff_op *view, const tuf
         transpose(view, source, &g);
         break;
     case TUFF_MEMREF_RESHAPE:
-        return reshape(b, view, type);
+        return reshape(b, view, source, type);
     case TUFF_MEMREF_VIEW:
         return tuff_dense_geometry(b, type, tuff_group_values(b->module, view, TUFF_VIEW_SIZES));
     case TUFF_MEMREF_EXTRACT_STRIDED_METADATA:
@@ -272,7 +309,7 @@ static bool expand_view(tuff_builder *b, tuff_op *op, void *data)
         return false;
     tuff_value *memref = tuff_operand(op, 0);
     tuff_geometry source = {0};
-    if (op->code != TUFF_MEMREF_RESHAPE)
+    if (tuff_is_ranked(memref->type))
         source = tuff_geometry_of(b, memref);
     tuff_geometry g = tuff_view_geometry(b, op, &source);
     tuff_values sizes = {g.sizes, g.rank}, strides = {g.strides, g.rank};
