@@ -77,8 +77,8 @@ tuff_values tuff_reduce_pair(tuff_builder *b, const tuff_op *reduce, tuff_values
     return (tuff_values){combined, x.count};
 }
 
-tuff_values tuff_nest_begin(tuff_builder *b, tuff_values lower, tuff_values upper, tuff_values steps,
-                            tuff_values initial, tuff_value **counters)
+tuff_values tuff_nest_begin(tuff_builder *b, tuff_values lower, tuff_values upper,
+                            tuff_values steps, tuff_values initial, tuff_value **counters)
 {
     if (tuff_nesting_of(b->cursor.block->region->op) + upper.count >= TUFF_MAX_NESTING)
         tuff_fail_at(b->module, TUFF_UNSUPPORTED, b->location,

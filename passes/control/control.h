@@ -37,8 +37,8 @@ tuff_values tuff_reduce_pair(tuff_builder *b, const tuff_op *reduce, tuff_values
 
 /* A nest of scf.for, with the cursor in the innermost. Without `lower` and `steps` they count from
  * 0 by 1. Fills in `counters`, and returns the carried values; the second returns the results. */
-tuff_values tuff_nest_begin(tuff_builder *b, tuff_values lower, tuff_values upper, tuff_values steps,
-                            tuff_values initial, tuff_value **counters);
+tuff_values tuff_nest_begin(tuff_builder *b, tuff_values lower, tuff_values upper,
+                            tuff_values steps, tuff_values initial, tuff_value **counters);
 tuff_values tuff_nest_end(tuff_builder *b, uint32_t depth, tuff_values yielded);
 /* Replaces an scf.parallel or an scf.forall by such a nest. */
 void tuff_lower_parallel_loop(tuff_builder *b, tuff_op *op);

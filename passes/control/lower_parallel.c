@@ -31,7 +31,8 @@ void tuff_lower_parallel_loop(tuff_builder *b, tuff_op *op)
     tuff_value **counters = TUFF_NEW(b->scratch, tuff_value *, steps.count);
     tuff_values carried = tuff_nest_begin(b, lower, upper, steps,
                                           tuff_parallel_bounds(b, op, TUFF_LOOP_INITIAL), counters);
-    tuff_values arguments = tuff_joined_values(b->module, (tuff_values){counters, steps.count}, carried);
+    tuff_values arguments =
+        tuff_joined_values(b->module, (tuff_values){counters, steps.count}, carried);
     const tuff_op *last = tuff_body(op, 0)->last;
     tuff_values terms = tuff_splice_block(b, tuff_body(op, 0), arguments);
     carried = op->code == TUFF_SCF_FORALL ? insert_slices(b, carried, tuff_body(last, 0))

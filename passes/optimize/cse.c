@@ -163,7 +163,8 @@ static void number_computation(numbering *n, tuff_op *op, const scope *here)
             return;
     }
     uint64_t hash = hash_computation(op);
-    entry *found = tuff_table_find(&n->computed, hash, computes_same, &(computation){op, n->b->scratch});
+    entry *found =
+        tuff_table_find(&n->computed, hash, computes_same, &(computation){op, n->b->scratch});
     if (is_visible(found, here))
         tuff_replace_op(op, tuff_results(found->op));
     else

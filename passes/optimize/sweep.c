@@ -36,11 +36,13 @@ static void mark_control(marker *m, const tuff_op *op)
         mark_operands(m, op, op->code == TUFF_SCF_FOR ? TUFF_LOOP_INITIAL : 1);
     else
         mark_operands(m, op, op->operand_count);
+    if (tuff_is(op, TUFF_PURE_ON_TENSORS))
+        mark_operands(m, tuff_body(op, 0)->last, tuff_body(op, 0)->last->operand_count);
 }
 
-static bool is_needed_with_parent(const tuff_op *op)
+static bool is_needed_with_parent(const tuff_op *terminator)
 {
-    return tuff_is(op, TUFF_TERMINATOR) && !tuff_is_structured(tuff_parent(op));
+    return !tuff_is_structured(tuff_parent(terminator)) && terminator->code != TUFF_LINALG_YIELD;
 }
 
 /* An op must run, and so must all that are around it. */

@@ -102,8 +102,8 @@ static void inline_from(inliner *in, tuff_op *first)
     }
 }
 
-static void note_references(tuff_builder *b, const tuff_attr *const *attrs,
-                            size_t count, tuff_map *used)
+static void note_references(tuff_builder *b, const tuff_attr *const *attrs, size_t count,
+                            tuff_map *used)
 {
     for (size_t i = 0; i < count; i++) {
         const tuff_attr *attr = attrs[i];

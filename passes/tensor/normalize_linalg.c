@@ -87,7 +87,8 @@ static bool generalize_arithmetic(tuff_builder *b, tuff_op *op)
         elements[i] = op->results[i]->type->element;
         outputs[i] = tuff_tensor_empty_like(b, tuff_operand(op, 0), elements[i]);
     }
-    const tuff_attr **maps = TUFF_NEW(b->scratch, const tuff_attr *, op->operand_count + TUFF_MAX_FOLDED);
+    const tuff_attr **maps =
+        TUFF_NEW(b->scratch, const tuff_attr *, op->operand_count + TUFF_MAX_FOLDED);
     for (uint32_t i = 0; i < op->operand_count + op->result_count; i++)
         maps[i] = i > 0 ? maps[0] : tuff_identity_map(b->ctx, type->rank);
     tuff_op *generic = tuff_stand_in_begin(b, op, tuff_operands(b->module, op),
@@ -109,8 +110,8 @@ typedef struct softmax {
     tuff_value *empty_row;
 } softmax;
 
-static tuff_value *reduce_rows(tuff_builder *b, const softmax *s, tuff_opcode combiner, double start,
-                               tuff_value *x)
+static tuff_value *reduce_rows(tuff_builder *b, const softmax *s, tuff_opcode combiner,
+                               double start, tuff_value *x)
 {
     tuff_op *fill = tuff_filling_begin(b, s->op, s->empty_row);
     tuff_value *first = tuff_const_float(b, x->type->element, start);

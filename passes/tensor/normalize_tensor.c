@@ -184,8 +184,8 @@ static bool generalize_pack(tuff_builder *b, tuff_op *op)
         from[i] = at.items[axes[i].outer];
         if (!axes[i].tile)
             continue;
-        from[i] = add(b, tuff_binary(b, TUFF_ARITH_MULI, from[i], axes[i].tile),
-                      at.items[axes[i].inner]);
+        from[i] =
+            add(b, tuff_binary(b, TUFF_ARITH_MULI, from[i], axes[i].tile), at.items[axes[i].inner]);
         if (padding)
             inside = and_if(b, inside, TUFF_SLT, from[i], axes[i].size);
     }
@@ -209,7 +209,8 @@ static bool generalize_unpack(tuff_builder *b, tuff_op *op)
         from[axes[i].outer] = tuff_binary(b, TUFF_ARITH_DIVUI, at.items[i], axes[i].tile);
         from[axes[i].inner] = tuff_binary(b, TUFF_ARITH_REMUI, at.items[i], axes[i].tile);
     }
-    return fetch_end(b, op, tuff_tensor_extract(b, source, (tuff_values){from, source->type->rank}));
+    return fetch_end(b, op,
+                     tuff_tensor_extract(b, source, (tuff_values){from, source->type->rank}));
 }
 
 /* Of a gather or a scatter: the element of the whole that lies at `at` in the picked tensor. */
@@ -267,8 +268,9 @@ static bool lower_scatter(tuff_builder *b, tuff_op *op)
     for (uint32_t i = 0; i < sizes.count; i++)
         tuff_check(b, op, tuff_cmpi(b, TUFF_EQ, tuff_tensor_size(b, source, i), sizes.items[i]),
                    "has a source of the wrong size in dimension %u", i);
-    tuff_values whole = tuff_nest_begin(b, TUFF_NO_VALUES, sizes, TUFF_NO_VALUES,
-                                        TUFF_VALUES(tuff_operand(op, TUFF_INSERT_DESTINATION)), counters);
+    tuff_values whole =
+        tuff_nest_begin(b, TUFF_NO_VALUES, sizes, TUFF_NO_VALUES,
+                        TUFF_VALUES(tuff_operand(op, TUFF_INSERT_DESTINATION)), counters);
     tuff_values at = {counters, sizes.count};
     tuff_value *element = tuff_tensor_extract(b, source, at);
     tuff_value *next = tuff_tensor_insert(b, element, whole.items[0], picked_place(b, op, at));
@@ -311,7 +313,8 @@ static bool lower_reshape(tuff_builder *b, tuff_op *op)
         source = tuff_operand(source->op, 0);
     int64_t rank = shape->type->sizes[0], numbers[TUFF_MAX_RANK];
     if (!tuff_is_ranked(source->type) || rank == TUFF_DYNAMIC || rank > TUFF_MAX_RANK)
-        tuff_unsupported(b->module, op, "needs ranks that are known, and at most %d", TUFF_MAX_RANK);
+        tuff_unsupported(b->module, op, "needs ranks that are known, and at most %d",
+                         TUFF_MAX_RANK);
     const tuff_type *type = tuff_result(op)->type;
     for (uint32_t i = 0; i < rank; i++) {
         tuff_value *which = tuff_const_index(b, i);
@@ -337,8 +340,9 @@ static bool generalize_bitcast(tuff_builder *b, tuff_op *op)
     source = tuff_cast(b, TUFF_TENSOR_CAST, source,
                        tuff_with_element(b->ctx, shaped, source->type->element));
     if (source->type->element != type->element)
-        source = tuff_result(tuff_make_plain(b, TUFF_ARITH_BITCAST, TUFF_VALUES(source),
-                                             TUFF_TYPES(tuff_with_element(b->ctx, shaped, type->element))));
+        source = tuff_result(
+            tuff_make_plain(b, TUFF_ARITH_BITCAST, TUFF_VALUES(source),
+                            TUFF_TYPES(tuff_with_element(b->ctx, shaped, type->element))));
     return tuff_replace(op, tuff_cast(b, TUFF_TENSOR_CAST, source, type));
 }
 
@@ -346,8 +350,8 @@ static bool generalize_bitcast(tuff_builder *b, tuff_op *op)
 static bool lower_materialize(tuff_builder *b, tuff_op *op)
 {
     tuff_value *source = tuff_operand(op, TUFF_MATERIALIZE_SOURCE);
-    const tuff_op *owner = tuff_made_by(tuff_operand(op, TUFF_MATERIALIZE_DESTINATION),
-                                        TUFF_BUFFERIZATION_TO_TENSOR);
+    const tuff_op *owner =
+        tuff_made_by(tuff_operand(op, TUFF_MATERIALIZE_DESTINATION), TUFF_BUFFERIZATION_TO_TENSOR);
     if (owner && tuff_get(owner, TUFF_KEY_WRITABLE))
         tuff_materialize(b, source, tuff_operand(owner, 0));
     return tuff_replace(op, tuff_cast(b, TUFF_TENSOR_CAST, source, tuff_result(op)->type));
@@ -382,7 +386,8 @@ bool tuff_generalize_tensor_op(tuff_builder *b, tuff_op *op)
     case TUFF_BUFFERIZATION_ALLOC_TENSOR: {
         tuff_value *copied = tuff_group_operand(op, TUFF_ALLOC_TENSOR_COPY);
         return tuff_replace(
-            op, copied ? copied : tuff_tensor_empty(b, tuff_result(op)->type, given_sizes(b, op, 0)));
+            op,
+            copied ? copied : tuff_tensor_empty(b, tuff_result(op)->type, given_sizes(b, op, 0)));
     }
     case TUFF_BUFFERIZATION_MATERIALIZE_IN_DESTINATION:
         return op->result_count > 0 && lower_materialize(b, op);

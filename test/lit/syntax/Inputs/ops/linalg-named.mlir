@@ -14,7 +14,11 @@
 
 func.func @windows_and_products(
     %in1: !in1, %in2: !in2, %in3: !in3, %in4: !in4, %in5: !in5,
-    %out0: !out0, %out1: !out1, %out2: !out2, %out3: !out3, %out4: !out4, %out5: !out5, %out6: !out6, %z: i32) {
+    %out0: !out0, %out1: !out1, %out2: !out2, %out3: !out3, %out4: !out4, %out5: !out5, %out6: !out6, %z: i32) -> (
+    !out3, !out2, !out5, !out2, !out2, !out1, !out3, !out3, !out2, !out4, !out4, !out5, !out5, !out5, !out4,
+    !out4, !out4, !out4, !out5, !out5, !out3, !out5, !out5, !out5, !out3, !out3, !out4, !out4, !out4, !out4,
+    !out5, !out5, !out5, !out5, !out6, !out0, !out2, !out1, !out4, !out4, !out4, !out3, !out3, !out5, !out5,
+    !out5, !out4, !out4, !out4, !out4, !out4, !out3, !out3, !out3, !out3, !out3, !out3, !out2, !out1) {
   %0 = linalg.batch_matmul ins(%in3, %in3 : !in3, !in3) outs(%out3 : !out3) -> !out3
   %1 = linalg.batch_matvec ins(%in3, %in2 : !in3, !in2) outs(%out2 : !out2) -> !out2
   %2 = linalg.batch_mmt4d ins(%in5, %in5 : !in5, !in5) outs(%out5 : !out5) -> !out5
@@ -74,14 +78,22 @@ func.func @windows_and_products(
   %56 = linalg.quantized_batch_matmul ins(%in3, %in3, %z, %z : !in3, !in3, i32, i32) outs(%out3 : !out3) -> !out3
   %57 = linalg.quantized_matmul ins(%in2, %in2, %z, %z : !in2, !in2, i32, i32) outs(%out2 : !out2) -> !out2
   %58 = linalg.vecmat ins(%in1, %in2 : !in1, !in2) outs(%out1 : !out1) -> !out1
-  return
+  return %0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23,
+    %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45,
+    %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58 :
+    !out3, !out2, !out5, !out2, !out2, !out1, !out3, !out3, !out2, !out4, !out4, !out5, !out5, !out5, !out4,
+    !out4, !out4, !out4, !out5, !out5, !out3, !out5, !out5, !out5, !out3, !out3, !out4, !out4, !out4, !out4,
+    !out5, !out5, !out5, !out5, !out6, !out0, !out2, !out1, !out4, !out4, !out4, !out3, !out3, !out5, !out5,
+    !out5, !out4, !out4, !out4, !out4, !out4, !out3, !out3, !out3, !out3, !out3, !out3, !out2, !out1
 }
 
 !x = tensor<4xf32>
 !n = tensor<4xi32>
 !c = tensor<4xi1>
 
-func.func @elementwise(%x: !x, %y: !x, %n: !n, %c: !c) {
+func.func @elementwise(%x: !x, %y: !x, %n: !n, %c: !c) -> (
+    !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !n, !n, !n, !n, !n, !n, !n,
+    !c, !c, !x, !n, !n) {
   %exp = linalg.exp ins(%x : !x) outs(%x : !x) -> !x
   %log = linalg.log ins(%x : !x) outs(%x : !x) -> !x
   %abs = linalg.abs ins(%x : !x) outs(%x : !x) -> !x
@@ -114,5 +126,9 @@ func.func @elementwise(%x: !x, %y: !x, %n: !n, %c: !c) {
   %select = linalg.select ins(%c, %x, %y : !c, !x, !x) outs(%x : !x) -> !x
   %maxu = linalg.elementwise kind=#linalg.elementwise_kind<max_unsigned> ins(%n, %n : !n, !n) outs(%n : !n) -> !n
   %narrow = linalg.copy {cast = #linalg.type_fn<cast_unsigned>} ins(%x : !x) outs(%n : !n) -> !n
-  return
+  return %exp, %log, %abs, %ceil, %floor, %negf, %reciprocal, %round, %sqrt, %rsqrt, %square, %tanh, %erf, %add, %sub,
+    %mul, %div, %max, %min, %powf, %add_n, %sub_n, %mul_n, %div_n, %div_unsigned_n, %max_n, %min_n, %add_c,
+    %mul_c, %select, %maxu, %narrow :
+    !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !x, !n, !n, !n, !n, !n, !n, !n,
+    !c, !c, !x, !n, !n
 }
