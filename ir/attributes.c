@@ -10,7 +10,7 @@ static bool has_items(const tuff_attr *attr)
     return attr->kind == TUFF_ATTR_ARRAY || attr->kind == TUFF_ATTR_DICTIONARY ||
            attr->kind == TUFF_ATTR_SYMBOL || attr->kind == TUFF_ATTR_AFFINE_EXPR ||
            attr->kind == TUFF_ATTR_AFFINE_MAP || attr->kind == TUFF_ATTR_INTEGER_SET ||
-           attr->kind == TUFF_ATTR_LOCATION;
+           attr->kind == TUFF_ATTR_LOCATION || attr->kind == TUFF_ATTR_TARGET_ENV;
 }
 
 static size_t payload_bytes(const tuff_attr *attr)
@@ -63,8 +63,7 @@ static tuff_attr *copy_attr(tuff_context *ctx, const tuff_attr *sketch, size_t s
     return attr;
 }
 
-static const tuff_attr *add_attr(tuff_context *ctx, const tuff_attr *sketch, size_t size,
-                                 uint64_t hash)
+static tuff_attr *add_attr(tuff_context *ctx, const tuff_attr *sketch, size_t size, uint64_t hash)
 {
     if (ctx->attrs.count == 0)
         tuff_table_reserve(&ctx->arena, &ctx->attrs, USUAL_ATTRS);
@@ -102,18 +101,33 @@ static const tuff_attr *intern(tuff_context *ctx, const tuff_attr *sketch)
     return known ? known : add_attr(ctx, sketch, size, hash);
 }
 
+static bool repeats_one_element(const tuff_attr *sketch)
+{
+    size_t size = sketch->kind == TUFF_ATTR_DENSE ? element_bytes(sketch) : SIZE_MAX;
+    return sketch->count > size &&
+           memcmp(sketch->text, sketch->text + size, sketch->count - size) == 0;
+}
+
 const tuff_attr *tuff_intern_attr(tuff_context *ctx, const tuff_attr *sketch)
 {
-    if (sketch->kind == TUFF_ATTR_DENSE) {
-        size_t size = element_bytes(sketch);
-        if (sketch->count > size &&
-            memcmp(sketch->text, sketch->text + size, sketch->count - size) == 0) {
-            tuff_attr splat = *sketch;
-            splat.count = size;
-            return intern(ctx, &splat);
-        }
-    }
-    return intern(ctx, sketch);
+    if (!repeats_one_element(sketch))
+        return intern(ctx, sketch);
+    tuff_attr splat = *sketch;
+    splat.count = element_bytes(sketch);
+    return intern(ctx, &splat);
+}
+
+const tuff_attr *tuff_adopt_attr(tuff_context *ctx, const tuff_attr *sketch)
+{
+    if (sketch->count == 0 || repeats_one_element(sketch))
+        return tuff_intern_attr(ctx, sketch);
+    uint64_t hash = tuff_hash(sketch->text, sketch->count, hash_fields(sketch));
+    const tuff_attr *known = tuff_table_find(&ctx->attrs, hash, same_attr, sketch);
+    if (known)
+        return known;
+    tuff_attr *attr = add_attr(ctx, sketch, 0, hash);
+    attr->text = sketch->text;
+    return attr;
 }
 
 const tuff_attr *tuff_unit_attr(tuff_context *ctx)

@@ -26,7 +26,10 @@ typedef enum tuff_attr_kind {
     TUFF_ATTR_INTEGER_SET, /* the same; items: expression, boolean (true: == 0, false: >= 0)... */
     TUFF_ATTR_ENUM,        /* enumeration, bits: a case's value, or several for flags */
     TUFF_ATTR_LOCATION,    /* variant: a tuff_location_kind; items */
-    TUFF_ATTR_OPAQUE       /* text: all of it, as written but for aliases; type, if it has one */
+    TUFF_ATTR_ENTRY_POINT_ABI,   /* text: the bytes of a tuff_entry_point_abi */
+    TUFF_ATTR_INTERFACE_VAR_ABI, /* text: the bytes of a tuff_interface_var_abi */
+    TUFF_ATTR_TARGET_ENV, /* items: strings, with its text and with the bytes of a tuff_target */
+    TUFF_ATTR_OPAQUE      /* text: all of it, as written but for aliases; type, if it has one */
 } tuff_attr_kind;
 
 typedef enum tuff_affine_kind {
@@ -85,6 +88,9 @@ typedef TUFF_LIST(int64_t) tuff_int_list;
 
 /* Copies what `sketch` points to. */
 const tuff_attr *tuff_intern_attr(tuff_context *ctx, const tuff_attr *sketch);
+/* For a string or dense elements that may be large: keeps `text`, which lies in the context's arena
+ * and has a NUL behind it. */
+const tuff_attr *tuff_adopt_attr(tuff_context *ctx, const tuff_attr *sketch);
 
 const tuff_attr *tuff_unit_attr(tuff_context *ctx);
 const tuff_attr *tuff_bool_attr(tuff_context *ctx, bool value);

@@ -151,16 +151,22 @@ static bool is_name_of(const char *known, const char *name, size_t length)
                                                      memcmp(name + stem, "EXT", 3) == 0));
 }
 
-void tuff_target_declare(tuff_target *target, const char *name, size_t length)
+bool tuff_target_declare(tuff_target *target, const char *name, size_t length)
 {
     if (is_name_of("ShaderNonUniform", name, length))
-        return; /* it does not say of which kind of resource */
+        return true; /* it does not say of which kind of resource */
+    bool is_known = false;
     for (size_t i = 0; i < TUFF_COUNT(capabilities); i++)
-        if (is_name_of(capabilities[i].name, name, length))
+        if (is_name_of(capabilities[i].name, name, length)) {
             tuff_target_set(target, capabilities[i].feature, true);
+            is_known = true;
+        }
     for (size_t i = 0; i < TUFF_COUNT(extensions); i++)
-        if (is_name_of(extensions[i].name, name, length))
+        if (is_name_of(extensions[i].name, name, length)) {
             tuff_target_set(target, extensions[i].feature, true);
+            is_known = true;
+        }
+    return is_known;
 }
 
 void tuff_target_limit_to_build(tuff_target *target)

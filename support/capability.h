@@ -26,9 +26,9 @@ const char *tuff_capability_extension(const tuff_capability *capability, uint32_
 /* What an OpExtension asks for beyond its capabilities; for most that is TUFF_FEATURE_none. */
 tuff_feature tuff_extension_feature(const char *extension);
 
-/* Turns on what a capability or an extension in a #spirv.target_env stands for. Names that tuff
- * has no use for change nothing. Call tuff_target_settle after the last. */
-void tuff_target_declare(tuff_target *target, const char *name, size_t length);
+/* Turns on what a capability or an extension in a #spirv.target_env stands for. False for a name
+ * that tuff has no use for. Call tuff_target_settle after the last. */
+bool tuff_target_declare(tuff_target *target, const char *name, size_t length);
 
 /* Turns off the features that this build's SPIR-V headers are too old to spell. */
 void tuff_target_limit_to_build(tuff_target *target);

@@ -91,7 +91,7 @@ static const tuff_attr *own_target(const tuff_op *op)
         declared = tuff_dictionary_get(op->extra, "spirv.target_env");
     const tuff_attr *list = declared ? NULL : tuff_get(op, TUFF_KEY_TARGETS);
     for (size_t i = 0; !declared && list && i < list->count; i++)
-        if (tuff_is_target_env(list->items[i]))
+        if (list->items[i]->kind == TUFF_ATTR_TARGET_ENV)
             declared = list->items[i];
     return declared;
 }
@@ -117,8 +117,8 @@ static void read_target(tuff_module *module, const tuff_op *op, const tuff_attr 
                         tuff_target *target)
 {
     char error[256];
-    if (tuff_is_target_env(declared))
-        tuff_read_target_env(module, op, declared, target);
+    if (declared->kind == TUFF_ATTR_TARGET_ENV)
+        tuff_apply_target_env(declared, target);
     else if (declared->kind != TUFF_ATTR_STRING || declared->text[0] == '@')
         tuff_invalid(module, op,
                      "has a target that is neither a #spirv.target_env nor a string "

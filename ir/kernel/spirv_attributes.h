@@ -1,5 +1,5 @@
-/* The attributes of upstream's spirv dialect that describe an interface. They are kept as text.
- * A reader that finds one malformed fails at `op`. */
+/* The attributes of upstream's spirv dialect that describe an interface.
+ * A reader that is given another kind of attribute fails at `op`. */
 #ifndef TUFF_IR_KERNEL_SPIRV_ATTRIBUTES_H
 #define TUFF_IR_KERNEL_SPIRV_ATTRIBUTES_H
 
@@ -9,7 +9,7 @@
 
 /* #spirv.entry_point_abi. Zeros stand for what it leaves out. */
 typedef struct tuff_entry_point_abi {
-    uint32_t workgroup_size[3], subgroup_size;
+    uint32_t workgroup_size[3], subgroup_size, target_width;
 } tuff_entry_point_abi;
 
 tuff_entry_point_abi tuff_read_entry_point_abi(tuff_module *module, const tuff_op *op,
@@ -26,9 +26,9 @@ tuff_interface_var_abi tuff_read_interface_var_abi(tuff_module *module, const tu
                                                    const tuff_attr *attr);
 const tuff_attr *tuff_interface_var_abi_attr(tuff_context *ctx, const tuff_interface_var_abi *abi);
 
-bool tuff_is_target_env(const tuff_attr *attr);
 /* Sets all that a #spirv.target_env can express, and leaves the other limits as they are. */
-void tuff_read_target_env(tuff_module *module, const tuff_op *op, const tuff_attr *attr,
-                          tuff_target *target);
+void tuff_apply_target_env(const tuff_attr *attr, tuff_target *target);
+/* The limits that it can express. */
+void tuff_copy_declared_limits(tuff_target *to, const tuff_target *from);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "ir/attributes.h"
 
-/* The double nearest to digits, a point, digits and perhaps an exponent. */
-double tuff_read_decimal(const char *text, size_t size);
+/* The double nearest to the number that the text starts with. */
+double tuff_read_decimal(const char *text);
 
 /* Writes a float so that it reads back with the same bits, and returns the length. */
 enum { TUFF_FLOAT_TEXT_MAX = 32 };

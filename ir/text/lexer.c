@@ -3,8 +3,9 @@
 
 tuff_location tuff_location_at(const tuff_parser *p, const char *at)
 {
-    bool in_source = p->start == p->module->source.text;
-    return (tuff_location){.position = in_source ? (uint32_t)(at - p->start) + 1 : 0};
+    if (p->start != p->module->source.text)
+        return p->elsewhere;
+    return (tuff_location){.position = (uint32_t)(at - p->start) + 1};
 }
 
 static _Noreturn void fail(tuff_parser *p, tuff_status status, const char *at, const char *format,
@@ -65,7 +66,9 @@ static bool is_typographic(const char *at)
 
 static bool is_foreign_letter(const char *at)
 {
-    return (unsigned char)*at >= 0x80 && !invisible_space(at) && !is_typographic(at);
+    /* The bytes from 0xF8 are in no UTF-8 text. */
+    return (unsigned char)*at >= 0x80 && (unsigned char)*at < 0xF8 && !invisible_space(at) &&
+           !is_typographic(at);
 }
 
 const char *tuff_skip_space(const tuff_parser *p, const char *at)
@@ -157,7 +160,8 @@ static _Noreturn void reject_character(tuff_parser *p, const char *at)
     if (*at > ' ' && *at < 127)
         tuff_error_at(p, at, "unexpected character '%c'%s", *at,
                       *at == '/' || *at == ';' ? "; a comment starts with //" : "");
-    tuff_error_at(p, at, "unexpected byte 0x%02X: this is not MLIR text", (unsigned char)*at);
+    tuff_error_at(p, at, "unexpected byte 0x%02X: this is not MLIR text in UTF-8",
+                  (unsigned char)*at);
 }
 
 static const char *skip_token(tuff_parser *p, const char *at, tuff_token_kind *kind)
@@ -223,6 +227,22 @@ void tuff_lex_from(tuff_parser *p, const char *at)
         lex_any_token(p, at);
     else
         p->token = (tuff_token){at, (uint32_t)(end - at), kind};
+}
+
+void tuff_parse_aside(tuff_parser *p, const char *text, const char *at,
+                      void (*read)(tuff_parser *p, void *result), void *result)
+{
+    const char *start = p->start, *end = p->end, *next = p->previous_end;
+    p->elsewhere = tuff_location_at(p, at);
+    p->start = text;
+    p->end = text + strlen(text);
+    tuff_lex_from(p, text);
+    read(p, result);
+    if (p->token.kind != TUFF_TOKEN_END)
+        tuff_expected(p, "nothing more");
+    p->start = start;
+    p->end = end;
+    tuff_lex_from(p, next);
 }
 
 char tuff_peek(const tuff_parser *p)
@@ -403,16 +423,33 @@ const tuff_attr *tuff_parse_symbol_name(tuff_parser *p)
     return parse_identifier(p, 1);
 }
 
-uint8_t *tuff_parse_hex_string(tuff_parser *p, size_t *size)
+enum { HEX_BLOCK = 32 };
+
+/* Returns whether all were hex digits. With a constant count, compilers make vector code of it. */
+static inline bool decode_hex(const char *restrict digits, char *restrict bytes, size_t count)
+{
+    uint8_t values[2 * HEX_BLOCK], faults = 0;
+    for (size_t i = 0; i < 2 * count; i++) {
+        uint8_t digit = (uint8_t)(digits[i] - '0'), letter = (uint8_t)((digits[i] | 32) - 'a');
+        faults |= digit > 9 && letter > 5;
+        values[i] = digit <= 9 ? digit : (uint8_t)(letter + 10);
+    }
+    for (size_t i = 0; i < count; i++)
+        bytes[i] = (char)(values[2 * i] << 4 | values[2 * i + 1]);
+    return !faults;
+}
+
+char *tuff_parse_hex_string(tuff_parser *p, size_t *size)
 {
     tuff_token token = p->token;
-    if (strncmp(token.text, "\"0x", 3) != 0 || token.size % 2 != 0 ||
-        skip_class(token.text + 3, TUFF_CHAR_HEX) != token.text + token.size - 1)
+    bool is_hex = strncmp(token.text, "\"0x", 3) == 0 && token.size % 2 == 0;
+    size_t count = *size = is_hex ? (token.size - 4) / 2 : 0, done = 0;
+    char *bytes = tuff_alloc_raw(&p->ctx->arena, count + 1, 1);
+    for (; done + HEX_BLOCK <= count; done += HEX_BLOCK)
+        is_hex &= decode_hex(token.text + 3 + 2 * done, bytes + done, HEX_BLOCK);
+    if (!is_hex || !decode_hex(token.text + 3 + 2 * done, bytes + done, count - done))
         tuff_error_at(p, token.text, "expected a string of \"0x\" and pairs of hex digits");
-    *size = (token.size - 4) / 2;
-    uint8_t *bytes = tuff_alloc(p->arena, *size + 1, 1);
-    for (size_t i = 0, count = *size; i < count; i++)
-        bytes[i] = hex_pair(token.text + 3 + 2 * i);
+    bytes[count] = '\0';
     tuff_advance(p);
     return bytes;
 }

@@ -118,7 +118,8 @@ static const tuff_attr *parse_dialect_attr(tuff_parser *p)
     for (size_t i = 0; i < TUFF_COUNT(enumerations); i++)
         if (sees_enum(p, enumerations[i]))
             return parse_enum(p, enumerations[i]);
-    return parse_opaque(p);
+    const tuff_attr *attr = tuff_parse_spirv_attr(p);
+    return attr ? attr : parse_opaque(p);
 }
 
 static const tuff_attr *parse_array(tuff_parser *p)

@@ -37,7 +37,7 @@ static uint64_t float_bits(tuff_parser *p, literal number, const tuff_type *type
     if (token.kind == TUFF_TOKEN_FLOAT) {
         tuff_scalar format = TUFF_F64;
         tuff_scalar_of(type, &format);
-        double magnitude = tuff_read_decimal(token.text, token.size);
+        double magnitude = tuff_read_decimal(token.text);
         return tuff_float_to_bits(format, number.negative ? -magnitude : magnitude);
     }
     if (token.size <= 2 || token.text[1] != 'x')
@@ -166,7 +166,7 @@ static tuff_text unpack_bits(tuff_parser *p, tuff_text packed, size_t count)
         count = 1;
     else if (packed.size != (count + 7) / 8)
         return packed;
-    tuff_text bytes = {.bytes = tuff_alloc(p->arena, count + 1, 1), .size = count};
+    tuff_text bytes = {.bytes = tuff_alloc(&p->ctx->arena, count + 1, 1), .size = count};
     for (size_t i = 0; i < count; i++)
         bytes.bytes[i] = (char)((uint8_t)packed.bytes[i / 8] >> i % 8 & 1);
     return bytes;
@@ -177,7 +177,7 @@ static tuff_text parse_hex_elements(tuff_parser *p, const tuff_type *type)
     const char *at = p->token.text;
     size_t size = element_size(type), count = (size_t)tuff_element_count(type);
     tuff_text bytes = {0};
-    bytes.bytes = (char *)tuff_parse_hex_string(p, &bytes.size);
+    bytes.bytes = tuff_parse_hex_string(p, &bytes.size);
     if (tuff_is_bool(type->element))
         bytes = unpack_bits(p, bytes, count);
     if (bytes.size != size && bytes.size != size * count)
@@ -192,8 +192,6 @@ static tuff_text parse_hex_elements(tuff_parser *p, const tuff_type *type)
 static tuff_text parse_elements(tuff_parser *p, const tuff_type *type)
 {
     tuff_text bytes = {.arena = p->arena};
-    if (p->token.kind == TUFF_TOKEN_STRING)
-        return parse_hex_elements(p, type);
     if (tuff_sees(p, "["))
         parse_rows(p, type, 0, &bytes);
     else if (!tuff_sees(p, ">") || tuff_element_count(type) > 0)
@@ -218,12 +216,12 @@ static const char *end_of_elements(tuff_parser *p, const char *at)
 static const tuff_attr *parse_dense_of_type(tuff_parser *p, const tuff_type *type)
 {
     tuff_expect(p, "<");
-    tuff_text bytes = parse_elements(p, type);
+    bool is_hex = p->token.kind == TUFF_TOKEN_STRING;
+    tuff_text bytes = is_hex ? parse_hex_elements(p, type) : parse_elements(p, type);
     tuff_expect(p, ">");
-    size_t size = tuff_element_count(type) == 0 ? 0 : bytes.size;
-    return tuff_intern_attr(
-        p->ctx,
-        &(tuff_attr){.kind = TUFF_ATTR_DENSE, .type = type, .text = bytes.bytes, .count = size});
+    const tuff_attr sketch = {TUFF_ATTR_DENSE, .type = type, .text = bytes.bytes,
+                              .count = tuff_element_count(type) == 0 ? 0 : bytes.size};
+    return is_hex ? tuff_adopt_attr(p->ctx, &sketch) : tuff_intern_attr(p->ctx, &sketch);
 }
 
 static const tuff_attr *parse_resource_of_type(tuff_parser *p, const tuff_type *type)

@@ -3,7 +3,6 @@
 
 #define SIGNATURE(bytes) (bytes), sizeof(bytes) - 1
 #define AS_TEXT "tuff reads MLIR as text"
-#define AS_UTF_8 "save it as UTF-8"
 
 enum { USUAL_LEXEMES = 128 }; /* in a small kernel */
 
@@ -14,10 +13,6 @@ static const struct {
     const char *kind, *advice;
 } other_files[] = {
     {SIGNATURE("ML\xEFR"), "MLIR bytecode", "mlir-opt turns it into text"},
-    {SIGNATURE("\xFF\xFE\0\0"), "UTF-32", AS_UTF_8},
-    {SIGNATURE("\0\0\xFE\xFF"), "UTF-32", AS_UTF_8},
-    {SIGNATURE("\xFF\xFE"), "UTF-16", AS_UTF_8},
-    {SIGNATURE("\xFE\xFF"), "UTF-16", AS_UTF_8},
     {SIGNATURE("\x03\x02\x23\x07"), "a SPIR-V binary", AS_TEXT},
     {SIGNATURE("BC\xC0\xDE"), "LLVM bitcode", AS_TEXT},
     {SIGNATURE("\x1F\x8B"), "compressed with gzip", AS_TEXT},
@@ -37,22 +32,22 @@ static void check_file_kind(tuff_parser *p)
             (*text != '#' || tuff_char_is(text[other_files[i].size], TUFF_CHAR_DIGIT)))
             tuff_refuse_at(p, text, "this file is %s; %s", other_files[i].kind,
                            other_files[i].advice);
-    if (size >= 4 && !text[0] != !text[1] && !text[0] == !text[2] && !text[1] == !text[3])
-        tuff_refuse_at(p, text, "this file is UTF-16; " AS_UTF_8);
 }
 
 static void parse_blob(tuff_parser *p, const tuff_attr *name, tuff_attr_list *blobs)
 {
     const char *at = p->token.text;
     size_t size;
-    const uint8_t *bytes = tuff_parse_hex_string(p, &size);
+    const char *bytes = tuff_parse_hex_string(p, &size);
     uint32_t alignment = 0;
     for (size_t i = 0; i < 4 && size >= 4; i++)
-        alignment |= (uint32_t)bytes[i] << 8 * i;
+        alignment |= (uint32_t)(uint8_t)bytes[i] << 8 * i;
     if (!tuff_is_power_of_two(alignment))
         tuff_error_at(p, at, "a resource starts with its alignment, a power of two in four bytes");
     TUFF_PUSH(&p->lasting, blobs, name);
-    TUFF_PUSH(&p->lasting, blobs, tuff_bytes_attr(p->ctx, bytes, size));
+    TUFF_PUSH(
+        &p->lasting, blobs,
+        tuff_adopt_attr(p->ctx, &(tuff_attr){TUFF_ATTR_STRING, .text = bytes, .count = size}));
 }
 
 /* {owner: {name: value}}. What is not among `blobs`, or has another owner, is for other tools. */

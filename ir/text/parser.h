@@ -92,6 +92,7 @@ struct tuff_parser {
     tuff_token token;
     const char *previous_end; /* of the token before */
     const char *start, *end;
+    tuff_location elsewhere; /* of all errors, if that text is not the source */
     tuff_context *ctx;
     tuff_module *module;
     tuff_arena *arena;  /* rewound after each op */
@@ -111,6 +112,9 @@ struct tuff_parser {
 /* lexer.c */
 
 void tuff_lex_from(tuff_parser *p, const char *at);
+/* Has `read` take all of another text, which stands at `at` in this one, and comes back. */
+void tuff_parse_aside(tuff_parser *p, const char *text, const char *at,
+                      void (*read)(tuff_parser *p, void *result), void *result);
 /* The first byte of the token after the current one. */
 char tuff_peek(const tuff_parser *p);
 /* Past the end of the string that starts at `quote`. */
@@ -118,8 +122,8 @@ const char *tuff_skip_string(tuff_parser *p, const char *quote);
 const char *tuff_skip_space(const tuff_parser *p, const char *at);
 tuff_lexeme *tuff_lexeme_of(tuff_parser *p, const char *text, size_t size);
 uint64_t tuff_parse_unsigned(tuff_parser *p, uint64_t most);
-/* The bytes of a string of the form "0x...", in the parser's arena. */
-uint8_t *tuff_parse_hex_string(tuff_parser *p, size_t *size);
+/* The bytes of a string of the form "0x...", in the context's arena, with a NUL behind them. */
+char *tuff_parse_hex_string(tuff_parser *p, size_t *size);
 /* A word or a string. */
 const tuff_attr *tuff_parse_key(tuff_parser *p);
 
@@ -194,6 +198,13 @@ const tuff_attr *tuff_parse_location(tuff_parser *p);
 /* A loc(...) after an op or an argument, if there is one. `op` is NULL for an argument. */
 void tuff_parse_trailing_location(tuff_parser *p, tuff_op *op);
 void tuff_resolve_late_locations(tuff_parser *p);
+
+/* parse_spirv_attr.c, spirv_names.c */
+
+/* NULL, with nothing read, for an attribute that tuff keeps as text. */
+const tuff_attr *tuff_parse_spirv_attr(tuff_parser *p);
+/* Each name has a NUL behind it, and the last has two. */
+extern const char tuff_spirv_capability_names[], tuff_spirv_extension_names[];
 
 /* parse_scope.c */
 

@@ -1,4 +1,5 @@
 /* Prints attributes. */
+#include "ir/kernel/spirv_attributes.h"
 #include "ir/text/decimal.h"
 #include "ir/text/printer.h"
 
@@ -105,6 +106,29 @@ static void spell_strided(tuff_printer *p, const tuff_attr *layout)
         tuff_spell(p, ", offset: ");
         spell_stride(p, layout->ints[0]);
     }
+    tuff_spell_char(p, '>');
+}
+
+static void spell_entry_point_abi(tuff_printer *p, const tuff_entry_point_abi *abi)
+{
+    const uint32_t *size = abi->workgroup_size;
+    tuff_spell(p, "#spirv.entry_point_abi<");
+    if (size[0] != 0)
+        tuff_print(p, "workgroup_size = [%d, %d, %d]", (int64_t)size[0], (int64_t)size[1],
+                   (int64_t)size[2]);
+    if (abi->subgroup_size != 0)
+        tuff_print(p, "%ssubgroup_size = %d", size[0] ? ", " : "", (int64_t)abi->subgroup_size);
+    if (abi->target_width != 0)
+        tuff_print(p, "%starget_width = %d", size[0] || abi->subgroup_size ? ", " : "",
+                   (int64_t)abi->target_width);
+    tuff_spell_char(p, '>');
+}
+
+static void spell_interface_var_abi(tuff_printer *p, const tuff_interface_var_abi *abi)
+{
+    tuff_print(p, "#spirv.interface_var_abi<(%d, %d)", (int64_t)abi->set, (int64_t)abi->binding);
+    if (abi->storage_class != TUFF_ABSENT)
+        tuff_print(p, ", %s", tuff_enum_name(&tuff_storage_class_enum, abi->storage_class));
     tuff_spell_char(p, '>');
 }
 
@@ -284,6 +308,15 @@ void tuff_print_attr_without_type(tuff_printer *p, const tuff_attr *attr)
         break;
     case TUFF_ATTR_LOCATION:
         spell_aliased(p, LOCATION_ALIAS, attr);
+        break;
+    case TUFF_ATTR_ENTRY_POINT_ABI:
+        spell_entry_point_abi(p, (const void *)attr->text);
+        break;
+    case TUFF_ATTR_INTERFACE_VAR_ABI:
+        spell_interface_var_abi(p, (const void *)attr->text);
+        break;
+    case TUFF_ATTR_TARGET_ENV:
+        tuff_spell(p, attr->items[0]->text);
         break;
     case TUFF_ATTR_OPAQUE:
         tuff_spell_bytes(p, attr->text, attr->count);

@@ -23,7 +23,7 @@ module attributes {spirv.target_env = #env} {
 
 // -----
 
-// expected-error @below {{malformed #spirv.target_env: expected a version from v1.0 to v1.6}}
+// expected-error @below {{expected a version from v1.0 to v1.6}}
 module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v2.0, [], []>, #spirv.resource_limits<>>} {
   gpu.module @m {
     gpu.func @k() kernel {
@@ -31,3 +31,14 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v2.0, [], []>
     }
   }
 }
+
+// -----
+
+// expected-error @below {{unknown capability 'Flaot16'; did you mean 'Float16'?}}
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Flaot16], []>, #spirv.resource_limits<>>} {}
+
+// -----
+
+#triple = #spirv.vce<v1.3, [Shader, Geometry], [SPV_KHR_16bit_storage, SPV_KHR_nothing]>
+// expected-error @below {{unknown extension 'SPV_KHR_nothing'}}
+module attributes {spirv.target_env = #spirv.target_env<#triple, #spirv.resource_limits<>>} {}
