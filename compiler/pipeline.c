@@ -98,6 +98,9 @@ static const stage kernel_stages[] = {
       &tuff_pass_cse,
       &tuff_pass_lower_nonuniform_access},
      .is_recorded = true},
+
+    {"workarounds",
+     {&tuff_pass_work_around_loops}},
 };
 
 /* On host code again, for a program that keeps it. */

@@ -225,13 +225,13 @@ static void features(codec *c, bool needs[TUFF_FEATURE_COUNT])
     if (c->writer) {
         for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++) {
             if (needs[feature]) {
-                tuff_writer_add_text(c->writer, " +");
+                tuff_writer_add_text(c->writer, tuff_fault_of(feature) ? " -" : " +");
                 tuff_writer_add_text(c->writer, tuff_feature_name(feature));
             }
         }
         return;
     }
-    while (take(c, " +")) {
+    while (take(c, " +") || take(c, " -")) {
         size_t length = strcspn(c->at, " ;");
         tuff_feature feature = tuff_feature_named(c->at, length);
         c->failed |= feature == TUFF_FEATURE_none;
@@ -311,6 +311,7 @@ static void walk_kernel(codec *c, tuff_signature *s)
     field(c, "fast", &s->fast_specialization, TUFF_ABSENT);
     field(c, "messages-binding", &s->messages_binding, TUFF_ABSENT);
     field(c, "messages", &s->message_count, 0);
+    field(c, "unpreserved", &s->unpreserved_widths, 0);
     features(c, s->needs);
     literal(c, ";");
 }

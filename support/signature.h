@@ -57,6 +57,7 @@ typedef struct tuff_parameter {
 
     uint32_t block_bytes, block_stride; /* a block's fixed part, and its trailing array's stride */
     uint32_t image_format;              /* a SpvImageFormat */
+    bool has_unsigned_texels;           /* not stored: the runtime finds it in the code */
 
     tuff_assumptions required; /* a launch that breaks these is refused */
     tuff_assumptions fast;     /* if these hold for all arguments, the fast variant runs */
@@ -65,6 +66,7 @@ typedef struct tuff_parameter {
 /* The message buffer's size, with its first two words. A kernel that never prints gets only those.
  */
 enum { TUFF_MESSAGE_WORDS = 1 << 20 };
+enum { TUFF_CLAIMED_WORD, TUFF_ASSERTION_WORD, TUFF_FIRST_RECORD_WORD };
 
 /* A gpu.printf or a cf.assert. Word 0 of the message buffer counts the words that kernels have
  * claimed after it, which may be more than it has. Word 1 is zero, or one more than the number of
@@ -92,8 +94,11 @@ typedef struct tuff_signature {
     bool needs_full_subgroups;
 
     /* What the code relies on. Its capabilities do not tell all: some features have none, and some
-     * share one. */
+     * share one. Of a driver's fault, it relies on its absence. */
     bool needs[TUFF_FEATURE_COUNT];
+    /* The float widths, as a sum, for which the target could not preserve infinities, NaNs and
+     * signed zeros. The runtime asks that of a device that can. */
+    uint32_t unpreserved_widths;
 
     uint32_t constant_words;
     uint32_t constants_binding; /* a storage buffer in set 0; TUFF_ABSENT for push constants */

@@ -186,6 +186,35 @@ uint32_t tuff_target_most_subgroup(const tuff_target *target)
     return target->subgroupSize ? target->subgroupSize : target->maxSubgroupSize;
 }
 
+static const struct {
+    tuff_feature for_16_bits, independence; /* the features for 32 and 64 follow the first */
+} float_modes[TUFF_FLOAT_MODE_COUNT] = {
+    {TUFF_FEATURE_shaderSignedZeroInfNanPreserveFloat16, TUFF_FEATURE_none},
+    {TUFF_FEATURE_shaderDenormPreserveFloat16, TUFF_FEATURE_denormBehaviorIndependence},
+    {TUFF_FEATURE_shaderRoundingModeRTEFloat16, TUFF_FEATURE_roundingModeIndependence},
+};
+
+tuff_feature tuff_float_mode_feature(tuff_float_mode mode, unsigned width)
+{
+    return float_modes[mode].for_16_bits + width / 32;
+}
+
+tuff_feature tuff_float_mode_independence(tuff_float_mode mode)
+{
+    return float_modes[mode].independence;
+}
+
+unsigned tuff_target_float_widths(const tuff_target *target, tuff_float_mode mode)
+{
+    unsigned widths = 0;
+    for (unsigned width = 16; width <= 64; width *= 2)
+        widths |= tuff_target_has(target, tuff_float_mode_feature(mode, width)) ? width : 0;
+    unsigned possible = (target->shaderFloat16 ? 16 : 0) | 32 | (target->shaderFloat64 ? 64 : 0);
+    bool is_granted =
+        tuff_target_has(target, float_modes[mode].independence) || (possible & ~widths) == 0;
+    return is_granted ? widths : 0;
+}
+
 bool tuff_target_fills_subgroups(const tuff_target *target, uint32_t lanes, int64_t x_size)
 {
     bool can_ask = target->computeFullSubgroups || target->spirv_version >= TUFF_VERSION(1, 6);

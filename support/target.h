@@ -112,6 +112,20 @@ bool tuff_target_add_matrix_shape(tuff_target *target, tuff_matrix_shape shape);
 uint32_t tuff_target_least_subgroup(const tuff_target *target);
 uint32_t tuff_target_most_subgroup(const tuff_target *target);
 
+typedef enum tuff_float_mode {
+    TUFF_PRESERVE_SPECIALS, /* signed zeros, infinities and NaNs */
+    TUFF_PRESERVE_SUBNORMALS,
+    TUFF_ROUND_TO_EVEN,
+    TUFF_FLOAT_MODE_COUNT
+} tuff_float_mode;
+
+/* The feature that gives a mode to floats of 16, 32 or 64 bits. */
+tuff_feature tuff_float_mode_feature(tuff_float_mode mode, unsigned width);
+/* The feature without which all of a kernel's widths have the mode, or none does. */
+tuff_feature tuff_float_mode_independence(tuff_float_mode mode);
+/* The widths, as a sum, that get the mode in any kernel. */
+unsigned tuff_target_float_widths(const tuff_target *target, tuff_float_mode mode);
+
 /* Whether every subgroup is sure to be full, where they have at most `lanes` lanes. */
 bool tuff_target_fills_subgroups(const tuff_target *target, uint32_t lanes, int64_t x_size);
 /* The size of the subgroups of a workgroup that is `x_size` wide, if the target pins it and all are

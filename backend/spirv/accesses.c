@@ -23,39 +23,12 @@ uint32_t tuff_enum_operand(tuff_emitter *e, const tuff_attr *attr)
     return tuff_word_id(e, value);
 }
 
-static bool writes_resource(const tuff_op *op)
+/* --assign-bindings has given those that need to order less a form of their own. */
+static void emit_barrier(tuff_emitter *e)
 {
-    if (op->code == TUFF_SPIRV_IMAGE_WRITE)
-        return true;
-    if (!tuff_is(op, TUFF_WRITES) || tuff_operand(op, 0)->type->kind != TUFF_TYPE_SPIRV_POINTER)
-        return false;
-    uint32_t storage_class = tuff_operand(op, 0)->type->variant;
-    return storage_class == SpvStorageClassStorageBuffer || storage_class == SpvStorageClassUniform;
-}
-
-/* A write that comes later in a loop comes before the barrier of the next iteration. */
-static void search_enclosing_loop(tuff_emitter *e, const tuff_op *barrier)
-{
-    const tuff_op *outermost = NULL;
-    for (const tuff_op *op = barrier; op != e->kernel; op = tuff_parent(op))
-        if (tuff_is(op, TUFF_LOOP))
-            outermost = op;
-    if (!outermost || outermost == e->searched_loop)
-        return;
-    e->searched_loop = outermost;
-    TUFF_EACH_NESTED_OP (op, outermost)
-        e->may_have_written |= writes_resource(op);
-}
-
-/* A gpu.barrier orders all memory, but fencing buffers costs time, so it is left out where none
- * can have been written yet. */
-static void emit_barrier(tuff_emitter *e, const tuff_op *op)
-{
-    search_enclosing_loop(e, op);
-    uint32_t semantics =
-        SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask;
-    if (e->may_have_written)
-        semantics |= SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsImageMemoryMask;
+    uint32_t semantics = SpvMemorySemanticsAcquireReleaseMask |
+                         SpvMemorySemanticsWorkgroupMemoryMask |
+                         SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsImageMemoryMask;
     uint32_t scope = tuff_word_id(e, SpvScopeWorkgroup);
     uint32_t order =
         tuff_enum_operand(e, tuff_enum_attr(e->ctx, &tuff_memory_semantics_enum, semantics));
@@ -90,6 +63,20 @@ static void finish_pointer_access(tuff_emitter *e, const tuff_op *op, uint32_t *
     uint32_t type = tuff_type_id(e, tuff_result(op)->type);
     tuff_define_value(e, tuff_result(op),
                       tuff_put_value(e, op->info->spirv, type, operands, count));
+}
+
+static void emit_atomic_load(tuff_emitter *e, const tuff_op *op)
+{
+    uint32_t type = tuff_type_id(e, tuff_result(op)->type);
+    uint32_t pointer = tuff_value_id(e, tuff_operand(op, 0));
+    bool is_shared = tuff_operand(op, 0)->type->variant == SpvStorageClassWorkgroup;
+    uint32_t scope =
+        tuff_enum_operand(e, tuff_enum_attr(e->ctx, &tuff_scope_enum,
+                                            is_shared ? SpvScopeWorkgroup : SpvScopeDevice));
+    uint32_t relaxed = tuff_word_id(e, SpvMemorySemanticsMaskNone);
+    tuff_define_value(
+        e, tuff_result(op),
+        tuff_put_value(e, SpvOpAtomicLoad, type, TUFF_WORDS(pointer, scope, relaxed)));
 }
 
 static void emit_pointer_access(tuff_emitter *e, const tuff_op *op)
@@ -153,9 +140,10 @@ bool tuff_emit_access(tuff_emitter *e, const tuff_op *op)
 {
     if (tuff_is(op, TUFF_LANEWISE) || (!op->info->spirv && op->code != TUFF_GPU_BARRIER))
         return false;
-    e->may_have_written |= writes_resource(op);
     if (op->code == TUFF_GPU_BARRIER)
-        emit_barrier(e, op);
+        emit_barrier(e);
+    else if (op->code == TUFF_SPIRV_LOAD && op->extra && tuff_get_named(op, TUFF_ATOMIC_LOAD))
+        emit_atomic_load(e, op);
     else if (op->code == TUFF_SPIRV_LOAD || op->code == TUFF_SPIRV_STORE)
         emit_pointer_access(e, op);
     else if (tuff_get(op, TUFF_KEY_MATRIX_LAYOUT))

@@ -135,29 +135,15 @@ static void emit_switch(tuff_emitter *e, const tuff_op *op)
 typedef struct loop {
     uint32_t header, latch, merge;
     uint32_t first_phi; /* its place in the code */
-    tuff_values arguments;
 } loop;
 
 enum { PHI_WORDS = 7, PHI_BACK_VALUE = 5 };
 
-/* A boolean goes around a loop as a word. NVIDIA's compiler (580) crashes on a boolean phi whose
- * value from the latch was made before the loop. */
-static uint32_t for_loop_phi(tuff_emitter *e, const tuff_value *argument, uint32_t id)
-{
-    if (!tuff_is_bool(argument->type))
-        return id;
-    uint32_t one = tuff_word_id(e, 1), zero = tuff_word_id(e, 0);
-    return tuff_put_value(e, SpvOpSelect, tuff_scalar_type_id(e, TUFF_I32),
-                          TUFF_WORDS(id, one, zero));
-}
-
 /* Opens the header with a phi for each argument. Their values from the latch are filled in later.
- * `ids` holds their first values, and is overwritten. */
-static loop begin_loop(tuff_emitter *e, tuff_values arguments, uint32_t *ids)
+ */
+static loop begin_loop(tuff_emitter *e, tuff_values arguments, const uint32_t *first_ids)
 {
-    for (uint32_t i = 0; i < arguments.count; i++)
-        ids[i] = for_loop_phi(e, arguments.items[i], ids[i]);
-    loop result = {.header = tuff_new_id(e), .arguments = arguments};
+    loop result = {.header = tuff_new_id(e)};
     result.latch = tuff_new_id(e);
     result.merge = tuff_new_id(e);
     uint32_t entry = e->label;
@@ -165,14 +151,9 @@ static loop begin_loop(tuff_emitter *e, tuff_values arguments, uint32_t *ids)
     result.first_phi = e->sections[TUFF_SECTION_CODE].count;
     for (uint32_t i = 0; i < arguments.count; i++) {
         const tuff_value *argument = arguments.items[i];
-        uint32_t type =
-            tuff_is_bool(argument->type) ? tuff_scalar_type_id(e, TUFF_I32) : phi_type(e, argument);
-        ids[i] = tuff_put_value(e, SpvOpPhi, type, TUFF_WORDS(ids[i], entry, 0, result.latch));
-    }
-    for (uint32_t i = 0; i < arguments.count; i++) {
-        if (tuff_is_bool(arguments.items[i]->type))
-            ids[i] = tuff_emit_cmpi(e, TUFF_NE, ids[i], tuff_word_id(e, 0));
-        tuff_define_value(e, arguments.items[i], ids[i]);
+        uint32_t phi = tuff_put_value(e, SpvOpPhi, phi_type(e, argument),
+                                      TUFF_WORDS(first_ids[i], entry, 0, result.latch));
+        tuff_define_value(e, argument, phi);
     }
     return result;
 }
@@ -185,7 +166,6 @@ static void declare_loop(tuff_emitter *e, const loop *at)
 
 static void set_back_value(tuff_emitter *e, const loop *at, uint32_t phi, uint32_t value)
 {
-    value = for_loop_phi(e, at->arguments.items[phi], value);
     e->sections[TUFF_SECTION_CODE].items[at->first_phi + phi * PHI_WORDS + PHI_BACK_VALUE] = value;
 }
 
@@ -195,55 +175,22 @@ static void define_as(tuff_emitter *e, tuff_values values, const uint32_t *ids)
         e->value_ids[values.items[i]->id] = ids[i];
 }
 
-/* NVIDIA's compiler (580) miscounts two kinds of signed loop that start below zero: one whose upper
- * bound less its lower overflows, which takes long steps, and one whose upper bound is its step. */
-static bool must_count_from_zero(const tuff_op *op)
-{
-    enum { SHORT_STEP = 1 << 12 };
-    const tuff_type *type = tuff_for_counter(op)->type;
-    int64_t lower, upper, step;
-    if (tuff_for_is_unsigned(op) ||
-        (tuff_constant_int(tuff_operand(op, TUFF_LOOP_LOWER), &lower) && lower >= 0))
-        return false;
-    bool knows_step = tuff_constant_int(tuff_operand(op, TUFF_LOOP_STEP), &step);
-    if (knows_step && tuff_constant_int(tuff_operand(op, TUFF_LOOP_UPPER), &upper) && upper == step)
-        return true;
-    return type->kind == TUFF_TYPE_INTEGER && type->width >= 32 &&
-           (!knows_step || step > SHORT_STEP);
-}
-
-static uint32_t emit_span(tuff_emitter *e, const tuff_op *op, uint32_t lower, uint32_t upper)
-{
-    const tuff_type *type = tuff_for_counter(op)->type;
-    uint32_t type_id = tuff_type_id(e, type), zero = tuff_scalar_constant_id(e, type, 0);
-    uint32_t runs = tuff_emit_cmpi(e, TUFF_SLT, lower, upper);
-    uint32_t distance = tuff_put_value(e, SpvOpISub, type_id, TUFF_WORDS(upper, lower));
-    return tuff_put_value(e, SpvOpSelect, type_id, TUFF_WORDS(runs, distance, zero));
-}
-
 static void emit_for(tuff_emitter *e, const tuff_op *op)
 {
     tuff_values arguments = tuff_arguments(tuff_body(op, 0));
     uint32_t *operands = operand_ids(e, op);
     uint32_t lower = operands[0], upper = operands[1], step = operands[2];
     const tuff_value *variable = arguments.items[0];
-    bool from_zero = must_count_from_zero(op);
-    if (from_zero)
-        upper = emit_span(e, op, lower, upper);
-    /* The counter's first value goes next to those that are carried. */
-    operands[2] = from_zero ? tuff_scalar_constant_id(e, variable->type, 0) : lower;
+    operands[2] = lower; /* next to the first values of those that are carried */
     loop at = begin_loop(e, arguments, operands + 2);
 
     uint32_t counter = tuff_value_id(e, variable), body = tuff_new_id(e);
     uint32_t type = tuff_type_id(e, variable->type);
-    bool is_unsigned = from_zero || tuff_for_is_unsigned(op);
+    bool is_unsigned = tuff_for_is_unsigned(op);
     uint32_t goes_on = tuff_emit_cmpi(e, is_unsigned ? TUFF_ULT : TUFF_SLT, counter, upper);
     declare_loop(e, &at);
     branch_if(e, goes_on, body, at.merge);
     begin_block(e, body);
-    if (from_zero)
-        tuff_define_value(e, variable,
-                          tuff_put_value(e, SpvOpIAdd, type, TUFF_WORDS(counter, lower)));
     const uint32_t *yielded = emit_region(e, op, 0);
 
     continue_in(e, at.latch);
@@ -274,7 +221,7 @@ static void emit_while(tuff_emitter *e, const tuff_op *op)
         begin_block(e, body);
     }
     const uint32_t *yielded = emit_region(e, op, 1);
-    for (uint32_t i = 0; i < at.arguments.count; i++)
+    for (uint32_t i = 0; i < op->operand_count; i++)
         set_back_value(e, &at, i, yielded[i]);
 
     continue_in(e, at.latch);

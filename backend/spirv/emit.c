@@ -10,13 +10,21 @@
 
 enum { HEADER_WORDS = 5, UNREGISTERED_GENERATOR = 0, MAX_IDS = 0x3fffff };
 
-static bool uses_matrices(const tuff_emitter *e)
+/* Cooperative matrices need it. So does the scope of a whole device, where the model is enabled
+ * but only its own name for that scope is. */
+static bool needs_vulkan_memory_model(const tuff_emitter *e)
 {
-    if (e->target->cooperativeMatrix)
-        TUFF_EACH_NESTED_OP (op, e->kernel)
-            if (op->result_count != 0 &&
-                tuff_result(op)->type->kind == TUFF_TYPE_SPIRV_COOPERATIVE_MATRIX)
-                return true;
+    bool lacks_scope = e->target->vulkanMemoryModel && !e->target->vulkanMemoryModelDeviceScope;
+    if (!e->target->cooperativeMatrix && !lacks_scope)
+        return false;
+    TUFF_EACH_NESTED_OP (op, e->kernel) {
+        if (op->result_count != 0 &&
+            tuff_result(op)->type->kind == TUFF_TYPE_SPIRV_COOPERATIVE_MATRIX)
+            return true;
+        const tuff_attr *scope = lacks_scope ? tuff_get(op, TUFF_KEY_MEMORY_SCOPE) : NULL;
+        if (scope && (scope->bits == SpvScopeDevice || scope->bits == SpvScopeQueueFamily))
+            return true;
+    }
     return false;
 }
 
@@ -44,7 +52,7 @@ static uint32_t emit_function(tuff_emitter *e)
 static void emit_entry_point(tuff_emitter *e, uint32_t function)
 {
     if (e->vulkan_memory_model)
-        tuff_need_capability(e, SpvCapabilityVulkanMemoryModel, "a cooperative matrix");
+        tuff_need_capability(e, SpvCapabilityVulkanMemoryModel, "its memory model");
     tuff_put(e, TUFF_SECTION_ENTRY, SpvOpMemoryModel,
              TUFF_WORDS(SpvAddressingModelLogical,
                         e->vulkan_memory_model ? SpvMemoryModelVulkan : SpvMemoryModelGLSL450));
@@ -77,47 +85,6 @@ static void emit_workgroup_size(tuff_emitter *e, uint32_t function)
     tuff_decorate_with(e, id, SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize);
 }
 
-#define FLOAT_MODE(name, independence)                                              \
-    {                                                                               \
-        SpvExecutionMode##name, SpvCapability##name, TUFF_FEATURE_##independence,   \
-        {                                                                           \
-            TUFF_FEATURE_shader##name##Float16, TUFF_FEATURE_shader##name##Float32, \
-                TUFF_FEATURE_shader##name##Float64                                  \
-        }                                                                           \
-    }
-
-/* What makes a device's floats IEEE's, as far as it offers that. */
-static const struct float_mode {
-    SpvExecutionMode mode;
-    SpvCapability capability;
-    tuff_feature independence; /* without it, all three widths get the mode, or none does */
-    tuff_feature by_width[3];
-} float_modes[] = {
-    FLOAT_MODE(SignedZeroInfNanPreserve, none),
-    FLOAT_MODE(DenormPreserve, denormBehaviorIndependence),
-    FLOAT_MODE(RoundingModeRTE, roundingModeIndependence),
-};
-
-static void emit_float_mode(tuff_emitter *e, uint32_t function, const struct float_mode *mode)
-{
-    const uint32_t all_widths = 16 | 32 | 64;
-    uint32_t widths = 0;
-    for (int i = 0; i < 3; i++)
-        if (tuff_target_has(e->target, mode->by_width[i]))
-            widths |= 16U << i;
-    if (tuff_target_has(e->target, mode->independence))
-        widths &= e->float_widths;
-    else if (widths != all_widths)
-        return;
-    for (int i = 0; i < 3; i++)
-        if (widths & 16U << i) {
-            tuff_need_feature(e, mode->by_width[i], "float controls");
-            tuff_need_capability(e, mode->capability, "float controls");
-            tuff_put(e, TUFF_SECTION_ENTRY, SpvOpExecutionMode,
-                     TUFF_WORDS(function, mode->mode, 16U << i));
-        }
-}
-
 /* Subgroup ops after, or in, divergent control flow are to see the lanes that the source says. */
 static void emit_reconvergence(tuff_emitter *e, uint32_t function)
 {
@@ -141,8 +108,10 @@ static void emit_signature(tuff_emitter *e)
 {
     tuff_signature signature = *e->signature;
     memcpy(signature.needs, e->needs, sizeof e->needs);
+    signature.unpreserved_widths = e->unpreserved_widths;
     if (e->has_subgroup_ops && signature.subgroup_size == 0) {
-        signature.least_subgroup = tuff_target_least_subgroup(e->target);
+        signature.least_subgroup =
+            (uint32_t)tuff_max(signature.least_subgroup, tuff_target_least_subgroup(e->target));
         signature.most_subgroup = tuff_target_most_subgroup(e->target);
     }
     char usual[1024];
@@ -188,15 +157,14 @@ tuff_binary_module tuff_emit_spirv(tuff_module *module, const tuff_op *kernel)
         tuff_number_values(module, kernel);
     e.value_ids = TUFF_NEW(e.arena, uint32_t, module->value_count);
     e.signature = tuff_kernel_signature(module, kernel);
-    e.vulkan_memory_model = uses_matrices(&e);
+    memcpy(e.needs, e.signature->needs, sizeof e.needs);
+    e.vulkan_memory_model = needs_vulkan_memory_model(&e);
     tuff_need_capability(&e, SpvCapabilityShader, "a kernel");
 
     uint32_t function = emit_function(&e);
     emit_entry_point(&e, function);
     emit_workgroup_size(&e, function);
-    if (e.float_widths != 0 && !module->flags.fast_math)
-        for (size_t i = 0; i < TUFF_COUNT(float_modes); i++)
-            emit_float_mode(&e, function, &float_modes[i]);
+    tuff_emit_float_modes(&e, function);
     emit_reconvergence(&e, function);
     emit_signature(&e);
     return join_sections(&e);

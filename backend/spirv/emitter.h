@@ -43,10 +43,10 @@ typedef struct tuff_emitter {
     uint32_t builtins[SpvBuiltInSubgroupLocalInvocationId + 1];
     uint32_t glsl;         /* the imported instruction set */
     uint32_t float_widths; /* a bit for each of 16, 32 and 64 that is in use */
-    uint32_t label;        /* of the block being written */
+    uint32_t mode_widths[TUFF_FLOAT_MODE_COUNT]; /* those of them that each mode bears on */
+    uint32_t unpreserved_widths;                 /* as in the signature */
+    uint32_t label;                              /* of the block being written */
     bool vulkan_memory_model, has_subgroup_ops;
-    bool may_have_written; /* a buffer or an image, by this point of the kernel */
-    const tuff_op *searched_loop;
 } tuff_emitter;
 
 /* words.c */
@@ -141,6 +141,12 @@ void tuff_emit_instruction(tuff_emitter *e, const tuff_op *op);
 bool tuff_emit_access(tuff_emitter *e, const tuff_op *op);
 /* An enumeration of the spirv dialect as an operand. */
 uint32_t tuff_enum_operand(tuff_emitter *e, const tuff_attr *attr);
+
+/* floats.c */
+
+/* After each instruction that computes; `id` is its result. */
+void tuff_control_floats(tuff_emitter *e, const tuff_op *op, uint32_t id);
+void tuff_emit_float_modes(tuff_emitter *e, uint32_t function);
 
 /* control.c: all of a block but its terminator. */
 void tuff_emit_block(tuff_emitter *e, const tuff_block *block);

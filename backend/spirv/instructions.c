@@ -132,7 +132,9 @@ static uint32_t emit_float_comparison(tuff_emitter *e, const tuff_op *op)
     SpvOp code = codes[tuff_get_bits(op, TUFF_KEY_PREDICATE)];
     if (code == SpvOpNop)
         refuse(e, op);
-    return emit_as(e, op, code, result_type_id(e, op));
+    uint32_t id = emit_as(e, op, code, result_type_id(e, op));
+    tuff_control_floats(e, op, id);
+    return id;
 }
 
 /* Types that differ in the IR may be one in SPIR-V, which has no cast that does nothing. */
@@ -194,17 +196,6 @@ static uint32_t emit_extended(tuff_emitter *e, const tuff_op *op)
     return tuff_put_value(e, SpvOpExtInst, tuff_type_id(e, type), operands, 2 + op->operand_count);
 }
 
-/* Drivers fuse, reorder and skip roundings unless they are told not to. */
-static bool must_not_contract(const tuff_op *op)
-{
-    SpvOp code = op->info->spirv;
-    bool contracts = code == SpvOpFAdd || code == SpvOpFSub || code == SpvOpFMul ||
-                     code == SpvOpFDiv || code == SpvOpFRem || code == SpvOpFNegate ||
-                     code == SpvOpFConvert || op->info->glsl == GLSLstd450Fma;
-    return contracts && tuff_lane_type(tuff_result(op)->type)->kind == TUFF_TYPE_FLOAT &&
-           !(tuff_get_bits(op, TUFF_KEY_FASTMATH) & TUFF_FAST_CONTRACT);
-}
-
 /* The order that spirv.def describes. A literal that is not an enumeration comes last. */
 static uint32_t emit_spirv_row(tuff_emitter *e, const tuff_op *op)
 {
@@ -252,8 +243,7 @@ static uint32_t emit_row(tuff_emitter *e, const tuff_op *op)
         id = emit_as(e, op, row->spirv, result_type_id(e, op));
     else if ((id = tuff_emit_builtin(e, op)) == 0)
         refuse(e, op);
-    if (must_not_contract(op))
-        tuff_decorate(e, id, SpvDecorationNoContraction);
+    tuff_control_floats(e, op, id);
     return id;
 }
 

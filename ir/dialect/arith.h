@@ -28,6 +28,12 @@ static inline bool tuff_has_fastmath(const tuff_op *op, uint32_t flags)
     return (tuff_get_bits(op, TUFF_KEY_FASTMATH) & flags) == flags;
 }
 
+/* Whether an arith.divf may go by way of a reciprocal. */
+static inline bool tuff_may_divide_loosely(const tuff_op *op)
+{
+    return tuff_get_bits(op, TUFF_KEY_FASTMATH) & (TUFF_FAST_ARCP | TUFF_FAST_AFN);
+}
+
 enum { TUFF_ARITHMETIC = TUFF_PURE | TUFF_LANEWISE };
 
 enum tuff_overflow { TUFF_NO_SIGNED_WRAP = 1, TUFF_NO_UNSIGNED_WRAP = 2 };

@@ -29,6 +29,8 @@ extern const tuff_enum tuff_scope_enum, tuff_memory_semantics_enum, tuff_memory_
 /* On a Workgroup global of array type: the symbol of a spirv.SpecConstant that holds a number of
  * bytes. The array has as many elements as that takes, and at least one, whatever its type says. */
 #define TUFF_SIZED_BY "tuff.sized_by"
+/* On a spirv.Load of an integer: it is a relaxed atomic, for which upstream has no op. */
+#define TUFF_ATOMIC_LOAD "tuff.atomic"
 /* On a spirv.SpecConstant. */
 #define TUFF_SPEC_ID "spec_id"
 
@@ -58,6 +60,9 @@ void tuff_spirv_store(tuff_builder *b, tuff_value *pointer, tuff_value *value);
  * value. An exchange with a comparison takes the new value, then the expected one. */
 tuff_value *tuff_spirv_atomic(tuff_builder *b, tuff_opcode code, tuff_value *pointer,
                               tuff_values operands);
+
+/* Waits for the threads of `scope`, and orders the memory that a SpvMemorySemanticsMask names. */
+void tuff_control_barrier(tuff_builder *b, SpvScope scope, uint32_t memory);
 
 /* The type of one part of a struct, an array, a vector or a matrix; NULL if there is no such part.
  * `index` is TUFF_DYNAMIC if it is not a constant. */

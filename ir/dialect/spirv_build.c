@@ -151,3 +151,14 @@ tuff_value *tuff_spirv_atomic(tuff_builder *b, tuff_opcode code, tuff_value *poi
             tuff_enum_attr(b->ctx, &tuff_memory_semantics_enum, SpvMemorySemanticsMaskNone);
     return tuff_result(op);
 }
+
+void tuff_control_barrier(tuff_builder *b, SpvScope scope, uint32_t memory)
+{
+    const tuff_attr *threads = tuff_enum_attr(b->ctx, &tuff_scope_enum, scope);
+    const tuff_attr *order = tuff_enum_attr(b->ctx, &tuff_memory_semantics_enum,
+                                            SpvMemorySemanticsAcquireReleaseMask | memory);
+    tuff_make(b, &(tuff_draft){TUFF_SPIRV_CONTROL_BARRIER,
+                               .attrs = {{TUFF_KEY_EXECUTION_SCOPE, threads},
+                                         {TUFF_KEY_MEMORY_SCOPE, threads},
+                                         {TUFF_KEY_MEMORY_SEMANTICS, order}}});
+}

@@ -220,6 +220,30 @@ static void read_grid(tuff_module *module, const tuff_op *kernel, tuff_signature
     }
 }
 
+static const tuff_attr *needs_of(tuff_module *module, const tuff_op *kernel)
+{
+    const tuff_attr *needs = tuff_dictionary_get(kernel->extra, TUFF_NEEDS_ATTR);
+    if (needs && needs->kind != TUFF_ATTR_DICTIONARY)
+        tuff_invalid(module, kernel, "has a malformed " TUFF_NEEDS_ATTR);
+    return needs;
+}
+
+void tuff_note_need(tuff_module *module, tuff_op *kernel, tuff_feature feature)
+{
+    const tuff_attr *needs = needs_of(module, kernel);
+    const char *name = tuff_feature_name(feature);
+    if (feature != TUFF_FEATURE_none && !tuff_dictionary_get(needs, name))
+        tuff_set_named(module, kernel, TUFF_NEEDS_ATTR,
+                       tuff_dictionary_with(module->ctx, needs, name, tuff_unit_attr(module->ctx)));
+}
+
+static void read_needs(tuff_module *module, const tuff_op *kernel, tuff_signature *s)
+{
+    const tuff_attr *needs = needs_of(module, kernel);
+    for (tuff_feature feature = 1; needs && feature < TUFF_FEATURE_COUNT; feature++)
+        s->needs[feature] = tuff_dictionary_get(needs, tuff_feature_name(feature)) != NULL;
+}
+
 static void read_workgroup(tuff_module *module, const tuff_op *kernel, tuff_signature *s)
 {
     const tuff_attr *attr = tuff_dictionary_get(kernel->extra, "spirv.entry_point_abi");
@@ -232,6 +256,7 @@ static void read_workgroup(tuff_module *module, const tuff_op *kernel, tuff_sign
         if (s->parameters[i].kind == TUFF_PARAMETER_WORKGROUP_SIZE)
             s->workgroup_size[s->parameters[i].axis] = 0;
     s->subgroup_size = abi.subgroup_size;
+    s->least_subgroup = number_or(tuff_dictionary_get(kernel->extra, TUFF_LEAST_SUBGROUP_ATTR), 0);
     s->needs_full_subgroups = tuff_dictionary_get(kernel->extra, TUFF_FULL_SUBGROUPS_ATTR) != NULL;
     s->workgroup_bytes =
         number_or(tuff_dictionary_get(kernel->extra, TUFF_WORKGROUP_BYTES_ATTR), 0);
@@ -256,6 +281,7 @@ const tuff_signature *tuff_kernel_signature(tuff_module *module, const tuff_op *
                                  ? TUFF_FAST_SPECIALIZATION
                                  : TUFF_ABSENT;
     read_workgroup(module, kernel, s);
+    read_needs(module, kernel, s);
     read_grid(module, kernel, s);
     read_messages(module, kernel, s);
     return s;

@@ -29,6 +29,7 @@
 /* Also on a gpu.launch. A promise: no element of a buffer that one thread writes is touched by
  * another. So barriers need only order workgroup memory. */
 #define TUFF_UNSHARED_BUFFERS_ATTR "tuff.unshared_buffers"
+#define TUFF_NEEDS_ATTR "tuff.needs" /* a dictionary of what tuff_note_need recorded */
 #define TUFF_FAST_VARIANT_ATTR "tuff.fast_variant" /* the spirv.SpecConstant that selects it */
 
 /* On a kernel, from --assign-bindings. */
@@ -54,6 +55,10 @@ tuff_parameter tuff_describe_parameter(tuff_module *module, const tuff_op *kerne
 
 /* An integer attribute of an argument; 0 if it has none. */
 uint32_t tuff_argument_number(const tuff_op *kernel, uint32_t i, const char *name);
+
+/* Records that the kernel relies on a feature, or on the absence of a driver's fault, in a way that
+ * its instructions will not show. */
+void tuff_note_need(tuff_module *module, tuff_op *kernel, tuff_feature feature);
 
 /* For a gpu.printf or a cf.assert. */
 const tuff_attr *tuff_message_attr(tuff_module *module, const tuff_op *op);

@@ -28,6 +28,7 @@ typedef struct layouter {
     const tuff_target *target;
     rules chosen;  /* for what is not given */
     rules loosest; /* that the target accepts */
+    rules kept;    /* the strictest that all parts so far keep */
     tuff_map measures;
 } layouter;
 
@@ -94,6 +95,8 @@ static measure measure_array(layouter *l, const tuff_type *type)
         type->stride ? type->stride : tuff_round_up(element->end, array.alignment[l->chosen]);
     if (stride % array.alignment[l->loosest] != 0)
         reject_alignment(l, "stride", stride, &array);
+    while (stride % array.alignment[l->kept] != 0)
+        l->kept--;
     if (stride < element->end)
         tuff_invalid(l->module, l->op, "has %s, whose elements take %" PRIu64 " bytes",
                      tuff_show_type(l->module, type), element->end);
@@ -109,16 +112,17 @@ static measure measure_array(layouter *l, const tuff_type *type)
 }
 
 /* From Vulkan 1.1 a vector needs only its scalars aligned, if it keeps within 16 bytes. */
-static bool is_aligned(const layouter *l, const measure *member, uint64_t offset)
+static bool is_aligned(const layouter *l, const measure *member, uint64_t offset, rules r)
 {
     bool is_relaxed = member->type->kind == TUFF_TYPE_VECTOR &&
                       l->target->vulkan_version >= TUFF_VERSION(1, 1) &&
                       (offset % 16 == 0 || offset % 16 + member->end <= 16);
-    return offset % member->alignment[is_relaxed ? SCALAR : l->loosest] == 0;
+    return offset % member->alignment[is_relaxed ? SCALAR : r] == 0;
 }
 
 typedef struct extent {
     uint64_t start, end;
+    const measure *member;
 } extent;
 
 static int compare_starts(const void *a, const void *b)
@@ -127,15 +131,19 @@ static int compare_starts(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static void check_overlap(const layouter *l, const tuff_type *type, extent *extents)
+static void check_overlap(layouter *l, const tuff_type *type, extent *extents)
 {
     if (type->count > 1)
         qsort(extents, type->count, sizeof *extents, compare_starts);
-    for (uint32_t i = 1; i < type->count; i++)
+    for (uint32_t i = 1; i < type->count; i++) {
         if (extents[i].start < extents[i - 1].end)
             tuff_invalid(l->module, l->op,
                          "has %s, whose member at offset %" PRIu64 " overlaps the one at %" PRIu64,
                          tuff_show_type(l->module, type), extents[i].start, extents[i - 1].start);
+        while (extents[i].start <
+               extents[i - 1].start + padded_size(extents[i - 1].member, l->kept))
+            l->kept--;
+    }
 }
 
 static measure measure_struct(layouter *l, const tuff_type *type)
@@ -153,8 +161,11 @@ static measure measure_struct(layouter *l, const tuff_type *type)
         uint64_t offset = type->placements[i].offset;
         if (offset == TUFF_ABSENT)
             offset = tuff_round_up(next, member->alignment[l->chosen]);
-        else if (!is_aligned(l, member, offset))
+        else if (!is_aligned(l, member, offset, l->loosest))
             reject_alignment(l, "offset", offset, member);
+        while (!is_aligned(l, member, offset, l->kept))
+            l->kept--;
+        extents[i].member = member;
         next = offset + padded_size(member, l->chosen);
         members[i] = member->type;
         placements[i] = (tuff_placement){(uint32_t)offset, type->placements[i].decorations};
@@ -193,7 +204,7 @@ static void choose_rules(layouter *l, const tuff_attr *name, bool is_uniform)
 {
     bool needs_std140 = is_uniform && !l->target->uniformBufferStandardLayout;
     l->loosest = l->target->scalarBlockLayout ? SCALAR : needs_std140 ? STD140 : STD430;
-    l->chosen = is_uniform ? STD140 : STD430;
+    l->chosen = l->kept = is_uniform ? STD140 : STD430;
     for (const tuff_op *op = l->op; op && !name; op = tuff_parent(op))
         name = tuff_dictionary_get(op->extra, TUFF_LAYOUT_ATTR);
     if (!name)
@@ -246,7 +257,11 @@ tuff_block_layout tuff_lay_out_block(tuff_module *module, const tuff_op *op,
                              : is_storage ? SpvStorageClassStorageBuffer
                                           : pointer->variant;
     pointer = tuff_pointer_type(module->ctx, tuff_intern_type(module->ctx, &sketch), storage_class);
-    return (tuff_block_layout){pointer, block, (uint32_t)m->end, m->tail_stride};
+    tuff_feature needs = l.kept == SCALAR ? TUFF_FEATURE_scalarBlockLayout : TUFF_FEATURE_none;
+    if (l.kept == STD430 && storage_class == SpvStorageClassUniform && !is_storage)
+        needs = l.target->uniformBufferStandardLayout ? TUFF_FEATURE_uniformBufferStandardLayout
+                                                      : TUFF_FEATURE_scalarBlockLayout;
+    return (tuff_block_layout){pointer, block, (uint32_t)m->end, m->tail_stride, needs};
 }
 
 const tuff_type *tuff_without_layout(tuff_module *module, const tuff_type *type, tuff_map *known)

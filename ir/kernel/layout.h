@@ -15,6 +15,7 @@ typedef struct tuff_block_layout {
     const tuff_type *block; /* that struct */
     uint32_t bytes;         /* up to its end, or to the start of its trailing runtime array */
     uint32_t tail_stride;   /* of that array; 0 if it has none */
+    tuff_feature needs;     /* of a device, if the layout is looser than the usual one */
 } tuff_block_layout;
 
 /* Whether memory of that SpvStorageClass is seen by the host, and so needs a layout. */

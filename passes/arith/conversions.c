@@ -157,25 +157,23 @@ static tuff_value *bits_in_mode(tuff_builder *b, tuff_value *x, const tuff_type 
     return tuff_select(b, goes_out, outward, inward);
 }
 
-/* NVIDIA's driver drops a conversion to f16 whose result is widened again, whatever its
- * decorations. It cannot see through a step that changes nothing but the payloads of some NaNs. */
-static tuff_value *convert_opaquely(tuff_builder *b, tuff_value *x, const tuff_type *type)
-{
-    b->fastmath = TUFF_FAST_AFN;
-    tuff_value *half = tuff_cast(b, TUFF_ARITH_TRUNCF, x, type);
-    b->fastmath = 0;
-    tuff_value *bits = tuff_cast(b, TUFF_ARITH_BITCAST, half, tuff_scalar_type(b->ctx, TUFF_I16));
-    return tuff_binary_int(b, TUFF_ARITH_MINUI, bits, F16_SIGN | F16_NAN);
-}
-
-/* From f32. Left to themselves, some devices round to f16 toward zero. */
+/* From f32. */
 static tuff_value *nearest_16_bits(tuff_builder *b, tuff_value *x, const tuff_type *type)
 {
-    if (!tuff_is_emulated(b->target, type) && b->target->shaderRoundingModeRTEFloat16)
-        return convert_opaquely(b, x, type);
     tuff_value *word = tuff_words_of(b, x).high;
     word = type->variant == TUFF_BRAIN_FLOAT ? encode_bf16(b, word) : encode_f16(b, word);
     return tuff_resize(b, word, tuff_scalar_type(b->ctx, TUFF_I16), false);
+}
+
+/* Without a rounding mode, some devices round to f16 toward zero. */
+bool tuff_truncates_natively(const tuff_builder *b, const tuff_op *op)
+{
+    const tuff_type *type = tuff_result(op)->type;
+    if (tuff_operand(op, 0)->type->width > 2 * type->width || tuff_is_emulated(b->target, type) ||
+        tuff_get_bits(op, TUFF_KEY_ROUNDINGMODE) != TUFF_ROUND_TO_NEAREST_EVEN)
+        return false;
+    return type->width == 32 || tuff_has_fastmath(op, TUFF_FAST_AFN) ||
+           tuff_target_float_widths(b->target, TUFF_ROUND_TO_EVEN) & 16;
 }
 
 bool tuff_expand_truncf(tuff_builder *b, tuff_op *op)
@@ -188,8 +186,7 @@ bool tuff_expand_truncf(tuff_builder *b, tuff_op *op)
         return true;
     }
     bool to_nearest = mode == TUFF_ROUND_TO_NEAREST_EVEN;
-    if (to_nearest && !tuff_is_emulated(b->target, type) &&
-        (type->width == 32 || tuff_has_fastmath(op, TUFF_FAST_AFN)))
+    if (tuff_truncates_natively(b, op))
         return false;
     tuff_value *bits = to_nearest ? nearest_16_bits(b, x, type) : bits_in_mode(b, x, type, mode);
     return tuff_replace(op, tuff_cast(b, TUFF_ARITH_BITCAST, bits, type));
@@ -228,26 +225,4 @@ bool tuff_expand_int_to_float(tuff_builder *b, tuff_op *op)
         x = fit_to_f32(b, x, is_signed);
     tuff_value *wide = tuff_cast(b, op->code, x, type->width < 32 ? f32_type(b) : type);
     return tuff_replace(op, tuff_cast(b, TUFF_ARITH_TRUNCF, wide, type));
-}
-
-/* Floats to integers. */
-
-/* From f32 to i64, a word at a time; each step is exact. NVIDIA's compiler (580) can take the last
- * bit of the direct conversion for 1, whatever it is. */
-bool tuff_expand_float_to_int(tuff_builder *b, tuff_op *op)
-{
-    tuff_value *x = tuff_operand(op, 0);
-    const tuff_type *type = tuff_result(op)->type, *word = tuff_scalar_type(b->ctx, TUFF_I32);
-    if (x->type->width != 32 || type->width != 64)
-        return false;
-    tuff_value *size = f_abs(b, x);
-    tuff_value *upper = f_floor(b, f_mulc(b, size, 0x1p-32));
-    tuff_value *lower = f_sub(b, size, f_mulc(b, upper, 0x1p32));
-    tuff_value *high = tuff_cast(b, TUFF_ARITH_FPTOUI, upper, word);
-    tuff_value *low = tuff_cast(b, TUFF_ARITH_FPTOUI, lower, word);
-    tuff_value *whole = tuff_join_words(b, high, low, type);
-    if (op->code == TUFF_ARITH_FPTOUI)
-        return tuff_replace(op, whole);
-    tuff_value *negated = tuff_binary(b, TUFF_ARITH_SUBI, tuff_const_int(b, type, 0), whole);
-    return tuff_replace(op, tuff_select(b, f_cmpc(b, TUFF_F_OLT, x, 0), negated, whole));
 }

@@ -75,7 +75,7 @@ bool tuff_expand_extremum(tuff_builder *b, tuff_op *op)
     bool greatest = op->code == TUFF_ARITH_MAXIMUMF || op->code == TUFF_ARITH_MAXNUMF;
     bool nan_wins = op->code == TUFF_ARITH_MAXIMUMF || op->code == TUFF_ARITH_MINIMUMF;
     bool orders_zeros = nan_wins && !tuff_has_fastmath(op, TUFF_FAST_NSZ);
-    if (!orders_zeros && tuff_has_fastmath(op, TUFF_FAST_NNAN))
+    if (!orders_zeros && tuff_has_fastmath(op, TUFF_FAST_NNAN) && tuff_trusts_instruction(b, op))
         return false;
     bool trusts_nans = preserves_special_values(b->target, x->type);
     if (trusts_nans && !isnan(tuff_constant_float(b, y)))
@@ -118,31 +118,34 @@ bool tuff_expand_copysign(tuff_builder *b, tuff_op *op)
     return tuff_replace(op, with_sign(b, tuff_operand(op, 0), tuff_operand(op, 1)));
 }
 
-static tuff_value *round_magnitude(tuff_builder *b, tuff_opcode code, tuff_value *size)
+bool tuff_round_from_floor(tuff_builder *b, tuff_op *op)
 {
-    tuff_value *below = f_floor(b, size);
-    if (code == TUFF_MATH_TRUNC)
-        return below;
-    tuff_value *fraction = f_sub(b, size, below);
+    tuff_value *x = tuff_operand(op, 0), *size = f_abs(b, x);
+    b->fastmath = TUFF_FAST_NSZ;
+    tuff_value *whole = tuff_unary(b, TUFF_MATH_FLOOR, size);
+    b->fastmath = 0;
+    if (op->code == TUFF_MATH_TRUNC)
+        return tuff_replace(op, with_sign(b, whole, x));
+    tuff_value *fraction = f_sub(b, size, whole);
     tuff_value *goes_up = f_cmpc(b, TUFF_F_OGE, fraction, 0.5);
-    if (code == TUFF_MATH_ROUNDEVEN) {
-        tuff_value *is_odd = has_fraction(b, f_mulc(b, below, 0.5));
+    if (op->code == TUFF_MATH_ROUNDEVEN) {
+        tuff_value *is_odd = has_fraction(b, f_mulc(b, whole, 0.5));
         goes_up = tuff_select(b, f_cmpc(b, TUFF_F_OEQ, fraction, 0.5), is_odd, goes_up);
     }
-    return tuff_select(b, goes_up, f_addc(b, below, 1), below);
+    whole = tuff_select(b, goes_up, f_addc(b, whole, 1), whole);
+    return tuff_replace(op, with_sign(b, whole, x));
 }
 
-/* No instruction promises the sign of a zero, Round breaks ties as it likes, and lavapipe's Trunc
- * and RoundEven are wrong in f64. */
+/* No instruction promises the sign of a zero, and Round breaks ties as it likes. */
 bool tuff_expand_rounding(tuff_builder *b, tuff_op *op)
 {
+    if (!op->info->glsl)
+        return tuff_round_from_floor(b, op);
+    if (tuff_has_fastmath(op, TUFF_FAST_NSZ))
+        return tuff_guard_instruction(b, op);
     tuff_value *x = tuff_operand(op, 0);
-    bool is_directed = op->code == TUFF_MATH_FLOOR || op->code == TUFF_MATH_CEIL;
-    bool has_instruction = is_directed || (op->info->glsl && !is_double(x));
-    if (has_instruction && tuff_has_fastmath(op, TUFF_FAST_NSZ))
-        return false;
-    tuff_value *whole =
-        has_instruction ? f_instruction(b, op->code, x) : round_magnitude(b, op->code, f_abs(b, x));
+    b->fastmath = TUFF_FAST_NSZ;
+    tuff_value *whole = tuff_unary(b, op->code, x);
     return tuff_replace(op, with_sign(b, whole, x));
 }
 

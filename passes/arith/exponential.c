@@ -48,6 +48,30 @@ tuff_value *tuff_exp(tuff_builder *b, tuff_value *x)
     return value_of(b, reduce(b, bounded(b, x)));
 }
 
+/* The f32 instruction is 2^(x / ln 2), and magnifies the rounding of that quotient. Here the
+ * quotient is rounded to so few digits that what it misses can be worked out, fused or not, and
+ * e^missed is 1 + missed. It falls a little short, so that it overflows no sooner than e^x. */
+bool tuff_correct_exp(tuff_builder *b, tuff_op *op)
+{
+    const double keeps_13_places = 0x1.8p10, ln2_head = 11.0 / 16, just_short = 1 - 0x1p-20;
+    tuff_value *x = tuff_operand(op, 0);
+    if (is_double(x) || tuff_may_approximate(op))
+        return false;
+    tuff_value *bias = tuff_const_float(b, x->type, keeps_13_places);
+    tuff_value *quotient = f_sub(b, f_madc(b, x, just_short / log(2), bias), bias);
+    tuff_value *missed = f_madc(b, quotient, ln2_head - log(2), f_madc(b, quotient, -ln2_head, x));
+    tuff_value *power = tuff_unary(b, TUFF_MATH_EXP2, quotient);
+    tuff_value *corrected = f_mad(b, power, missed, power);
+    tuff_value *is_in_range = f_cmpc(b, TUFF_F_OLT, f_abs(b, quotient), 128);
+    return tuff_replace(op, tuff_select(b, is_in_range, corrected, power));
+}
+
+/* For a bounded x, in a formula that shrinks the error of the f32 instruction. */
+static tuff_value *rough_exp(tuff_builder *b, tuff_value *x)
+{
+    return f_instruction(b, TUFF_MATH_EXP, x);
+}
+
 tuff_value *tuff_exp_of_pair(tuff_builder *b, tuff_pair x)
 {
     tuff_value *head = bounded(b, x.head);
@@ -101,7 +125,7 @@ tuff_value *tuff_tanh(tuff_builder *b, tuff_value *x)
 {
     const double rounds_to_one = 20;
     tuff_value *near = tuff_odd_polynomial(b, x, tanh_terms);
-    tuff_value *power = tuff_unary(b, TUFF_MATH_EXP, f_mulc(b, f_at_most(b, x, rounds_to_one), 2));
+    tuff_value *power = rough_exp(b, f_mulc(b, f_at_most(b, x, rounds_to_one), 2));
     tuff_value *far = f_subc(b, 1, f_divc(b, 2, f_addc(b, power, 1)));
     return tuff_select(b, f_cmpc(b, TUFF_F_OLT, x, 0.625), near, far);
 }
@@ -113,7 +137,7 @@ tuff_value *tuff_erf(tuff_builder *b, tuff_value *x)
     const double rounds_to_one = is_double(x) ? 6 : 4;
     tuff_value *near = f_mad(b, x, tuff_polynomial(b, f_mul(b, x, x), erf_terms), x);
     tuff_value *past_one = f_addc(b, f_at_most(b, x, rounds_to_one), -1);
-    tuff_value *rest = tuff_unary(b, TUFF_MATH_EXP, tuff_polynomial(b, past_one, erf_tail_terms));
+    tuff_value *rest = rough_exp(b, tuff_polynomial(b, past_one, erf_tail_terms));
     tuff_value *far = f_subc(b, 1, rest);
     return tuff_select(b, f_cmpc(b, TUFF_F_OLT, x, 1), near, far);
 }

@@ -32,10 +32,14 @@ static inline tuff_value *f_div(tuff_builder *b, tuff_value *x, tuff_value *y)
     return tuff_binary(b, TUFF_ARITH_DIVF, x, y);
 }
 
-/* x * y + z. A device may round it once or twice, so no formula relies on either. */
+/* x * y + z. Its flag lets a device round once or twice, so no formula relies on either. */
 static inline tuff_value *f_mad(tuff_builder *b, tuff_value *x, tuff_value *y, tuff_value *z)
 {
-    return tuff_apply(b, TUFF_MATH_FMA, x->type, TUFF_VALUES(x, y, z));
+    const tuff_attr *flags =
+        tuff_enum_attr(b->ctx, &tuff_fastmath_enum, b->fastmath | TUFF_FAST_AFN);
+    return tuff_compute(b, &(tuff_draft){TUFF_MATH_FMA, .operands = TUFF_VALUES(x, y, z),
+                                         .results = TUFF_TYPES(x->type),
+                                         .attrs = {{TUFF_KEY_FASTMATH, flags}}});
 }
 
 static inline tuff_value *f_addc(tuff_builder *b, tuff_value *x, double y)
@@ -88,6 +92,7 @@ static inline tuff_value *f_instruction(tuff_builder *b, tuff_opcode code, tuff_
                                          .attrs = {{TUFF_KEY_FASTMATH, flags}}});
 }
 
+/* Of a finite number. */
 static inline tuff_value *f_floor(tuff_builder *b, tuff_value *x)
 {
     return f_instruction(b, TUFF_MATH_FLOOR, x);
@@ -112,7 +117,7 @@ static inline tuff_value *f_selectc(tuff_builder *b, tuff_value *condition, doub
 
 static inline tuff_value *has_fraction(tuff_builder *b, tuff_value *x)
 {
-    return tuff_cmpf(b, TUFF_F_UNE, x, f_floor(b, x));
+    return tuff_cmpf(b, TUFF_F_UNE, x, tuff_unary(b, TUFF_MATH_FLOOR, x));
 }
 
 /* These two turn a NaN into the bound. */

@@ -11,39 +11,6 @@ static unsigned width_of(const tuff_builder *b, const tuff_op *op)
     return tuff_width_at(b, tuff_result(op)->type);
 }
 
-/* The last bit. NVIDIA's compiler (580) can take that of a 64-bit value for 1, whatever it is, if
- * it sees that only that bit is wanted. */
-
-static bool comes_from_64_bits(const tuff_builder *b, const tuff_value *x)
-{
-    bool is_cast = tuff_made_by(x, TUFF_ARITH_TRUNCI) || tuff_made_by(x, TUFF_ARITH_INDEX_CAST) ||
-                   tuff_made_by(x, TUFF_ARITH_INDEX_CASTUI);
-    return tuff_width_at(b, x->type) == 64 ||
-           (is_cast && tuff_width_at(b, tuff_operand(x->op, 0)->type) == 64);
-}
-
-static tuff_value *hidden_last_bit(tuff_builder *b, tuff_value *x)
-{
-    tuff_value *at_top = tuff_binary_int(b, TUFF_ARITH_SHLI, to_i32(b, x, false), 31);
-    return tuff_resize(b, tuff_binary_int(b, TUFF_ARITH_MINUI, at_top, 1), x->type, false);
-}
-
-/* For x & 1, and for a remainder of x by 2. */
-bool tuff_expand_parity(tuff_builder *b, tuff_op *op)
-{
-    bool is_mask = op->code == TUFF_ARITH_ANDI;
-    uint32_t at = is_mask && tuff_constant_of(tuff_operand(op, 0));
-    tuff_value *x = tuff_operand(op, at);
-    if (!tuff_is_constant_int(tuff_operand(op, 1 - at), is_mask ? 1 : 2) ||
-        !comes_from_64_bits(b, x))
-        return false;
-    tuff_value *bit = hidden_last_bit(b, x);
-    if (op->code != TUFF_ARITH_REMSI)
-        return tuff_replace(op, bit);
-    tuff_value *negated = tuff_binary(b, TUFF_ARITH_SUBI, tuff_const_int(b, x->type, 0), bit);
-    return tuff_replace(op, tuff_select(b, tuff_cmpi_int(b, TUFF_SLT, x, 0), negated, bit));
-}
-
 /* Division. */
 
 /* Whether it divides 64 bits by a constant that leaves a remainder of 32. */
@@ -54,8 +21,7 @@ static bool has_short_divisor(tuff_builder *b, const tuff_op *op)
            divisor != 0 && divisor <= INT32_MAX;
 }
 
-/* A short remainder is worked out in 32 bits. That is cheaper, and NVIDIA's compiler (580) now and
- * then gets the 64-bit difference wrong. */
+/* A short remainder is worked out in 32 bits, which is cheaper. */
 static tuff_value *remainder_after(tuff_builder *b, const tuff_op *op, tuff_value *quotient)
 {
     const tuff_type *type = quotient->type;
@@ -72,8 +38,6 @@ static tuff_value *remainder_after(tuff_builder *b, const tuff_op *op, tuff_valu
 /* Without maintenance8, OpSRem gives poison for a negative operand. */
 bool tuff_expand_remainder(tuff_builder *b, tuff_op *op)
 {
-    if (tuff_expand_parity(b, op))
-        return true;
     bool is_signed = op->code == TUFF_ARITH_REMSI;
     if ((!is_signed || b->target->maintenance8) && !has_short_divisor(b, op))
         return false;
@@ -174,24 +138,11 @@ static bool replace_by_count(tuff_builder *b, tuff_op *op, tuff_value *count)
     return tuff_replace(op, tuff_resize(b, count, tuff_result(op)->type, false));
 }
 
-/* NVIDIA's compiler (580) can count bits above those of a narrow value that was extended. Moving
- * the value to the top of its word leaves it none. */
-static bool count_at_top(tuff_builder *b, tuff_op *op)
-{
-    tuff_value *x = tuff_operand(op, 0);
-    const tuff_op *extension = tuff_made_by(x, TUFF_ARITH_EXTUI);
-    if (!extension)
-        return false;
-    unsigned spare_bits = 32 - tuff_operand(extension, 0)->type->width;
-    tuff_set_operand(op, 0, tuff_binary_int(b, TUFF_ARITH_SHLI, x, spare_bits));
-    return true;
-}
-
 bool tuff_expand_ctpop(tuff_builder *b, tuff_op *op)
 {
     tuff_value *x = tuff_operand(op, 0);
     if (width_of(b, op) == 32)
-        return count_at_top(b, op);
+        return false;
     tuff_value *low = tuff_unary(b, TUFF_MATH_CTPOP, to_i32(b, x, false));
     tuff_value *high = tuff_unary(b, TUFF_MATH_CTPOP, high_word(b, x));
     return replace_by_count(b, op, tuff_binary(b, TUFF_ARITH_ADDI, low, high));
@@ -225,19 +176,6 @@ bool tuff_expand_cttz(tuff_builder *b, tuff_op *op)
     tuff_value *below = tuff_binary_int(b, TUFF_ARITH_ADDI, x, -1);
     tuff_value *zeros = tuff_binary(b, TUFF_ARITH_ANDI, below, tuff_not(b, x));
     return replace_by_count(b, op, tuff_unary(b, TUFF_MATH_CTPOP, zeros));
-}
-
-/* A narrow magnitude is the nearer distance to 0 or 2^width. Given SAbs, NVIDIA's compiler (580)
- * can forget that the least value wraps around to itself. */
-bool tuff_expand_absi(tuff_builder *b, tuff_op *op)
-{
-    unsigned width = width_of(b, op);
-    if (width >= 32)
-        return false;
-    tuff_value *x = to_i32(b, tuff_operand(op, 0), false);
-    tuff_value *negated = tuff_binary(b, TUFF_ARITH_SUBI, tuff_const_i32(b, 1 << width), x);
-    tuff_value *magnitude = tuff_binary(b, TUFF_ARITH_MINUI, x, negated);
-    return tuff_replace(op, tuff_resize(b, magnitude, tuff_result(op)->type, false));
 }
 
 /* Integer powers, by repeated squaring in the order that upstream has. */

@@ -6,6 +6,8 @@
  * 32-bit ones, and functions to the arithmetic that they are made of. */
 #include "passes/arith/legalize.h"
 
+#include "passes/workarounds/workarounds.h"
+
 /* When an op on fewer than 32 bits is computed in 32 instead. */
 typedef enum promotion {
     IF_EMULATED, /* for i1, unless it has an instruction for that */
@@ -30,13 +32,12 @@ typedef struct rule {
     uint8_t promotion, symmetry, instruction;
 } rule;
 
-static tuff_expansion expand_tan, expand_log10;
+static tuff_expansion expand_tan, expand_log10, guard_f32;
 
 /* An op that has no row here is legal on every type that the target has. */
 /* clang-format off */
 #define FORMULA(function, ...) {.promotion = ALWAYS, .formula = function, .symmetry = __VA_ARGS__}
 static const rule rules[TUFF_OPCODE_COUNT] = {
-    [TUFF_ARITH_ANDI]           = {tuff_expand_parity},
     [TUFF_ARITH_REMUI]          = {tuff_expand_remainder},
     [TUFF_ARITH_REMSI]          = {tuff_expand_remainder},
     [TUFF_ARITH_CEILDIVSI]      = {tuff_expand_rounded_division},
@@ -45,7 +46,6 @@ static const rule rules[TUFF_OPCODE_COUNT] = {
     [TUFF_ARITH_ADDUI_EXTENDED] = {tuff_expand_addui_extended, .promotion = NEVER},
     [TUFF_ARITH_MULSI_EXTENDED] = {tuff_expand_mul_extended, .promotion = NEVER},
     [TUFF_ARITH_MULUI_EXTENDED] = {tuff_expand_mul_extended, .promotion = NEVER},
-    [TUFF_MATH_ABSI]            = {tuff_expand_absi, .promotion = NEVER},
     [TUFF_MATH_CTPOP]           = {tuff_expand_ctpop, .promotion = ALWAYS},
     [TUFF_MATH_CTLZ]            = {tuff_expand_ctlz, .promotion = NEVER},
     [TUFF_MATH_CTTZ]            = {tuff_expand_cttz, .promotion = NEVER},
@@ -61,8 +61,8 @@ static const rule rules[TUFF_OPCODE_COUNT] = {
     [TUFF_ARITH_TRUNCF]         = {tuff_expand_truncf, .promotion = NEVER},
     [TUFF_ARITH_SITOFP]         = {tuff_expand_int_to_float, .promotion = NEVER},
     [TUFF_ARITH_UITOFP]         = {tuff_expand_int_to_float, .promotion = NEVER},
-    [TUFF_ARITH_FPTOSI]         = {tuff_expand_float_to_int, .promotion = ALWAYS},
-    [TUFF_ARITH_FPTOUI]         = {tuff_expand_float_to_int, .promotion = ALWAYS},
+    [TUFF_ARITH_FPTOSI]         = {.promotion = ALWAYS},
+    [TUFF_ARITH_FPTOUI]         = {.promotion = ALWAYS},
 
     [TUFF_ARITH_DIVF]           = {.promotion = ALWAYS},
     [TUFF_ARITH_REMF]           = {tuff_expand_remf, .promotion = ALWAYS},
@@ -83,15 +83,16 @@ static const rule rules[TUFF_OPCODE_COUNT] = {
     [TUFF_MATH_ISFINITE]        = {tuff_expand_classification, .promotion = NEVER},
     [TUFF_MATH_ISNORMAL]        = {tuff_expand_classification, .promotion = NEVER},
     [TUFF_MATH_FMA]             = {.promotion = UNLESS_CONTRACT},
-    [TUFF_MATH_SQRT]            = {.promotion = ALWAYS},
+    [TUFF_MATH_ABSF]            = {tuff_expand_absf},
+    [TUFF_MATH_SQRT]            = {tuff_guard_instruction, .promotion = ALWAYS},
     [TUFF_MATH_POWF]            = {tuff_expand_powf, .promotion = ALWAYS},
     [TUFF_MATH_ATAN2]           = {tuff_expand_atan2, .promotion = ALWAYS},
     [TUFF_MATH_SINCOS]          = {tuff_expand_sincos, .promotion = ALWAYS},
 
-    [TUFF_MATH_RSQRT]           = FORMULA(tuff_rsqrt, PLAIN, FOR_F32),
+    [TUFF_MATH_RSQRT]           = FORMULA(tuff_rsqrt, PLAIN, FOR_F32, .expand = guard_f32),
     [TUFF_MATH_CBRT]            = FORMULA(tuff_cbrt, ODD),
-    [TUFF_MATH_EXP]             = FORMULA(tuff_exp, PLAIN, FOR_F32),
-    [TUFF_MATH_EXP2]            = FORMULA(tuff_exp2, PLAIN, FOR_F32),
+    [TUFF_MATH_EXP]             = FORMULA(tuff_exp, PLAIN, FOR_F32, .expand = tuff_correct_exp),
+    [TUFF_MATH_EXP2]            = FORMULA(tuff_exp2, PLAIN, FOR_F32, .expand = guard_f32),
     [TUFF_MATH_EXPM1]           = FORMULA(tuff_expm1, KEEPS_ZERO),
     [TUFF_MATH_LOG]             = FORMULA(tuff_log, PLAIN, IF_APPROXIMATE),
     [TUFF_MATH_LOG2]            = FORMULA(tuff_log2, PLAIN, IF_APPROXIMATE),
@@ -131,6 +132,11 @@ static bool expand_tan(tuff_builder *b, tuff_op *op)
     tuff_value *sine = f_instruction(b, TUFF_MATH_SIN, tuff_operand(op, 0));
     tuff_value *cosine = f_instruction(b, TUFF_MATH_COS, tuff_operand(op, 0));
     return tuff_replace(op, f_div(b, sine, cosine));
+}
+
+static bool guard_f32(tuff_builder *b, tuff_op *op)
+{
+    return !is_double(tuff_result(op)) && tuff_guard_instruction(b, op);
 }
 
 static bool apply_formula(tuff_builder *b, tuff_op *op, const rule *how)
@@ -195,7 +201,8 @@ static bool is_basic(const tuff_type *type)
 /* Most ops are. */
 static bool is_plainly_legal(const tuff_op *op)
 {
-    if (rules[op->code].expand || rules[op->code].formula || op->region_count != 0)
+    if (rules[op->code].expand || rules[op->code].formula ||
+        tuff_arithmetic_workarounds[op->code].rewrite || op->region_count != 0)
         return false;
     for (uint32_t i = 0; i < op->operand_count; i++)
         if (!is_basic(tuff_operand(op, i)->type))
@@ -236,9 +243,9 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
         return false;
 
     const rule *how = &rules[op->code];
-    if (promote(b, op, how->promotion))
-        return true;
     b->fastmath = 0;
+    if (tuff_work_around(b, op) || promote(b, op, how->promotion))
+        return true;
     return (how->expand && how->expand(b, op)) || (how->formula && apply_formula(b, op, how));
 }
 

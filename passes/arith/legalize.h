@@ -22,17 +22,25 @@ tuff_expansion tuff_widen_carried_values;
 
 tuff_expansion tuff_expand_remainder, tuff_expand_rounded_division, tuff_expand_addui_extended;
 tuff_expansion tuff_expand_mul_extended, tuff_expand_ctpop, tuff_expand_ctlz, tuff_expand_cttz;
-tuff_expansion tuff_expand_ipowi, tuff_expand_fpowi, tuff_expand_parity, tuff_expand_absi;
+tuff_expansion tuff_expand_ipowi, tuff_expand_fpowi;
 
 /* conversions.c */
 
-tuff_expansion tuff_expand_extf, tuff_expand_truncf, tuff_expand_int_to_float,
-    tuff_expand_float_to_int;
+tuff_expansion tuff_expand_extf, tuff_expand_truncf, tuff_expand_int_to_float;
+/* Whether an arith.truncf is right as one instruction. */
+bool tuff_truncates_natively(const tuff_builder *b, const tuff_op *op);
 
 /* exact.c */
 
 tuff_expansion tuff_expand_cmpf, tuff_expand_classification, tuff_expand_extremum;
 tuff_expansion tuff_expand_clampf, tuff_expand_copysign, tuff_expand_rounding, tuff_expand_remf;
+tuff_expansion tuff_round_from_floor;
+
+/* specials.c */
+
+/* Whether the op's GLSL.std.450 instruction may be given infinities and NaNs, or need not be. */
+bool tuff_trusts_instruction(const tuff_builder *b, const tuff_op *op);
+tuff_expansion tuff_guard_instruction, tuff_expand_absf;
 
 /* A function of one f32 or f64. It need not give a NaN for a NaN. One that its row calls odd is
  * given the magnitude. */
@@ -41,6 +49,7 @@ typedef tuff_value *tuff_formula(tuff_builder *b, tuff_value *x);
 /* exponential.c */
 
 tuff_formula tuff_exp, tuff_exp2, tuff_expm1, tuff_sinh, tuff_cosh, tuff_tanh, tuff_erf, tuff_erfc;
+tuff_expansion tuff_correct_exp;
 tuff_value *tuff_exp_of_pair(tuff_builder *b, tuff_pair x);
 
 /* logarithm.c */

@@ -5,7 +5,7 @@
  * looks through those that made it to the word that they started from, and they die unused.
  *
  * Integer arithmetic is widened even where the target has the type. Scalar units are 32 bits wide
- * anyway, and NVIDIA's compiler (580) now and then keeps stray high bits in a 16-bit result. */
+ * anyway, so one way serves all targets. */
 #include "ir/dialect/scf.h"
 #include "ir/dialect/vector.h"
 #include "passes/arith/legalize.h"
@@ -45,6 +45,7 @@ static bool reads_signed(const tuff_op *op)
     case TUFF_ARITH_MINSI:
     case TUFF_ARITH_MAXSI:
     case TUFF_ARITH_INDEX_CAST:
+    case TUFF_MATH_ABSI:
     case TUFF_MATH_IPOWI:
         return true;
     default:
@@ -102,6 +103,10 @@ bool tuff_promote(tuff_builder *b, tuff_op *op, bool any_narrow_type)
                                                .results = {types, op->result_count}});
     if (predicate)
         tuff_set(twin, TUFF_KEY_PREDICATE, predicate);
+    /* A product of f16s is exact, so it need not be fused. */
+    if (op->code == TUFF_MATH_FMA && tuff_lane_scalar(narrow) == TUFF_F16)
+        tuff_set(twin, TUFF_KEY_FASTMATH,
+                 tuff_enum_attr(b->ctx, &tuff_fastmath_enum, TUFF_FAST_AFN));
     tuff_value *results[TUFF_MAX_FOLDED];
     for (uint32_t i = 0; i < op->result_count; i++)
         results[i] = convert(b, twin->results[i], narrow, false);

@@ -12,13 +12,13 @@ enum { TUFF_MAX_WORDS = 2, TUFF_BALLOT_WORDS = 4 };
 typedef struct tuff_collective {
     tuff_builder *b;
     tuff_op *kernel, *op;
-    uint32_t least, most;                  /* lanes in a subgroup */
-    uint32_t most_threads, most_subgroups; /* in a workgroup */
-    bool has_subgroup_ids;                 /* that can be trusted to differ */
-    bool is_packed;                        /* only its last subgroup can be short */
-    bool is_full;                          /* none is */
-    bool converged;                        /* every lane that exists takes part in the op */
+    uint32_t least, most;  /* lanes in a subgroup */
+    uint32_t most_threads; /* in a workgroup */
+    uint32_t widest_span;  /* of the ops so far, in lanes */
+    bool is_full;          /* every subgroup is sure to be */
+    bool converged;        /* every lane that exists takes part in the op */
     bool uses_subgroups;
+    tuff_value *present[TUFF_BALLOT_WORDS];   /* from tuff_present_lanes */
     tuff_value *shared_slots[TUFF_MAX_WORDS]; /* workgroup memory, for values of one word or two */
 } tuff_collective;
 
@@ -84,6 +84,8 @@ static inline uint32_t tuff_ballot_words(const tuff_collective *c)
 
 /* workgroup.c */
 
+/* The ballot of the lanes that the subgroup has, for a target that has no ballots. */
+tuff_value *const *tuff_present_lanes(tuff_collective *c);
 tuff_value *tuff_reduce_workgroup(tuff_collective *c, const tuff_reduction *how, tuff_value *x);
 
 #endif

@@ -173,17 +173,28 @@ static tuff_value *broadcast_natively(tuff_collective *c, tuff_value *x, tuff_va
     return tuff_unpack(b, packed, x->type);
 }
 
+static tuff_value *choose_among_broadcasts(tuff_collective *c, tuff_value *x, tuff_value *lane)
+{
+    tuff_value *chosen = x;
+    for (uint32_t i = 0; i < c->most; i++) {
+        tuff_value *offered = broadcast_natively(c, x, tuff_const_i32(c->b, i));
+        chosen = tuff_select(c->b, tuff_cmpi_int(c->b, TUFF_EQ, lane, i), offered, chosen);
+    }
+    return chosen;
+}
+
+/* The instruction takes a variable lane only with subgroupBroadcastDynamicId, and is then no
+ * faster than a shuffle. */
 tuff_value *tuff_broadcast_lane(tuff_collective *c, tuff_value *x, tuff_value *lane)
 {
-    const tuff_target *target = c->b->target;
-    bool takes_lane =
-        !lane || tuff_constant_of(lane) || target->spirv_version >= TUFF_VERSION(1, 5);
-    if (target->subgroupBallot && takes_lane)
+    bool has_ballot = c->b->target->subgroupBallot;
+    if (has_ballot && (!lane || tuff_constant_of(lane)))
         return broadcast_natively(c, x, lane);
-    tuff_require(c->b, c->op, tuff_can_shuffle(c),
-                 takes_lane ? "subgroupBallot or subgroupShuffle" : "subgroupShuffle",
+    if (has_ballot && !tuff_can_shuffle(c))
+        return choose_among_broadcasts(c, x, lane);
+    tuff_require(c->b, c->op, tuff_can_shuffle(c), "subgroupBallot or subgroupShuffle",
                  "a broadcast");
-    if (!lane && c->converged)
+    if (!lane && c->converged && c->is_full)
         lane = tuff_const_i32(c->b, 0);
     if (!lane)
         lane = tuff_reduce_subgroup(c, &(tuff_reduction){TUFF_ARITH_MINUI},

@@ -4,6 +4,7 @@
  * and gpu.subgroup_broadcast, on scalars of the types that need no further feature, and only those
  * that the target's subgroup bits allow. The ops are listed first, so none is lowered twice. */
 #include "ir/dialect/vector.h"
+#include "ir/kernel/interface.h"
 #include "ir/kernel/spirv_attributes.h"
 #include "passes/analysis/uniformity.h"
 #include "passes/collective/collective.h"
@@ -26,6 +27,7 @@ static void require_lanes(tuff_collective *c, uint64_t lanes)
         tuff_unsupported(c->b->module, c->op, "spans %llu lanes, but the target's %s is %u",
                          (unsigned long long)lanes,
                          c->least == c->most ? "subgroupSize" : "maxSubgroupSize", c->most);
+    c->widest_span = (uint32_t)tuff_max(c->widest_span, (int64_t)lanes);
 }
 
 /* gpu.shuffle and gpu.rotate. */
@@ -121,6 +123,17 @@ static tuff_value *lower_group_reduce(tuff_collective *c, tuff_value *x)
     return tuff_reduce_subgroup(c, &how, x);
 }
 
+/* The op that a region applies to its two arguments, if that is all, and their order no matter. */
+static tuff_opcode sole_combiner(const tuff_block *region)
+{
+    const tuff_op *op = tuff_operand(region->last, 0)->op;
+    bool is_sole = op && op == region->first && op->next == region->last &&
+                   tuff_is_combiner(op->code) && tuff_operand(op, 0)->block == region &&
+                   tuff_operand(op, 1)->block == region &&
+                   tuff_operand(op, 0) != tuff_operand(op, 1);
+    return is_sole ? op->code : TUFF_FOREIGN;
+}
+
 static tuff_value *lower_all_reduce(tuff_collective *c, tuff_value *x)
 {
     tuff_reduction how = {.region = tuff_body(c->op, 0)};
@@ -128,6 +141,8 @@ static tuff_value *lower_all_reduce(tuff_collective *c, tuff_value *x)
         how.combiner = tuff_reduction_combiner(c->b->module, c->op, TUFF_KEY_OP, x->type);
     else if (how.region->next)
         tuff_unsupported(c->b->module, c->op, "has branches; run --structure-control-flow first");
+    else if (sole_combiner(how.region) != TUFF_FOREIGN)
+        how = (tuff_reduction){sole_combiner(how.region)};
     c->converged = true;
     return tuff_reduce_workgroup(c, &how, x);
 }
@@ -214,6 +229,11 @@ static void lower(tuff_collective *c, const tuff_uniformities *uniformities)
         if (c->least == c->most)
             replace_by_number(c, tuff_subgroup_query(c, op->code));
         break;
+    case TUFF_GPU_LANE_ID:
+    case TUFF_GPU_SUBGROUP_ID:
+    case TUFF_GPU_NUM_SUBGROUPS:
+        c->uses_subgroups = true;
+        break;
     case TUFF_SPIRV_GROUP_ALL_EQUAL:
         tuff_replace(op, tuff_all_equal(c, tuff_to_lanes(c->b, tuff_operand(op, 0))));
         break;
@@ -230,19 +250,29 @@ static void lower(tuff_collective *c, const tuff_uniformities *uniformities)
     }
 }
 
-/* Code that was made for one size of subgroup must run at that size. */
-static void pin_subgroup_size(tuff_collective *c, tuff_entry_point_abi abi)
+/* What the code takes for granted of its subgroups, for the runtime to hold the device to. */
+static void record_needs(tuff_collective *c, tuff_entry_point_abi abi)
 {
+    tuff_module *module = c->b->module;
     abi.subgroup_size = c->most;
-    tuff_set_named(c->b->module, c->kernel, TUFF_ENTRY_POINT_ABI,
-                   tuff_entry_point_abi_attr(c->b->ctx, &abi));
+    if (c->least == c->most)
+        tuff_set_named(module, c->kernel, TUFF_ENTRY_POINT_ABI,
+                       tuff_entry_point_abi_attr(module->ctx, &abi));
+    if (c->widest_span > c->least)
+        tuff_set_named(module, c->kernel, TUFF_LEAST_SUBGROUP_ATTR,
+                       tuff_int_attr(module->ctx, TUFF_I32, c->widest_span));
+    if (c->is_full)
+        tuff_set_named(module, c->kernel, TUFF_FULL_SUBGROUPS_ATTR, tuff_unit_attr(module->ctx));
 }
 
-/* A device may start a new subgroup with each row of a workgroup. Older lavapipes do, and then give
- * one id to several subgroups if a row does not fill its last. */
+static bool asks_of_subgroups(tuff_opcode code)
+{
+    return code == TUFF_GPU_SUBGROUP_SIZE || code == TUFF_GPU_LANE_ID ||
+           code == TUFF_GPU_SUBGROUP_ID || code == TUFF_GPU_NUM_SUBGROUPS;
+}
+
 static void measure_workgroup(tuff_collective *c)
 {
-    enum { WIDEST_LAVAPIPE = 16 };
     tuff_builder *b = c->b;
     int64_t limit = b->target->maxComputeWorkGroupInvocations, sizes[TUFF_AXIS_COUNT];
     bool is_known[TUFF_AXIS_COUNT];
@@ -253,11 +283,7 @@ static void measure_workgroup(tuff_collective *c)
     }
     int64_t rows = tuff_min(sizes[1] * sizes[2], limit);
     c->most_threads = (uint32_t)tuff_min(sizes[0] * rows, limit);
-    c->most_subgroups = (uint32_t)tuff_min((sizes[0] + c->least - 1) / c->least * rows, limit);
-
-    c->is_full = is_known[0] && sizes[0] % c->most == 0;
-    c->is_packed = c->is_full || rows == 1;
-    c->has_subgroup_ids = c->is_packed || (is_known[0] && sizes[0] % WIDEST_LAVAPIPE == 0);
+    c->is_full = is_known[0] && tuff_target_fills_subgroups(b->target, c->most, sizes[0]);
 }
 
 static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
@@ -266,7 +292,7 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
     tuff_op_list ops = {0};
     TUFF_EACH_NESTED_OP (op, kernel) {
         bool is_convergent = tuff_is(op, TUFF_CONVERGENT);
-        if (!is_convergent && op->code != TUFF_GPU_SUBGROUP_SIZE)
+        if (!is_convergent && !asks_of_subgroups(op->code))
             continue;
         if (!tuff_enclosing(op, TUFF_GPU_ALL_REDUCE))
             TUFF_PUSH(b->scratch, &ops, op);
@@ -293,8 +319,8 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
         c.op = ops.items[i];
         lower(&c, b->target->subgroupBallot ? NULL : &uniformities);
     }
-    if (c.uses_subgroups && c.least == c.most)
-        pin_subgroup_size(&c, abi);
+    if (c.uses_subgroups)
+        record_needs(&c, abi);
     tuff_erase_dead_ops(kernel);
 }
 

@@ -115,22 +115,9 @@ static tuff_value *butterfly(tuff_collective *c, const tuff_reduction *how, tuff
 typedef struct peers {
     uint32_t stride;
     tuff_value *lane, *start;             /* this lane, and the first of its cluster */
-    tuff_value *count;                    /* the active lanes, if they are the lowest; or else: */
+    tuff_value *count;                    /* the lanes, if all are active; or else: */
     tuff_value *words[TUFF_BALLOT_WORDS]; /* a bit for each active lane on the stride */
 } peers;
-
-/* In a packed workgroup. */
-static tuff_value *lanes_present(tuff_collective *c)
-{
-    tuff_builder *b = c->b;
-    tuff_value *size = tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_SIZE);
-    if (c->is_full)
-        return size;
-    tuff_value *before =
-        tuff_binary(b, TUFF_ARITH_MULI, tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_ID), size);
-    tuff_value *threads = tuff_resize(b, tuff_workgroup_threads(b), size->type, false);
-    return tuff_binary(b, TUFF_ARITH_MINSI, tuff_binary(b, TUFF_ARITH_SUBI, threads, before), size);
-}
 
 /* In one word of a ballot, the bits of the lanes that are a multiple of the stride away. */
 static tuff_value *stride_mask(tuff_builder *b, const peers *among, uint32_t word)
@@ -153,15 +140,17 @@ static peers find_peers(tuff_collective *c, uint32_t stride, uint32_t span)
     peers among = {stride, tuff_subgroup_query(c, TUFF_GPU_LANE_ID)};
     among.start =
         tuff_binary_int(b, TUFF_ARITH_ANDI, among.lane, span == c->most ? 0 : -(int64_t)span);
-    if (c->converged && (c->is_full || (c->is_packed && !b->target->subgroupBallot))) {
-        among.count = lanes_present(c);
+    if (c->converged && c->is_full) {
+        among.count = tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_SIZE);
         return among;
     }
-    tuff_require(b, c->op, b->target->subgroupBallot, "subgroupBallot", "the set of active lanes");
-    tuff_values active = tuff_ballot(c, tuff_const_bool(b, true));
+    tuff_require(b, c->op, b->target->subgroupBallot || c->converged, "subgroupBallot",
+                 "the set of active lanes");
+    tuff_value *const *active = b->target->subgroupBallot
+                                    ? tuff_ballot(c, tuff_const_bool(b, true)).items
+                                    : tuff_present_lanes(c);
     for (uint32_t i = 0; i < tuff_ballot_words(c); i++)
-        among.words[i] =
-            tuff_binary(b, TUFF_ARITH_ANDI, active.items[i], stride_mask(b, &among, i));
+        among.words[i] = tuff_binary(b, TUFF_ARITH_ANDI, active[i], stride_mask(b, &among, i));
     return among;
 }
 
@@ -230,7 +219,7 @@ static tuff_value *reduce_by_shuffles(tuff_collective *c, const tuff_reduction *
 bool tuff_can_reduce_subgroup(const tuff_collective *c, const tuff_reduction *how,
                               const tuff_type *type)
 {
-    bool knows_peers = c->b->target->subgroupBallot || (c->converged && c->is_packed);
+    bool knows_peers = c->b->target->subgroupBallot || c->converged;
     return !obstacle(c, how, type) || (tuff_can_shuffle(c) && knows_peers);
 }
 

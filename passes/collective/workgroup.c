@@ -77,25 +77,68 @@ static tuff_value *accumulate(tuff_builder *b, const tuff_reduction *how, const 
     return tuff_end(b, loop, TUFF_VALUES(next)).items[0];
 }
 
-/* Older lavapipes leave a short subgroup out of NumSubgroups. */
-static tuff_value *count_subgroups(tuff_collective *c)
+static tuff_value *thread_number(tuff_builder *b)
 {
-    if (!c->is_packed)
-        return tuff_subgroup_query(c, TUFF_GPU_NUM_SUBGROUPS);
-    tuff_value *size = tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_SIZE);
-    tuff_value *threads = tuff_resize(c->b, tuff_workgroup_threads(c->b), size->type, false);
-    return tuff_binary(c->b, TUFF_ARITH_CEILDIVUI, threads, size);
+    return tuff_resize(b, tuff_linear_thread_id(b), tuff_scalar_type(b->ctx, TUFF_I32), false);
 }
 
-/* Each subgroup leaves its total, and each then combines them all, so one barrier does. */
+static tuff_value *thread_count(tuff_builder *b)
+{
+    return tuff_resize(b, tuff_workgroup_threads(b), tuff_scalar_type(b->ctx, TUFF_I32), false);
+}
+
+/* Leaves each thread's value in its slot, for all to read. */
+static slots share_all(tuff_collective *c, tuff_value *x)
+{
+    slots array = take_slots(c, x->type, c->most_threads);
+    store(c->b, &array, thread_number(c->b), x);
+    tuff_barrier(c->b);
+    return array;
+}
+
+/* At the kernel's start, each thread posts its subgroup and its lane, and reads those of all. */
+tuff_value *const *tuff_present_lanes(tuff_collective *c)
+{
+    enum { LANES = 32 * TUFF_BALLOT_WORDS };
+    if (c->present[0])
+        return c->present;
+    tuff_builder *b = c->b;
+    tuff_cursor resume = b->cursor;
+    tuff_at_start(b, tuff_body(c->kernel, 0));
+    tuff_value *first =
+        tuff_binary_int(b, TUFF_ARITH_MULI, tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_ID), LANES);
+    tuff_value *lane = tuff_subgroup_query(c, TUFF_GPU_LANE_ID);
+    slots array = share_all(c, tuff_binary(b, TUFF_ARITH_ADDI, first, lane));
+    tuff_value *zero = tuff_const_i32(b, 0), *one = tuff_const_i32(b, 1);
+    tuff_value *words[TUFF_BALLOT_WORDS] = {zero, zero, zero, zero};
+    tuff_values ballot = {words, tuff_ballot_words(c)};
+    tuff_op *loop = tuff_for_begin(b, zero, thread_count(b), one, ballot);
+    tuff_values state = tuff_arguments(b->cursor.block);
+    tuff_value *other = tuff_binary(b, TUFF_ARITH_SUBI, load(b, &array, state.items[0]), first);
+    tuff_value *word = tuff_binary_int(b, TUFF_ARITH_SHRUI, other, 5);
+    tuff_value *bit =
+        tuff_binary(b, TUFF_ARITH_SHLI, one, tuff_binary_int(b, TUFF_ARITH_ANDI, other, 31));
+    for (uint32_t i = 0; i < ballot.count; i++) {
+        tuff_value *added = tuff_select(b, tuff_cmpi_int(b, TUFF_EQ, word, i), bit, zero);
+        words[i] = tuff_binary(b, TUFF_ARITH_ORI, state.items[1 + i], added);
+    }
+    memcpy(c->present, tuff_end(b, loop, ballot).items, ballot.count * sizeof *c->present);
+    finish(b, &array, NULL);
+    b->cursor = resume;
+    return c->present;
+}
+
+/* Each full subgroup leaves its total, and each then combines them all, so one barrier does. */
 static tuff_value *by_subgroups(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
 {
     enum { MOST_SERIAL_SLOTS = 4 };
     tuff_builder *b = c->b;
     tuff_value *partial = tuff_reduce_subgroup(c, how, x);
-    uint32_t count = c->most_subgroups;
-    if (count == 1)
+    uint32_t count = c->most_threads / c->least;
+    if (count == 1) {
+        tuff_barrier(b); /* the op orders memory, whatever the sizes are */
         return partial;
+    }
     slots array = take_slots(c, x->type, count);
     tuff_value *subgroup = tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_ID);
     tuff_value *leads = tuff_group_op(c, TUFF_SPIRV_GROUP_ELECT, tuff_scalar_type(b->ctx, TUFF_I1),
@@ -105,8 +148,9 @@ static tuff_value *by_subgroups(tuff_collective *c, const tuff_reduction *how, t
     tuff_end(b, branch, TUFF_NO_VALUES);
     tuff_barrier(b);
 
-    tuff_value *end = count_subgroups(c);
-    if (how->region || count <= MOST_SERIAL_SLOTS || !c->is_full) {
+    tuff_value *size = tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_SIZE);
+    tuff_value *end = tuff_binary(b, TUFF_ARITH_DIVUI, thread_count(b), size);
+    if (count <= MOST_SERIAL_SLOTS) {
         tuff_value *one = tuff_const_i32(b, 1), *first = load(b, &array, tuff_const_i32(b, 0));
         return finish(b, &array, accumulate(b, how, &array, first, one, end, one));
     }
@@ -117,9 +161,22 @@ static tuff_value *by_subgroups(tuff_collective *c, const tuff_reduction *how, t
         tuff_value *slot = tuff_select(b, has_slot, lane, tuff_const_i32(b, 0));
         share = tuff_select(b, has_slot, load(b, &array, slot), share);
     } else {
-        share = accumulate(b, how, &array, share, lane, end,
-                           tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_SIZE));
+        share = accumulate(b, how, &array, share, lane, end, size);
     }
+    return finish(b, &array, tuff_reduce_subgroup(c, how, share));
+}
+
+/* Subgroups of any sizes. Each deals all the threads' slots out to the lanes that it has. */
+static tuff_value *by_lanes(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
+{
+    tuff_builder *b = c->b;
+    slots array = share_all(c, x);
+    tuff_value *one = tuff_const_i32(b, 1);
+    const tuff_reduction before = {TUFF_ARITH_ADDI, .operation = SpvGroupOperationExclusiveScan};
+    tuff_value *rank = tuff_reduce_subgroup(c, &before, one);
+    tuff_value *lanes = tuff_reduce_subgroup(c, &(tuff_reduction){TUFF_ARITH_ADDI}, one);
+    tuff_value *neutral = tuff_neutral(b, how->combiner, x->type);
+    tuff_value *share = accumulate(b, how, &array, neutral, rank, thread_count(b), lanes);
     return finish(b, &array, tuff_reduce_subgroup(c, how, share));
 }
 
@@ -127,14 +184,9 @@ static tuff_value *by_subgroups(tuff_collective *c, const tuff_reduction *how, t
 static tuff_value *by_tree(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
 {
     tuff_builder *b = c->b;
-    const tuff_type *i32 = tuff_scalar_type(b->ctx, TUFF_I32);
-    uint32_t count = c->most_threads;
-    slots array = take_slots(c, x->type, count);
-    tuff_value *thread = tuff_resize(b, tuff_linear_thread_id(b), i32, false);
-    tuff_value *threads = tuff_resize(b, tuff_workgroup_threads(b), i32, false);
-    store(b, &array, thread, x);
-    tuff_barrier(b);
-    for (uint32_t run = 1; run < count; run *= 2) {
+    slots array = share_all(c, x);
+    tuff_value *thread = thread_number(b), *threads = thread_count(b);
+    for (uint32_t run = 1; run < c->most_threads; run *= 2) {
         tuff_value *own = tuff_binary_int(b, TUFF_ARITH_MULI, thread, 2 * run);
         tuff_value *next = tuff_binary_int(b, TUFF_ARITH_ADDI, own, run);
         tuff_op *branch = tuff_if_begin(b, tuff_cmpi(b, TUFF_ULT, next, threads), TUFF_NO_TYPES);
@@ -146,11 +198,14 @@ static tuff_value *by_tree(tuff_collective *c, const tuff_reduction *how, tuff_v
     return finish(b, &array, load(b, &array, tuff_const_i32(b, 0)));
 }
 
+/* Only the tree keeps the order of the threads, which Vulkan does not tie to that of the lanes. */
 tuff_value *tuff_reduce_workgroup(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
 {
     if (c->most_threads == 1)
         return x;
-    if (c->has_subgroup_ids && tuff_can_reduce_subgroup(c, how, x->type))
+    if (how->region || !tuff_can_reduce_subgroup(c, how, x->type))
+        return by_tree(c, how, x);
+    if (c->is_full)
         return by_subgroups(c, how, x);
-    return by_tree(c, how, x);
+    return c->b->target->subgroupArithmetic ? by_lanes(c, how, x) : by_tree(c, how, x);
 }

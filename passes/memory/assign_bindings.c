@@ -91,7 +91,7 @@ static void add_arguments(tuff_binder *binder)
         add_local(binder, all.items[i]);
 }
 
-static void add_access(tuff_binder *binder, tuff_op *op)
+static void add_access(tuff_binder *binder, tuff_op *op, uint32_t time)
 {
     tuff_value *memref = tuff_operand(op, tuff_memref_operand(op));
     tuff_memory_access access = {op, tuff_memory_of(binder, memref),
@@ -104,11 +104,7 @@ static void add_access(tuff_binder *binder, tuff_op *op)
             access.buffer = view->op;
     }
     binder->has_matrices |= access.type->kind == TUFF_TYPE_MMA_MATRIX;
-    access.memory->has_atomics |= tuff_is_atomic(op);
-    binder->observes_atomics |=
-        tuff_is_atomic(op) && tuff_has_used_result(op) && tuff_is_buffer(access.memory);
-    access.memory->has_loads |= !tuff_is(op, TUFF_WRITES);
-    access.memory->has_stores |= !tuff_is(op, TUFF_READS);
+    tuff_note_usage(binder, access.memory, op, tuff_is(op, TUFF_WRITES), (tuff_period){time, time});
     TUFF_PUSH(binder->b->scratch, &binder->accesses, access);
 }
 
@@ -146,7 +142,7 @@ static void note_global(tuff_binder *binder, const tuff_op *op)
     }
 }
 
-static void survey(tuff_binder *binder, tuff_op *op)
+static void survey(tuff_binder *binder, tuff_op *op, tuff_op *loop, uint32_t time)
 {
     tuff_arena *arena = binder->b->scratch;
     bool gives_memref = op->result_count > 0 && tuff_is_memref(tuff_result(op)->type);
@@ -168,7 +164,8 @@ static void survey(tuff_binder *binder, tuff_op *op)
     case TUFF_GPU_BARRIER:
     case TUFF_SPIRV_CONTROL_BARRIER:
     case TUFF_SPIRV_MEMORY_BARRIER:
-        binder->has_barrier = true;
+        loop = loop && tuff_parent(loop) == binder->kernel ? loop : NULL;
+        TUFF_PUSH(arena, &binder->barriers, ((tuff_timed_barrier){op, loop, time}));
         break;
     case TUFF_SPIRV_MLIR_ADDRESSOF:
         note_global(binder, op);
@@ -177,7 +174,21 @@ static void survey(tuff_binder *binder, tuff_op *op)
         if (gives_memref && !takes_memref)
             add_local(binder, tuff_result(op));
         else if (takes_memref && !gives_memref)
-            add_access(binder, op);
+            add_access(binder, op, time);
+    }
+}
+
+static void survey_all(tuff_binder *binder)
+{
+    tuff_op *loop = NULL, *after_loop = NULL; /* the outermost one */
+    uint32_t time = 0;
+    TUFF_EACH_NESTED_OP (op, binder->kernel) {
+        if (!loop || op == after_loop) {
+            time++;
+            loop = tuff_is(op, TUFF_LOOP) ? op : NULL;
+            after_loop = loop ? tuff_walk_past(loop, binder->kernel) : NULL;
+        }
+        survey(binder, op, loop, time);
     }
 }
 
@@ -204,8 +215,7 @@ static void assign_bindings(tuff_builder *b, tuff_op *kernel, const tuff_pass_us
         return;
     tuff_binder binder = {.b = b, .kernel = kernel};
     add_arguments(&binder);
-    TUFF_EACH_NESTED_OP (op, kernel)
-        survey(&binder, op);
+    survey_all(&binder);
 
     /* The second of these only marks the end of the prologue. */
     tuff_at_start(b, tuff_body(kernel, 0));
@@ -219,6 +229,7 @@ static void assign_bindings(tuff_builder *b, tuff_op *kernel, const tuff_pass_us
     tuff_declare_locals(&binder);
 
     lower_accesses(&binder);
+    tuff_lower_barriers(&binder);
     for (uint32_t i = 0; i < binder.argument_count; i++)
         if (tuff_is_resource(&binder.arguments[i].parameter) &&
             binder.arguments[i].parameter.kind != TUFF_PARAMETER_MEMREF)

@@ -52,8 +52,8 @@ static tuff_value *instruction(tuff_binder *binder, tuff_opcode code, tuff_value
 {
     tuff_builder *b = binder->b;
     tuff_value *old = tuff_spirv_atomic(b, code, pointer, operands);
-    if (binder->orders_atomics) {
-        uint32_t order = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask;
+    if (binder->atomic_order != 0) {
+        uint32_t order = SpvMemorySemanticsAcquireReleaseMask | binder->atomic_order;
         bool compares = code == TUFF_SPIRV_ATOMIC_COMPARE_EXCHANGE;
         tuff_set(old->op, compares ? TUFF_KEY_EQUAL_SEMANTICS : TUFF_KEY_SEMANTICS,
                  tuff_enum_attr(b->ctx, &tuff_memory_semantics_enum, order));
@@ -88,6 +88,7 @@ static tuff_value *compare_and_swap(tuff_address *a, tuff_value *pointer)
     const tuff_type *type = a->access->type, *cell = pointer->type->element;
     tuff_value *below = tuff_bytes_of(type) < TUFF_WORD_BYTES ? tuff_bits_below(a, 0) : NULL;
     tuff_value *guess = tuff_spirv_load(b, pointer);
+    tuff_set_named(b->module, guess->op, TUFF_ATOMIC_LOAD, tuff_unit_attr(b->ctx));
     tuff_op *loop = tuff_while_begin(b, TUFF_VALUES(guess), TUFF_TYPES(cell));
     tuff_value *expected = tuff_body(loop, 0)->arguments[0];
     tuff_value *old = value_in(b, expected, below, type);

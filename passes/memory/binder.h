@@ -17,13 +17,27 @@ typedef struct tuff_backing {
     tuff_value *pointer; /* to all of it */
 } tuff_backing;
 
+/* From one time to another, which count from 1; zeros for never. See ordering.c. */
+typedef struct tuff_period {
+    uint32_t first, last;
+} tuff_period;
+
+typedef struct tuff_timed_barrier {
+    tuff_op *op;
+    tuff_op *loop; /* around it, at the top level of the kernel; or NULL */
+    uint32_t time;
+    uint32_t order, order_after_loop; /* SpvMemorySemanticsMasks */
+} tuff_timed_barrier;
+
 /* An argument, an attribution, an allocation, a global or dynamic shared memory. */
 typedef struct tuff_kernel_memory {
     tuff_value *root;
     SpvStorageClass storage_class;
     uint32_t argument;        /* its number, or TUFF_ABSENT */
     tuff_parameter parameter; /* of an argument */
-    bool has_loads, has_stores, has_atomics;
+    bool has_loads, has_stores;
+    uint32_t atomics; /* the ops */
+    tuff_period accessed, written;
     bool may_overlap; /* with another argument, and one of them is written */
     bool is_coherent; /* threads may pass data to each other through it */
 
@@ -65,9 +79,12 @@ typedef struct tuff_binder {
     tuff_op_list grid_ids, messages, queries;
     uint64_t workgroup_bytes; /* in the spirv.GlobalVariables that the kernel came with */
     tuff_map sizes;           /* of their types; it also marks those that are counted */
-    bool has_barrier, has_matrices, orders_atomics;
-    bool observes_atomics; /* it uses the result of one on a buffer, and so can wait for others */
-    bool stores_last;      /* no load from a buffer can come after a store to one */
+    TUFF_LIST(tuff_timed_barrier) barriers;
+    /* Of its atomics on shared memory, those whose result it uses, and those on buffers. */
+    tuff_period releases, acquires, buffer_atomics;
+    uint32_t atomic_order; /* the memory that they order, as a SpvMemorySemanticsMask */
+    bool has_matrices;
+    bool stores_last; /* no load from a buffer can come after a store to one */
 
     tuff_ranges proved, assumed, hoped;
     tuff_value *is_aligned; /* whether the assumed alignments hold; NULL until it is needed */
@@ -125,7 +142,7 @@ static inline bool tuff_is_shared(const tuff_kernel_memory *memory)
 
 static inline bool tuff_is_written(const tuff_kernel_memory *memory)
 {
-    return memory->has_stores || memory->has_atomics;
+    return memory->has_stores || memory->atomics != 0;
 }
 
 static inline bool tuff_is_used(const tuff_kernel_memory *memory)
@@ -145,6 +162,15 @@ tuff_value *tuff_add_word_block(tuff_binder *binder, const char *name, uint32_t 
 /* Adds a storage to the argument, at its binding. */
 tuff_backing *tuff_declare_argument(tuff_binder *binder, tuff_kernel_memory *memory,
                                     const tuff_type *pointer);
+
+/* ordering.c: what barriers and atomics order. */
+
+void tuff_add_usage(tuff_kernel_memory *whole, const tuff_kernel_memory *part);
+void tuff_note_usage(tuff_binder *binder, tuff_kernel_memory *memory, const tuff_op *op,
+                     bool writes, tuff_period when);
+/* `overlapping` is the usage of all the arguments that may overlap. */
+void tuff_plan_order(tuff_binder *binder, const tuff_kernel_memory *overlapping);
+void tuff_lower_barriers(tuff_binder *binder);
 
 /* handles.c: arguments that are pointers, images or samplers. */
 

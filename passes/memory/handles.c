@@ -10,10 +10,7 @@ static void note_use(tuff_binder *binder, tuff_kernel_memory *memory, const tuff
         memory->parameter.kind != TUFF_PARAMETER_STORAGE_IMAGE)
         tuff_invalid(binder->b->module, user, "writes argument %u, which can only be read",
                      memory->argument);
-    memory->has_atomics |= tuff_is_atomic(user);
-    binder->observes_atomics |= tuff_is_atomic(user) && tuff_has_used_result(user);
-    memory->has_stores |= writes && !tuff_is_atomic(user);
-    memory->has_loads |= !writes;
+    tuff_note_usage(binder, memory, user, writes, (tuff_period){1, UINT32_MAX});
 }
 
 void tuff_survey_handle(tuff_binder *binder, tuff_kernel_memory *memory)
@@ -68,6 +65,9 @@ void tuff_bind_handle(tuff_binder *binder, tuff_kernel_memory *memory)
     const tuff_attr *rules = tuff_argument_attr(binder->kernel, memory->argument, TUFF_LAYOUT_ATTR);
     tuff_set_named(b->module, storage->global, TUFF_LAYOUT_ATTR,
                    rules ? rules : tuff_get_named(binder->kernel, TUFF_LAYOUT_ATTR));
+    if (is_pointer && tuff_needs_layout(type->variant) && tuff_is_used(memory))
+        tuff_note_need(b->module, binder->kernel,
+                       tuff_lay_out_block(b->module, binder->kernel, type, rules).needs);
     if (is_pointer) {
         tuff_replace_uses(memory->root, storage->pointer);
     } else if (memory->parameter.array_size) {

@@ -4,8 +4,6 @@
 
 #include "passes/memory/words.h"
 
-enum { CLAIMED_WORD, ASSERTION_WORD, FIRST_RECORD_WORD };
-
 static tuff_value *word_pointer(tuff_binder *binder, tuff_value *buffer, tuff_value *word)
 {
     return tuff_access_chain(binder->b, buffer, TUFF_VALUES(binder->first_member, word));
@@ -15,7 +13,7 @@ static void lower_assertion(tuff_binder *binder, tuff_value *buffer, tuff_op *op
 {
     tuff_builder *b = binder->b;
     tuff_op *failure = tuff_if_begin(b, tuff_not(b, tuff_operand(op, 0)), TUFF_NO_TYPES);
-    tuff_value *pointer = word_pointer(binder, buffer, tuff_const_i32(b, ASSERTION_WORD));
+    tuff_value *pointer = word_pointer(binder, buffer, tuff_const_i32(b, TUFF_ASSERTION_WORD));
     tuff_value *mark = tuff_const_i32(b, number + 1);
     tuff_value *none = tuff_const_i32(b, 0);
     tuff_spirv_atomic(b, TUFF_SPIRV_ATOMIC_COMPARE_EXCHANGE, pointer, TUFF_VALUES(mark, none));
@@ -42,13 +40,13 @@ static void lower_printf(tuff_binder *binder, tuff_value *buffer, tuff_op *op, u
 {
     tuff_builder *b = binder->b;
     tuff_value_list words = record_of(b, op, number);
-    tuff_value *counter = word_pointer(binder, buffer, tuff_const_i32(b, CLAIMED_WORD));
+    tuff_value *counter = word_pointer(binder, buffer, tuff_const_i32(b, TUFF_CLAIMED_WORD));
     tuff_value *size = tuff_const_i32(b, words.count);
     tuff_value *start = tuff_spirv_atomic(b, TUFF_SPIRV_ATOMIC_I_ADD, counter, TUFF_VALUES(size));
-    int64_t room = TUFF_MESSAGE_WORDS - FIRST_RECORD_WORD - (int64_t)words.count;
+    int64_t room = TUFF_MESSAGE_WORDS - TUFF_FIRST_RECORD_WORD - (int64_t)words.count;
     tuff_op *fits = tuff_if_begin(b, tuff_cmpi_int(b, TUFF_ULE, start, room), TUFF_NO_TYPES);
     for (uint32_t i = 0; i < words.count; i++) {
-        tuff_value *at = tuff_binary_int(b, TUFF_ARITH_ADDI, start, FIRST_RECORD_WORD + i);
+        tuff_value *at = tuff_binary_int(b, TUFF_ARITH_ADDI, start, TUFF_FIRST_RECORD_WORD + i);
         tuff_spirv_store(b, word_pointer(binder, buffer, at), words.items[i]);
     }
     /* The count must never wrap round to the records that are there. */

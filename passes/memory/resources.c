@@ -127,20 +127,14 @@ static void find_sharing(tuff_binder *binder)
         const tuff_kernel_memory *memory = &binder->arguments[i];
         if (is_unproved(memory)) {
             members += (uint32_t)tuff_max(memory->parameter.array_size, 1);
-            pool.has_loads |= memory->has_loads;
-            pool.has_stores |= memory->has_stores;
-            pool.has_atomics |= memory->has_atomics;
+            tuff_add_usage(&pool, memory);
         }
     }
     for (uint32_t i = 0; i < binder->argument_count; i++) {
         tuff_kernel_memory *memory = &binder->arguments[i];
         memory->may_overlap = is_unproved(memory) && members > 1 && tuff_is_written(&pool);
-        const tuff_kernel_memory *whole = memory->may_overlap ? &pool : memory;
-        bool is_published = binder->observes_atomics && whole->has_loads && whole->has_stores;
-        memory->is_coherent =
-            is_published || (binder->has_barrier && whole->has_loads && tuff_is_written(whole));
-        binder->orders_atomics |= is_published;
     }
+    tuff_plan_order(binder, &pool);
 }
 
 /* Drivers move a load from a NonWritable buffer past any store, even one that is Aliased with it.
@@ -159,7 +153,7 @@ static bool ends_with_its_only_store(const tuff_binder *binder)
              tuff_enclosing_with(access->op, TUFF_LOOP)))
             return false;
     }
-    return !binder->has_barrier;
+    return binder->barriers.count == 0 && binder->atomic_order == 0;
 }
 
 void tuff_plan_resources(tuff_binder *binder)
@@ -257,7 +251,7 @@ static const tuff_attr *describe(tuff_context *ctx, const tuff_attr *attrs,
     const tuff_entry settings[] = {
         {TUFF_BINDING_ATTR, binding},
         {TUFF_GLOBAL_ATTR, global},
-        {TUFF_READS_ATTR, memory->has_loads || memory->has_atomics ? unit : NULL},
+        {TUFF_READS_ATTR, memory->has_loads || memory->atomics ? unit : NULL},
         {TUFF_WRITES_ATTR, tuff_is_written(memory) ? unit : NULL},
         {TUFF_ALIGNMENT_ATTR,
          p->required.alignment ? number_attr(ctx, p->required.alignment) : NULL},

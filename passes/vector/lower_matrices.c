@@ -128,16 +128,17 @@ static bool is_aligned(tuff_builder *b, tuff_ranges *ranges, const tuff_matrix_s
     return true;
 }
 
-/* Where the subgroup's size is open, the commonest is assumed, and the runtime checks it. */
-static bool has_whole_subgroups(tuff_builder *b, const tuff_op *kernel)
+/* The lanes that every subgroup of the kernel is sure to fill, or 0. Where the target leaves their
+ * number open, it is taken to be at most `likely`, and the runtime checks that. */
+static uint32_t full_lanes(tuff_builder *b, const tuff_op *kernel, uint32_t likely)
 {
     const tuff_attr *size = tuff_get(kernel, TUFF_KEY_KNOWN_BLOCK_SIZE);
     const tuff_attr *abi = tuff_get_named(kernel, TUFF_ENTRY_POINT_ABI);
-    int64_t lanes = abi ? tuff_read_entry_point_abi(b->module, kernel, abi).subgroup_size : 0;
-    if (lanes == 0)
-        lanes = tuff_max(tuff_target_least_subgroup(b->target),
-                         tuff_min(tuff_target_most_subgroup(b->target), COMMON_SUBGROUP));
-    return size && size->ints[0] % lanes == 0;
+    uint32_t pinned = abi ? tuff_read_entry_point_abi(b->module, kernel, abi).subgroup_size : 0;
+    uint32_t least = pinned ? pinned : tuff_target_least_subgroup(b->target);
+    uint32_t most = pinned ? pinned : tuff_target_most_subgroup(b->target);
+    most = (uint32_t)tuff_max(least, tuff_min(most, likely));
+    return size && tuff_target_fills_subgroups(b->target, most, size->ints[0]) ? least : 0;
 }
 
 /* Why a kernel gets scalar arithmetic. */
@@ -176,9 +177,11 @@ static const tuff_matrix_shape *choose_shape(tuff_builder *b, const tuff_op *ker
         *why = (obstacle){kernel, "the target lacks cooperativeMatrix"};
         return NULL;
     }
-    if (!has_whole_subgroups(b, kernel)) {
-        *why = (obstacle){kernel,
-                          "the workgroup's x size is not a constant multiple of the subgroup's"};
+    if (full_lanes(b, kernel, COMMON_SUBGROUP) == 0) {
+        *why = (obstacle){kernel, tuff_target_fills_subgroups(b->target, 1, 1)
+                                      ? "the workgroup's x size is not a constant multiple of the "
+                                        "subgroup's"
+                                      : "the target lacks computeFullSubgroups"};
         return NULL;
     }
     *why = (obstacle){kernel, "no shape of the target's suits all the kernel's matrices"};
@@ -199,18 +202,16 @@ static const tuff_matrix_shape *choose_shape(tuff_builder *b, const tuff_op *ker
 
 /* The lanes that every subgroup is sure to have, if they can pass values to each other. Down a
  * column, the lanes of a vector in memory would belong to several of them. */
-static uint32_t count_sharers(tuff_builder *b, const tuff_op_list *ops)
+static uint32_t count_sharers(tuff_builder *b, const tuff_op *kernel, const tuff_op_list *ops)
 {
-    int64_t threads;
-    if (!(b->target->subgroupBallot || b->target->subgroupShuffle) ||
-        !tuff_constant_int(tuff_workgroup_threads(b), &threads) ||
-        threads % tuff_target_most_subgroup(b->target) != 0)
+    uint32_t lanes = full_lanes(b, kernel, UINT32_MAX);
+    if (lanes == 0 || !b->target->subgroupShuffle)
         return 1;
     for (uint32_t i = 0; i < ops->count; i++)
         if (tuff_get(ops->items[i], TUFF_KEY_TRANSPOSE) &&
             tuff_matrix_access_of(b->module, ops->items[i]).element_lanes > 1)
             return 1;
-    return tuff_target_least_subgroup(b->target);
+    return lanes;
 }
 
 static bool is_reached_by_all(const tuff_op *op, const tuff_op *kernel)
@@ -278,7 +279,7 @@ static void lower_matrices(tuff_builder *b, tuff_op *kernel, const tuff_pass_use
         tuff_report_at(b->module, TUFF_SEVERITY_REMARK, why.op->location,
                        "kernel @%s multiplies matrices without matrix units: %s",
                        tuff_symbol_name(kernel), why.reason);
-    tuff_matrix_job job = {b, &tuff_matrix_scalars, .sharers = count_sharers(b, &ops)};
+    tuff_matrix_job job = {b, &tuff_matrix_scalars, .sharers = count_sharers(b, kernel, &ops)};
     tuff_replace_matrices(job, kernel, &ops);
 }
 

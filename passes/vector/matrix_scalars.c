@@ -33,17 +33,10 @@ static tuff_value *row_number(const tuff_matrix_job *job, const tuff_type *matri
 
 static void wait_for_subgroup(tuff_builder *b)
 {
-    if (!b->target->subgroupBasic)
-        return;
-    const tuff_attr *scope = tuff_enum_attr(b->ctx, &tuff_scope_enum, SpvScopeSubgroup);
-    const tuff_attr *order =
-        tuff_enum_attr(b->ctx, &tuff_memory_semantics_enum,
-                       SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask |
-                           SpvMemorySemanticsWorkgroupMemoryMask);
-    tuff_make(b, &(tuff_draft){TUFF_SPIRV_CONTROL_BARRIER,
-                               .attrs = {{TUFF_KEY_EXECUTION_SCOPE, scope},
-                                         {TUFF_KEY_MEMORY_SCOPE, scope},
-                                         {TUFF_KEY_MEMORY_SEMANTICS, order}}});
+    if (b->target->subgroupBasic)
+        tuff_control_barrier(b, SpvScopeSubgroup,
+                             SpvMemorySemanticsUniformMemoryMask |
+                                 SpvMemorySemanticsWorkgroupMemoryMask);
 }
 
 /* Accesses one element of the memref. Its lanes are the scalars `step` apart from `first`. */

@@ -1,6 +1,7 @@
 /* Reductions, scans and products as scalar arithmetic. Floating-point addition is not associative,
  * so each combines its terms in the order of upstream's lowering for a CPU. */
 #include "ir/dialect/gpu.h"
+#include "passes/arith/formula.h"
 #include "passes/vector/lowering.h"
 
 static tuff_opcode combiner_of(const tuff_vector_job *job)
@@ -136,10 +137,9 @@ void tuff_lower_outerproduct(const tuff_vector_job *job)
             job->lanes[lane] = multiply(b, x, y);
             continue;
         }
-        tuff_value *next =
-            combiner == TUFF_ARITH_ADDF
-                ? tuff_apply(b, TUFF_MATH_FMA, x->type, TUFF_VALUES(x, y, totals[lane]))
-                : tuff_binary(b, combiner, multiply(b, x, y), totals[lane]);
+        tuff_value *next = combiner == TUFF_ARITH_ADDF
+                               ? f_mad(b, x, y, totals[lane])
+                               : tuff_binary(b, combiner, multiply(b, x, y), totals[lane]);
         job->lanes[lane] = unless_masked(job, lane, next, totals[lane]);
     }
 }

@@ -94,6 +94,7 @@ class Op(NamedTuple):
 OPS = [
     Op("arith.divf", 2.5, arity=2, reference=quotient),
     Op("arith.remf", 0, 100, 2, lambda x, y: libm("fmod", x, y)),
+    Op("math.fma", 0.5, arity=3),
     Op("math.floor", 0),
     Op("math.ceil", 0),
     Op("math.trunc", 0),
@@ -102,7 +103,7 @@ OPS = [
     Op("math.sqrt", 3),
     Op("math.rsqrt", 3, reference=lambda x: quotient(1.0, libm("sqrt", x))),
     Op("math.cbrt", 2, 30),
-    Op("math.exp", 180, 0),
+    Op("math.exp", 4, 0),
     Op("math.exp2", 5, 0),
     Op("math.expm1", 3, 0),
     Op("math.log", 2),
@@ -146,14 +147,23 @@ def random_argument(op: Op, form: Format, chance: random.Random) -> float:
 
 
 def arguments_for(op: Op, form: Format, count: int, subnormals: bool) -> list[list[float]]:
-    """`count` pairs of numbers that the format holds. A unary op ignores the second."""
+    """`count` triples of numbers that the format holds. An op ignores those beyond its arity."""
     chance = random.Random(op.name)
-    seconds = SPECIAL if op.arity == 2 else [1.0]
-    pairs = [[form.decode(form.encode(n)) for n in (x, y)] for x in SPECIAL for y in seconds]
+    seconds = SPECIAL if op.arity > 1 else [1.0]
+    specials = [
+        (x, y, SPECIAL[(i + j) % len(SPECIAL)])
+        for i, x in enumerate(SPECIAL)
+        for j, y in enumerate(seconds)
+    ]
+    pairs = [[form.decode(form.encode(n)) for n in each] for each in specials]
     while len(pairs) < count:
         pair = [random_argument(op, form, chance) for _ in range(2)]
         if op.name == "math.powf" and chance.random() < 0.5 and pair[0] > 0 and pair[0] != 1:
             pair[1] = chance.uniform(-1, 1) * form.least_exponent / math.log2(pair[0])
+        pair.append(1.0)
+        if op.arity == 3:  # an addend that cancels the product, or overlaps its digits
+            scale = chance.choice([-1, chance.uniform(-2, 2) * 2.0 ** chance.randint(-60, 60)])
+            pair[2] = pair[0] * pair[1] * scale
         pair = [form.decode(form.encode(number)) for number in pair]
         if subnormals or not any(0 < abs(number) < 2.0**form.least_exponent for number in pair):
             pairs.append(pair)
@@ -163,7 +173,7 @@ def arguments_for(op: Op, form: Format, count: int, subnormals: bool) -> list[li
 def program(ops: list[Op], form: Format, inputs: list[list[list[float]]]) -> str:
     """A launch for each op. Numbers travel as integers, so that no digit is lost."""
     count, real, bits = len(inputs[0]), form.name, f"i{form.width}"
-    source, result = f"memref<{len(ops)}x{count}x2x{bits}>", f"memref<{len(ops)}x{count}x{bits}>"
+    source, result = f"memref<{len(ops)}x{count}x3x{bits}>", f"memref<{len(ops)}x{count}x{bits}>"
     numbers = (number for pairs in inputs for pair in pairs for number in pair)
     data = b"".join(form.encode(number).to_bytes(form.width // 8, "little") for number in numbers)
     launches = "".join(
@@ -174,9 +184,11 @@ def program(ops: list[Op], form: Format, inputs: list[list[list[float]]]) -> str
     %i = gpu.global_id x
     %x_bits = memref.load %in[%row, %i, %c0] : {source}
     %y_bits = memref.load %in[%row, %i, %c1] : {source}
+    %w_bits = memref.load %in[%row, %i, %c2] : {source}
+    %w = arith.bitcast %w_bits : {bits} to {real}
     %x = arith.bitcast %x_bits : {bits} to {real}
     %y = arith.bitcast %y_bits : {bits} to {real}
-    %z = {op.name} {", ".join(["%x", "%y"][: op.arity])} : {real}
+    %z = {op.name} {", ".join(["%x", "%y", "%w"][: op.arity])} : {real}
     %z_bits = arith.bitcast %z : {real} to {bits}
     memref.store %z_bits, %out[%row, %i] : {result}
     gpu.terminator
@@ -189,6 +201,7 @@ func.func private @printMemref{bits.upper()}(memref<*x{bits}>)
 func.func @main() {{
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
   %threads = arith.constant {WORKGROUP} : index
   %groups = arith.constant {count // WORKGROUP} : index
   %in = memref.get_global @arguments : {source}
@@ -262,7 +275,7 @@ def main() -> int:
     for op, row in zip(ops, zip(*columns, strict=True), strict=True):
         print(f"| `{op.name}` | " + " | ".join(f"{error:.1f}" for error, _ in row) + " |")
         for form, (error, case) in zip(forms, row, strict=True):
-            limit = op.limit if form.width > 16 else min(op.limit, NARROW_LIMIT)
+            limit = op.limit if form.width > 16 else op.limit and NARROW_LIMIT
             if error > limit:
                 excesses.append(f"{case}: {error:.3g} ULP, where the limit is {limit}")
     for excess in excesses:

@@ -1,16 +1,17 @@
 // What becomes of each kind of op. The programs in test/programs/arith check the results.
 // RUN: tuff-opt %s --legalize-arithmetic | FileCheck %s
 // RUN: tuff-opt %s --legalize-arithmetic --target=vulkan1.0,+shaderFloat64 | FileCheck %s --check-prefix=BARE
+// RUN: tuff-opt %s --legalize-arithmetic --target=default,+shaderFloatControls2,-losesHugeDivisors | FileCheck %s --check-prefix=CHEAP
 // RUN: tuff-opt %s --fast-math --apply-fast-math --legalize-arithmetic | FileCheck %s --check-prefix=FAST
 gpu.module @kernels {
-  // CHECK-LABEL: @cheap
-  // CHECK-NEXT: math.exp
-  // CHECK-NEXT: math.sqrt
-  // CHECK-NEXT: arith.divf
-  // CHECK-NEXT: math.fma
-  // CHECK-NEXT: return
+  // CHEAP-LABEL: @cheap
+  // CHEAP-NEXT: math.exp2
+  // CHEAP-NEXT: math.sqrt
+  // CHEAP-NEXT: arith.divf
+  // CHEAP-NEXT: math.fma
+  // CHEAP-NEXT: return
   func.func @cheap(%x: f32) -> f32 {
-    %0 = math.exp %x : f32
+    %0 = math.exp2 %x : f32
     %1 = math.sqrt %0 : f32
     %2 = arith.divf %1, %x : f32
     %3 = math.fma %2, %1, %0 : f32

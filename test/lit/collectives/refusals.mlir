@@ -22,7 +22,9 @@ gpu.module @kernels {
 // -----
 
 gpu.module @kernels {
-  gpu.func @kernel(%x: i32, %c: i1) kernel {
+  gpu.func @kernel(%x: i32, %first: index) kernel {
+    %thread = gpu.thread_id x
+    %c = arith.cmpi uge, %thread, %first : index
     scf.if %c {
       // expected-error @below {{the set of active lanes, which needs subgroupBallot}}
       %0 = gpu.subgroup_reduce add %x : (i32) -> i32

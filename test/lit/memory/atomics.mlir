@@ -16,7 +16,7 @@ gpu.module @kernels {
       attributes {known_block_size = array<i32: 8, 1, 1>} {
     %0 = memref.atomic_rmw maxs %n, %longs[] : (i64, memref<i64>) -> i64
     %1 = memref.atomic_rmw addf %x, %floats[] : (f32, memref<f32>) -> f32
-    %2 = memref.atomic_rmw assign %1, %floats[] : (f32, memref<f32>) -> f32
+    %2 = memref.atomic_rmw assign %x, %floats[] : (f32, memref<f32>) -> f32
     gpu.return
   }
 

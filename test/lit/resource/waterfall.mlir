@@ -127,7 +127,7 @@ gpu.module @kernels {
   // CHECK-NOT:     scf.
   // CHECK:           spirv.AtomicIAdd
   // CHECK:       scf.condition
-  // CHECK:       gpu.barrier
+  // CHECK: spirv.ControlBarrier
   // CHECK:       scf.while
   // CHECK:         spirv.Store
   gpu.func @neighbours(%tables: !tables, %which: memref<64xindex>) kernel attributes {known_block_size = array<i32: 64, 1, 1>} {

@@ -43,7 +43,7 @@ gpu.module @kernels {
   // Only a barrier that a write to a buffer may come before fences buffers.
   // BARRIERS: OpControlBarrier %uint_2 %uint_2 %uint_264
   // BARRIERS: OpLoopMerge
-  // BARRIERS: OpControlBarrier %uint_2 %uint_2 %uint_2376
+  // BARRIERS: OpControlBarrier %uint_2 %uint_2 %uint_328
   gpu.func @barriers(%data: memref<?xindex>, %n: index) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
     %c1 = arith.constant 1 : index
     gpu.barrier
@@ -57,7 +57,7 @@ gpu.module @kernels {
   // NVIDIA's compiler crashes if this is a phi of booleans.
   // FLAG: OpPhi %uint
   // FLAG: [[WORD:%[0-9]+]] = OpPhi %uint
-  // FLAG-NEXT: OpINotEqual %bool [[WORD]] %uint_0
+  // FLAG: OpINotEqual %bool [[WORD]] %uint_0
   gpu.func @flag(%out: memref<i1>, %first: i1, %later: i1, %n: index) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
     %last = affine.for %i = 0 to %n iter_args(%flag = %first) -> i1 {
       affine.yield %later : i1

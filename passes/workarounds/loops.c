@@ -1,0 +1,179 @@
+/* work-around-loops: gives loops the forms that the target's driver gets right.
+ *
+ *     scf.for %i = %lower to %upper step %step { ... }
+ * becomes
+ *     %span = maxsi(%upper, %lower) - %lower
+ *     scf.for unsigned %n = 0 to %span step %step { %i = %n + %lower ... }
+ *
+ * It runs last, so that it sees the loops that other passes make and none undoes its work. */
+#include "ir/dialect/arith.h"
+#include "ir/dialect/scf.h"
+#include "passes/analysis/ranges.h"
+#include "passes/pass.h"
+
+/* crashesOnBooleanPhis: a boolean goes around a loop as a word. */
+
+static bool word_for_boolean(tuff_builder *b, const tuff_type *type, tuff_type_list *parts,
+                             void *data)
+{
+    (void)data;
+    if (!tuff_is_bool(type))
+        return false;
+    TUFF_PUSH(b->scratch, parts, tuff_scalar_type(b->ctx, TUFF_I32));
+    return true;
+}
+
+/* Any word but 0 is true. So a region that only passed a boolean on still does nothing else. */
+static void to_word(tuff_builder *b, tuff_value *whole, tuff_value_list *parts, void *data)
+{
+    (void)data;
+    const tuff_op *test = tuff_made_by(whole, TUFF_ARITH_CMPI);
+    tuff_value *one = tuff_const_i32(b, 1), *zero = tuff_const_i32(b, 0);
+    bool tests_word =
+        test && tuff_get_bits(test, TUFF_KEY_PREDICATE) == TUFF_NE && tuff_operand(test, 1) == zero;
+    tuff_value *word =
+        tests_word
+            ? tuff_operand(test, 0)
+            : tuff_result(tuff_make_plain(b, TUFF_ARITH_SELECT, TUFF_VALUES(whole, one, zero),
+                                          TUFF_TYPES(one->type)));
+    TUFF_PUSH(b->scratch, parts, word);
+}
+
+static tuff_value *from_word(tuff_builder *b, const tuff_type *type, tuff_values parts, void *data)
+{
+    (void)type, (void)data;
+    return tuff_cmpi_int(b, TUFF_NE, parts.items[0], 0);
+}
+
+static bool carries_boolean(const tuff_op *loop)
+{
+    bool carries = false;
+    for (uint32_t i = 0; i < loop->operand_count; i++)
+        carries |= tuff_is_bool(tuff_operand(loop, i)->type);
+    return carries;
+}
+
+/* miscountsSignedLoops and miscomparesInt64: a loop counts from zero, without a sign. */
+
+static bool must_count_from_zero(tuff_ranges *ranges, const tuff_op *loop)
+{
+    const tuff_builder *b = ranges->b;
+    const tuff_value *lower = tuff_operand(loop, TUFF_LOOP_LOWER);
+    if (tuff_for_is_unsigned(loop))
+        return false;
+    return (b->target->miscomparesInt64 && tuff_width_at(b, lower->type) == 64) ||
+           (b->target->miscountsSignedLoops && tuff_range_of(ranges, lower).min < 0);
+}
+
+static void count_from_zero(tuff_builder *b, tuff_op *loop)
+{
+    tuff_value *lower = tuff_operand(loop, TUFF_LOOP_LOWER), *counter = tuff_for_counter(loop);
+    tuff_value *end = tuff_binary(b, TUFF_ARITH_MAXSI, tuff_operand(loop, TUFF_LOOP_UPPER), lower);
+    tuff_set_operand(loop, TUFF_LOOP_UPPER, tuff_binary(b, TUFF_ARITH_SUBI, end, lower));
+    tuff_set_operand(loop, TUFF_LOOP_LOWER, tuff_const_int(b, lower->type, 0));
+    tuff_set(loop, TUFF_KEY_UNSIGNED_CMP, tuff_unit_attr(b->ctx));
+    tuff_at_start(b, tuff_body(loop, 0));
+    tuff_op *sum =
+        tuff_make_plain(b, TUFF_ARITH_ADDI, TUFF_VALUES(lower, lower), TUFF_TYPES(lower->type));
+    tuff_replace_uses(counter, tuff_result(sum));
+    tuff_set_operand(sum, 0, counter);
+}
+
+/* losesLoopResults. The driver goes on computing for threads that have left a loop, and only a phi
+ * keeps what they had. A pure op gives them the same again, but a load or a subgroup op does not.
+ */
+
+static bool passes_on_effect(tuff_builder *b, const tuff_op *loop)
+{
+    tuff_map tainted = {0};
+    TUFF_EACH_OP (op, tuff_body(loop, TUFF_WHILE_BEFORE)) {
+        bool is_last = op->code == TUFF_SCF_CONDITION;
+        bool is_tainted = !is_last && !tuff_is(op, TUFF_PURE);
+        for (uint32_t i = is_last; i < op->operand_count; i++)
+            if (tuff_operand(op, i)->op && (!is_last || loop->results[i - 1]->uses))
+                is_tainted |= tuff_map_get(&tainted, tuff_operand(op, i)->op) != NULL;
+        if (is_last)
+            return is_tainted;
+        if (is_tainted && op->region_count == 0)
+            tuff_map_put(b->scratch, &tainted, op, op);
+    }
+    return false;
+}
+
+/* Moves a region's ops to the cursor. Returns what its terminator takes. */
+static tuff_values inline_region(tuff_builder *b, tuff_block *block, tuff_values arguments)
+{
+    for (uint32_t i = 0; i < block->argument_count; i++)
+        tuff_replace_uses(block->arguments[i], arguments.items[i]);
+    tuff_move_ops(b->module, block->first, block->last, b->cursor.block, b->cursor.before);
+    return tuff_operands(b->module, block->last);
+}
+
+/* The new loop carries the old one's condition and results too, and leaves from its header. */
+static tuff_op *carry_results(tuff_builder *b, tuff_op *old)
+{
+    tuff_before(b, old);
+    tuff_value_list initial = {0};
+    for (uint32_t i = 0; i <= old->result_count; i++) {
+        tuff_value *first =
+            i ? tuff_poison(b, old->results[i - 1]->type) : tuff_const_bool(b, true);
+        TUFF_PUSH(b->scratch, &initial, first);
+    }
+    tuff_values state =
+        tuff_joined_values(b->module, TUFF_VALUES_IN(initial), tuff_operands(b->module, old));
+    tuff_op *loop = tuff_while_begin(b, state, tuff_types_of(b->module, state));
+    state = tuff_arguments(b->cursor.block);
+    state = tuff_values_from(tuff_while_do(b, loop, state.items[0], state), initial.count);
+
+    tuff_values tested = inline_region(b, tuff_body(old, TUFF_WHILE_BEFORE), state);
+    tuff_op *goes_on = tuff_if_begin(b, tested.items[0], tuff_types_of(b->module, state));
+    tuff_if_else(b, goes_on,
+                 inline_region(b, tuff_body(old, TUFF_WHILE_AFTER), tuff_values_from(tested, 1)));
+    state = tuff_end(b, goes_on, state);
+    state = tuff_end(b, loop, tuff_joined_values(b->module, tested, state));
+    tuff_replace_op(old, (tuff_values){state.items + 1, old->result_count});
+    return loop;
+}
+
+static bool is_loop(tuff_opcode code)
+{
+    return code == TUFF_SCF_FOR || code == TUFF_SCF_WHILE;
+}
+
+static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
+{
+    (void)use;
+    tuff_op_list loops = {0}, signed_loops = {0};
+    tuff_ranges ranges = {b};
+    tuff_at_start(b, tuff_body(kernel, 0));
+    TUFF_EACH_NESTED_OP (op, kernel) {
+        if (is_loop(op->code))
+            TUFF_PUSH(b->scratch, &loops, op);
+        if (op->code == TUFF_SCF_FOR && must_count_from_zero(&ranges, op))
+            TUFF_PUSH(b->scratch, &signed_loops, op);
+    }
+    for (uint32_t i = 0; i < signed_loops.count; i++) {
+        tuff_before(b, signed_loops.items[i]);
+        count_from_zero(b, signed_loops.items[i]);
+    }
+    bool has_split = false;
+    for (uint32_t i = 0; i < loops.count; i++) {
+        tuff_op *loop = loops.items[i];
+        if (b->target->losesLoopResults && loop->code == TUFF_SCF_WHILE &&
+            passes_on_effect(b, loop))
+            loop = carry_results(b, loop);
+        if (b->target->crashesOnBooleanPhis && carries_boolean(loop))
+            has_split |= tuff_split_carried_values(
+                b, loop, &(tuff_splitter){word_for_boolean, to_word, from_word});
+    }
+    if (has_split)
+        tuff_erase_dead_ops(kernel);
+}
+
+const tuff_pass tuff_pass_work_around_loops = {
+    .name = "work-around-loops",
+    .summary = "Give loops the forms that the target's driver gets right",
+    .scope = TUFF_ON_KERNELS,
+    .run = run,
+    .concerns = is_loop,
+};
