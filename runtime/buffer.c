@@ -8,14 +8,15 @@ static void finalize(tuff_object *object)
     tuff_heap_free(object->device, ((tuff_buffer *)object)->range);
 }
 
-tuff_status tuff_buffer_make(tuff_device *device, tuff_heap *heap, uint64_t bytes,
+tuff_status tuff_buffer_make(tuff_device *device, tuff_pool *pool, uint64_t bytes,
                              tuff_buffer **buffer, tuff_failure *failure)
 {
     *buffer = NULL;
     tuff_buffer *made = tuff_object_create(device, sizeof *made, finalize);
     if (!made)
         return TUFF_FAIL_NO_MEMORY(failure);
-    tuff_status status = tuff_heap_allocate(device, heap, bytes, &made->range, failure);
+    tuff_status status =
+        tuff_heap_allocate(device, pool, device->heaps.buffer_types, bytes, &made->range, failure);
     if (status != TUFF_OK) {
         tuff_buffer_release(made);
         return status;

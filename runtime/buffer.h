@@ -18,7 +18,7 @@ struct tuff_buffer {
 };
 
 /* For the runtime's own buffers, which end with tuff_buffer_release. */
-tuff_status tuff_buffer_make(tuff_device *device, tuff_heap *heap, uint64_t bytes,
+tuff_status tuff_buffer_make(tuff_device *device, tuff_pool *pool, uint64_t bytes,
                              tuff_buffer **buffer, tuff_failure *failure);
 void tuff_buffer_release(tuff_buffer *buffer);
 

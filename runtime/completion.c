@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-enum { CLAIMED_WORD, ASSERTION_WORD, FIRST_RECORD_WORD };
-
 static bool print_record(tuff_stream *stream, const tuff_message *message, const uint32_t *words,
                          uint32_t index_bits)
 {
@@ -35,8 +33,9 @@ static uint32_t longest_record(const tuff_signature *signature)
 static tuff_status print_records(tuff_stream *stream, const tuff_signature *signature,
                                  const uint32_t *words, tuff_failure *failure)
 {
-    const uint32_t capacity = TUFF_MESSAGE_WORDS - FIRST_RECORD_WORD, claimed = words[CLAIMED_WORD];
-    const uint32_t *records = words + FIRST_RECORD_WORD;
+    const uint32_t capacity = TUFF_MESSAGE_WORDS - TUFF_FIRST_RECORD_WORD,
+                   claimed = words[TUFF_CLAIMED_WORD];
+    const uint32_t *records = words + TUFF_FIRST_RECORD_WORD;
     /* A record that would not fit was not written, so the last few words may hold anything. */
     int64_t end = claimed <= capacity ? claimed : (int64_t)capacity - longest_record(signature);
     for (int64_t at = 0; at < end;) {
@@ -64,7 +63,11 @@ static void report_assertion(tuff_stream *stream, const tuff_signature *signatur
     tuff_failure failure;
     const tuff_message *message =
         number < signature->message_count ? &signature->messages[number] : NULL;
-    if (message && message->file[0])
+    if (number + 1 == TUFF_LOOPS_WERE_CUT)
+        tuff_rt_explain(&failure,
+                        "kernel '%s' ran too long for this driver, which %s (endsLongLoops)",
+                        signature->name, tuff_fault_of(TUFF_FEATURE_endsLongLoops)->symptom);
+    else if (message && message->file[0])
         tuff_rt_explain(&failure, "%s:%" PRIu32 ":%" PRIu32 ": assertion failed in kernel '%s': %s",
                         message->file, message->line, message->column, signature->name,
                         message->text);
@@ -76,25 +79,31 @@ static void report_assertion(tuff_stream *stream, const tuff_signature *signatur
 
 static void deliver_messages(tuff_stream *stream, const tuff_kernel *kernel, uint32_t *words)
 {
-    if (words[ASSERTION_WORD] != 0)
-        report_assertion(stream, &kernel->signature, words[ASSERTION_WORD] - 1);
+    if (words[TUFF_ASSERTION_WORD] != 0)
+        report_assertion(stream, &kernel->signature, words[TUFF_ASSERTION_WORD] - 1);
     if (kernel->prints && stream->options.print) {
         tuff_failure failure;
         tuff_status status = print_records(stream, &kernel->signature, words, &failure);
         if (status != TUFF_OK)
             tuff_stream_note_fault(stream, status, &failure);
     }
-    words[CLAIMED_WORD] = words[ASSERTION_WORD] = 0; /* a recording uses them again */
+    words[TUFF_CLAIMED_WORD] = words[TUFF_ASSERTION_WORD] = 0; /* a recording uses them again */
 }
 
+/* The device's counter may wrap within a minute, so the steps between its readings are added up.
+ * A step of nearly its whole range is a small one backward. */
 static uint64_t nanoseconds(tuff_stream *stream, uint64_t ticks)
 {
     const tuff_device *device = stream->object.device;
-    if (!stream->has_clock_origin)
-        stream->clock_origin = ticks;
-    stream->has_clock_origin = true;
-    uint64_t elapsed = tuff_truncate(ticks - stream->clock_origin, device->timestamp_bits);
-    return (uint64_t)((double)elapsed * device->abilities.properties.limits.timestampPeriod);
+    uint64_t range = tuff_truncate(UINT64_MAX, device->timestamp_bits);
+    uint64_t step = (ticks - stream->last_timestamp) & range;
+    if (!stream->has_timestamp || step < range - range / 1024) {
+        stream->elapsed_ticks += stream->has_timestamp ? step : 0;
+        stream->last_timestamp = ticks;
+        stream->has_timestamp = true;
+    }
+    double period = device->abilities.properties.limits.timestampPeriod;
+    return (uint64_t)((double)stream->elapsed_ticks * period);
 }
 
 static void deliver_timing(tuff_stream *stream, const tuff_batch *batch, uint32_t command,

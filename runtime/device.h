@@ -23,6 +23,7 @@ struct tuff_device {
     VkDevice handle;
     tuff_vulkan_options adopted; /* its `device` is null if the device is ours */
     atomic_bool is_lost;
+    atomic_uint samplers;
 
     VkQueue queue;
     uint32_t queue_family, timestamp_bits;

@@ -75,6 +75,7 @@ static void destroy_block(tuff_device *device, tuff_heap_range *whole)
 {
     tuff_heap_block *block = whole->block;
     block->heap->bytes -= whole->size;
+    device->heaps.block_count--;
     device->vk.DestroyBuffer(device->handle, block->buffer, NULL);
     device->vk.FreeMemory(device->handle, block->memory, NULL);
     tuff_rt_free(&device->allocator, block);
@@ -133,6 +134,12 @@ static tuff_status give_memory(tuff_device *device, tuff_heap_block *block, uint
 static tuff_status add_block(tuff_device *device, tuff_heap *heap, uint64_t size,
                              tuff_failure *failure)
 {
+    uint32_t limit = device->abilities.properties.limits.maxMemoryAllocationCount;
+    if (device->heaps.block_count >= limit)
+        return TUFF_FAIL(failure, TUFF_NO_MEMORY,
+                         "out of device memory: the device's maxMemoryAllocationCount of %" PRIu32
+                         " is used up",
+                         limit);
     tuff_heap_block *block = tuff_rt_allocate(&device->allocator, sizeof *block);
     tuff_heap_range *whole = block ? tuff_rt_allocate(&device->allocator, sizeof *whole) : NULL;
     if (!whole) {
@@ -143,6 +150,7 @@ static tuff_status add_block(tuff_device *device, tuff_heap *heap, uint64_t size
     whole->block = block;
     whole->size = size;
     heap->bytes += size;
+    device->heaps.block_count++;
     tuff_status status = give_memory(device, block, size, failure);
     if (status == TUFF_OK)
         add_to_bin(whole);
@@ -185,31 +193,82 @@ static tuff_status carve(tuff_device *device, tuff_heap_range *range, uint64_t s
     return TUFF_OK;
 }
 
-static uint64_t largest_range(const tuff_device *device, const tuff_heap *heap)
+/* The first type with `required` that has as much of `preferred` as any: LOCAL counts most. */
+static uint32_t find_type(const tuff_device *device, uint32_t type_bits, uint32_t required,
+                          uint32_t preferred)
 {
     const VkPhysicalDeviceMemoryProperties *memory = &device->heaps.properties;
-    uint64_t size = memory->memoryHeaps[memory->memoryTypes[heap->type].heapIndex].size;
-    if (size > device->abilities.largest_allocation)
-        size = device->abilities.largest_allocation;
-    return size - size % TUFF_HEAP_ALIGNMENT;
+    uint32_t found = NO_TYPE, best = 0;
+    for (uint32_t type = 0; type < memory->memoryTypeCount; type++) {
+        VkMemoryPropertyFlags flags = memory->memoryTypes[type].propertyFlags;
+        uint32_t merit = 1 + !!(flags & preferred & CACHED) + 2 * !!(flags & preferred & LOCAL);
+        if (type_bits >> type & 1 && (flags & required) == required && merit > best) {
+            found = type;
+            best = merit;
+        }
+    }
+    return found;
 }
 
-tuff_status tuff_heap_allocate(tuff_device *device, tuff_heap *heap, uint64_t bytes,
+static tuff_status check_size(const tuff_device *device, const tuff_heap *heap, uint64_t bytes,
+                              tuff_failure *failure)
+{
+    const VkPhysicalDeviceMemoryProperties *memory = &device->heaps.properties;
+    const struct {
+        const char *name;
+        uint64_t most;
+    } limits[] = {
+        {"maxMemoryAllocationSize", device->abilities.largest_allocation},
+        {"maxBufferSize", heap->holds_buffers ? device->abilities.largest_buffer : UINT64_MAX},
+        {"heap size", memory->memoryHeaps[memory->memoryTypes[heap->type].heapIndex].size},
+    };
+    for (size_t i = 0; i < TUFF_COUNT(limits); i++)
+        if (bytes > limits[i].most - limits[i].most % TUFF_HEAP_ALIGNMENT)
+            return TUFF_FAIL(failure, TUFF_NO_MEMORY,
+                             "out of device memory: cannot allocate %" PRIu64
+                             " bytes, since the device's %s is %" PRIu64,
+                             bytes, limits[i].name, limits[i].most);
+    return TUFF_OK;
+}
+
+static tuff_status allocate_in(tuff_device *device, tuff_heap *heap, uint64_t bytes,
                                tuff_heap_range **range, tuff_failure *failure)
 {
-    if (bytes > largest_range(device, heap))
-        return TUFF_FAIL(failure, TUFF_NO_MEMORY,
-                         "out of device memory: cannot allocate %" PRIu64
-                         " bytes, since the device gives at most %" PRIu64,
-                         bytes, largest_range(device, heap));
     uint64_t size = tuff_round_up(bytes + (bytes == 0), TUFF_HEAP_ALIGNMENT);
-    tuff_mutex_lock(&device->heaps.lock);
-    tuff_status status = find_free_range(heap, size) ? TUFF_OK : grow(device, heap, size, failure);
-    tuff_heap_range *found = find_free_range(heap, size);
-    if (status == TUFF_OK)
+    tuff_status status = check_size(device, heap, bytes, failure);
+    if (status == TUFF_OK && !find_free_range(heap, size))
+        status = grow(device, heap, size, failure);
+    tuff_heap_range *found = status == TUFF_OK ? find_free_range(heap, size) : NULL;
+    if (found)
         status = carve(device, found, size, failure);
-    tuff_mutex_unlock(&device->heaps.lock);
     *range = status == TUFF_OK ? found : NULL;
+    return status;
+}
+
+/* The types whose memory comes from another of the device's heaps than that type's does. */
+static uint32_t types_elsewhere(const VkPhysicalDeviceMemoryProperties *memory, uint32_t type)
+{
+    uint32_t bits = 0;
+    for (uint32_t other = 0; other < memory->memoryTypeCount; other++)
+        if (memory->memoryTypes[other].heapIndex != memory->memoryTypes[type].heapIndex)
+            bits |= UINT32_C(1) << other;
+    return bits;
+}
+
+tuff_status tuff_heap_allocate(tuff_device *device, tuff_pool *pool, uint32_t type_bits,
+                               uint64_t bytes, tuff_heap_range **range, tuff_failure *failure)
+{
+    tuff_status status = TUFF_NO_MEMORY;
+    tuff_mutex_lock(&device->heaps.lock);
+    uint32_t type = find_type(device, type_bits, pool->required, pool->preferred);
+    while (status == TUFF_NO_MEMORY && type != NO_TYPE) {
+        status = allocate_in(device, &pool->heaps[type], bytes, range, failure);
+        if (status == TUFF_NO_MEMORY) {
+            type_bits &= types_elsewhere(&device->heaps.properties, type);
+            type = find_type(device, type_bits, pool->required, pool->preferred);
+        }
+    }
+    tuff_mutex_unlock(&device->heaps.lock);
     return status;
 }
 
@@ -244,40 +303,23 @@ void tuff_heap_free(tuff_device *device, tuff_heap_range *range)
     tuff_mutex_unlock(&device->heaps.lock);
 }
 
-/* The first type with `required`, and with `preferred` too if there is one. */
-static uint32_t find_type(const tuff_device *device, uint32_t type_bits, uint32_t required,
-                          uint32_t preferred)
+bool tuff_heap_is_cached(const tuff_device *device, const tuff_heap_range *range)
 {
-    const VkPhysicalDeviceMemoryProperties *memory = &device->heaps.properties;
-    uint32_t found = NO_TYPE;
-    for (uint32_t type = 0; type < memory->memoryTypeCount; type++) {
-        VkMemoryPropertyFlags flags = memory->memoryTypes[type].propertyFlags;
-        if (!(type_bits >> type & 1) || (flags & required) != required)
-            continue;
-        if ((flags & preferred) == preferred)
-            return type;
-        if (found == NO_TYPE)
-            found = type;
-    }
-    return found;
+    return device->heaps.properties.memoryTypes[range->block->heap->type].propertyFlags & CACHED;
 }
 
-tuff_heap *tuff_heap_for_image(tuff_device *device, uint32_t type_bits)
+static void init_pool(tuff_pool *pool, bool holds_buffers, uint32_t required, uint32_t preferred)
 {
-    return &device->heaps.images[find_type(device, type_bits, 0, LOCAL) % NO_TYPE];
-}
-
-bool tuff_heap_is_cached(const tuff_device *device, const tuff_heap *heap)
-{
-    return device->heaps.properties.memoryTypes[heap->type].propertyFlags & CACHED;
+    pool->required = required;
+    pool->preferred = preferred;
+    for (uint32_t type = 0; type < VK_MAX_MEMORY_TYPES; type++)
+        pool->heaps[type] = (tuff_heap){type, holds_buffers, .is_mapped = required & MAPPABLE};
 }
 
 tuff_status tuff_heaps_init(tuff_device *device, tuff_failure *failure)
 {
     tuff_heaps *heaps = &device->heaps;
     device->vk.GetPhysicalDeviceMemoryProperties(device->physical, &heaps->properties);
-    for (uint32_t type = 0; type < VK_MAX_MEMORY_TYPES; type++)
-        heaps->images[type].type = type;
 
     VkBuffer sample; /* all buffers of one usage accept the same types */
     VkMemoryRequirements needs;
@@ -291,20 +333,21 @@ tuff_status tuff_heaps_init(tuff_device *device, tuff_failure *failure)
     uint32_t unified = find_type(device, needs.memoryTypeBits, LOCAL | MAPPABLE, CACHED);
     bool is_unified = unified != NO_TYPE && (kind == VK_PHYSICAL_DEVICE_TYPE_CPU ||
                                              kind == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU);
-    uint32_t local = is_unified ? unified : find_type(device, needs.memoryTypeBits, 0, LOCAL);
-    uint32_t host = find_type(device, needs.memoryTypeBits, MAPPABLE, CACHED);
-    if (local == NO_TYPE || host == NO_TYPE)
+    if (find_type(device, needs.memoryTypeBits, MAPPABLE, 0) == NO_TYPE)
         return TUFF_FAIL(failure, TUFF_INTERNAL,
                          "the device lacks a kind of memory that Vulkan guarantees");
-    heaps->device = (tuff_heap){.type = local, .holds_buffers = true, .is_mapped = is_unified};
-    heaps->host = (tuff_heap){.type = host, .holds_buffers = true, .is_mapped = true};
+    heaps->buffer_types = needs.memoryTypeBits;
+    init_pool(&heaps->device, true, is_unified ? MAPPABLE : 0, is_unified ? LOCAL | CACHED : LOCAL);
+    init_pool(&heaps->host, true, MAPPABLE, CACHED);
+    init_pool(&heaps->images, false, 0, LOCAL);
     return TUFF_OK;
 }
 
 void tuff_heaps_release(tuff_device *device)
 {
-    destroy_empty_blocks(device, &device->heaps.device);
-    destroy_empty_blocks(device, &device->heaps.host);
-    for (uint32_t type = 0; type < VK_MAX_MEMORY_TYPES; type++)
-        destroy_empty_blocks(device, &device->heaps.images[type]);
+    for (uint32_t type = 0; type < VK_MAX_MEMORY_TYPES; type++) {
+        destroy_empty_blocks(device, &device->heaps.device.heaps[type]);
+        destroy_empty_blocks(device, &device->heaps.host.heaps[type]);
+        destroy_empty_blocks(device, &device->heaps.images.heaps[type]);
+    }
 }

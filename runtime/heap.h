@@ -36,25 +36,30 @@ struct tuff_heap {
     tuff_heap_range *bins[TUFF_HEAP_BINS]; /* free ranges, by the logarithm of their size */
 };
 
+/* The memory for one use: a heap of each type, of which the best that has room is taken. */
+typedef struct tuff_pool {
+    VkMemoryPropertyFlags required, preferred;
+    tuff_heap heaps[VK_MAX_MEMORY_TYPES];
+} tuff_pool;
+
 typedef struct tuff_heaps {
     tuff_mutex lock;
     VkPhysicalDeviceMemoryProperties properties;
-    tuff_heap device; /* mapped where memory is unified */
-    tuff_heap host;
-    tuff_heap images[VK_MAX_MEMORY_TYPES]; /* apart from buffers, as devices may require */
+    uint32_t buffer_types; /* the memoryTypeBits of every buffer */
+    uint32_t block_count;
+    tuff_pool device; /* mapped where memory is unified */
+    tuff_pool host;
+    tuff_pool images; /* apart from buffers, as devices may require */
 } tuff_heaps;
 
 tuff_status tuff_heaps_init(tuff_device *device, tuff_failure *failure);
 void tuff_heaps_release(tuff_device *device);
 
-/* The heap for an image whose memoryTypeBits are these. */
-tuff_heap *tuff_heap_for_image(tuff_device *device, uint32_t type_bits);
+/* Whether the host reads this range's mapping at full speed. */
+bool tuff_heap_is_cached(const tuff_device *device, const tuff_heap_range *range);
 
-/* Whether the host reads this heap's mappings at full speed. */
-bool tuff_heap_is_cached(const tuff_device *device, const tuff_heap *heap);
-
-tuff_status tuff_heap_allocate(tuff_device *device, tuff_heap *heap, uint64_t bytes,
-                               tuff_heap_range **range, tuff_failure *failure);
+tuff_status tuff_heap_allocate(tuff_device *device, tuff_pool *pool, uint32_t type_bits,
+                               uint64_t bytes, tuff_heap_range **range, tuff_failure *failure);
 void tuff_heap_free(tuff_device *device, tuff_heap_range *range);
 
 #endif

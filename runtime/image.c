@@ -84,9 +84,8 @@ static tuff_status give_memory(tuff_image *image, tuff_failure *failure)
     VkMemoryRequirements needs;
     device->vk.GetImageMemoryRequirements(device->handle, image->handle, &needs);
     uint64_t slack = needs.alignment > TUFF_HEAP_ALIGNMENT ? needs.alignment : 0;
-    tuff_status status =
-        tuff_heap_allocate(device, tuff_heap_for_image(device, needs.memoryTypeBits),
-                           needs.size + slack, &image->range, failure);
+    tuff_status status = tuff_heap_allocate(device, &device->heaps.images, needs.memoryTypeBits,
+                                            needs.size + slack, &image->range, failure);
     if (status != TUFF_OK)
         return status;
     return TUFF_CALL(device, failure, BindImageMemory, image->handle, image->range->block->memory,
@@ -249,8 +248,24 @@ tuff_status tuff_stream_download_image(tuff_stream *stream, void *to, tuff_image
 
 static void finalize_sampler(tuff_object *object)
 {
-    object->device->vk.DestroySampler(object->device->handle, ((tuff_sampler *)object)->handle,
-                                      NULL);
+    tuff_sampler *sampler = (tuff_sampler *)object;
+    tuff_device *device = object->device;
+    atomic_fetch_sub(&device->samplers, !!sampler->handle + !!sampler->for_integers);
+    device->vk.DestroySampler(device->handle, sampler->handle, NULL);
+    device->vk.DestroySampler(device->handle, sampler->for_integers, NULL);
+}
+
+static tuff_status create_sampler(tuff_device *device, const VkSamplerCreateInfo *info,
+                                  VkSampler *handle, tuff_failure *failure)
+{
+    uint32_t limit = device->abilities.properties.limits.maxSamplerAllocationCount;
+    tuff_status status =
+        atomic_fetch_add(&device->samplers, 1) < limit
+            ? TUFF_CREATE(device, failure, Sampler, info, handle)
+            : TUFF_FAIL(failure, TUFF_NO_MEMORY,
+                        "the device's maxSamplerAllocationCount of %" PRIu32 " is used up", limit);
+    atomic_fetch_sub(&device->samplers, status != TUFF_OK);
+    return status;
 }
 
 tuff_status tuff_sampler_create(tuff_device *device, const tuff_sampler_options *options,
@@ -276,7 +291,7 @@ tuff_status tuff_sampler_create(tuff_device *device, const tuff_sampler_options 
     made->blends = settings.linear || settings.linear_levels;
     VkFilter filter = settings.linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
     VkSamplerAddressMode edge = edges[settings.edge];
-    const VkSamplerCreateInfo info = {
+    VkSamplerCreateInfo info = {
         TUFF_VK(SAMPLER_CREATE_INFO),
         .magFilter = filter,
         .minFilter = filter,
@@ -287,7 +302,10 @@ tuff_status tuff_sampler_create(tuff_device *device, const tuff_sampler_options 
         .addressModeW = edge,
         .maxLod = VK_LOD_CLAMP_NONE,
     };
-    status = TUFF_CREATE(device, failure, Sampler, &info, &made->handle);
+    status = create_sampler(device, &info, &made->handle, failure);
+    info.borderColor = VK_BORDER_COLOR_INT_TRANSPARENT_BLACK;
+    if (status == TUFF_OK && settings.edge == TUFF_EDGE_ZERO && !made->blends)
+        status = create_sampler(device, &info, &made->for_integers, failure);
     *sampler = tuff_object_hand_out(made, status);
     return status;
 }

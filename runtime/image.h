@@ -27,6 +27,7 @@ struct tuff_image {
 struct tuff_sampler {
     tuff_object object;
     VkSampler handle;
+    VkSampler for_integers; /* its twin with an integer border; null if it has no border */
     bool blends;
 };
 

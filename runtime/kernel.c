@@ -1,6 +1,8 @@
 /* Loads kernels, and shares those whose code is the same. */
 #include "runtime/kernel.h"
 
+#include "runtime/workarounds.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -22,8 +24,13 @@ static void finalize(tuff_object *object)
     tuff_rt_free(&device->allocator, kernel->slots);
     tuff_rt_free(&device->allocator, kernel->routes);
     tuff_rt_free(&device->allocator, kernel->signature_storage);
-    tuff_rt_free(&device->allocator, kernel->reflection.resources.items);
+    tuff_reflection_release(&kernel->reflection, &device->allocator);
     tuff_mutex_release(&kernel->build_lock);
+}
+
+const tuff_kernel *tuff_as_kernel(const tuff_object *object)
+{
+    return object->finalize == finalize ? (const tuff_kernel *)object : NULL;
 }
 
 static tuff_status read_signature(tuff_kernel *kernel, tuff_failure *failure)
@@ -95,6 +102,8 @@ static tuff_status init_kernel(tuff_kernel *kernel, const char *name, tuff_failu
     uint32_t size[3];
     if (status == TUFF_OK)
         status = tuff_kernel_check_workgroup(kernel, NULL, size, failure);
+    if (status == TUFF_OK)
+        status = tuff_plan_patch(kernel, failure);
     return status == TUFF_OK ? tuff_kernel_lay_out(kernel, failure) : status;
 }
 

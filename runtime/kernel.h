@@ -3,7 +3,7 @@
 #define TUFF_RUNTIME_KERNEL_H
 
 #include "runtime/device.h"
-#include "runtime/reflect.h"
+#include "runtime/patch.h"
 
 enum {
     TUFF_MOST_SETS = 32,
@@ -37,6 +37,7 @@ struct tuff_kernel {
 
     tuff_spirv_code code;
     tuff_reflection reflection;
+    tuff_patch patch;
     tuff_signature signature;
     void *signature_storage;
     bool is_foreign, prints;
@@ -57,6 +58,9 @@ struct tuff_kernel {
     tuff_mutex build_lock;
     _Atomic(tuff_pipeline *) pipelines; /* only ever added to, so readers take no lock */
 };
+
+/* NULL if it is another kind of object. */
+const tuff_kernel *tuff_as_kernel(const tuff_object *object);
 
 void tuff_kernel_table_release(tuff_kernel_table *table);
 

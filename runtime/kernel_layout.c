@@ -121,21 +121,25 @@ static tuff_status add_routes(tuff_kernel *kernel, tuff_failure *failure)
 
 static tuff_status check_limits(const tuff_kernel *kernel, tuff_failure *failure)
 {
-    const tuff_target *target = &kernel->object.device->abilities.target;
+    const VkPhysicalDeviceLimits *limits = &kernel->object.device->abilities.properties.limits;
     const uint32_t *count = kernel->descriptors_of_type;
     uint32_t combined = count[VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER];
     const struct {
         const char *name;
         uint32_t limit, needed;
     } rows[] = {
-#define ROW(limit, needed) {#limit, target->limit, needed}
+#define ROW(limit, needed) {#limit, limits->limit, needed}
+#define ROWS(kind, needed) \
+    ROW(maxPerStageDescriptor##kind, needed), ROW(maxDescriptorSet##kind, needed)
         ROW(maxPushConstantsSize, kernel->push_bytes),
         ROW(maxBoundDescriptorSets, kernel->set_count),
-        ROW(maxPerStageDescriptorStorageBuffers, count[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER]),
-        ROW(maxPerStageDescriptorUniformBuffers, count[VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER]),
-        ROW(maxPerStageDescriptorStorageImages, count[VK_DESCRIPTOR_TYPE_STORAGE_IMAGE]),
-        ROW(maxPerStageDescriptorSampledImages, count[VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE] + combined),
-        ROW(maxPerStageDescriptorSamplers, count[VK_DESCRIPTOR_TYPE_SAMPLER] + combined),
+        ROWS(StorageBuffers, count[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER]),
+        ROWS(UniformBuffers, count[VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER]),
+        ROWS(StorageImages, count[VK_DESCRIPTOR_TYPE_STORAGE_IMAGE]),
+        ROWS(SampledImages, count[VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE] + combined),
+        ROWS(Samplers, count[VK_DESCRIPTOR_TYPE_SAMPLER] + combined),
+        ROW(maxPerStageResources, kernel->descriptor_count - count[VK_DESCRIPTOR_TYPE_SAMPLER]),
+#undef ROWS
 #undef ROW
     };
     tuff_status status = TUFF_OK;

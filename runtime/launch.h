@@ -19,6 +19,7 @@ typedef struct tuff_launch_operand {
     bool is_memory;
     tuff_image *image;
     tuff_sampler *sampler;
+    VkSampler sampler_handle; /* null unless the kernel is known to use it with an image */
 
     bool is_host, discard; /* if it is on the host, the view moves to a temporary buffer */
     int64_t host_shift;    /* a host address, less its offset in that buffer */
@@ -55,6 +56,9 @@ void tuff_launch_explain(const tuff_launch *launch, const tuff_launch_operand *o
 /* Writes an index among the constants, if it fits the kernel's, and moves `*word` past it. */
 tuff_status tuff_launch_put_index(const tuff_launch *launch, const tuff_launch_operand *operand,
                                   const char *what, int64_t value, uint32_t *word);
+
+/* launch_images.c: once the arguments are read. */
+tuff_status tuff_launch_check_images(const tuff_launch *launch);
 
 /* launch_host.c: gives host operands a place on the device, and brings back what was written. */
 tuff_status tuff_launch_upload_hosts(tuff_launch *launch);

@@ -285,23 +285,6 @@ static tuff_status read_block(const tuff_launch *launch, tuff_launch_operand *op
 }
 
 /* NULL, or why the kernel cannot use the image as its code declares it. */
-static const char *image_objection(const tuff_image *image, const tuff_sampler *sampler,
-                                   const tuff_parameter *declared)
-{
-    if (image->format->is_integer != (declared->scalar == TUFF_I32))
-        return "one of the kernel and the image has integer texels, and the other does not";
-    if (declared->image_format != SpvImageFormatUnknown &&
-        declared->image_format != image->format->spirv)
-        return "the kernel declares another format";
-    if (declared->kind == TUFF_PARAMETER_STORAGE_IMAGE &&
-        !(image->features & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT))
-        return "the device has no storage images of this format";
-    if (sampler && sampler->blends &&
-        !(image->features & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT))
-        return "the device cannot blend texels of this format";
-    return NULL;
-}
-
 static tuff_status read_image(const tuff_launch *launch, tuff_launch_operand *operand,
                               const tuff_argument *given)
 {
@@ -320,12 +303,7 @@ static tuff_status read_image(const tuff_launch *launch, tuff_launch_operand *op
         (has_sampler && (!sampler || sampler->object.device != device)))
         return TUFF_REFUSE(launch, operand, TUFF_INVALID, "expected %s of the stream's device",
                            expected);
-    const char *objection = image && operand->route->slot
-                                ? image_objection(image, sampler, operand->route->slot->declared)
-                                : NULL;
-    return objection ? TUFF_REFUSE(launch, operand, TUFF_INVALID, "the image is %s, and %s",
-                                   image->format->name, objection)
-                     : TUFF_OK;
+    return TUFF_OK;
 }
 
 /* The next operand, which counts only if the launch's operand_count is then raised. */
@@ -406,5 +384,5 @@ tuff_status tuff_launch_read_arguments(tuff_launch *launch, const tuff_argument 
     tuff_status status = TUFF_OK;
     for (uint32_t i = 0; i < count && status == TUFF_OK; i++)
         status = read_argument(launch, i, &arguments[i]);
-    return status;
+    return status == TUFF_OK ? tuff_launch_check_images(launch) : status;
 }

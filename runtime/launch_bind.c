@@ -166,9 +166,11 @@ static tuff_status bind_operand(const tuff_launch *launch, tuff_launch_operand *
         return TUFF_OK;
     if (operand->is_memory)
         return bind_block(launch, operand);
+    if (operand->sampler && !operand->sampler_handle)
+        operand->sampler_handle = operand->sampler->handle;
     tuff_launch_descriptor(launch, operand)->image = (VkDescriptorImageInfo){
-        operand->sampler ? operand->sampler->handle : VK_NULL_HANDLE,
-        operand->image ? operand->image->view : VK_NULL_HANDLE, VK_IMAGE_LAYOUT_GENERAL};
+        operand->sampler_handle, operand->image ? operand->image->view : VK_NULL_HANDLE,
+        VK_IMAGE_LAYOUT_GENERAL};
     return TUFF_OK;
 }
 

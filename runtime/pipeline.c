@@ -1,6 +1,8 @@
 /* Builds a kernel's pipelines at first use: one for each set of specialization constants. */
 #include "runtime/kernel.h"
 
+#include "runtime/workarounds.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -19,18 +21,31 @@ static size_t specialization_bytes(const tuff_kernel *kernel)
     return kernel->specialization_count * sizeof(uint32_t);
 }
 
+/* The most lanes that the kernel's subgroups will have: the device's usual number, or the nearest
+ * that suits the kernel if the device can be held to it. */
+static uint32_t choose_lanes(const tuff_kernel *kernel)
+{
+    const tuff_abilities *abilities = &kernel->object.device->abilities;
+    const tuff_signature *signature = &kernel->signature;
+    int64_t lanes = tuff_target_most_subgroup(&abilities->target);
+    if (abilities->pinned_subgroups == 0)
+        return (uint32_t)lanes;
+    lanes = tuff_max(lanes, signature->least_subgroup);
+    lanes = signature->most_subgroup ? tuff_min(lanes, signature->most_subgroup) : lanes;
+    return signature->subgroup_size ? signature->subgroup_size : (uint32_t)lanes;
+}
+
 static tuff_status check_subgroups(const tuff_kernel *kernel, tuff_failure *failure)
 {
     const tuff_abilities *abilities = &kernel->object.device->abilities;
     const tuff_target *target = &abilities->target;
     const tuff_signature *signature = &kernel->signature;
-    uint32_t pinned = signature->subgroup_size;
+    uint32_t pinned = signature->subgroup_size, lanes = choose_lanes(kernel);
     uint32_t least = pinned ? pinned : signature->least_subgroup,
              most = pinned ? pinned : signature->most_subgroup;
-    bool can_pin = abilities->pinned_subgroups > 0 && tuff_is_power_of_two(pinned) &&
-                   pinned >= target->minSubgroupSize && pinned <= target->maxSubgroupSize;
-    if (can_pin || (least <= tuff_target_least_subgroup(target) &&
-                    (most == 0 || most >= tuff_target_most_subgroup(target))))
+    uint32_t fewest = abilities->pinned_subgroups ? lanes : tuff_target_least_subgroup(target);
+    if (tuff_is_power_of_two(lanes) && lanes >= target->minSubgroupSize &&
+        lanes <= target->maxSubgroupSize && least <= fewest && (most == 0 || most >= lanes))
         return TUFF_OK;
     return TUFF_FAIL(failure, TUFF_UNSUPPORTED,
                      "kernel '%s' needs a subgroupSize of %" PRIu32 " to %" PRIu32
@@ -79,9 +94,8 @@ static tuff_status shape_subgroups(const tuff_kernel *kernel, const uint32_t siz
 {
     const tuff_abilities *abilities = &kernel->object.device->abilities;
     const tuff_signature *signature = &kernel->signature;
-    uint32_t lanes = signature->subgroup_size ? signature->subgroup_size
-                                              : tuff_target_most_subgroup(&abilities->target);
-    if (!kernel->reflection.uses_subgroups || lanes == 0)
+    uint32_t lanes = choose_lanes(kernel);
+    if (!kernel->reflection.uses_subgroups)
         return TUFF_OK;
     if (size[0] % lanes == 0 && abilities->target.computeFullSubgroups)
         stage->flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
@@ -90,8 +104,12 @@ static tuff_status shape_subgroups(const tuff_kernel *kernel, const uint32_t siz
                          "kernel '%s' needs full subgroups, but its workgroup's x size of %" PRIu32
                          " is not a multiple of the subgroupSize of %" PRIu32,
                          signature->name, size[0], lanes);
+    if (signature->needs_full_subgroups && !stage->flags &&
+        kernel->code.words[1] < TUFF_VERSION(1, 6)) /* from which they are full unasked */
+        return tuff_spirv_require(&abilities->target, TUFF_FEATURE_computeFullSubgroups,
+                                  signature->name, failure);
     if (abilities->pinned_subgroups == 0)
-        return TUFF_OK;
+        return tuff_check_subgroup_numbers(kernel, size, failure);
     pin->requiredSubgroupSize = lanes;
     stage->pNext = pin;
     uint64_t subgroups = tuff_round_up((uint64_t)size[0] * size[1] * size[2], lanes) / lanes;
@@ -103,11 +121,21 @@ static tuff_status compile(tuff_kernel *kernel, VkComputePipelineCreateInfo *inf
                            VkPipelineCache cache, VkPipeline *pipeline, tuff_failure *failure)
 {
     tuff_device *device = kernel->object.device;
+    tuff_spirv_code module = kernel->code;
+    uint32_t *patched = NULL;
+    if (kernel->patch.entry_point) {
+        patched = tuff_rt_allocate(&device->allocator,
+                                   (module.count + TUFF_PATCH_WORDS) * sizeof *patched);
+        if (!patched)
+            return TUFF_FAIL_NO_MEMORY(failure);
+        module = tuff_patch_module(module, &kernel->patch, patched);
+    }
     const VkShaderModuleCreateInfo code = {TUFF_VK(SHADER_MODULE_CREATE_INFO),
-                                           .codeSize = kernel->code.count * sizeof(uint32_t),
-                                           .pCode = kernel->code.words};
+                                           .codeSize = module.count * sizeof(uint32_t),
+                                           .pCode = module.words};
     tuff_failure inner;
     tuff_status status = TUFF_CREATE(device, &inner, ShaderModule, &code, &info->stage.module);
+    tuff_rt_free(&device->allocator, patched);
     if (status == TUFF_OK)
         status = TUFF_CALL(device, &inner, CreateComputePipelines, cache, 1, info, NULL, pipeline);
     device->vk.DestroyShaderModule(device->handle, info->stage.module, NULL);

@@ -10,6 +10,11 @@ static void finalize(tuff_object *object)
     tuff_rt_free(&object->device->allocator, recording->segments.items);
 }
 
+const tuff_recording *tuff_as_recording(const tuff_object *object)
+{
+    return object->finalize == finalize ? (const tuff_recording *)object : NULL;
+}
+
 static tuff_status end_segment(tuff_recording *recording, tuff_failure *failure)
 {
     tuff_batch *batch = &recording->batch;

@@ -11,16 +11,11 @@
 
 enum { HEADER_WORDS = 5, BOUND_WORD = 3, MOST_IDS = 1 << 22 };
 
-typedef struct instruction {
-    const uint32_t *words;
-    uint32_t count;
-    SpvOp op;
-} instruction;
-
 typedef struct id_facts {
     uint32_t id; /* 0 while its place in the table is free */
     uint32_t at; /* the word where it is defined */
     uint32_t set, binding, stride;
+    uint32_t variable, element;        /* that a pointer or a handle comes from, as in a place */
     uint32_t bytes;                    /* of a type, less any trailing runtime array */
     uint32_t last_member, last_offset; /* of a struct: the member that lies furthest in */
     uint32_t read_only_members;
@@ -31,6 +26,7 @@ typedef struct id_facts {
 typedef struct reader {
     tuff_spirv_code code;
     const tuff_target *target;
+    const tuff_allocator *allocator;
     tuff_reflection *found;
     tuff_failure *failure;
     id_facts *ids; /* a hash table, and behind it the entry for what is no id */
@@ -39,27 +35,16 @@ typedef struct reader {
     uint32_t size_ids[3], size_constant; /* the two ways to give a workgroup size by ids */
 } reader;
 
-static instruction instruction_at(tuff_spirv_code code, size_t at)
-{
-    uint32_t first = code.words[at];
-    return (instruction){code.words + at, first >> SpvWordCountShift, first & SpvOpCodeMask};
-}
-
-static uint32_t word(instruction in, uint32_t index)
-{
-    return index < in.count ? in.words[index] : 0;
-}
-
-static const char *string_at(instruction in, uint32_t index)
+static const char *string_at(tuff_instruction in, uint32_t index)
 {
     bool ends =
         index < in.count && memchr(in.words + index, 0, (in.count - index) * sizeof(uint32_t));
     return ends ? (const char *)(in.words + index) : "";
 }
 
-static bool is_kernel(instruction in)
+static bool is_kernel(tuff_instruction in)
 {
-    return in.op == SpvOpEntryPoint && word(in, 1) == SpvExecutionModelGLCompute &&
+    return in.op == SpvOpEntryPoint && tuff_word(in, 1) == SpvExecutionModelGLCompute &&
            *string_at(in, 3);
 }
 
@@ -69,7 +54,7 @@ static size_t module_length(tuff_spirv_code code)
     size_t at = HEADER_WORDS;
     SpvOp last = SpvOpNop;
     while (at < code.count && code.words[at] != SpvMagicNumber) {
-        instruction in = instruction_at(code, at);
+        tuff_instruction in = tuff_instruction_at(code, at);
         if (in.count == 0 || in.count > code.count - at)
             return 0;
         if (in.op == SpvOpFunction || in.op == SpvOpFunctionEnd)
@@ -99,8 +84,8 @@ tuff_status tuff_spirv_find_module(tuff_spirv_code all, const char *entry, tuff_
         tuff_spirv_code one = {all.words, module_length(all)};
         if (one.count == 0)
             return TUFF_FAIL(failure, TUFF_INVALID, "the SPIR-V is damaged or cut short");
-        for (size_t at = HEADER_WORDS; at < one.count; at += instruction_at(one, at).count) {
-            instruction in = instruction_at(one, at);
+        for (size_t at = HEADER_WORDS; at < one.count; at += tuff_instruction_at(one, at).count) {
+            tuff_instruction in = tuff_instruction_at(one, at);
             if (!is_kernel(in))
                 continue;
             tuff_writer_add(&list, "%s'%s'", list.length ? ", " : "", string_at(in, 3));
@@ -137,24 +122,30 @@ static id_facts *facts(const reader *r, uint32_t id)
     return &r->ids[place];
 }
 
-static instruction definition(const reader *r, uint32_t id)
+static tuff_instruction definition(const reader *r, uint32_t id)
 {
     uint32_t at = facts(r, id)->at;
-    return at ? instruction_at(r->code, at) : (instruction){.op = SpvOpNop};
+    return at ? tuff_instruction_at(r->code, at) : (tuff_instruction){.op = SpvOpNop};
 }
 
 /* A specialization constant counts as its default. */
 static uint32_t constant(const reader *r, uint32_t id)
 {
-    instruction in = definition(r, id);
-    return in.op == SpvOpConstant || in.op == SpvOpSpecConstant ? word(in, 3) : 0;
+    tuff_instruction in = definition(r, id);
+    return in.op == SpvOpConstant || in.op == SpvOpSpecConstant ? tuff_word(in, 3) : 0;
 }
 
 tuff_status tuff_spirv_require(const tuff_target *target, tuff_feature feature, const char *name,
                                tuff_failure *failure)
 {
-    if (tuff_target_has(target, feature))
+    const tuff_driver_fault *fault = tuff_fault_of(feature);
+    if (tuff_target_has(target, feature) == !fault)
         return TUFF_OK;
+    if (fault)
+        return TUFF_FAIL(failure, TUFF_UNSUPPORTED,
+                         "kernel '%s' cannot run on this driver, which %s; compile it for the "
+                         "device's own target, or add +%s to yours",
+                         name, fault->symptom, tuff_feature_name(feature));
     return TUFF_FAIL(failure, TUFF_UNSUPPORTED, "kernel '%s' needs %s, which the device lacks",
                      name, tuff_feature_name(feature));
 }
@@ -178,19 +169,19 @@ static tuff_status note_capability(reader *r, SpvCapability code)
     return require(r, capability->feature);
 }
 
-static void note_decoration(reader *r, instruction in)
+static void note_decoration(reader *r, tuff_instruction in)
 {
-    id_facts *id = facts(r, word(in, 1));
-    switch (word(in, 2)) {
+    id_facts *id = facts(r, tuff_word(in, 1));
+    switch (tuff_word(in, 2)) {
     case SpvDecorationDescriptorSet:
-        id->set = word(in, 3);
+        id->set = tuff_word(in, 3);
         break;
     case SpvDecorationBinding:
-        id->binding = word(in, 3);
+        id->binding = tuff_word(in, 3);
         id->has_binding = true;
         break;
     case SpvDecorationArrayStride:
-        id->stride = word(in, 3);
+        id->stride = tuff_word(in, 3);
         break;
     case SpvDecorationBufferBlock:
         id->is_buffer_block = true;
@@ -199,54 +190,57 @@ static void note_decoration(reader *r, instruction in)
         id->is_read_only = true;
         break;
     case SpvDecorationBuiltIn:
-        if (word(in, 3) == SpvBuiltInWorkgroupSize)
-            r->size_constant = word(in, 1);
+        if (tuff_word(in, 3) == SpvBuiltInWorkgroupSize)
+            r->size_constant = tuff_word(in, 1);
+        r->found->reads_subgroup_id |= tuff_word(in, 3) == SpvBuiltInSubgroupId;
+        r->found->reads_subgroup_count |= tuff_word(in, 3) == SpvBuiltInNumSubgroups;
         break;
     default:
         break;
     }
 }
 
-static void note_member_decoration(reader *r, instruction in)
+static void note_member_decoration(reader *r, tuff_instruction in)
 {
-    id_facts *id = facts(r, word(in, 1));
-    if (word(in, 3) == SpvDecorationNonWritable)
+    id_facts *id = facts(r, tuff_word(in, 1));
+    if (tuff_word(in, 3) == SpvDecorationNonWritable)
         id->read_only_members++;
-    if (word(in, 3) == SpvDecorationOffset && word(in, 4) >= id->last_offset) {
-        id->last_member = word(in, 2);
-        id->last_offset = word(in, 4);
+    if (tuff_word(in, 3) == SpvDecorationOffset && tuff_word(in, 4) >= id->last_offset) {
+        id->last_member = tuff_word(in, 2);
+        id->last_offset = tuff_word(in, 4);
     }
 }
 
-static void note_execution_mode(reader *r, instruction in)
+static void note_execution_mode(reader *r, tuff_instruction in)
 {
-    for (uint32_t axis = 0; axis < 3 && word(in, 1) == r->function; axis++) {
-        if (word(in, 2) == SpvExecutionModeLocalSize)
-            r->found->workgroup_size[axis] = word(in, 3 + axis);
-        if (word(in, 2) == SpvExecutionModeLocalSizeId)
-            r->size_ids[axis] = word(in, 3 + axis);
+    for (uint32_t axis = 0; axis < 3 && tuff_word(in, 1) == r->function; axis++) {
+        if (tuff_word(in, 2) == SpvExecutionModeLocalSize)
+            r->found->workgroup_size[axis] = tuff_word(in, 3 + axis);
+        if (tuff_word(in, 2) == SpvExecutionModeLocalSizeId)
+            r->size_ids[axis] = tuff_word(in, 3 + axis);
     }
 }
 
 /* Exact for what has an explicit layout, but for matrices; otherwise a lower bound. */
-static uint64_t type_bytes(const reader *r, instruction in)
+static uint64_t type_bytes(const reader *r, tuff_instruction in)
 {
-    const id_facts *type = facts(r, word(in, 1));
-    uint64_t element = facts(r, word(in, 2))->bytes, sum = 0;
+    const id_facts *type = facts(r, tuff_word(in, 1));
+    uint64_t element = facts(r, tuff_word(in, 2))->bytes, sum = 0;
     switch (in.op) {
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
-        return word(in, 2) / 8;
+        return tuff_word(in, 2) / 8;
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
-        return element * word(in, 3);
+        return element * tuff_word(in, 3);
     case SpvOpTypeArray: {
-        uint64_t length = constant(r, word(in, 3));
+        uint64_t length = constant(r, tuff_word(in, 3));
         return length ? (length - 1) * (type->stride ? type->stride : element) + element : 0;
     }
     case SpvOpTypeStruct:
         if (type->last_offset > 0)
-            return (uint64_t)type->last_offset + facts(r, word(in, 2 + type->last_member))->bytes;
+            return (uint64_t)type->last_offset +
+                   facts(r, tuff_word(in, 2 + type->last_member))->bytes;
         for (uint32_t i = 2; i < in.count; i++)
             sum += facts(r, in.words[i])->bytes;
         return sum;
@@ -256,21 +250,39 @@ static uint64_t type_bytes(const reader *r, instruction in)
 }
 
 #ifdef TUFF_HAVE_COOPERATIVE_MATRIX
-/* A matrix must have its place in one of the device's products. */
-static tuff_status check_matrix(const reader *r, instruction in)
+/* A matrix must have its place in one of the device's products, which give integers their signs. */
+static tuff_status check_matrix(const reader *r, tuff_instruction in)
 {
     enum { COMPONENT = 2, SCOPE, ROWS, COLUMNS, USE };
-    uint32_t rows = constant(r, word(in, ROWS)), columns = constant(r, word(in, COLUMNS)),
-             use = constant(r, word(in, USE));
-    for (uint32_t i = 0; i < r->target->matrix_shape_count; i++) {
-        const tuff_matrix_shape *shape = &r->target->matrix_shapes[i];
-        if (rows == (use == SpvCooperativeMatrixUseMatrixBKHR ? shape->k : shape->m) &&
-            columns == (use == SpvCooperativeMatrixUseMatrixAKHR ? shape->k : shape->n))
+    static const struct {
+        SpvOp op;
+        uint32_t width;
+    } components[TUFF_MATRIX_TYPE_COUNT] = {
+        [TUFF_MATRIX_F16] = {SpvOpTypeFloat, 16}, [TUFF_MATRIX_F32] = {SpvOpTypeFloat, 32},
+        [TUFF_MATRIX_F64] = {SpvOpTypeFloat, 64}, [TUFF_MATRIX_S8] = {SpvOpTypeInt, 8},
+        [TUFF_MATRIX_S16] = {SpvOpTypeInt, 16},   [TUFF_MATRIX_S32] = {SpvOpTypeInt, 32},
+        [TUFF_MATRIX_U8] = {SpvOpTypeInt, 8},     [TUFF_MATRIX_U16] = {SpvOpTypeInt, 16},
+        [TUFF_MATRIX_U32] = {SpvOpTypeInt, 32},
+    };
+    tuff_instruction component = definition(r, tuff_word(in, COMPONENT));
+    uint32_t rows = constant(r, tuff_word(in, ROWS)), columns = constant(r, tuff_word(in, COLUMNS));
+    bool is_a = constant(r, tuff_word(in, USE)) == SpvCooperativeMatrixUseMatrixAKHR;
+    bool is_b = constant(r, tuff_word(in, USE)) == SpvCooperativeMatrixUseMatrixBKHR;
+    for (uint32_t i = 0; i < 2 * r->target->matrix_shape_count; i++) {
+        const tuff_matrix_shape *shape = &r->target->matrix_shapes[i / 2];
+        tuff_matrix_type type = is_a    ? shape->a
+                                : is_b  ? shape->b
+                                : i % 2 ? shape->result
+                                        : shape->c;
+        if (rows == (is_b ? shape->k : shape->m) && columns == (is_a ? shape->k : shape->n) &&
+            component.op == components[type].op &&
+            tuff_word(component, 2) == components[type].width)
             return TUFF_OK;
     }
     return TUFF_FAIL(r->failure, TUFF_UNSUPPORTED,
-                     "kernel '%s' needs a cooperativeMatrix of %ux%u, which the device lacks",
-                     r->found->name, (unsigned)rows, (unsigned)columns);
+                     "kernel '%s' needs a cooperativeMatrix of %ux%ux%c%u, which the device lacks",
+                     r->found->name, (unsigned)rows, (unsigned)columns,
+                     component.op == SpvOpTypeInt ? 'i' : 'f', (unsigned)tuff_word(component, 2));
 }
 #endif
 
@@ -279,17 +291,66 @@ static uint32_t saturate(uint64_t bytes)
     return bytes < INT32_MAX ? (uint32_t)bytes : INT32_MAX;
 }
 
-static tuff_status note_instruction(reader *r, instruction in, uint32_t at)
+uint32_t tuff_atomic_scope_word(tuff_instruction in)
+{
+    bool has_result = (in.op >= SpvOpAtomicLoad && in.op <= SpvOpAtomicXor) ||
+                      in.op == SpvOpAtomicFAddEXT || in.op == SpvOpAtomicFMinEXT ||
+                      in.op == SpvOpAtomicFMaxEXT;
+    return in.op == SpvOpAtomicStore ? 2 : has_result ? 4 : 0;
+}
+
+static tuff_status note_fence(const reader *r, uint32_t scope)
+{
+    r->found->has_fences = true;
+    bool needs_feature = r->target->vulkanMemoryModel && constant(r, scope) == SpvScopeDevice;
+    return needs_feature ? require(r, TUFF_FEATURE_vulkanMemoryModelDeviceScope) : TUFF_OK;
+}
+
+/* A load, a copy or an access chain leads into the variable that its operand does. */
+static void follow(const reader *r, tuff_instruction in)
+{
+    const id_facts *from = facts(r, tuff_word(in, 3));
+    if (from->variable == 0)
+        return;
+    id_facts *to = facts(r, tuff_word(in, 2));
+    tuff_instruction index = definition(r, tuff_word(in, 4));
+    to->variable = from->variable;
+    to->element =
+        in.op != SpvOpLoad && index.op == SpvOpConstant ? tuff_word(index, 3) : from->element;
+}
+
+static tuff_descriptor_place place_of(const reader *r, uint32_t id)
+{
+    const id_facts *handle = facts(r, id), *variable = facts(r, handle->variable);
+    return (tuff_descriptor_place){
+        variable->set, handle->variable ? variable->binding : TUFF_ABSENT, handle->element};
+}
+
+static tuff_status note_sampling(const reader *r, tuff_instruction in)
+{
+    tuff_rt_list *known = &r->found->samplings;
+    const tuff_sampling sampling = {place_of(r, tuff_word(in, 3)), place_of(r, tuff_word(in, 4))};
+    const tuff_sampling *last =
+        known->count ? (tuff_sampling *)known->items + known->count - 1 : NULL;
+    if ((last && memcmp(last, &sampling, sizeof sampling) == 0) ||
+        tuff_rt_append(r->allocator, known, &sampling, sizeof sampling))
+        return TUFF_OK;
+    return TUFF_FAIL_NO_MEMORY(r->failure);
+}
+
+static tuff_status note_instruction(reader *r, tuff_instruction in, uint32_t at)
 {
     switch (in.op) {
     case SpvOpCapability:
-        return note_capability(r, word(in, 1));
+        return note_capability(r, tuff_word(in, 1));
     case SpvOpExtension:
         return require(r, tuff_extension_feature(string_at(in, 1)));
     case SpvOpEntryPoint:
         r->entry_count++;
-        if (is_kernel(in) && strcmp(string_at(in, 3), r->found->name) == 0)
-            r->function = word(in, 2);
+        if (is_kernel(in) && strcmp(string_at(in, 3), r->found->name) == 0) {
+            r->function = tuff_word(in, 2);
+            r->found->entry_point = in.words;
+        }
         break;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId:
@@ -313,21 +374,42 @@ static tuff_status note_instruction(reader *r, instruction in, uint32_t at)
     case SpvOpSpecConstant:
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
-    case SpvOpVariable:
     case SpvOpFunction:
-        facts(r, word(in, 2))->at = at;
+        facts(r, tuff_word(in, 2))->at = at;
         break;
+    case SpvOpVariable: {
+        id_facts *variable = facts(r, tuff_word(in, 2));
+        variable->at = at;
+        variable->variable = tuff_word(in, 3) == SpvStorageClassUniformConstant ? variable->id : 0;
+        variable->element = TUFF_ABSENT;
+        break;
+    }
+    case SpvOpLoad:
+    case SpvOpCopyObject:
+    case SpvOpAccessChain:
+        follow(r, in);
+        break;
+    case SpvOpSampledImage:
+        return note_sampling(r, in);
+    case SpvOpLoopMerge:
+        r->found->has_loops = true;
+        break;
+    case SpvOpControlBarrier:
+    case SpvOpMemoryBarrier:
+        return note_fence(r, tuff_word(in, in.op == SpvOpControlBarrier ? 2 : 1));
     default:
+        if (tuff_atomic_scope_word(in) != 0)
+            return note_fence(r, tuff_word(in, tuff_atomic_scope_word(in)));
         if (in.op >= SpvOpTypeVoid && in.op <= SpvOpTypePointer) {
-            facts(r, word(in, 1))->at = at;
-            facts(r, word(in, 1))->bytes = saturate(type_bytes(r, in));
+            facts(r, tuff_word(in, 1))->at = at;
+            facts(r, tuff_word(in, 1))->bytes = saturate(type_bytes(r, in));
         }
     }
     return TUFF_OK;
 }
 
 /* The operands, from `*first` to before the result, that may name a variable or a function. */
-static uint32_t reference_operands(instruction in, uint32_t *first)
+static uint32_t reference_operands(tuff_instruction in, uint32_t *first)
 {
     *first = 3;
     switch (in.op) {
@@ -359,13 +441,13 @@ static void mark_used(const reader *r)
     while (definition(r, pending).op == SpvOpFunction) {
         size_t at = facts(r, pending)->at;
         pending = facts(r, pending)->next_to_visit;
-        for (instruction in = {0}; in.op != SpvOpFunctionEnd; at += in.count) {
-            in = instruction_at(r->code, at);
+        for (tuff_instruction in = {0}; in.op != SpvOpFunctionEnd; at += in.count) {
+            in = tuff_instruction_at(r->code, at);
             for (uint32_t i, end = reference_operands(in, &i); i < end; i++) {
-                id_facts *used = facts(r, word(in, i));
-                if (!used->is_used && definition(r, word(in, i)).op == SpvOpFunction) {
+                id_facts *used = facts(r, tuff_word(in, i));
+                if (!used->is_used && definition(r, tuff_word(in, i)).op == SpvOpFunction) {
                     used->next_to_visit = pending;
-                    pending = word(in, i);
+                    pending = tuff_word(in, i);
                 }
                 used->is_used = true;
             }
@@ -374,23 +456,25 @@ static void mark_used(const reader *r)
 }
 
 /* NULL, or what tuff cannot bind. */
-static const char *describe_image(const reader *r, instruction image, tuff_parameter *resource)
+static const char *describe_image(const reader *r, tuff_instruction image, tuff_parameter *resource)
 {
     enum { SAMPLED_TYPE = 2, DIM, DEPTH, ARRAYED, MULTISAMPLED, SAMPLED, FORMAT, STORAGE = 2 };
-    if (word(image, DIM) != SpvDim2D || word(image, ARRAYED) || word(image, MULTISAMPLED))
+    if (tuff_word(image, DIM) != SpvDim2D || tuff_word(image, ARRAYED) ||
+        tuff_word(image, MULTISAMPLED))
         return "an image that is not plain 2-D";
-    resource->kind = word(image, SAMPLED) == STORAGE ? TUFF_PARAMETER_STORAGE_IMAGE
-                                                     : TUFF_PARAMETER_SAMPLED_IMAGE;
-    resource->scalar =
-        definition(r, word(image, SAMPLED_TYPE)).op == SpvOpTypeInt ? TUFF_I32 : TUFF_F32;
-    resource->image_format = word(image, FORMAT);
+    resource->kind = tuff_word(image, SAMPLED) == STORAGE ? TUFF_PARAMETER_STORAGE_IMAGE
+                                                          : TUFF_PARAMETER_SAMPLED_IMAGE;
+    tuff_instruction texel = definition(r, tuff_word(image, SAMPLED_TYPE));
+    resource->scalar = texel.op == SpvOpTypeInt ? TUFF_I32 : TUFF_F32;
+    resource->has_unsigned_texels = texel.op == SpvOpTypeInt && tuff_word(texel, 3) == 0;
+    resource->image_format = tuff_word(image, FORMAT);
     return NULL;
 }
 
 static const char *describe_type(const reader *r, uint32_t type, SpvStorageClass storage,
                                  tuff_parameter *resource)
 {
-    instruction in = definition(r, type);
+    tuff_instruction in = definition(r, type);
     const char *problem;
     switch (in.op) {
     case SpvOpTypeStruct:
@@ -402,7 +486,7 @@ static const char *describe_type(const reader *r, uint32_t type, SpvStorageClass
     case SpvOpTypeImage:
         return describe_image(r, in, resource);
     case SpvOpTypeSampledImage:
-        problem = describe_image(r, definition(r, word(in, 2)), resource);
+        problem = describe_image(r, definition(r, tuff_word(in, 2)), resource);
         resource->kind = TUFF_PARAMETER_COMBINED_IMAGE;
         return problem;
     case SpvOpTypeSampler:
@@ -416,16 +500,16 @@ static const char *describe_type(const reader *r, uint32_t type, SpvStorageClass
 }
 
 static tuff_status add_resource(const reader *r, const id_facts *variable, uint32_t type,
-                                SpvStorageClass storage, const tuff_allocator *allocator)
+                                SpvStorageClass storage)
 {
     tuff_parameter resource = {.set = variable->set,
                                .binding = variable->binding,
                                .first_word = TUFF_ABSENT,
                                .specialization = TUFF_ABSENT};
-    instruction array = definition(r, type);
+    tuff_instruction array = definition(r, type);
     if (array.op == SpvOpTypeArray) {
-        resource.array_size = constant(r, word(array, 3));
-        type = resource.array_size ? word(array, 2) : 0;
+        resource.array_size = constant(r, tuff_word(array, 3));
+        type = resource.array_size ? tuff_word(array, 2) : 0;
     }
     const char *problem = describe_type(r, type, storage, &resource);
     if (problem)
@@ -438,30 +522,31 @@ static tuff_status add_resource(const reader *r, const id_facts *variable, uint3
     if (variable->is_used)
         resource.access =
             TUFF_ACCESS_READ | (is_writable && !variable->is_read_only ? TUFF_ACCESS_WRITE : 0);
-    if (!tuff_rt_append(allocator, &r->found->resources, &resource, sizeof resource))
+    if (!tuff_rt_append(r->allocator, &r->found->resources, &resource, sizeof resource))
         return TUFF_FAIL_NO_MEMORY(r->failure);
     return TUFF_OK;
 }
 
-static tuff_status add_variables(const reader *r, const tuff_allocator *allocator)
+static tuff_status add_variables(const reader *r)
 {
     tuff_status status = TUFF_OK;
-    instruction in;
+    tuff_instruction in;
     for (size_t at = HEADER_WORDS; at < r->code.count && status == TUFF_OK; at += in.count) {
-        in = instruction_at(r->code, at);
+        in = tuff_instruction_at(r->code, at);
         if (in.op != SpvOpVariable)
             continue;
-        const id_facts *variable = facts(r, word(in, 2));
+        const id_facts *variable = facts(r, tuff_word(in, 2));
         /* Among several kernels, one owns only what it uses. */
         if (variable->at != at || (!variable->is_used && r->entry_count > 1))
             continue;
-        uint32_t type = word(definition(r, word(in, 1)), 3), bytes = facts(r, type)->bytes;
-        if (word(in, 3) == SpvStorageClassPushConstant)
+        uint32_t type = tuff_word(definition(r, tuff_word(in, 1)), 3),
+                 bytes = facts(r, type)->bytes;
+        if (tuff_word(in, 3) == SpvStorageClassPushConstant)
             r->found->push_bytes = (uint32_t)tuff_round_up(bytes, 4);
-        else if (word(in, 3) == SpvStorageClassWorkgroup && variable->is_used)
+        else if (tuff_word(in, 3) == SpvStorageClassWorkgroup && variable->is_used)
             r->found->workgroup_bytes = saturate((uint64_t)r->found->workgroup_bytes + bytes);
         else if (variable->has_binding)
-            status = add_resource(r, variable, type, word(in, 3), allocator);
+            status = add_resource(r, variable, type, tuff_word(in, 3));
     }
     return status;
 }
@@ -490,20 +575,37 @@ static void sort_and_merge(tuff_rt_list *resources)
     resources->count = kept;
 }
 
+bool tuff_reflection_add_buffer(tuff_reflection *reflection, const tuff_allocator *allocator,
+                                uint32_t binding)
+{
+    const tuff_parameter buffer = {TUFF_PARAMETER_STORAGE_BLOCK, .binding = binding,
+                                   .access = TUFF_ACCESS_READ | TUFF_ACCESS_WRITE};
+    bool has_room = tuff_rt_append(allocator, &reflection->resources, &buffer, sizeof buffer);
+    sort_and_merge(&reflection->resources);
+    return has_room;
+}
+
+void tuff_reflection_release(tuff_reflection *reflection, const tuff_allocator *allocator)
+{
+    tuff_rt_free(allocator, reflection->resources.items);
+    tuff_rt_free(allocator, reflection->samplings.items);
+}
+
 static void settle_workgroup_size(const reader *r)
 {
     for (uint32_t axis = 0; axis < 3; axis++) {
-        uint32_t id =
-            r->size_constant ? word(definition(r, r->size_constant), 3 + axis) : r->size_ids[axis];
+        uint32_t id = r->size_constant ? tuff_word(definition(r, r->size_constant), 3 + axis)
+                                       : r->size_ids[axis];
         if (id)
             r->found->workgroup_size[axis] = constant(r, id);
     }
 }
 
-static tuff_status read_module(reader *r, const tuff_allocator *allocator)
+static tuff_status read_module(reader *r)
 {
-    for (size_t at = HEADER_WORDS; at < r->code.count; at += instruction_at(r->code, at).count) {
-        tuff_status status = note_instruction(r, instruction_at(r->code, at), (uint32_t)at);
+    for (size_t at = HEADER_WORDS; at < r->code.count;
+         at += tuff_instruction_at(r->code, at).count) {
+        tuff_status status = note_instruction(r, tuff_instruction_at(r->code, at), (uint32_t)at);
         if (status != TUFF_OK)
             return status;
     }
@@ -512,7 +614,7 @@ static tuff_status read_module(reader *r, const tuff_allocator *allocator)
         return TUFF_FAIL(r->failure, TUFF_INVALID, "the SPIR-V is damaged or cut short");
     settle_workgroup_size(r);
     mark_used(r);
-    tuff_status status = add_variables(r, allocator);
+    tuff_status status = add_variables(r);
     sort_and_merge(&r->found->resources);
     return status;
 }
@@ -528,6 +630,7 @@ tuff_status tuff_spirv_reflect(tuff_spirv_code module, const char *name, const t
             name, TUFF_VERSION_MINOR(module.words[1]), TUFF_VERSION_MINOR(target->spirv_version));
     reader r = {.code = module,
                 .target = target,
+                .allocator = allocator,
                 .found = reflection,
                 .failure = failure,
                 .bound = module.words[BOUND_WORD]};
@@ -539,7 +642,7 @@ tuff_status tuff_spirv_reflect(tuff_spirv_code module, const char *name, const t
     r.ids = tuff_rt_allocate(allocator, (((size_t)1 << r.id_bits) + 1) * sizeof *r.ids);
     if (!r.ids)
         return TUFF_FAIL_NO_MEMORY(failure);
-    tuff_status status = read_module(&r, allocator);
+    tuff_status status = read_module(&r);
     tuff_rt_free(allocator, r.ids);
     return status;
 }

@@ -41,7 +41,7 @@ static tuff_status retire_oldest(tuff_stream *stream)
     if (status == TUFF_OK)
         status = tuff_device_health(device, &stream->failure);
     if (status != TUFF_OK)
-        return status;
+        return tuff_stream_explain_loss(stream, status);
     tuff_stream_complete(stream, batch);
     tuff_batch_reset(batch);
     stream->retired++;
@@ -61,6 +61,7 @@ static tuff_status submit(tuff_stream *stream)
         stream->submitted++;
         return TUFF_OK;
     }
+    tuff_stream_explain_loss(stream, status);
     tuff_stream_note_fault(stream, status, &stream->failure); /* earlier calls' work is lost too */
     cancel_downloads(stream, batch);
     tuff_batch_reset(batch);
@@ -127,7 +128,7 @@ tuff_status tuff_stream_open(tuff_stream *stream, uint64_t staging_bytes, tuff_s
     if (status == TUFF_OK && !stream->batch)
         status = begin_next_batch(stream);
     if (status != TUFF_OK)
-        return status;
+        return tuff_stream_explain_loss(stream, status);
     if (!tuff_rt_reserve(&device->allocator, &stream->batch->completions, 2,
                          sizeof(tuff_completion)))
         return TUFF_FAIL_NO_MEMORY(&stream->failure);
@@ -231,7 +232,7 @@ tuff_status tuff_stream_flush(tuff_stream *stream)
     tuff_status status = tuff_device_health(stream->object.device, &stream->failure);
     if (status == TUFF_OK)
         status = tuff_stream_refuse_in_recording(stream, "submit work or wait for it");
-    return status == TUFF_OK ? submit(stream) : status;
+    return status == TUFF_OK ? submit(stream) : tuff_stream_explain_loss(stream, status);
 }
 
 tuff_status tuff_stream_synchronize(tuff_stream *stream)

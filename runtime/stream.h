@@ -32,8 +32,9 @@ struct tuff_stream {
 
     tuff_status fault; /* for the next synchronize to report */
     tuff_failure fault_message;
-    bool has_clock_origin;
-    uint64_t clock_origin;
+    tuff_failure loss; /* of the device, once the stream has met it */
+    bool has_timestamp;
+    uint64_t last_timestamp, elapsed_ticks;
     tuff_rt_list scratch, text; /* of bytes: for a launch, and for a kernel's message */
 };
 
@@ -64,6 +65,12 @@ void tuff_stream_note_fault(tuff_stream *stream, tuff_status status, const tuff_
 
 /* recording.c: ends the recording's current segment, and begins the next. */
 tuff_status tuff_recording_continue(tuff_recording *recording, tuff_failure *failure);
+
+/* recording.c: NULL if it is another kind of object. */
+const tuff_recording *tuff_as_recording(const tuff_object *object);
+
+/* loss.c: returns `status`. If the device is lost, the message names the kernels in flight. */
+tuff_status tuff_stream_explain_loss(tuff_stream *stream, tuff_status status);
 
 /* completion.c: does the host's part of a batch that the device has finished. */
 void tuff_stream_complete(tuff_stream *stream, const tuff_batch *batch);

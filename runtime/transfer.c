@@ -166,7 +166,7 @@ tuff_status tuff_stream_download(tuff_stream *stream, void *to, tuff_buffer *fro
         status = check_range(stream, "download", from, SOURCE, offset, bytes);
     if (status != TUFF_OK || bytes == 0)
         return status;
-    if (!to || (is_in_reach(stream, from) && tuff_heap_is_cached(device, &device->heaps.device))) {
+    if (!to || (is_in_reach(stream, from) && tuff_heap_is_cached(device, from->range))) {
         status = check_host(stream, "download", to, bytes);
         if (status == TUFF_OK && to)
             memmove(to, from->mapping + offset, bytes);

@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         read_signature(reflection.signature_text);
     if (status != TUFF_OK && failure.message[0] == '\0')
         fuzz_fail("a module is refused with no message");
-    tuff_rt_free(&allocator, reflection.resources.items);
+    tuff_reflection_release(&reflection, &allocator);
     free(words);
     return 0;
 }

@@ -1,0 +1,220 @@
+/* Changes a module as its pipeline is built, in ways that suit only the device at hand. The words
+ * are copied in one walk, and what is added goes in where each section of the module ends. */
+#include "runtime/patch.h"
+
+#include <spirv/unified1/spirv.h>
+
+enum { HEADER_WORDS = 5, VERSION_WORD = 1, BOUND_WORD = 3 };
+
+/* The ids that a patch may add, counted from the module's bound. */
+/* clang-format off */
+enum {
+    WORD, BOOLEAN, ZERO, ONE, LAST, MARK, BLOCK, BLOCK_POINTER, WORD_POINTER, MESSAGES, FLAG_POINTER,
+    FLAG, WORKGROUP, KERNEL, ENTRY, FIRST, SECOND, EXISTS, RUN, CALL, RAN,
+    HEADER, VALUE, SQUARE, NEXT, GOES_ON, AFTER, WAS_CUT, REPORT, PLACE, END,
+    NEW_IDS
+};
+/* clang-format on */
+
+typedef struct patcher {
+    tuff_spirv_code code;
+    const tuff_patch *patch;
+    uint32_t *end; /* of the copy */
+    uint32_t id[NEW_IDS];
+    uint32_t function, function_type, result_type; /* of the entry point */
+    bool has_extensions, has_decorations, has_declarations;
+} patcher;
+
+#define PUT(p, code, ...) \
+    put(p, code, (const uint32_t[]){__VA_ARGS__}, TUFF_COUNT(((const uint32_t[]){__VA_ARGS__})))
+
+static void put(patcher *p, SpvOp code, const void *operands, size_t count)
+{
+    *p->end++ = (uint32_t)(count + 1) << SpvWordCountShift | code;
+    memcpy(p->end, operands, count * sizeof(uint32_t));
+    p->end += count;
+}
+
+static bool is_before(const patcher *p, unsigned minor)
+{
+    return p->code.words[VERSION_WORD] < TUFF_VERSION(1, minor);
+}
+
+static void add_extensions(patcher *p)
+{
+    static const char name[24] = "SPV_KHR_float_controls";
+    if (p->patch->preserved_widths == 0)
+        return;
+    PUT(p, SpvOpCapability, SpvCapabilitySignedZeroInfNanPreserve);
+    if (is_before(p, 4))
+        put(p, SpvOpExtension, name, sizeof name / sizeof(uint32_t));
+}
+
+/* `copy` is the entry point, which is the last instruction so far. */
+static void extend_entry_point(patcher *p, uint32_t *copy)
+{
+    if (p->patch->checks_loops && !is_before(p, 4)) {
+        *copy += 2 << SpvWordCountShift;
+        *p->end++ = p->id[MESSAGES];
+        *p->end++ = p->id[FLAG];
+    }
+    for (uint32_t width = 16; width <= 64; width *= 2)
+        if (p->patch->preserved_widths & width)
+            PUT(p, SpvOpExecutionMode, p->function, SpvExecutionModeSignedZeroInfNanPreserve,
+                width);
+}
+
+static void add_decorations(patcher *p)
+{
+    const uint32_t *id = p->id;
+    if (!p->patch->checks_loops)
+        return;
+    PUT(p, SpvOpDecorate, id[BLOCK],
+        is_before(p, 3) ? SpvDecorationBufferBlock : SpvDecorationBlock);
+    PUT(p, SpvOpMemberDecorate, id[BLOCK], 0, SpvDecorationOffset,
+        TUFF_ASSERTION_WORD * sizeof(uint32_t));
+    PUT(p, SpvOpDecorate, id[MESSAGES], SpvDecorationDescriptorSet, 0);
+    PUT(p, SpvOpDecorate, id[MESSAGES], SpvDecorationBinding, p->patch->messages_binding);
+}
+
+static void add_declarations(patcher *p)
+{
+    const uint32_t *id = p->id, bound = p->code.words[BOUND_WORD];
+    if (!p->patch->checks_loops && !p->patch->drops_fences)
+        return;
+    if (id[WORD] >= bound)
+        PUT(p, SpvOpTypeInt, id[WORD], 32, 0);
+    PUT(p, SpvOpConstant, id[WORD], id[ZERO], 0);
+    if (!p->patch->checks_loops)
+        return;
+    if (id[BOOLEAN] >= bound)
+        PUT(p, SpvOpTypeBool, id[BOOLEAN]);
+    uint32_t storage = is_before(p, 3) ? SpvStorageClassUniform : SpvStorageClassStorageBuffer;
+    PUT(p, SpvOpConstant, id[WORD], id[ONE], 1);
+    PUT(p, SpvOpConstant, id[WORD], id[LAST], 26);
+    PUT(p, SpvOpConstant, id[WORD], id[MARK], TUFF_LOOPS_WERE_CUT);
+    PUT(p, SpvOpTypeStruct, id[BLOCK], id[WORD]);
+    PUT(p, SpvOpTypePointer, id[BLOCK_POINTER], storage, id[BLOCK]);
+    PUT(p, SpvOpTypePointer, id[WORD_POINTER], storage, id[WORD]);
+    PUT(p, SpvOpVariable, id[BLOCK_POINTER], id[MESSAGES], storage);
+    PUT(p, SpvOpConstant, id[WORD], id[WORKGROUP], SpvScopeWorkgroup);
+    PUT(p, SpvOpTypePointer, id[FLAG_POINTER], SpvStorageClassWorkgroup, id[WORD]);
+    PUT(p, SpvOpVariable, id[FLAG_POINTER], id[FLAG], SpvStorageClassWorkgroup);
+}
+
+/* endsLongLoops. The driver has one count for all of a kernel's loops, and once that is spent each
+ * ends after a turn. So the entry point calls the kernel, and then tries a loop that no compiler
+ * unrolls. The lanes that pad a short subgroup must not enter the kernel, where they could spend
+ * the count in a loop that they never leave; atomics give those 0.
+ *
+ *     atomicOr(flag, 1); if (atomicOr(flag, 1)) kernel();
+ *     x = 1; do x = x * x + 1; while (x < 26);
+ *     if (x != 26) messages[1] = TUFF_LOOPS_WERE_CUT; */
+static void add_loop_check(patcher *p)
+{
+    const uint32_t *id = p->id;
+    PUT(p, SpvOpFunction, p->result_type, p->function, SpvFunctionControlMaskNone,
+        p->function_type);
+    PUT(p, SpvOpLabel, id[ENTRY]);
+    PUT(p, SpvOpAtomicOr, id[WORD], id[FIRST], id[FLAG], id[WORKGROUP], id[ZERO], id[ONE]);
+    PUT(p, SpvOpAtomicOr, id[WORD], id[SECOND], id[FLAG], id[WORKGROUP], id[ZERO], id[ONE]);
+    PUT(p, SpvOpINotEqual, id[BOOLEAN], id[EXISTS], id[SECOND], id[ZERO]);
+    PUT(p, SpvOpSelectionMerge, id[RAN], SpvSelectionControlMaskNone);
+    PUT(p, SpvOpBranchConditional, id[EXISTS], id[RUN], id[RAN]);
+    PUT(p, SpvOpLabel, id[RUN]);
+    PUT(p, SpvOpFunctionCall, p->result_type, id[CALL], id[KERNEL]);
+    PUT(p, SpvOpBranch, id[RAN]);
+    PUT(p, SpvOpLabel, id[RAN]);
+    PUT(p, SpvOpBranch, id[HEADER]);
+    PUT(p, SpvOpLabel, id[HEADER]);
+    PUT(p, SpvOpPhi, id[WORD], id[VALUE], id[ONE], id[RAN], id[NEXT], id[HEADER]);
+    PUT(p, SpvOpIMul, id[WORD], id[SQUARE], id[VALUE], id[VALUE]);
+    PUT(p, SpvOpIAdd, id[WORD], id[NEXT], id[SQUARE], id[ONE]);
+    PUT(p, SpvOpULessThan, id[BOOLEAN], id[GOES_ON], id[NEXT], id[LAST]);
+    PUT(p, SpvOpLoopMerge, id[AFTER], id[HEADER], SpvLoopControlDontUnrollMask);
+    PUT(p, SpvOpBranchConditional, id[GOES_ON], id[HEADER], id[AFTER]);
+    PUT(p, SpvOpLabel, id[AFTER]);
+    PUT(p, SpvOpINotEqual, id[BOOLEAN], id[WAS_CUT], id[NEXT], id[LAST]);
+    PUT(p, SpvOpSelectionMerge, id[END], SpvSelectionControlMaskNone);
+    PUT(p, SpvOpBranchConditional, id[WAS_CUT], id[REPORT], id[END]);
+    PUT(p, SpvOpLabel, id[REPORT]);
+    PUT(p, SpvOpAccessChain, id[WORD_POINTER], id[PLACE], id[MESSAGES], id[ZERO]);
+    PUT(p, SpvOpStore, id[PLACE], id[MARK]);
+    PUT(p, SpvOpBranch, id[END]);
+    PUT(p, SpvOpLabel, id[END]);
+    put(p, SpvOpReturn, id, 0);
+    put(p, SpvOpFunctionEnd, id, 0);
+}
+
+static bool is_workgroup_scope(const patcher *p, uint32_t id)
+{
+    tuff_instruction in = {0};
+    for (size_t at = HEADER_WORDS; at < p->code.count && in.op != SpvOpFunction; at += in.count) {
+        in = tuff_instruction_at(p->code, at);
+        if (in.op == SpvOpConstant && tuff_word(in, 2) == id)
+            return tuff_word(in, 3) == SpvScopeWorkgroup;
+    }
+    return true;
+}
+
+/* takesFencesForBarriers. The driver's lanes run in step, and its atomics are a CPU's, which order
+ * all memory unasked. `copy` is the last instruction so far. */
+static void drop_fence(patcher *p, tuff_instruction in, uint32_t *copy)
+{
+    if (in.op == SpvOpMemoryBarrier ||
+        (in.op == SpvOpControlBarrier && !is_workgroup_scope(p, tuff_word(in, 1))))
+        p->end = copy;
+    uint32_t scope = tuff_atomic_scope_word(in);
+    uint32_t orders = scope == 0 ? 0 : in.op == SpvOpAtomicCompareExchange ? 2 : 1;
+    for (uint32_t i = scope + 1; i <= scope + orders && i < in.count; i++)
+        copy[i] = p->id[ZERO];
+}
+
+/* Whether this is the first time that `is_reached` holds. */
+static bool reaches(bool *has_reached, bool is_reached)
+{
+    bool is_first = is_reached && !*has_reached;
+    *has_reached |= is_reached;
+    return is_first;
+}
+
+static void copy_instruction(patcher *p, tuff_instruction in)
+{
+    if (reaches(&p->has_extensions, in.op != SpvOpCapability))
+        add_extensions(p);
+    if (reaches(&p->has_decorations, in.op >= SpvOpTypeVoid && in.op <= SpvOpTypeFunction))
+        add_decorations(p);
+    if (reaches(&p->has_declarations, in.op == SpvOpFunction))
+        add_declarations(p);
+    uint32_t *copy = p->end;
+    put(p, in.op, in.words + 1, in.count - 1);
+    if (in.op == SpvOpTypeInt && tuff_word(in, 2) == 32)
+        p->id[WORD] = tuff_word(in, 1);
+    if (in.op == SpvOpTypeBool)
+        p->id[BOOLEAN] = tuff_word(in, 1);
+    if (in.op == SpvOpEntryPoint && p->patch->entry_point == in.words) {
+        p->function = tuff_word(in, 2);
+        extend_entry_point(p, copy);
+    }
+    if (p->patch->checks_loops && in.op == SpvOpFunction && in.count > 4 &&
+        copy[2] == p->function) {
+        p->result_type = copy[1];
+        p->function_type = copy[4];
+        copy[2] = p->id[KERNEL];
+    }
+    if (p->patch->drops_fences)
+        drop_fence(p, in, copy);
+}
+
+tuff_spirv_code tuff_patch_module(tuff_spirv_code code, const tuff_patch *patch, uint32_t *words)
+{
+    patcher p = {code, patch, words + HEADER_WORDS};
+    memcpy(words, code.words, HEADER_WORDS * sizeof *words);
+    for (uint32_t i = 0; i < NEW_IDS; i++)
+        p.id[i] = words[BOUND_WORD]++;
+    for (size_t at = HEADER_WORDS; at < code.count; at += tuff_instruction_at(code, at).count)
+        copy_instruction(&p, tuff_instruction_at(code, at));
+    if (patch->checks_loops)
+        add_loop_check(&p);
+    return (tuff_spirv_code){words, (size_t)(p.end - words)};
+}
