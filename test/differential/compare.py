@@ -18,7 +18,6 @@ from functools import partial
 
 from programs import LINES_A_SEED, program
 
-SEEDS_A_PROGRAM = 20
 WIDE = "+shaderInt64,+shaderFloat64,maxPerStageDescriptorStorageBuffers=16"
 INDEXING = "shaderStorageBufferArray{}Indexing"
 TARGETS = [
@@ -57,6 +56,16 @@ def lines_of(command: list[str], source: str) -> list[str] | str:
     return done.stdout.split()
 
 
+def suspects(
+    seeds: list[int], expected: list[str] | str, actual: list[str] | str
+) -> list[list[int]]:
+    """The parts of a failed batch to run again: each seed whose lines differ, or else halves."""
+    if isinstance(expected, str) or isinstance(actual, str) or len(actual) != len(expected):
+        return [seeds[: len(seeds) // 2], seeds[len(seeds) // 2 :]]
+    lines = [i for i, line in enumerate(expected) if line != actual[i]]
+    return [[seed] for seed in sorted({seeds[i // LINES_A_SEED] for i in lines})]
+
+
 def failures_among(setup: Setup, seeds: list[int]) -> list[str]:
     """The seeds share a way of running."""
     way = WAYS[seeds[0] % len(WAYS)]
@@ -64,6 +73,7 @@ def failures_among(setup: Setup, seeds: list[int]) -> list[str]:
     size = f"--subgroup-size={setup.subgroup_size}"
     command = [setup.tuff_run, "--check", size]
     expected = lines_of(command, source)
+    actual: list[str] | str = ""
     if isinstance(expected, str):
         why = expected
     elif len(expected) != LINES_A_SEED * len(seeds):
@@ -75,7 +85,8 @@ def failures_among(setup: Setup, seeds: list[int]) -> list[str]:
         if actual == expected:
             return []
         why = actual if isinstance(actual, str) else f"expected {expected}, got {actual}"
-    alone = [each for seed in seeds if len(seeds) > 1 for each in failures_among(setup, [seed])]
+    parts = suspects(seeds, expected, actual) if len(seeds) > 1 else []
+    alone = [each for part in parts for each in failures_among(setup, part)]
     listed = ", ".join(map(str, seeds))
     return alone or [f"FAIL seed {listed}: {' '.join(command)}: {why}\n{source}"]
 
@@ -96,6 +107,7 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="how many seeds")
     parser.add_argument("--jobs", "-j", type=int, default=1)
+    parser.add_argument("--batch", type=int, default=20, help="the seeds of one program")
     parser.add_argument("--oracle", help="compare the interpreter with this cpu-oracle instead")
     parser.add_argument(
         "--plant", nargs=2, metavar=("OP", "WRONG"),
@@ -106,7 +118,7 @@ def main() -> int:
     size = 8 if options.oracle else device_subgroup_size(options.run)
     setup = Setup(options.run, options.oracle, size, options.plant)
     seeds = list(range(options.first, options.first + options.count))
-    span = SEEDS_A_PROGRAM * len(WAYS)
+    span = options.batch * len(WAYS)
     batches = [
         seeds[start + way : start + span : len(WAYS)]
         for start in range(0, len(seeds), span)

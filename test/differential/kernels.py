@@ -11,7 +11,9 @@ from collections.abc import Callable
 from emitter import I1, I32, INDEX, Type, Value, declared, names, typed, types
 from values import COMBINERS, FLOATS, INTEGERS, Values
 
-THREADS, GROUPS, SLOTS = 32, 2, 3
+THREADS, GROUPS, SLOTS = 64, 2, 3  # a workgroup has at most that many threads
+# Some leave a subgroup partly filled, whatever its size is.
+WORKGROUP_SHAPES = [(32, 1), (32, 1), (64, 1), (5, 1), (20, 1), (37, 1), (5, 3), (4, 8)]
 ALL_THREADS = THREADS * GROUPS
 ROWS, COLUMNS = 8, 12
 STORED = ["i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"]
@@ -33,7 +35,10 @@ class Kernel(Values):
 
     def __init__(self, seed: int, has_subgroups: bool) -> None:
         super().__init__(seed)
-        self.has_subgroups = has_subgroups
+        self.columns, self.rows = self.random.choice(WORKGROUP_SHAPES)
+        self.threads = self.columns * self.rows
+        # Devices deal the threads of several rows out to subgroups in different ways.
+        self.has_subgroups = has_subgroups and self.rows == 1
         self.read = Type(self.random.choice(STORED))
         self.written = Type(self.random.choice(STORED))
         self.shared = self.some_type(vector_chance=0)
@@ -48,7 +53,10 @@ class Kernel(Values):
         self.line(f"memref.store {self.digest}, %digests[%thread] : memref<{ALL_THREADS}xi32>")
 
     def begin(self) -> Value:
-        self.line("%thread = gpu.global_id x")
+        self.line(f"%local = affine.apply affine_map<(x, y) -> (x + y * {self.columns})>(%tx, %ty)")
+        self.line(
+            f"%thread = affine.apply affine_map<(t, g) -> (t + g * {self.threads})>(%local, %bx)"
+        )
         thread, group = (
             self.cast("arith.index_cast", Value(n, INDEX), I32) for n in ("%thread", "%bx")
         )
@@ -66,7 +74,7 @@ class Kernel(Values):
             self.float_op, self.comparison, self.selection, self.conversion, self.affine_op,
             self.lane_op, self.vector_reduction, self.vector_bitcast, self.load, self.load,
             self.vector_load, self.output_access, self.output_access, self.private_access,
-            self.atomic, self.table_load,
+            self.atomic, self.table_load, self.last_bit,
         ]  # fmt: skip
         if self.depth < MAX_DEPTH:
             kinds += [self.branch, self.switch, self.for_loop, self.while_loop, self.block_graph]
@@ -147,6 +155,9 @@ class Kernel(Values):
         else:
             lower, upper = (self.apply("arith.remsi", self.some(counter.type), 3) for _ in range(2))
         step = self.constant(self.random.randint(1, 2), counter.type)
+        if self.chance(0.2):  # long steps, between bounds whose difference may overflow
+            scale = 3 << counter.type.bits - 5
+            lower, upper, step = (self.apply("arith.muli", v, scale) for v in (lower, upper, step))
         arguments, results = self.like(values), self.like(values)
         self.line(
             f"{names(results)} = scf.for {counter} = {lower} to {upper} step {step}"
@@ -318,9 +329,9 @@ class Kernel(Values):
         return self.op(f"memref.load {table}[{at}] : memref<?xi32>", I32)
 
     def exchange(self) -> Value:
-        self.line(f"memref.store {self.some(self.shared)}, %shared[%tx] : {self.shared_type}")
+        self.line(f"memref.store {self.some(self.shared)}, %shared[%local] : {self.shared_type}")
         self.line("gpu.barrier")
-        place = f"%shared[{self.index_below(THREADS)}] : {self.shared_type}"
+        place = f"%shared[{self.index_below(self.threads)}] : {self.shared_type}"
         value = self.op(f"memref.load {place}", self.shared)
         self.line("gpu.barrier")
         return value
@@ -329,6 +340,8 @@ class Kernel(Values):
         x = self.some(Type(self.random.choice([*INTEGERS, *FLOATS])))
         kind = self.random.choice(["minnumf", "maximumf"] if x.type.is_float else COMBINERS)
         choice = self.random.randrange(4) if self.has_subgroups else 0
+        if choice == 0 and self.chance(0.25):
+            return self.first_odd()
         if choice == 0:
             return self.op(
                 f"gpu.all_reduce {kind} {x} uniform {{}} : ({x.type}) -> {x.type}", x.type
@@ -344,8 +357,29 @@ class Kernel(Values):
         if self.chance(0.3):
             width = self.constant(4, I32)
         mode = self.random.choice(["xor", "up", "down", "idx"])
-        offset = self.constant(self.random.randrange(4), I32)
+        distance = self.random.randrange(4)
+        offset = self.constant(distance, I32)
         value, valid = self.ops(
             f"gpu.shuffle {mode} {x}, {offset}, {width} : {x.type}", [x.type, I1]
         )
-        return self.select(valid, value, x)
+        return self.select(self.apply("arith.andi", valid, self.has_lane(mode, distance)), value, x)
+
+    def has_lane(self, mode: str, distance: int) -> Value:
+        """Whether the lane that a shuffle reads is one of the workgroup's threads."""
+        local, lane = Value("%local", INDEX), self.op("gpu.lane_id", INDEX)
+        if mode == "idx":
+            local = self.apply("arith.subi", local, lane)
+        if mode != "up":
+            local = self.apply("arith.xori" if mode == "xor" else "arith.addi", local, distance)
+        return self.compare("ult", local, self.index(self.threads))
+
+    def first_odd(self) -> Value:
+        """A reduction in which the order of the threads matters."""
+        x, result = self.some(I32), self.fresh(I32)
+        left, right = self.like([x, x])
+        self.line(f"{result} = gpu.all_reduce {x} uniform {{\n^bb0({declared([left, right])}):")
+        with self.scope():
+            chosen = self.select(self.cast("arith.trunci", left, I1), left, right)
+            self.line(f'"gpu.yield"({chosen}) : (i32) -> ()')
+        self.line("} : (i32) -> i32")
+        return result

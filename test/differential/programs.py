@@ -11,7 +11,6 @@ from kernels import (
     SLOTS,
     STORED,
     TABLES,
-    THREADS,
     Kernel,
     input_type,
     output_type,
@@ -95,9 +94,10 @@ def seed_functions(seed: int, has_subgroups: bool) -> str:
     return f"""func.func @launch_{seed}({declarations}) {{
   %c1 = arith.constant 1 : index
   %groups = arith.constant {GROUPS} : index
-  %threads = arith.constant {THREADS} : index
+  %columns = arith.constant {kernel.columns} : index
+  %rows = arith.constant {kernel.rows} : index
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %groups, %gy = %c1, %gz = %c1)
-             threads(%tx, %ty, %tz) in (%sx = %threads, %sy = %c1, %sz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %columns, %sy = %rows, %sz = %c1)
              workgroup(%shared : {kernel.shared_type}) {{
     %private = memref.alloca() : {kernel.private_type}
 {body}

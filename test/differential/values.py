@@ -6,7 +6,9 @@ operations that Vulkan rounds correctly are used. An index stays small, so its w
 
 from __future__ import annotations
 
-from emitter import I32, INDEX, Emitter, Type, Value, names
+from collections.abc import Callable
+
+from emitter import I1, I32, INDEX, Emitter, Type, Value, names
 
 INTEGERS = ["i8", "i16", "i32", "i32", "i64"]
 FLOATS = ["f16", "bf16", "f32", "f32", "f64"]
@@ -139,10 +141,51 @@ class Values(Emitter):
         count = self.apply("arith.andi", self.some(type_), type_.bits - 1)
         return self.apply(f"arith.{self.random.choice(['shli', 'shrsi', 'shrui'])}", x, count)
 
+    def last_bit(self) -> Value:
+        """One of the ways to test an integer's last bit, which compilers like to recognise."""
+        type_ = Type(self.random.choice(["i64", *INTEGERS]))
+        x, top = self.some(type_), type_.bits - 1
+
+        def of(name: str, value: Value, other: Value | int) -> Value:
+            return self.apply(f"arith.{name}", value, other)
+
+        def test(predicate: str, value: Value, other: Value | None = None) -> Value:
+            holds = self.compare(predicate, value, other or self.constant(0, type_))
+            return self.convert(holds, type_)
+
+        def narrowed(scalar: str) -> Value:
+            return (
+                self.convert(x, Type(scalar))
+                if scalar != "i1"
+                else self.cast("arith.trunci", x, I1)
+            )
+
+        spellings: list[Callable[[], Value]] = [
+            lambda: of("andi", x, 1),
+            lambda: of(self.random.choice(["remui", "remsi"]), x, 2),
+            lambda: of(self.random.choice(["shrui", "shrsi"]), of("shli", x, top), top),
+            lambda: test(self.random.choice(["eq", "ne", "slt"]), of("shli", x, top)),
+            lambda: test("ne", of("muli", x, -(1 << top))),
+            lambda: test("eq", of("ori", x, 1), x),
+            lambda: test("eq", self.apply("math.cttz", x)),
+            lambda: of("xori", x, of("andi", x, -2)),
+            lambda: of("subi", x, of("shli", of("shrui", x, 1), 1)),
+            lambda: of("subi", x, of("muli", of(self.random.choice(DIVISIONS[:2]), x, 2), 2)),
+            lambda: of("andi", of("andi", x, 5), 3),
+            lambda: of("ori", x, -2),
+            lambda: self.convert(narrowed("i1"), type_),
+            lambda: self.convert(of("andi", narrowed(self.random.choice(INTEGERS)), 1), type_),
+        ]
+        bit = self.random.choice(spellings)()
+        return of("muli", bit, self.some(type_)) if self.chance(0.4) else bit
+
     def extended_op(self) -> Value:
         type_ = self.some_type(INTEGERS)
         type_ = Type(type_.scalar, type_.shape[:1])  # upstream lowers these only in one dimension
-        operands = f"{self.some(type_)}, {self.some(type_)} : {type_}"
+        x = self.some(type_)
+        if self.chance(0.3):  # a compiler knows much about the high half of this
+            x = self.convert(self.some(type_.of("i32")), type_)
+        operands = f"{x}, {self.some(type_)} : {type_}"
         name = self.random.choice(["mulsi", "mului", "addui"])
         if name != "addui":
             return self.ops(f"arith.{name}_extended {operands}", [type_, type_])[1]
