@@ -43,12 +43,6 @@ static tuff_status ready_objects(tuff_batch *batch, tuff_failure *failure)
     return status;
 }
 
-void tuff_batch_forget_state(tuff_batch *batch)
-{
-    batch->hazards = (tuff_hazards){0};
-    batch->pipeline = VK_NULL_HANDLE;
-}
-
 tuff_status tuff_batch_begin(tuff_batch *batch, tuff_failure *failure)
 {
     tuff_device *device = batch->device;
@@ -70,7 +64,8 @@ tuff_status tuff_batch_begin(tuff_batch *batch, tuff_failure *failure)
                                 "vkBeginCommandBuffer", failure);
     if (status != TUFF_OK)
         return status;
-    tuff_batch_forget_state(batch);
+    batch->hazards = (tuff_hazards){0};
+    batch->pipeline = VK_NULL_HANDLE;
     if (batch->timestamps)
         device->vk.CmdResetQueryPool(batch->commands, batch->timestamps, 0,
                                      2 * TUFF_BATCH_COMMANDS);
@@ -82,8 +77,8 @@ tuff_status tuff_batch_begin(tuff_batch *batch, tuff_failure *failure)
 tuff_status tuff_batch_end(tuff_batch *batch, tuff_failure *failure)
 {
     tuff_device *device = batch->device;
-    tuff_barrier_record(device, batch->commands,
-                        batch->is_recording ? TUFF_BARRIER_FULL : TUFF_BARRIER_OUTSIDE);
+    if (!batch->is_recording)
+        tuff_barrier_record(device, batch->commands, TUFF_BARRIER_OUTSIDE);
     return tuff_device_status(device, device->vk.EndCommandBuffer(batch->commands),
                               "vkEndCommandBuffer", failure);
 }

@@ -49,17 +49,16 @@ typedef struct tuff_batch {
     VkPipeline pipeline; /* that is bound, with these: */
     char descriptors[TUFF_REMEMBERED_BYTES], constants[TUFF_REMEMBERED_BYTES];
     uint32_t command_count;
+    bool has_other_work; /* than plain launches; kept for a recording */
     uint64_t staging_used;
     uint64_t fresh_bytes; /* of buffers that nothing used before, and that may be temporary */
 } tuff_batch;
 
 tuff_status tuff_batch_begin(tuff_batch *batch, tuff_failure *failure);
 
-/* Ends with a full barrier, so whatever is submitted later, or waits for it, sees its results. */
+/* Unless it is a recording, it ends with a full barrier, so whatever is submitted later, or waits
+ * for it, sees its results. */
 tuff_status tuff_batch_end(tuff_batch *batch, tuff_failure *failure);
-
-/* After a full barrier, and where Vulkan leaves nothing bound. */
-void tuff_batch_forget_state(tuff_batch *batch);
 
 /* Lets go of what the commands used. The device must have finished them. */
 void tuff_batch_reset(tuff_batch *batch);

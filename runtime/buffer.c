@@ -6,6 +6,12 @@
 static void finalize(tuff_object *object)
 {
     tuff_heap_free(object->device, ((tuff_buffer *)object)->range);
+    tuff_buffer_release(((tuff_buffer *)object)->whole);
+}
+
+static uint64_t padded(uint64_t bytes)
+{
+    return tuff_round_up(bytes + (bytes == 0), TUFF_BUFFER_PADDING);
 }
 
 tuff_status tuff_buffer_make(tuff_device *device, tuff_pool *pool, uint64_t bytes,
@@ -26,7 +32,7 @@ tuff_status tuff_buffer_make(tuff_device *device, tuff_pool *pool, uint64_t byte
     made->usage = TUFF_BUFFER_USAGE;
     made->offset = made->range->offset;
     made->size = bytes;
-    made->padded_size = tuff_round_up(bytes + (bytes == 0), TUFF_BUFFER_PADDING);
+    made->padded_size = padded(bytes);
     made->mapping = block->mapping ? block->mapping + made->offset : NULL;
     *buffer = made;
     return TUFF_OK;
@@ -80,6 +86,32 @@ tuff_status tuff_buffer_adopt(tuff_device *device, VkBuffer handle, VkBufferUsag
     made->offset = offset;
     made->size = made->padded_size = bytes;
     *buffer = tuff_object_hand_out(made, TUFF_OK);
+    return TUFF_OK;
+}
+
+tuff_status tuff_buffer_slice(tuff_buffer *whole, uint64_t offset, uint64_t bytes,
+                              tuff_buffer **slice, tuff_failure *failure)
+{
+    *slice = NULL;
+    if (!whole || offset % TUFF_BUFFER_PADDING != 0 || offset >= whole->padded_size ||
+        offset > whole->size || bytes > whole->size - offset)
+        return TUFF_FAIL(failure, TUFF_INVALID,
+                         "a slice lies inside a buffer, and starts at a multiple of %d bytes",
+                         TUFF_BUFFER_PADDING);
+    tuff_buffer *made = tuff_object_create(whole->object.device, sizeof *made, finalize);
+    if (!made)
+        return TUFF_FAIL_NO_MEMORY(failure);
+    tuff_object_retain(&whole->object);
+    made->whole = whole;
+    made->handle = whole->handle;
+    made->usage = whole->usage;
+    made->offset = whole->offset + offset;
+    made->size = bytes;
+    made->padded_size =
+        (uint64_t)tuff_min((int64_t)padded(bytes), (int64_t)(whole->padded_size - offset));
+    made->mapping = whole->mapping ? whole->mapping + offset : NULL;
+    atomic_init(&made->has_been_used, true);
+    *slice = tuff_object_hand_out(made, TUFF_OK);
     return TUFF_OK;
 }
 

@@ -9,7 +9,8 @@ enum { TUFF_BUFFER_PADDING = 16 };
 
 struct tuff_buffer {
     tuff_object object;
-    tuff_heap_range *range; /* NULL if it was adopted */
+    tuff_heap_range *range; /* NULL if it was adopted, or is a slice */
+    tuff_buffer *whole;     /* of a slice */
     VkBuffer handle;
     VkBufferUsageFlags usage;
     uint64_t offset, size, padded_size;

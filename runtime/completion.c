@@ -4,6 +4,7 @@
 #include "support/message.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bool print_record(tuff_stream *stream, const tuff_message *message, const uint32_t *words,
                          uint32_t index_bits)
@@ -60,34 +61,46 @@ static tuff_status print_records(tuff_stream *stream, const tuff_signature *sign
 
 static void report_assertion(tuff_stream *stream, const tuff_signature *signature, uint32_t number)
 {
-    tuff_failure failure;
+    if (stream->fault != TUFF_OK)
+        return;
+    tuff_failure place = {""}, failure;
     const tuff_message *message =
         number < signature->message_count ? &signature->messages[number] : NULL;
+    if (message && message->file[0])
+        tuff_rt_explain(&place, "%s:%" PRIu32 ":%" PRIu32 ": ", message->file, message->line,
+                        message->column);
     if (number + 1 == TUFF_LOOPS_WERE_CUT)
         tuff_rt_explain(&failure,
                         "kernel '%s' ran too long for this driver, which %s (endsLongLoops)",
                         signature->name, tuff_fault_of(TUFF_FEATURE_endsLongLoops)->symptom);
-    else if (message && message->file[0])
-        tuff_rt_explain(&failure, "%s:%" PRIu32 ":%" PRIu32 ": assertion failed in kernel '%s': %s",
-                        message->file, message->line, message->column, signature->name,
-                        message->text);
     else
-        tuff_rt_explain(&failure, "assertion failed in kernel '%s': %s", signature->name,
-                        message ? message->text : "");
+    tuff_rt_explain(&failure, "%sassertion failed in kernel '%s': %s", place.message,
+                    signature->name, message ? message->text : "");
     tuff_stream_note_fault(stream, TUFF_PROGRAM_FAULT, &failure);
+    if (!message || !message->file[0])
+        return;
+    tuff_rt_explain(&stream->assertion_file, "%s", message->file);
+    stream->assertion = (tuff_diagnostic){
+        TUFF_SEVERITY_ERROR, stream->fault_message.message + strlen(place.message),
+        stream->assertion_file.message, message->line, message->column};
 }
 
+/* A recording uses the words again. A later replay may be running, so an assertion that it is yet
+ * to fail must not be wiped out. */
 static void deliver_messages(tuff_stream *stream, const tuff_kernel *kernel, uint32_t *words)
 {
-    if (words[TUFF_ASSERTION_WORD] != 0)
+    if (words[TUFF_ASSERTION_WORD] != 0) {
         report_assertion(stream, &kernel->signature, words[TUFF_ASSERTION_WORD] - 1);
+        words[TUFF_ASSERTION_WORD] = 0;
+    }
     if (kernel->prints && stream->options.print) {
         tuff_failure failure;
         tuff_status status = print_records(stream, &kernel->signature, words, &failure);
         if (status != TUFF_OK)
             tuff_stream_note_fault(stream, status, &failure);
     }
-    words[TUFF_CLAIMED_WORD] = words[TUFF_ASSERTION_WORD] = 0; /* a recording uses them again */
+    if (kernel->prints)
+        words[TUFF_CLAIMED_WORD] = 0;
 }
 
 /* The device's counter may wrap within a minute, so the steps between its readings are added up.

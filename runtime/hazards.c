@@ -32,6 +32,12 @@ void tuff_hazards_note(tuff_hazards *hazards, tuff_resource_access access)
         hazards->current_overflowed = true;
 }
 
+void tuff_hazards_note_all(tuff_hazards *hazards)
+{
+    hazards->has_conflict |= hazards->earlier > 0;
+    hazards->current_overflowed = true;
+}
+
 tuff_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_plain_launch)
 {
     tuff_barrier barrier = TUFF_BARRIER_NONE;

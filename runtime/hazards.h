@@ -31,6 +31,9 @@ typedef enum tuff_barrier {
 
 void tuff_hazards_note(tuff_hazards *hazards, tuff_resource_access access);
 
+/* The current command may touch anything. */
+void tuff_hazards_note_all(tuff_hazards *hazards);
+
 /* Ends the current command's notes, and says which barrier must come before it. A plain
  * launch is one that reads no uniform buffer, which has a cache of its own to empty. */
 tuff_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_plain_launch);

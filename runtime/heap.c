@@ -8,8 +8,9 @@
 #include <inttypes.h>
 
 enum {
-    SMALLEST_BLOCK = 4 << 20,
-    LARGEST_BLOCK = 128 << 20, /* unless one range needs more */
+    SMALLEST_BLOCK = 2 << 20,
+    BLOCKS_OF_A_SIZE = 64,
+    MOST_DOUBLINGS = 6,
     MOST_EMPTY_BYTES = 512 << 20,
     TRIES_IN_A_BIN = 8,
     NO_TYPE = VK_MAX_MEMORY_TYPES,
@@ -131,6 +132,14 @@ static tuff_status give_memory(tuff_device *device, tuff_heap_block *block, uint
     return status;
 }
 
+static void note_peak(tuff_heaps *heaps)
+{
+    uint64_t bytes = 0;
+    for (uint32_t type = 0; type < VK_MAX_MEMORY_TYPES; type++)
+        bytes += heaps->device.heaps[type].bytes;
+    heaps->peak_bytes = bytes > heaps->peak_bytes ? bytes : heaps->peak_bytes;
+}
+
 static tuff_status add_block(tuff_device *device, tuff_heap *heap, uint64_t size,
                              tuff_failure *failure)
 {
@@ -156,16 +165,18 @@ static tuff_status add_block(tuff_device *device, tuff_heap *heap, uint64_t size
         add_to_bin(whole);
     else
         destroy_block(device, whole);
+    note_peak(&device->heaps);
     return status;
 }
 
-/* Blocks grow with the heap, so that their number stays far below the 4096 that devices promise. */
+/* A large range gets a block that just holds it. Shared blocks grow with the number of blocks, so
+ * that few bytes lie unused, and yet 80 GB take fewer than the 4096 that devices promise. */
 static tuff_status grow(tuff_device *device, tuff_heap *heap, uint64_t size, tuff_failure *failure)
 {
     destroy_empty_blocks(device, heap); /* they are too small */
-    uint64_t usual =
-        (uint64_t)tuff_min(tuff_max((int64_t)heap->bytes, SMALLEST_BLOCK), LARGEST_BLOCK);
-    if (size < usual / 2 && add_block(device, heap, usual, NULL) == TUFF_OK)
+    uint64_t usual = (uint64_t)SMALLEST_BLOCK
+                     << tuff_min(device->heaps.block_count / BLOCKS_OF_A_SIZE, MOST_DOUBLINGS);
+    if (size < usual / 4 && add_block(device, heap, usual, NULL) == TUFF_OK)
         return TUFF_OK;
     return add_block(device, heap, size, failure);
 }
@@ -301,6 +312,16 @@ void tuff_heap_free(tuff_device *device, tuff_heap_range *range)
     else
         add_to_bin(range);
     tuff_mutex_unlock(&device->heaps.lock);
+}
+
+uint64_t tuff_device_peak_bytes(tuff_device *device)
+{
+    if (!device)
+        return 0;
+    tuff_mutex_lock(&device->heaps.lock);
+    uint64_t bytes = device->heaps.peak_bytes;
+    tuff_mutex_unlock(&device->heaps.lock);
+    return bytes;
 }
 
 bool tuff_heap_is_cached(const tuff_device *device, const tuff_heap_range *range)

@@ -234,6 +234,25 @@ size_t tuff_kernel_argument_count(const tuff_kernel *kernel)
     return kernel->signature.parameter_count;
 }
 
+bool tuff_kernel_argument_type(const tuff_kernel *kernel, size_t argument, tuff_argument_type *type)
+{
+    if (!kernel || argument >= kernel->signature.parameter_count)
+        return false;
+    const tuff_parameter *p = &kernel->signature.parameters[argument];
+    *type = (tuff_argument_type){TUFF_ARGUMENT_IMAGE, p->scalar, p->lanes,
+                                 p->array_size,       p->rank,   p->sizes};
+    if (p->kind == TUFF_PARAMETER_MEMREF)
+        type->kind = TUFF_ARGUMENT_MEMREF;
+    else if (p->kind == TUFF_PARAMETER_SCALAR)
+        type->kind =
+            p->lanes > 1 || kernel->is_foreign ? TUFF_ARGUMENT_BYTES : TUFF_ARGUMENT_SCALAR;
+    else if (p->kind == TUFF_PARAMETER_STORAGE_BLOCK || p->kind == TUFF_PARAMETER_UNIFORM_BLOCK)
+        *type = (tuff_argument_type){TUFF_ARGUMENT_BYTES, .array_size = p->array_size};
+    else if (p->kind == TUFF_PARAMETER_WORKGROUP_SIZE || p->kind == TUFF_PARAMETER_SHARED_BYTES)
+        *type = (tuff_argument_type){TUFF_ARGUMENT_SCALAR, TUFF_INDEX, 1};
+    return true;
+}
+
 static unsigned access_of(const tuff_kernel *kernel, size_t argument)
 {
     return argument < kernel->signature.parameter_count ? kernel->routes[argument].access : 0;

@@ -263,3 +263,29 @@ tuff_status tuff_kernel_pipeline(tuff_kernel *kernel, const uint32_t *specializa
     tuff_mutex_unlock(&kernel->build_lock);
     return status;
 }
+
+/* Most launches pass aligned memory that does not overlap. A size that comes with the launch cannot
+ * be guessed. */
+static void prepare(void *kernels, size_t number)
+{
+    tuff_kernel *kernel = ((tuff_kernel *const *)kernels)[number];
+    if (!kernel)
+        return;
+    for (uint32_t i = 0; i < kernel->signature.parameter_count; i++)
+        if (kernel->signature.parameters[i].kind == TUFF_PARAMETER_WORKGROUP_SIZE ||
+            kernel->signature.parameters[i].kind == TUFF_PARAMETER_SHARED_BYTES)
+            return;
+    const tuff_allocator *allocator = &kernel->object.device->allocator;
+    uint32_t *specializations = tuff_rt_allocate(allocator, specialization_bytes(kernel));
+    if (!specializations)
+        return;
+    if (kernel->fast_specialization != TUFF_ABSENT)
+        specializations[kernel->fast_specialization] = true;
+    (void)tuff_kernel_pipeline(kernel, specializations, &(VkPipeline){VK_NULL_HANDLE}, NULL);
+    tuff_rt_free(allocator, specializations);
+}
+
+void tuff_kernels_prepare(tuff_kernel *const *kernels, size_t count)
+{
+    tuff_system_run_in_parallel(prepare, (void *)kernels, kernels ? count : 0);
+}

@@ -97,16 +97,26 @@ static tuff_status replay_segment(tuff_stream *stream, tuff_recording *recording
                          sizeof *messages))
         return TUFF_FAIL_NO_MEMORY(&stream->failure);
 
-    batch->hazards.has_conflict = batch->command_count > 0; /* it may touch anything */
-    tuff_stream_order(stream, false);
+    tuff_hazards_note_all(&batch->hazards);
+    tuff_stream_order(stream, !recording->batch.has_other_work);
     device->vk.CmdExecuteCommands(batch->commands, 1,
                                   (const VkCommandBuffer *)recording->segments.items + index);
-    tuff_batch_forget_state(batch);
+    batch->pipeline = VK_NULL_HANDLE;
     for (size_t i = 0; i < message_count; i++)
         tuff_stream_complete_later(stream, messages[i]);
     status = tuff_stream_close(stream, (tuff_timing){TUFF_WORK_REPLAY, .continues = index > 0});
-    bool is_long = recording->batch.command_count >= stream->batch_limit;
-    return status == TUFF_OK && is_long ? tuff_stream_flush(stream) : status;
+    bool is_long = recording->batch.command_count >= TUFF_FIRST_BATCH_COMMANDS;
+    bool is_idle = stream->submitted == stream->retired;
+    return status == TUFF_OK && (is_long || is_idle) ? tuff_stream_flush(stream) : status;
+}
+
+static bool prints(const tuff_recording *recording)
+{
+    const tuff_completion *messages = recording->batch.completions.items;
+    for (size_t i = 0; i < recording->batch.completions.count; i++)
+        if (messages[i].as.messages.kernel->prints)
+            return true;
+    return false;
 }
 
 tuff_status tuff_stream_replay(tuff_stream *stream, tuff_recording *recording)
@@ -119,7 +129,6 @@ tuff_status tuff_stream_replay(tuff_stream *stream, tuff_recording *recording)
     tuff_status status = tuff_stream_refuse_in_recording(stream, "replay");
     for (size_t i = 0; i < recording->segments.count && status == TUFF_OK; i++)
         status = replay_segment(stream, recording, i);
-    /* Messages must be read before the next replay writes over them. */
-    return status == TUFF_OK && recording->batch.completions.count > 0 ? tuff_stream_drain(stream)
-                                                                       : status;
+    /* What it prints must be read before the next replay writes over it. */
+    return status == TUFF_OK && prints(recording) ? tuff_stream_drain(stream) : status;
 }

@@ -1,8 +1,9 @@
 /* Opens, submits and retires a stream's batches. */
 #include "runtime/stream.h"
 
+#include <string.h>
+
 enum {
-    FIRST_BATCH_COMMANDS = 16,   /* an idle device should start soon; later batches double */
     MOST_FRESH_BYTES = 64 << 20, /* buffers are freed only when their batch is retired */
     STAGING_ALIGNMENT = 64
 };
@@ -17,6 +18,7 @@ void tuff_stream_note_fault(tuff_stream *stream, tuff_status status, const tuff_
     if (stream->fault == TUFF_OK) {
         stream->fault = status;
         stream->fault_message = *message;
+        stream->assertion.file = NULL;
     }
 }
 
@@ -152,6 +154,7 @@ void tuff_stream_order(tuff_stream *stream, bool is_plain_launch)
     tuff_batch *batch = stream->batch;
     if (batch->command_count > 0 && is_profiling(stream))
         batch->hazards.has_conflict = true;
+    batch->has_other_work |= !is_plain_launch;
     tuff_barrier_record(batch->device, batch->commands,
                         tuff_hazards_resolve(&batch->hazards, is_plain_launch));
     write_timestamp(batch, 2 * batch->command_count);
@@ -168,6 +171,7 @@ tuff_status tuff_stream_close(tuff_stream *stream, tuff_timing work)
 {
     tuff_batch *batch = stream->batch;
     write_timestamp(batch, 2 * batch->command_count + 1);
+    work.tag = stream->tag;
     if (is_profiling(stream))
         tuff_stream_complete_later(stream,
                                    (tuff_completion){TUFF_COMPLETE_TIMING, .as.timing = work});
@@ -190,7 +194,7 @@ tuff_status tuff_stream_drain(tuff_stream *stream)
     tuff_status status = tuff_stream_flush(stream);
     while (status == TUFF_OK && stream->retired < stream->submitted)
         status = retire_oldest(stream);
-    stream->batch_limit = FIRST_BATCH_COMMANDS;
+    stream->batch_limit = TUFF_FIRST_BATCH_COMMANDS;
     if (status == TUFF_OK)
         return TUFF_OK;
     /* The caller will take its memory back, so nothing may write to it later. */
@@ -281,7 +285,7 @@ tuff_status tuff_stream_create(tuff_device *device, const tuff_stream_options *o
     if (!made)
         return TUFF_FAIL_NO_MEMORY(failure);
     made->options = settings;
-    made->batch_limit = FIRST_BATCH_COMMANDS;
+    made->batch_limit = TUFF_FIRST_BATCH_COMMANDS;
     for (int i = 0; i < TUFF_STREAM_BATCHES; i++) {
         made->ring[i].device = device;
         made->ring[i].is_timed = settings.profile && device->timestamp_bits > 0;
@@ -298,4 +302,17 @@ void tuff_stream_destroy(tuff_stream *stream)
 const char *tuff_stream_error(const tuff_stream *stream)
 {
     return stream ? stream->failure.message : "the stream is NULL";
+}
+
+const tuff_diagnostic *tuff_stream_assertion(const tuff_stream *stream)
+{
+    bool is_last_failure = stream && stream->assertion.file &&
+                           strcmp(stream->failure.message, stream->fault_message.message) == 0;
+    return is_last_failure ? &stream->assertion : NULL;
+}
+
+void tuff_stream_tag(tuff_stream *stream, const void *tag)
+{
+    if (stream)
+        stream->tag = tag;
 }

@@ -9,6 +9,9 @@
 #include "runtime/batch.h"
 
 enum { TUFF_STREAM_BATCHES = 4, TUFF_STAGING_BYTES = 4 << 20 };
+enum {
+    TUFF_FIRST_BATCH_COMMANDS = 16
+}; /* an idle device should start soon; later batches double */
 
 struct tuff_recording {
     tuff_object object;
@@ -21,6 +24,7 @@ struct tuff_stream {
     tuff_object object;
     tuff_stream_options options;
     tuff_failure failure;
+    const void *tag;
 
     /* Batch n is in place n % TUFF_STREAM_BATCHES. */
     tuff_batch ring[TUFF_STREAM_BATCHES];
@@ -32,6 +36,8 @@ struct tuff_stream {
 
     tuff_status fault; /* for the next synchronize to report */
     tuff_failure fault_message;
+    tuff_diagnostic assertion; /* the last such fault that had a place */
+    tuff_failure assertion_file;
     tuff_failure loss; /* of the device, once the stream has met it */
     bool has_timestamp;
     uint64_t last_timestamp, elapsed_ticks;

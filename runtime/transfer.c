@@ -123,7 +123,7 @@ static tuff_status copy_piece(tuff_stream *stream, place to, place from, uint64_
 /* Where memory is unified, a buffer that no work is using needs no command at all. */
 static bool is_in_reach(const tuff_stream *stream, tuff_buffer *buffer)
 {
-    return buffer->mapping && !stream->recording && !stream->options.profile &&
+    return buffer->mapping && !buffer->whole && !stream->recording && !stream->options.profile &&
            tuff_object_is_idle(&buffer->object);
 }
 
@@ -212,6 +212,55 @@ tuff_status tuff_stream_copy(tuff_stream *stream, tuff_buffer *to, uint64_t to_o
         source.offset < target.offset + bytes)
         return copy_through_temporary(stream, target, source, bytes, &work);
     return copy_piece(stream, target, source, bytes, &work);
+}
+
+/* From the first byte that the ranges touch on one side to the last. */
+typedef struct span {
+    uint64_t begin, end;
+} span;
+
+static tuff_status widen(tuff_stream *stream, span *all, const tuff_buffer *buffer,
+                         VkBufferUsageFlags usage, uint64_t offset, uint64_t bytes)
+{
+    all->begin = offset < all->begin ? offset : all->begin;
+    all->end = offset + bytes > all->end ? offset + bytes : all->end;
+    return bytes ? check_range(stream, "a copy's range", buffer, usage, offset, bytes)
+                 : TUFF_FAIL(&stream->failure, TUFF_INVALID, "a copy's range is empty");
+}
+
+tuff_status tuff_stream_copy_ranges(tuff_stream *stream, tuff_buffer *to, tuff_buffer *from,
+                                    const tuff_copy_range *ranges, uint32_t count)
+{
+    if (!stream)
+        return TUFF_INVALID;
+    if (!ranges || count == 0)
+        return count ? TUFF_FAIL(&stream->failure, TUFF_INVALID, "a copy's ranges are NULL")
+                     : TUFF_OK;
+    tuff_device *device = stream->object.device;
+    if (!tuff_rt_reserve(&device->allocator, &stream->scratch, count * sizeof(VkBufferCopy), 1))
+        return TUFF_FAIL_NO_MEMORY(&stream->failure);
+    VkBufferCopy *regions = stream->scratch.items;
+    span read = {UINT64_MAX}, written = {UINT64_MAX};
+    uint64_t total = 0;
+    for (const tuff_copy_range *r = ranges; r < ranges + count; total += r++->bytes) {
+        tuff_status status = widen(stream, &read, from, SOURCE, r->from_offset, r->bytes);
+        if (status == TUFF_OK)
+            status = widen(stream, &written, to, DESTINATION, r->to_offset, r->bytes);
+        if (status != TUFF_OK)
+            return status;
+        regions[r - ranges] =
+            (VkBufferCopy){from->offset + r->from_offset, to->offset + r->to_offset, r->bytes};
+    }
+    tuff_status status = tuff_stream_open(stream, 0, NULL);
+    if (status == TUFF_OK)
+        status = use(stream, place_in(from, read.begin), read.end - read.begin, false);
+    if (status == TUFF_OK)
+        status = use(stream, place_in(to, written.begin), written.end - written.begin, true);
+    if (status != TUFF_OK)
+        return status;
+    tuff_stream_order(stream, false);
+    device->vk.CmdCopyBuffer(stream->batch->commands, from->handle, to->handle, count, regions);
+    return close_piece(stream, &(tuff_timing){TUFF_WORK_COPY}, total);
 }
 
 /* The shortest prefix of 1, 2 or 4 bytes whose repetition is the pattern; else all of it. */

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,6 +67,36 @@ void tuff_mutex_lock(tuff_mutex *mutex)
 void tuff_mutex_unlock(tuff_mutex *mutex)
 {
     pthread_mutex_unlock((pthread_mutex_t *)mutex);
+}
+
+typedef struct parallel_work {
+    void (*work)(void *data, size_t number);
+    void *data;
+    size_t count;
+    atomic_size_t next;
+} parallel_work;
+
+static void *take_work(void *data)
+{
+    parallel_work *all = data;
+    for (size_t number; (number = atomic_fetch_add(&all->next, 1)) < all->count;)
+        all->work(all->data, number);
+    return NULL;
+}
+
+void tuff_system_run_in_parallel(void (*work)(void *data, size_t number), void *data, size_t count)
+{
+    enum { MOST_THREADS = 32 };
+    parallel_work all = {work, data, count};
+    pthread_t helpers[MOST_THREADS];
+    int64_t wanted =
+        tuff_min(tuff_min(sysconf(_SC_NPROCESSORS_ONLN), MOST_THREADS), (int64_t)count);
+    int64_t started = 0;
+    while (started + 1 < wanted && pthread_create(&helpers[started], NULL, take_work, &all) == 0)
+        started++;
+    take_work(&all);
+    while (started-- > 0)
+        pthread_join(helpers[started], NULL);
 }
 
 static bool join(char *path, size_t capacity, const char *head, const char *tail)
@@ -182,6 +213,36 @@ bool tuff_system_replace_file(const char *path, const void *data, size_t size)
 {
     tuff_staged_file file;
     return tuff_system_stage_file(&file, path, data, size) && tuff_system_commit_file(&file);
+}
+
+bool tuff_system_map_file(tuff_mapped_file *file, const char *path)
+{
+    *file = (tuff_mapped_file){0};
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    if (!S_ISREG(status.st_mode)) { /* opening a pipe would take its writer from the next reader */
+        errno = S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
+        return false;
+    }
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    size_t size = (size_t)status.st_size;
+    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
+    int reason = errno;
+    close(descriptor);
+    errno = reason;
+    if (bytes != MAP_FAILED)
+        *file = (tuff_mapped_file){bytes, size};
+    return bytes != MAP_FAILED;
+}
+
+void tuff_system_unmap_file(tuff_mapped_file *file)
+{
+    if (file->bytes)
+        munmap((void *)file->bytes, file->size);
+    *file = (tuff_mapped_file){0};
 }
 
 void tuff_system_touch(const char *path)

@@ -24,6 +24,9 @@ void tuff_mutex_release(tuff_mutex *mutex);
 void tuff_mutex_lock(tuff_mutex *mutex);
 void tuff_mutex_unlock(tuff_mutex *mutex);
 
+/* Calls `work` for each number below `count`, on as many threads as there are processors. */
+void tuff_system_run_in_parallel(void (*work)(void *data, size_t number), void *data, size_t count);
+
 /* Functions that return a bool leave the reason for a failure in errno. */
 
 /* Makes the directory and its parents. It is fine if they exist. */
@@ -43,6 +46,15 @@ bool tuff_system_stage_file(tuff_staged_file *file, const char *path, const void
 /* One of these must follow a stage that succeeded. */
 bool tuff_system_commit_file(tuff_staged_file *file);
 void tuff_system_discard_file(tuff_staged_file *file);
+
+/* A regular file's bytes, which cannot be written. Zero is safe to unmap. */
+typedef struct tuff_mapped_file {
+    const void *bytes;
+    size_t size;
+} tuff_mapped_file;
+
+bool tuff_system_map_file(tuff_mapped_file *file, const char *path);
+void tuff_system_unmap_file(tuff_mapped_file *file);
 
 /* Sets a file's time of change to now. */
 void tuff_system_touch(const char *path);

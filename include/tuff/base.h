@@ -35,6 +35,13 @@ typedef enum tuff_severity {
     TUFF_SEVERITY_REMARK
 } tuff_severity;
 
+typedef struct tuff_diagnostic {
+    tuff_severity severity;
+    const char *message;
+    const char *file;      /* NULL if it has no place */
+    uint32_t line, column; /* from 1 */
+} tuff_diagnostic;
+
 /* In memory an i1 takes one byte, and an index eight. */
 typedef enum tuff_scalar {
     TUFF_I1,

@@ -32,13 +32,6 @@ TUFF_API const char *tuff_release(void);
 
 /* Contexts */
 
-typedef struct tuff_diagnostic {
-    tuff_severity severity;
-    const char *message;
-    const char *file;      /* NULL if it has no place */
-    uint32_t line, column; /* from 1 */
-} tuff_diagnostic;
-
 enum tuff_context_flag {
     TUFF_ALLOW_UNREGISTERED_OPS = 1 /* keep ops and types of unknown dialects */
 };

@@ -65,11 +65,18 @@ TUFF_API void tuff_device_destroy(tuff_device *device);
 TUFF_API const char *tuff_device_name(const tuff_device *device);
 TUFF_API const char *tuff_device_target(const tuff_device *device);
 
+/* The most memory that the device's buffers have taken from the driver at one time. */
+TUFF_API uint64_t tuff_device_peak_bytes(tuff_device *device);
+
 /* Buffers */
 
 /* Device memory, of any size from 0, with undefined contents. */
 TUFF_API tuff_status tuff_buffer_create(tuff_device *device, uint64_t bytes, tuff_buffer **buffer,
                                         tuff_failure *failure);
+/* A buffer over part of another, from a multiple of 16 bytes. Work on slices that share no bytes
+ * needs no barrier between. */
+TUFF_API tuff_status tuff_buffer_slice(tuff_buffer *whole, uint64_t offset, uint64_t bytes,
+                                       tuff_buffer **slice, tuff_failure *failure);
 TUFF_API void tuff_buffer_destroy(tuff_buffer *buffer);
 TUFF_API uint64_t tuff_buffer_size(const tuff_buffer *buffer);
 
@@ -138,6 +145,10 @@ TUFF_API tuff_status tuff_kernel_load(tuff_device *device, const char *path, con
                                       tuff_kernel **kernel, tuff_failure *failure);
 TUFF_API void tuff_kernel_destroy(tuff_kernel *kernel);
 
+/* Builds now, on several threads, the pipeline that each kernel's first launch will most likely
+ * need. A failure is left for that launch to report. */
+TUFF_API void tuff_kernels_prepare(tuff_kernel *const *kernels, size_t count);
+
 TUFF_API const char *tuff_kernel_name(const tuff_kernel *kernel);
 TUFF_API size_t tuff_kernel_argument_count(const tuff_kernel *kernel);
 
@@ -198,6 +209,22 @@ typedef struct tuff_argument {
     } as;
 } tuff_argument;
 
+/* What an argument must be. A vector is BYTES of several lanes, and a struct BYTES of none. */
+typedef struct tuff_argument_type {
+    tuff_argument_kind kind; /* of each element, if it is an array */
+    tuff_scalar scalar;
+    uint32_t lanes;
+    uint32_t array_size;  /* 0 if it is not an array */
+    uint32_t rank;        /* of a memref, or TUFF_UNRANKED */
+    const int64_t *sizes; /* any may be TUFF_DYNAMIC */
+} tuff_argument_type;
+
+#define TUFF_UNRANKED UINT32_MAX
+
+/* False if the kernel has no such argument. The sizes last as long as the kernel. */
+TUFF_API bool tuff_kernel_argument_type(const tuff_kernel *kernel, size_t argument,
+                                        tuff_argument_type *type);
+
 TUFF_API tuff_argument tuff_argument_int(tuff_scalar type, int64_t value);
 TUFF_API tuff_argument tuff_argument_f32(float value);
 TUFF_API tuff_argument tuff_argument_f64(double value);
@@ -228,6 +255,7 @@ typedef struct tuff_timing {
     uint64_t bytes;
     bool continues;            /* it is a further piece of the call that made the last one */
     uint64_t start_ns, end_ns; /* on the device's clock, from the stream's first piece */
+    const void *tag;           /* that the stream had when it was given the work */
 } tuff_timing;
 
 /* Callbacks run inside calls on the stream, at the latest in tuff_stream_synchronize, and in the
@@ -248,6 +276,13 @@ TUFF_API void tuff_stream_destroy(tuff_stream *stream);
 /* The message of the last call that failed. It lasts until the next call on the stream. */
 TUFF_API const char *tuff_stream_error(const tuff_stream *stream);
 
+/* If that failure was a kernel's assertion with a place: the place, and the message without it.
+ * Otherwise NULL. It lasts as the message does. */
+TUFF_API const tuff_diagnostic *tuff_stream_assertion(const tuff_stream *stream);
+
+/* Sets the tag in the timings of the work that follows. */
+TUFF_API void tuff_stream_tag(tuff_stream *stream, const void *tag);
+
 /* Runs the kernel on a grid of workgroups. Arguments come in the kernel's order, then any workgroup
  * sizes and shared memory size that it takes at launch. Another compiler's kernel takes its
  * descriptors by set and binding, then its push constants. Host memory is read during the call; if
@@ -267,6 +302,15 @@ TUFF_API tuff_status tuff_stream_download(tuff_stream *stream, void *to, tuff_bu
 /* The two ranges may overlap. */
 TUFF_API tuff_status tuff_stream_copy(tuff_stream *stream, tuff_buffer *to, uint64_t to_offset,
                                       tuff_buffer *from, uint64_t from_offset, uint64_t bytes);
+
+typedef struct tuff_copy_range {
+    uint64_t from_offset, to_offset, bytes;
+} tuff_copy_range;
+
+/* Many copies as one command. None is empty, and none writes what any reads or another writes. */
+TUFF_API tuff_status tuff_stream_copy_ranges(tuff_stream *stream, tuff_buffer *to,
+                                             tuff_buffer *from, const tuff_copy_range *ranges,
+                                             uint32_t count);
 
 /* Repeats a pattern of any size, from any offset. `bytes` is a multiple of `pattern_bytes`. */
 TUFF_API tuff_status tuff_stream_fill(tuff_stream *stream, tuff_buffer *to, uint64_t offset,
@@ -308,7 +352,7 @@ TUFF_API tuff_status tuff_stream_begin_recording(tuff_stream *stream);
 TUFF_API tuff_status tuff_stream_end_recording(tuff_stream *stream, tuff_recording **recording);
 TUFF_API void tuff_recording_destroy(tuff_recording *recording);
 
-/* Runs a recording on any stream of its device. If its kernels print or assert, this waits. */
+/* Runs a recording on any stream of its device. If its kernels print, this waits. */
 TUFF_API tuff_status tuff_stream_replay(tuff_stream *stream, tuff_recording *recording);
 
 #ifdef __cplusplus
