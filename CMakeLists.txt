@@ -26,17 +26,18 @@ tuff_glob(common_sources support/target*.c support/signature*.c support/status*.
           support/capability.c support/message.c support/spelling.c support/writer.c)
 tuff_add_objects(tuff-common-objects ${common_sources})
 
-tuff_glob(interp_sources backend/interp/*.c)
-tuff_glob(validate_sources backend/validate/*.c)
-tuff_glob(compiler_sources support/*.c ir/*.c passes/*.c backend/*.c compiler/*.c)
-list(REMOVE_ITEM compiler_sources ${common_sources} ${interp_sources} ${validate_sources})
-tuff_add_objects(tuff-compiler-objects ${compiler_sources})
-# Unwind tables would be a tenth of the library, and nothing unwinds through it.
-target_compile_options(tuff-compiler-objects PRIVATE $<$<CONFIG:Release>:-fno-asynchronous-unwind-tables>)
-tuff_add_library(compiler OUTPUT_NAME tuff OBJECTS tuff-compiler-objects tuff-common-objects LINK m)
-tuff_pack_relocations(tuff-compiler)
+# What the compiler and the running of programs share, likewise.
+tuff_glob(machine_sources machine/*.c support/*.c)
+list(REMOVE_ITEM machine_sources ${common_sources})
+tuff_add_objects(tuff-machine-objects ${machine_sources})
 
-tuff_add_objects(tuff-interp-objects ${interp_sources})
+tuff_glob(validate_sources backend/validate/*.c)
+tuff_glob(compiler_sources ir/*.c passes/*.c backend/*.c compiler/*.c)
+list(REMOVE_ITEM compiler_sources ${validate_sources})
+tuff_add_objects(tuff-compiler-objects ${compiler_sources})
+tuff_add_library(compiler OUTPUT_NAME tuff
+  OBJECTS tuff-compiler-objects tuff-machine-objects tuff-common-objects LINK m)
+tuff_pack_relocations(tuff-compiler)
 
 if(TUFF_HAVE_SPIRV_TOOLS)
   tuff_add_objects(tuff-validate-objects ${validate_sources})
@@ -50,6 +51,7 @@ endif()
 
 if(Vulkan_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/runtime/CMakeLists.txt)
   add_subdirectory(runtime)
+  add_subdirectory(program)
 endif()
 
 add_subdirectory(tools)

@@ -1,6 +1,7 @@
 /* Finds kernels by name, and makes labels from their names, which may hold any bytes. */
 #include "compiler/selection.h"
 
+#include "ir/dialect/memref.h"
 #include "ir/kernel/kernel.h"
 
 #include <string.h>
@@ -105,4 +106,40 @@ const char **tuff_label_kernels(tuff_module *module, tuff_op_list kernels)
             labels[i] = tuff_format(arena, "%s_%u", labels[i], (unsigned)i);
     }
     return labels;
+}
+
+/* A function in the outermost module hides one of its name in a nested module. */
+static bool is_callable(const tuff_module *module, const tuff_op *op)
+{
+    if (op->code != TUFF_FUNC_FUNC || !tuff_body(op, 0) || tuff_is_device_code(op->block))
+        return false;
+    const tuff_op *outer = tuff_find_symbol(module->root, tuff_get(op, TUFF_KEY_SYM_NAME));
+    return !outer || outer == op || outer->code != TUFF_FUNC_FUNC || !tuff_body(outer, 0);
+}
+
+static bool is_public(const tuff_op *function)
+{
+    const tuff_attr *visibility = tuff_get(function, TUFF_KEY_SYM_VISIBILITY);
+    return (!visibility || strcmp(visibility->text, "public") == 0) &&
+           !tuff_get_named(function, TUFF_INITIALIZER_ATTR);
+}
+
+tuff_op_list tuff_select_functions(tuff_module *module, const char *name)
+{
+    tuff_op_list functions = {0};
+    tuff_text names = {.arena = &module->scratch};
+    for (tuff_op *op = module->root; op && !(name && functions.count);
+         op = tuff_next_symbol(op, module->root)) {
+        if (!is_callable(module, op))
+            continue;
+        if (name ? strcmp(tuff_symbol_name(op), name) == 0 : is_public(op))
+            TUFF_PUSH(&module->arena, &functions, op);
+        if (names.size < 200)
+            tuff_appendf(&names, "%s%s", names.size ? ", " : "", tuff_symbol_name(op));
+    }
+    if (name && functions.count == 0)
+        tuff_fail_at(module, TUFF_INVALID, (tuff_location){1},
+                     "there is no host function '%s' to run%s%s", name,
+                     names.size ? "; --entry takes one of: " : "", names.size ? names.bytes : "");
+    return functions;
 }

@@ -1,4 +1,4 @@
-/* Choosing among a module's kernels, and naming them outside it. */
+/* Choosing among a module's kernels and functions, and naming them outside it. */
 #ifndef TUFF_COMPILER_SELECTION_H
 #define TUFF_COMPILER_SELECTION_H
 
@@ -7,6 +7,9 @@
 /* The one kernel that NAME or MODULE::NAME names, or all of them for NULL. In the module's arena.
  */
 tuff_op_list tuff_select_kernels(tuff_module *module, const char *name);
+
+/* The host function of that name, or all the public ones for NULL. Likewise. */
+tuff_op_list tuff_select_functions(tuff_module *module, const char *name);
 
 /* Fails if kernels have left the module for its lowered launches, where nothing selects them. */
 void tuff_require_kernels_in_place(tuff_module *module);

@@ -221,6 +221,9 @@ static inline const tuff_attr *tuff_constant_of(const tuff_value *value)
 bool tuff_constant_int(const tuff_value *value, int64_t *number);
 bool tuff_is_constant_int(const tuff_value *value, int64_t number);
 
+/* The elements of a dense resource that `op` holds. */
+const unsigned char *tuff_resource_bytes(tuff_module *module, const tuff_op *op,
+                                         const tuff_attr *constant);
 /* The bits of one element of a constant that `op` holds, which may be a dense resource. */
 uint64_t tuff_constant_element(tuff_module *module, const tuff_op *op, const tuff_attr *constant,
                                size_t index);

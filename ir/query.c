@@ -160,6 +160,18 @@ bool tuff_constant_int(const tuff_value *value, int64_t *number)
     return true;
 }
 
+const unsigned char *tuff_resource_bytes(tuff_module *module, const tuff_op *op,
+                                         const tuff_attr *constant)
+{
+    enum { ALIGNMENT_BYTES = 4 };
+    const tuff_attr *blob = tuff_dictionary_get(module->resources, constant->text);
+    size_t size = (size_t)tuff_storage_bytes(constant->type->element);
+    if (!blob || blob->count != ALIGNMENT_BYTES + size * (size_t)tuff_element_count(constant->type))
+        tuff_invalid(module, op, "needs the resource '%s', which %s", constant->text,
+                     blob ? "has the wrong size" : "the file does not hold");
+    return (const unsigned char *)blob->text + ALIGNMENT_BYTES;
+}
+
 uint64_t tuff_constant_element(tuff_module *module, const tuff_op *op, const tuff_attr *constant,
                                size_t index)
 {
@@ -169,13 +181,8 @@ uint64_t tuff_constant_element(tuff_module *module, const tuff_op *op, const tuf
     if (constant->kind != TUFF_ATTR_RESOURCE)
         tuff_unsupported(module, op, "has a kind of constant that cannot be run");
 
-    enum { ALIGNMENT_BYTES = 4 };
-    const tuff_attr *blob = tuff_dictionary_get(module->resources, constant->text);
     size_t size = (size_t)tuff_storage_bytes(constant->type->element);
-    if (!blob || blob->count != ALIGNMENT_BYTES + size * (size_t)tuff_element_count(constant->type))
-        tuff_invalid(module, op, "needs the resource '%s', which %s", constant->text,
-                     blob ? "has the wrong size" : "the file does not hold");
-    const unsigned char *bytes = (const unsigned char *)blob->text + ALIGNMENT_BYTES + index * size;
+    const unsigned char *bytes = tuff_resource_bytes(module, op, constant) + index * size;
     uint64_t bits = 0;
     while (size-- > 0)
         bits = bits << 8 | bytes[size];

@@ -22,6 +22,6 @@ set_property(GLOBAL APPEND PROPERTY TUFF_PROGRAMS tuff-opt)
 tuff_glob(run_sources run/*.c)
 if(run_sources AND TARGET tuff::runtime-static)
   tuff_add_program(tuff-run SOURCES ${run_sources}
-    LINK tuff-tool-objects tuff-interp-objects tuff::compiler-static tuff::runtime-static)
+    LINK tuff-tool-objects tuff::program-static tuff::compiler-static)
   set_property(GLOBAL APPEND PROPERTY TUFF_PROGRAMS tuff-run)
 endif()

@@ -108,7 +108,7 @@ static void print_excerpt(const char *line, size_t size, size_t caret)
             first ? "   " : "", indent);
 }
 
-static void print_text(const char *text)
+void tuff_print_text(const char *text)
 {
     while (*text) {
         int run = 0;
@@ -122,13 +122,28 @@ static void print_text(const char *text)
 void tuff_print_report(void *tool, const tuff_report *report)
 {
     (void)fflush(stdout); /* so that the two streams keep their order on a terminal */
-    print_text(report->file ? report->file : tool);
+    tuff_print_text(report->file ? report->file : tool);
     if (report->file)
         fprintf(stderr, ":%u:%u", (unsigned)report->line, (unsigned)report->column);
     fprintf(stderr, ": %s: ", tuff_severity_name(report->kind));
-    print_text(report->message);
+    tuff_print_text(report->message);
     fputc('\n', stderr);
     if (report->source_line)
         print_excerpt(report->source_line, report->source_line_size,
                       report->column ? report->column - 1 : 0);
+}
+
+void tuff_print_diagnostic(const char *tool, const tuff_input *source, const tuff_diagnostic *d)
+{
+    tuff_report report = {d->severity, d->message, d->file, d->line, d->column};
+    const char *line =
+        d->file && source->bytes && strcmp(d->file, source->name) == 0 ? source->bytes : NULL;
+    if (line && strncmp(line, "\xEF\xBB\xBF", 3) == 0)
+        line += 3;
+    for (uint32_t number = 1; line && number < d->line; number++)
+        if ((line = strchr(line, '\n')))
+            line++;
+    report.source_line = line;
+    report.source_line_size = line ? strcspn(line, "\r\n") : 0;
+    tuff_print_report((void *)tool, &report);
 }

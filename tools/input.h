@@ -18,6 +18,12 @@ void tuff_input_release(tuff_input *input);
  * `tool` is a string, which stands in for a missing place. */
 void tuff_print_report(void *tool, const tuff_report *report);
 
+/* The same for a running program's, which shows the line if it is in `source`. */
+void tuff_print_diagnostic(const char *tool, const tuff_input *source, const tuff_diagnostic *d);
+
+/* To standard error, without its control characters. */
+void tuff_print_text(const char *text);
+
 const char *tuff_severity_name(tuff_severity kind);
 
 #endif

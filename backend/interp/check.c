@@ -21,8 +21,8 @@ static const char *const touch_names[TOUCH_COUNT] = {"read", "write", "atomic up
 
 tuff_checker *tuff_check_begin_launch(tuff_machine *machine)
 {
-    if (machine->program->sites.count > MAX_SITES)
-        tuff_fail_at(machine->module, TUFF_UNSUPPORTED, (tuff_location){0},
+    if (machine->code->sites.count > MAX_SITES)
+        tuff_fail_at(machine->code->interpreter->module, TUFF_UNSUPPORTED, (tuff_location){0},
                      "a program of more than %d ops is too long to check", MAX_SITES);
     if (!machine->checker)
         machine->checker = TUFF_NEW(&machine->arena, tuff_checker, 1);
@@ -50,7 +50,7 @@ void tuff_check_begin_workgroup(const tuff_thread *t)
 
 static const tuff_site *site_of(const tuff_thread *t, tuff_trace trace)
 {
-    return t->machine->program->sites.items[trace.site];
+    return t->machine->code->sites.items[trace.site];
 }
 
 static const char *show_author(const tuff_thread *t, tuff_trace trace)
@@ -109,7 +109,7 @@ static _Noreturn void report_race(tuff_here here, const char *place, tuff_touch 
     tuff_checker *checker = t->launch->checker;
     bool is_nearby = other.epoch == checker->epoch;
     checker->unwritten_read = (tuff_trace){0};
-    tuff_report_fault(t, here.site, "data race: %s of %s", touch_names[touch], place);
+    tuff_tell(t, here.site, TUFF_SEVERITY_ERROR, "data race: %s of %s", touch_names[touch], place);
     tuff_report_at(tuff_module_of(t), TUFF_SEVERITY_NOTE, site_of(t, other)->op->location,
                    "it races with this %s in %s: %s", touch_names[other_touch],
                    show_author(t, other),
@@ -171,7 +171,7 @@ static void check_was_written(tuff_here here, const tuff_allocation *allocation,
 {
     const tuff_history *history = &allocation->history[index];
     tuff_checker *checker = here.thread->launch->checker;
-    bool starts_undefined = !allocation->is_initialized &&
+    bool starts_undefined = !allocation->contents &&
                             (allocation->is_private || allocation->lifetime == TUFF_FOR_WORKGROUP);
     if (!starts_undefined || history->traces[TUFF_TO_WRITE][0].epoch ||
         checker->unwritten_read.epoch)

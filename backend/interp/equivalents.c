@@ -1,6 +1,6 @@
 /* The spirv ops that have an arith or a math op's meaning. Their rows have no `eval`, since the
  * folder must not give them more precision than the device does. */
-#include "backend/interp/code.h"
+#include "backend/interp/interpreter.h"
 
 static const uint16_t equivalents[TUFF_OPCODE_COUNT] = {
     [TUFF_SPIRV_ATOMIC_I_ADD] = TUFF_ARITH_ADDI,

@@ -1,8 +1,8 @@
 /* Image ops, by the formulas of Vulkan's chapter on them. A device may weigh texels more coarsely.
  */
-#include "backend/interp/images.h"
+#include "machine/images.h"
 
-#include "backend/interp/code.h"
+#include "backend/interp/interpreter.h"
 #include "ir/dialect/arith.h"
 
 #include <inttypes.h>

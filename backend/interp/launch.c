@@ -5,12 +5,11 @@
  * run, all must be at the same barrier. */
 #include "backend/interp/launch.h"
 
-#include "backend/interp/pointers.h"
+#include "backend/interp/launch.h"
 #include "ir/kernel/kernel.h"
 #include "ir/kernel/spirv_attributes.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { DEFAULT_SUBGROUP_SIZE = 32 };
@@ -173,12 +172,11 @@ static _Noreturn void refuse_divergence(const tuff_thread *present, const tuff_t
     uint32_t count = 0;
     for (uint32_t i = 0; i < launch->thread_count; i++)
         count += launch->threads[i].waiting == site;
-    tuff_report_fault(present, site,
-                      "only %u of the workgroup's %u threads reach this %s: thread (%u, %u, %u) %s",
-                      count, launch->thread_count, site->op->info->name,
-                      thread_id(launch, absent->number, 0), thread_id(launch, absent->number, 1),
-                      thread_id(launch, absent->number, 2),
-                      absent->waiting ? "waits elsewhere" : "has returned");
+    tuff_tell(present, site, TUFF_SEVERITY_ERROR,
+              "only %u of the workgroup's %u threads reach this %s: thread (%u, %u, %u) %s", count,
+              launch->thread_count, site->op->info->name, thread_id(launch, absent->number, 0),
+              thread_id(launch, absent->number, 1), thread_id(launch, absent->number, 2),
+              absent->waiting ? "waits elsewhere" : "has returned");
     if (absent->waiting)
         tuff_report_at(tuff_module_of(present), TUFF_SEVERITY_NOTE, absent->waiting->op->location,
                        "it waits here");
@@ -309,7 +307,8 @@ static void read_workgroup_shape(tuff_here here, tuff_simulation *launch)
     launch->shared_limit = target->maxComputeSharedMemorySize;
     launch->shared_bytes = (uint32_t)launch_operand(here, TUFF_LAUNCH_SHARED_BYTES);
 
-    const uint32_t choices[] = {abi.subgroup_size, here.thread->machine->options.subgroup_size,
+    const uint32_t choices[] = {abi.subgroup_size,
+                                here.thread->machine->code->interpreter->subgroup_size,
                                 target->subgroupSize, DEFAULT_SUBGROUP_SIZE};
     for (size_t i = 0; launch->subgroup_size == 0; i++)
         launch->subgroup_size = choices[i];
@@ -352,15 +351,24 @@ static void pass_arguments(tuff_here here, uint64_t *frame, unsigned index_bits)
     }
 }
 
-/* Threads that never meet run to the end one after another, so they can share a frame. */
-static void make_threads(tuff_here here, tuff_simulation *launch, unsigned index_bits)
+static const char *show_own_thread(const tuff_thread *t)
 {
+    return tuff_show_thread(tuff_temporaries(t), t->launch, t->launch->workgroup, t->number);
+}
+
+/* Returns their frames. Threads that never meet run one after another, so they can share one. */
+static tuff_allocation *make_threads(tuff_here here, tuff_simulation *launch, unsigned index_bits)
+{
+    static const tuff_observer plain = {show_own_thread};
+    static const tuff_observer checking = {show_own_thread, tuff_note_unwritten_read,
+                                           tuff_check_access, tuff_check_index};
     tuff_machine *machine = here.thread->machine;
+    const tuff_observer *observer = machine->code->interpreter->check ? &checking : &plain;
     size_t extent = tuff_frame_extent(launch->kernel);
     uint32_t frames = launch->kernel->has_meetings ? launch->thread_count : 1;
-    uint64_t *memory = machine->invocation_frames = calloc(frames * extent, sizeof *memory);
-    if (!memory)
-        tuff_fault(here.thread, here.site, "no memory for the registers of %u threads", frames);
+    tuff_allocation *registers =
+        tuff_allocate_bytes(here, frames * extent * sizeof(uint64_t), NULL, TUFF_ON_HEAP);
+    uint64_t *memory = (void *)registers->bytes;
     launch->threads = TUFF_NEW(tuff_temporaries(here.thread), tuff_thread, launch->thread_count);
     uint64_t *frame = NULL;
     for (uint32_t i = 0; i < launch->thread_count; i++) {
@@ -368,9 +376,11 @@ static void make_threads(tuff_here here, tuff_simulation *launch, unsigned index
             frame = tuff_open_frame(launch->kernel, memory + i * extent);
             pass_arguments(here, frame, index_bits);
         }
-        launch->threads[i] =
-            (tuff_thread){machine, frame, .index_bits = index_bits, .launch = launch, .number = i};
+        launch->threads[i] = (tuff_thread){
+            machine,          frame,      .index_bits = index_bits, .observer = observer,
+            .launch = launch, .number = i};
     }
+    return registers;
 }
 
 static void run_launch(tuff_thread *t, const tuff_site *site)
@@ -379,14 +389,14 @@ static void run_launch(tuff_thread *t, const tuff_site *site)
     tuff_machine *machine = t->machine;
     tuff_simulation launch = {.kernel = site->detail};
     if (tuff_group(site->op, TUFF_LAUNCH_CLUSTER).count)
-        tuff_unsupported(machine->module, site->op, "has clusters, which Vulkan lacks");
+        tuff_unsupported(tuff_module_of(t), site->op, "has clusters, which Vulkan lacks");
     unsigned index_bits = launch.kernel->index_bits;
     read_grid(here, &launch, index_bits);
     if (launch.grid[0] == 0 || launch.grid[1] == 0 || launch.grid[2] == 0)
         return;
     read_workgroup_shape(here, &launch);
-    make_threads(here, &launch, index_bits);
-    launch.checker = machine->options.check ? tuff_check_begin_launch(machine) : NULL;
+    tuff_allocation *frames = make_threads(here, &launch, index_bits);
+    launch.checker = machine->code->interpreter->check ? tuff_check_begin_launch(machine) : NULL;
 
     for (uint64_t z = 0; z < launch.grid[2]; z++)
         for (uint64_t y = 0; y < launch.grid[1]; y++)
@@ -395,8 +405,7 @@ static void run_launch(tuff_thread *t, const tuff_site *site)
 
     if (launch.checker)
         tuff_check_end_launch(launch.checker);
-    free(machine->invocation_frames);
-    machine->invocation_frames = NULL;
+    tuff_free_allocation(machine, frames, NULL);
 }
 
 const tuff_behaviour tuff_launch_behaviours[] = {

@@ -2,8 +2,7 @@
 #ifndef TUFF_BACKEND_INTERP_LAUNCH_H
 #define TUFF_BACKEND_INTERP_LAUNCH_H
 
-#include "backend/interp/code.h"
-#include "backend/interp/memory.h"
+#include "backend/interp/interpreter.h"
 #include "ir/dialect/gpu.h"
 
 enum { TUFF_MAX_SUBGROUP = 128, TUFF_MAX_INVOCATIONS = 2048, TUFF_TRACE_SITE_BITS = 20 };
@@ -54,13 +53,15 @@ const char *tuff_show_thread(tuff_arena *arena, const tuff_simulation *launch, u
 tuff_allocation *tuff_find_owned(const tuff_thread *t, tuff_lifetime owner, const void *key);
 void tuff_add_owned(tuff_here here, tuff_allocation *allocation, const void *key);
 
+/* pointers.c: gives an argument its layout, and checks that its memory can hold that. */
+void tuff_bind_pointer(tuff_here here, const tuff_op *kernel, uint32_t argument, tuff_datum value);
+
 /* check.c. The first gives the launch->checker that the others need. */
 
 tuff_checker *tuff_check_begin_launch(tuff_machine *machine);
 void tuff_check_begin_workgroup(const tuff_thread *t);
 void tuff_check_end_epoch(const tuff_thread *t);
 void tuff_check_end_launch(tuff_checker *checker);
-/* Called before the access. `stored` is what a plain write is about to store, if that is known. */
 void tuff_check_access(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
                        tuff_touch touch, const unsigned char *stored);
 /* Adds a note to a fault that an earlier read of unwritten memory may have caused. */

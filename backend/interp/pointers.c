@@ -1,5 +1,5 @@
 /* The spirv dialect's pointers, variables, atomics and composites. */
-#include "backend/interp/pointers.h"
+#include "backend/interp/launch.h"
 
 #include "backend/interp/launch.h"
 #include "ir/dialect/spirv.h"
@@ -14,28 +14,6 @@ enum { REGISTER_BYTES = sizeof(uint64_t) };
 static const tuff_type *layout_of(const tuff_pointer *pointer)
 {
     return (const tuff_type *)(uintptr_t)pointer->layout;
-}
-
-bool tuff_is_handle_type(const tuff_type *type)
-{
-    if (type->kind == TUFF_TYPE_SPIRV_ARRAY)
-        type = type->element;
-    return type->kind == TUFF_TYPE_SPIRV_IMAGE || type->kind == TUFF_TYPE_SAMPLER ||
-           type->kind == TUFF_TYPE_SPIRV_SAMPLED_IMAGE;
-}
-
-tuff_pointer tuff_point_to_copy(tuff_here here, const uint64_t *registers, size_t count)
-{
-    tuff_allocation *copy =
-        tuff_allocate_bytes(here, count * REGISTER_BYTES, NULL, TUFF_FOR_PROGRAM);
-    memcpy(copy->bytes, registers, copy->size);
-    copy->is_constant = true;
-    return (tuff_pointer){copy->handle, {0, copy->size}};
-}
-
-uint64_t *tuff_pointed_registers(tuff_here here, const tuff_pointer *pointer)
-{
-    return (void *)(tuff_live_allocation(here, pointer->handle)->bytes + pointer->bytes.begin);
 }
 
 void tuff_bind_pointer(tuff_here here, const tuff_op *kernel, uint32_t argument, tuff_datum value)

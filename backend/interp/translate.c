@@ -1,6 +1,5 @@
 /* Translates functions to register form: routines, registers, constants, and the ops that have no
  * control flow. */
-#include "backend/interp/memory.h"
 #include "backend/interp/translator.h"
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
@@ -20,6 +19,7 @@ uint32_t tuff_size_in_registers(tuff_translator *tr, const tuff_op *op, const tu
     if (size == 0)
         tuff_unsupported(tr->module, op, "has a value of type %s, which cannot be run",
                          tuff_show_type(tr->module, type));
+    tuff_note_type(tr, type);
     return size;
 }
 
@@ -92,17 +92,18 @@ static void translate_constant(tuff_translator *tr, const tuff_op *op)
 
 /* Sites. */
 
-void tuff_add_instruction(tuff_translator *tr, tuff_instruction instruction, const tuff_site *site)
+void tuff_add_instruction(tuff_translator *tr, tuff_instruction instruction, tuff_site *site)
 {
-    TUFF_PUSH(&tr->machine->arena, &tr->program->code, instruction);
-    TUFF_PUSH(&tr->machine->arena, &tr->program->site_of, site);
+    TUFF_PUSH(tr->arena, &tr->code->instructions, instruction);
+    TUFF_PUSH(tr->arena, &tr->code->site_of, site);
 }
 
 tuff_site *tuff_bare_site(tuff_translator *tr, const tuff_op *op, tuff_action *act)
 {
-    tuff_site *site = TUFF_NEW(&tr->machine->arena, tuff_site, 1);
-    *site = (tuff_site){.op = op, .act = act, .number = tr->program->sites.count};
-    TUFF_PUSH(&tr->machine->arena, &tr->program->sites, site);
+    tuff_site *site = TUFF_NEW(tr->arena, tuff_site, 1);
+    *site = (tuff_site){op->info->name, .op = op, .act = act, .number = tr->code->sites.count};
+    tuff_note_position(tr, site);
+    TUFF_PUSH(tr->arena, &tr->code->sites, site);
     return site;
 }
 
@@ -110,7 +111,8 @@ tuff_site *tuff_site_on(tuff_translator *tr, const tuff_op *op, tuff_action *act
                         tuff_registers place)
 {
     tuff_site *site = tuff_bare_site(tr, op, act);
-    site->outputs = tuff_duplicate(&tr->machine->arena, &place, sizeof place);
+    site->output_count = 1;
+    site->outputs = tuff_duplicate(tr->arena, &place, sizeof place);
     return site;
 }
 
@@ -123,8 +125,9 @@ tuff_site *tuff_site_of(tuff_translator *tr, const tuff_op *op, tuff_action *act
 {
     tuff_site *site = tuff_bare_site(tr, op, act);
     site->input_count = op->operand_count;
-    site->inputs = TUFF_NEW(&tr->machine->arena, tuff_registers, op->operand_count);
-    site->outputs = TUFF_NEW(&tr->machine->arena, tuff_registers, op->result_count);
+    site->output_count = op->result_count;
+    site->inputs = TUFF_NEW(tr->arena, tuff_registers, op->operand_count);
+    site->outputs = TUFF_NEW(tr->arena, tuff_registers, op->result_count);
     for (uint32_t i = 0; i < op->operand_count; i++)
         site->inputs[i] = place_of(tr, tuff_operand(op, i));
     for (uint32_t i = 0; i < op->result_count; i++)
@@ -132,7 +135,7 @@ tuff_site *tuff_site_of(tuff_translator *tr, const tuff_op *op, tuff_action *act
     return site;
 }
 
-void tuff_add_site(tuff_translator *tr, const tuff_site *site)
+void tuff_add_site(tuff_translator *tr, tuff_site *site)
 {
     bool meets = site->meeting != TUFF_ALONE;
     tr->routine->has_meetings |= meets;
@@ -144,27 +147,7 @@ void tuff_add_site(tuff_translator *tr, const tuff_site *site)
 
 static bool is_checked(const tuff_translator *tr)
 {
-    return tr->routine->is_kernel && tr->machine->options.check;
-}
-
-static tuff_operation operation_for(tuff_opcode code, tuff_lane lane)
-{
-    static const struct {
-        uint16_t code;
-        uint8_t format, operation;
-    } rows[] = {
-#define TUFF_INLINE(opcode, format, eval) \
-    {TUFF_##opcode, TUFF_ON_##format, TUFF_DO_##opcode##_##format},
-#include "backend/interp/inline.def"
-#undef TUFF_INLINE
-    };
-    uint8_t operand = lane.operand;
-    if (operand == TUFF_INDEX)
-        operand = lane.operand_bits == 32 ? TUFF_I32 : TUFF_I64;
-    for (size_t i = 0; i < TUFF_COUNT(rows); i++)
-        if (rows[i].code == code && (rows[i].format == operand || rows[i].format == TUFF_ON_ANY))
-            return rows[i].operation;
-    return TUFF_DO_EVAL;
+    return tr->routine->is_kernel && tr->code->interpreter->check;
 }
 
 static tuff_eval_fn *eval_of(const tuff_op *op)
@@ -194,17 +177,17 @@ static void translate_lanewise(tuff_translator *tr, const tuff_op *op)
     tuff_site *site = tuff_site_of(tr, op, tuff_act_lanewise);
     site->eval = eval_of(op);
     site->lane = tuff_lane_of(op, tr->index_bits);
-    tuff_operation operation = operation_for(op->code, site->lane);
+    if (is_checked(tr) && site->lane.result == TUFF_INDEX)
+        site->act = tuff_act_checked_lanewise;
     int32_t lanes = (int32_t)tuff_register_count(tuff_result(op)->type);
-    if (op->result_count > 1 || lanes > MAX_INLINE_LANES ||
-        (is_checked(tr) && site->lane.result == TUFF_INDEX)) {
+    if (op->result_count > 1 || lanes > MAX_INLINE_LANES || site->act != tuff_act_lanewise) {
         tuff_add_site(tr, site);
         return;
     }
     for (int32_t lane = 0; lane < lanes; lane++)
         tuff_add_instruction(
             tr,
-            (tuff_instruction){operation, site->lane, site->outputs[0].first + lane,
+            (tuff_instruction){TUFF_DO_EVAL, site->lane, site->outputs[0].first + lane,
                                lane_register(site, 0, lane), lane_register(site, 1, lane),
                                lane_register(site, 2, lane)},
             site);
@@ -212,7 +195,7 @@ static void translate_lanewise(tuff_translator *tr, const tuff_op *op)
 
 /* A memref.load or a memref.store of a scalar that has the same bits in a register and in memory.
  */
-static bool translate_plain_access(tuff_translator *tr, const tuff_site *site)
+static bool translate_plain_access(tuff_translator *tr, tuff_site *site)
 {
     bool is_store = site->op->code == TUFF_MEMREF_STORE;
     if ((!is_store && site->op->code != TUFF_MEMREF_LOAD) || is_checked(tr))
@@ -229,10 +212,10 @@ static bool translate_plain_access(tuff_translator *tr, const tuff_site *site)
         .result = value.first,
         .a = memref.first,
         .b = (int32_t)memref.type->rank,
-        .c = (int32_t)tr->program->index_registers.count,
+        .c = (int32_t)tr->code->index_registers.count,
     };
     for (uint32_t i = site->input_count - memref.type->rank; i < site->input_count; i++)
-        TUFF_PUSH(&tr->machine->arena, &tr->program->index_registers, site->inputs[i].first);
+        TUFF_PUSH(tr->arena, &tr->code->index_registers, site->inputs[i].first);
     tuff_add_instruction(tr, access, site);
     return true;
 }
@@ -265,14 +248,27 @@ static void translate_function_value(tuff_translator *tr, const tuff_op *op)
     tuff_place_values_at(tr, tuff_results(op), tuff_constant_register(tr, number));
 }
 
-static const tuff_behaviour *behaviour_of(tuff_translator *tr, const tuff_op *op)
+static bool find_behaviour(tuff_translator *tr, const tuff_op *op, tuff_behaviour *found)
 {
-    const tuff_behaviour *behaviour = tr->program->behaviours[op->code];
-    bool is_kernel = tr->routine->is_kernel;
+    const tuff_behaviour *row = tr->whole->behaviours[op->code];
+    for (const tuff_behaviour *own = tuff_kernel_memory_behaviours; own->code; own++)
+        if (own->code == op->code && tr->routine->is_kernel)
+            row = own;
+    const tuff_named_action **action = &tr->whole->actions[op->code];
+    if (!*action && op->code != TUFF_FOREIGN)
+        *action = tuff_find_action(op->info->name, NULL);
+    *found = row ? *row : (tuff_behaviour){op->code, *action ? (*action)->act : NULL};
+    return row ? tr->code->interpreter != NULL : *action != NULL;
+}
+
+static tuff_behaviour behaviour_of(tuff_translator *tr, const tuff_op *op)
+{
+    tuff_behaviour behaviour;
+    bool is_known = find_behaviour(tr, op, &behaviour), is_kernel = tr->routine->is_kernel;
     if (tuff_is(op, is_kernel ? TUFF_HOST_ONLY : TUFF_DEVICE_ONLY) ||
-        (behaviour && behaviour->meeting != TUFF_ALONE && !is_kernel))
+        (behaviour.meeting != TUFF_ALONE && !is_kernel))
         tuff_invalid(tr->module, op, "has no meaning %s a kernel", is_kernel ? "in" : "outside");
-    if (!behaviour)
+    if (!is_known)
         tuff_unsupported(tr->module, op, "cannot be run %s",
                          is_kernel ? "by the interpreter" : "on the host");
     return behaviour;
@@ -280,21 +276,20 @@ static const tuff_behaviour *behaviour_of(tuff_translator *tr, const tuff_op *op
 
 static tuff_site *translate_behaviour(tuff_translator *tr, const tuff_op *op)
 {
-    const tuff_behaviour *behaviour = behaviour_of(tr, op);
+    tuff_behaviour behaviour = behaviour_of(tr, op);
     tuff_place_values(tr, op, tuff_results(op));
-    if (!behaviour->act)
+    if (!behaviour.act)
         return NULL;
-    tuff_site *site = tuff_site_of(tr, op, behaviour->act);
-    site->meeting = behaviour->meeting;
+    tuff_site *site = tuff_site_of(tr, op, behaviour.act);
+    site->meeting = behaviour.meeting;
     if (op->code == TUFF_SPIRV_CONTROL_BARRIER &&
         tuff_get_bits(op, TUFF_KEY_EXECUTION_SCOPE) == SpvScopeSubgroup)
         site->meeting = TUFF_WITH_SUBGROUP;
     if (op->code == TUFF_GPU_LAUNCH_FUNC)
         site->detail = tuff_routine_for(tr, tuff_launched_kernel(op));
-    if (op->code == TUFF_MEMREF_GET_GLOBAL)
-        site->detail = tuff_resolve(op, tuff_get(op, TUFF_KEY_NAME));
     if (op->code == TUFF_SPIRV_MLIR_ADDRESSOF)
         site->detail = tuff_referenced_symbol(op);
+    tuff_note_attributes(tr, site);
     if (!translate_plain_access(tr, site))
         tuff_add_site(tr, site);
     return site;
@@ -326,22 +321,23 @@ tuff_site *tuff_translate_plain_op(tuff_translator *tr, const tuff_op *op)
 
 tuff_routine *tuff_routine_for(tuff_translator *tr, const tuff_op *function)
 {
-    tuff_program *program = tr->program;
-    tuff_routine *routine = tuff_map_get(&program->routine_of, function);
+    tuff_code *program = tr->code;
+    tuff_routine *routine = tuff_map_get(&tr->whole->routine_of, function);
     if (routine)
         return routine;
-    routine = TUFF_NEW(&tr->machine->arena, tuff_routine, 1);
+    routine = TUFF_NEW(tr->arena, tuff_routine, 1);
     routine->function = function;
+    routine->name = tuff_symbol_name(function);
     routine->is_kernel = tuff_is_device_code(function->block);
-    TUFF_PUSH(&tr->machine->arena, &program->routines, routine);
+    TUFF_PUSH(tr->arena, &program->routines, routine);
     routine->number = program->routines.count;
-    tuff_map_put(&tr->machine->arena, &program->routine_of, function, routine);
+    tuff_map_put(tr->arena, &tr->whole->routine_of, function, routine);
     return routine;
 }
 
 static tuff_registers *place_types(tuff_translator *tr, const tuff_op *op, tuff_types types)
 {
-    tuff_registers *places = TUFF_NEW(&tr->machine->arena, tuff_registers, types.count);
+    tuff_registers *places = TUFF_NEW(tr->arena, tuff_registers, types.count);
     for (uint32_t i = 0; i < types.count; i++) {
         uint32_t size = tuff_size_in_registers(tr, op, types.items[i]);
         places[i] = (tuff_registers){tuff_new_registers(tr, op, size), types.items[i]};
@@ -355,6 +351,7 @@ static tuff_site *site_of_signature(tuff_translator *tr, const tuff_op *function
     const tuff_type *type = tuff_get(function, TUFF_KEY_FUNCTION_TYPE)->type;
     tuff_site *site = tuff_bare_site(tr, function, NULL);
     site->input_count = type->input_count;
+    site->output_count = type->count - type->input_count;
     site->inputs = place_types(tr, function, tuff_inputs_of(type));
     tr->routine->parameter_size = tr->routine->frame_size;
     site->outputs = place_types(tr, function, tuff_outputs_of(type));
@@ -385,31 +382,32 @@ static void translate_kernel_entry(tuff_translator *tr, const tuff_op *kernel)
 static void finish_routine(tuff_translator *tr)
 {
     tuff_routine *routine = tr->routine;
-    for (uint32_t i = routine->entry; i < tr->program->code.count; i++) {
-        tuff_instruction *instruction = &tr->program->code.items[i];
+    for (uint32_t i = routine->entry; i < tr->code->instructions.count; i++) {
+        tuff_instruction *instruction = &tr->code->instructions.items[i];
         if (instruction->operation >= TUFF_DO_JUMP && instruction->operation <= TUFF_DO_REPEAT_LOOP)
             instruction->c = (int32_t)tr->labels.items[instruction->c];
         else if (instruction->operation == TUFF_DO_CALL)
             instruction->c = (int32_t)routine->frame_size;
     }
     uint32_t count = tr->constant_bits.count;
-    uint64_t *constants = TUFF_NEW(&tr->machine->arena, uint64_t, count + 1);
+    uint64_t *constants = TUFF_NEW(tr->arena, uint64_t, count + 1);
     for (uint32_t i = 0; i < count; i++)
         constants[i] = tr->constant_bits.items[count - 1 - i];
     routine->constants = constants;
     routine->constant_size = count;
 }
 
-static tuff_translator translator_for(tuff_machine *machine, tuff_routine *routine)
+static tuff_translator translator_for(tuff_translation *whole, tuff_routine *routine)
 {
-    routine->entry = machine->program->code.count;
-    return (tuff_translator){machine, machine->module, machine->program, &machine->module->scratch,
-                             routine, .index_bits = 64};
+    tuff_module *module = whole->module;
+    routine->entry = whole->code->instructions.count;
+    return (tuff_translator){
+        whole, module, whole->code, &module->arena, &module->scratch, routine, .index_bits = 64};
 }
 
-static void translate_routine(tuff_machine *machine, tuff_routine *routine)
+static void translate_routine(tuff_translation *whole, tuff_routine *routine)
 {
-    tuff_translator tr = translator_for(machine, routine);
+    tuff_translator tr = translator_for(whole, routine);
     tuff_arena_mark mark = tuff_arena_save(tr.scratch);
     const tuff_op *function = routine->function;
     tuff_site *signature = site_of_signature(&tr, function);
@@ -422,7 +420,7 @@ static void translate_routine(tuff_machine *machine, tuff_routine *routine)
             translate_kernel_entry(&tr, function);
         tuff_translate_body(&tr, function, leave.a);
     } else {
-        machine->options.host.link(machine->options.host.user, function, signature);
+        tuff_note_external_call(&tr, signature, function);
         tuff_add_site(&tr, signature);
     }
     tuff_add_instruction(&tr, leave, NULL);
@@ -430,35 +428,67 @@ static void translate_routine(tuff_machine *machine, tuff_routine *routine)
     tuff_arena_restore(tr.scratch, mark);
 }
 
-static tuff_program *new_program(tuff_machine *machine)
+/* With each routine that it is the first to need. */
+static void translate_entry_point(tuff_translation *whole, const tuff_op *function,
+                                  bool is_initializer)
 {
-    static const tuff_behaviour *const tables[] = {
-        tuff_value_behaviours,  tuff_memref_behaviours, tuff_view_behaviours,
-        tuff_print_behaviours,  tuff_launch_behaviours, tuff_collective_behaviours,
-        tuff_matrix_behaviours, tuff_image_behaviours,  tuff_pointer_behaviours,
-    };
-    tuff_program *program = TUFF_NEW(&machine->arena, tuff_program, 1);
-    for (size_t i = 0; i < TUFF_COUNT(tables); i++)
-        for (const tuff_behaviour *row = tables[i]; row->code; row++)
-            program->behaviours[row->code] = row;
-    TUFF_EACH_NESTED_OP (op, machine->module->root)
-        if (op->code == TUFF_MEMREF_STORE)
-            program->stores_memrefs |= tuff_is_memref(tuff_operand(op, TUFF_STORE_VALUE)->type);
-    return program;
-}
+    tuff_code *code = whole->code;
+    uint32_t translated = code->routines.count;
+    tuff_entry_point *entry = TUFF_NEW(&whole->module->arena, tuff_entry_point, 1);
+    tuff_translator tr = translator_for(whole, &entry->start);
+    TUFF_PUSH(tr.arena, &code->entry_points, entry);
+    whole->initializer = is_initializer && !code->stores_memrefs ? code->entry_points.count : 0;
 
-const tuff_site *tuff_translate(tuff_machine *machine, const tuff_op *function, tuff_routine *start)
-{
-    tuff_program *program = machine->program = new_program(machine);
-    tuff_translator tr = translator_for(machine, start);
     tuff_site *site = site_of_signature(&tr, function);
-    tuff_instruction call = {TUFF_DO_CALL, .result = (int32_t)start->parameter_size};
+    entry->start.name = tuff_symbol_name(function);
+    entry->call = site;
+    entry->is_initializer = is_initializer;
+    tuff_instruction call = {TUFF_DO_CALL, .result = (int32_t)entry->start.parameter_size};
     call.b = tuff_constant_register(&tr, tuff_routine_for(&tr, function)->number);
     tuff_add_instruction(&tr, call, site);
     tuff_add_instruction(&tr, (tuff_instruction){TUFF_DO_STOP}, NULL);
     finish_routine(&tr);
+    for (; translated < code->routines.count; translated++)
+        translate_routine(whole, code->routines.items[translated]);
+}
 
-    for (uint32_t i = 0; i < program->routines.count; i++)
-        translate_routine(machine, program->routines.items[i]);
-    return site;
+static bool stores_memref(const tuff_op *op)
+{
+    return op->code == TUFF_MEMREF_STORE &&
+           !tuff_is_scalar(tuff_lane_type(tuff_operand(op, TUFF_STORE_VALUE)->type));
+}
+
+/* Initializers come last and in reverse, so the first routine to name a global is the last to run
+ * that does. */
+tuff_code *tuff_translate(tuff_module *module, tuff_op_list functions,
+                          tuff_interpreter *interpreter)
+{
+    static const tuff_behaviour *const tables[] = {
+        tuff_launch_behaviours, tuff_collective_behaviours, tuff_matrix_behaviours,
+        tuff_image_behaviours,  tuff_pointer_behaviours,
+    };
+    tuff_translation *whole = TUFF_NEW(&module->scratch, tuff_translation, 1);
+    tuff_code *code = whole->code = TUFF_NEW(&module->arena, tuff_code, 1);
+    whole->module = module;
+    code->interpreter = interpreter;
+    for (size_t i = 0; i < TUFF_COUNT(tables); i++)
+        for (const tuff_behaviour *row = tables[i]; row->code; row++)
+            whole->behaviours[row->code] = row;
+
+    tuff_op_list initializers = {0};
+    TUFF_EACH_NESTED_OP (op, module->root) {
+        code->stores_memrefs |= stores_memref(op);
+        if (op->code != TUFF_FUNC_FUNC || !tuff_get_named(op, TUFF_INITIALIZER_ATTR))
+            continue;
+        if (!tuff_body(op, 0) || tuff_get(op, TUFF_KEY_FUNCTION_TYPE)->type->count != 0)
+            tuff_invalid(module, op,
+                         "is an initializer, so needs a body, and no arguments or results");
+        TUFF_PUSH(&module->scratch, &initializers, op);
+    }
+    for (uint32_t i = 0; i < functions.count; i++)
+        translate_entry_point(whole, functions.items[i], false);
+    for (uint32_t i = initializers.count; i-- > 0;)
+        translate_entry_point(whole, initializers.items[i], true);
+    tuff_finish_code(&module->arena, code);
+    return code;
 }

@@ -41,7 +41,7 @@ static tuff_label new_label(tuff_translator *tr)
 
 static void put_label(tuff_translator *tr, tuff_label label)
 {
-    tr->labels.items[label] = tr->program->code.count;
+    tr->labels.items[label] = tr->code->instructions.count;
 }
 
 static void jump_on(tuff_translator *tr, tuff_operation operation, int32_t a, int32_t b,
@@ -191,11 +191,13 @@ static bool has_own_allocas(const tuff_op *scope)
 /* As translate_region, and frees the allocas that the region makes. */
 static void translate_scope(tuff_translator *tr, const tuff_op *op, region_exit exit)
 {
-    if (!tuff_may_hold(tr->machine->module, TUFF_MEMREF_ALLOCA) || !has_own_allocas(op)) {
+    if (!tuff_may_hold(tr->module, TUFF_MEMREF_ALLOCA) || !has_own_allocas(op)) {
         translate_region(tr, op, 0, exit);
         return;
     }
-    tuff_registers height = {tuff_new_registers(tr, op, 1)};
+    tuff_registers height = {tuff_new_registers(tr, op, 1),
+                             tuff_scalar_type(tr->module->ctx, TUFF_INDEX)};
+    tuff_note_type(tr, height.type);
     tuff_add_site(tr, tuff_site_on(tr, op, tuff_act_open_scope, height));
     translate_region(tr, op, 0, exit);
     tuff_add_site(tr, tuff_site_on(tr, op, tuff_act_close_scope, height));
@@ -262,7 +264,7 @@ static bool may_keep_allocas(const tuff_translator *tr, const tuff_op *loop)
     for (uint32_t i = 0; i < loop->result_count; i++)
         if (tuff_is_memref(loop->results[i]->type))
             return true;
-    return tr->program->stores_memrefs;
+    return tr->code->stores_memrefs;
 }
 
 static void translate_for(tuff_translator *tr, const tuff_op *op)
@@ -292,8 +294,7 @@ static void translate_for(tuff_translator *tr, const tuff_op *op)
     else
         translate_scope(tr, op, exit);
     reconverge(tr, op, meetings);
-    site->detail = tuff_plan_strips(tr, test, tr->labels.items[body],
-                                    span_size(op, tuff_initial_operands(op)));
+    site->option = (uint32_t)span_size(op, tuff_initial_operands(op));
     test.operation = TUFF_DO_REPEAT_LOOP;
     test.c = body;
     tuff_add_instruction(tr, test, NULL);
@@ -338,12 +339,12 @@ static void translate_all_reduce(tuff_translator *tr, const tuff_op *op)
     tuff_site *site = tuff_translate_plain_op(tr, op);
     if (!tuff_body(op, 0))
         return;
-    tuff_combiner_code *combiner = TUFF_NEW(&tr->machine->arena, tuff_combiner_code, 1);
+    tuff_combiner_code *combiner = TUFF_NEW(tr->arena, tuff_combiner_code, 1);
     site->detail = combiner;
     combiner->operands = tuff_place_values(tr, op, tuff_arguments(tuff_body(op, 0)));
     tuff_label end = new_label(tr);
     jump(tr, end);
-    combiner->entry = tr->program->code.count;
+    combiner->entry = tr->code->instructions.count;
     translate_region(tr, op, 0, (region_exit){combiner->operands});
     tuff_add_instruction(tr, (tuff_instruction){TUFF_DO_STOP}, NULL);
     put_label(tr, end);
@@ -422,9 +423,9 @@ static bool is_worth_inlining(tuff_translator *tr, const tuff_op *callee)
 {
     uint32_t size = count_ops(callee, MAX_HOST_INLINE_OPS);
     if (size > MAX_HOST_INLINE_OPS || tr->depth > MAX_HOST_INLINE_DEPTH ||
-        tr->program->inlined_ops > MAX_HOST_INLINED_TOTAL || is_being_expanded(tr, callee))
+        tr->whole->inlined_ops > MAX_HOST_INLINED_TOTAL || is_being_expanded(tr, callee))
         return false;
-    tr->program->inlined_ops += size;
+    tr->whole->inlined_ops += size;
     return true;
 }
 
@@ -434,10 +435,9 @@ static void translate_call(tuff_translator *tr, const tuff_op *op)
     if (tr->routine->is_kernel) {
         translate_device_call(tr, op, callee);
     } else if (!tuff_body(callee, 0)) {
-        const tuff_machine_host *host = &tr->machine->options.host;
         tuff_place_values(tr, op, tuff_results(op));
         tuff_site *site = tuff_site_of(tr, op, NULL);
-        host->link(host->user, callee, site);
+        tuff_note_external_call(tr, site, callee);
         tuff_add_site(tr, site);
     } else if (is_worth_inlining(tr, callee)) {
         inline_call(tr, op, callee);

@@ -1,8 +1,8 @@
-/* The translation of one routine, shared by translate.c and translate_control.c. */
+/* The translation of one routine, shared by the translate*.c files. */
 #ifndef TUFF_BACKEND_INTERP_TRANSLATOR_H
 #define TUFF_BACKEND_INTERP_TRANSLATOR_H
 
-#include "backend/interp/code.h"
+#include "backend/interp/interpreter.h"
 
 /* A function whose body is being translated. */
 typedef struct tuff_expansion {
@@ -10,11 +10,24 @@ typedef struct tuff_expansion {
     const struct tuff_expansion *caller;
 } tuff_expansion;
 
-typedef struct tuff_translator {
-    tuff_machine *machine;
+/* What the translations of all the routines share. */
+typedef struct tuff_translation {
     tuff_module *module;
-    tuff_program *program;
-    tuff_arena *scratch;
+    tuff_code *code;
+    tuff_map routine_of, global_of; /* by their ops */
+    tuff_map declarations;          /* a function with no body to its site */
+    tuff_pair_map kernels;          /* SPIR-V and an entry's name to a number, plus 1 */
+    const tuff_behaviour *behaviours[TUFF_OPCODE_COUNT];
+    const tuff_named_action *actions[TUFF_OPCODE_COUNT]; /* found at first use */
+    uint32_t inlined_ops;                                /* in host code */
+    uint32_t initializer; /* the number, plus 1, of the one that is being translated; or 0 */
+} tuff_translation;
+
+typedef struct tuff_translator {
+    tuff_translation *whole;
+    tuff_module *module;
+    tuff_code *code;
+    tuff_arena *arena, *scratch;
     tuff_routine *routine;
     unsigned index_bits;
 
@@ -40,7 +53,7 @@ int32_t tuff_constant_register(tuff_translator *tr, uint64_t bits);
 
 /* Instructions. */
 
-void tuff_add_instruction(tuff_translator *tr, tuff_instruction instruction, const tuff_site *site);
+void tuff_add_instruction(tuff_translator *tr, tuff_instruction instruction, tuff_site *site);
 /* A site with no inputs or outputs; with an output in one register; with the op's operands and
  * results, which must have their registers. */
 tuff_site *tuff_bare_site(tuff_translator *tr, const tuff_op *op, tuff_action *act);
@@ -48,7 +61,7 @@ tuff_site *tuff_site_on(tuff_translator *tr, const tuff_op *op, tuff_action *act
                         tuff_registers place);
 tuff_site *tuff_site_of(tuff_translator *tr, const tuff_op *op, tuff_action *act);
 /* An instruction that runs the site's action, or that meets there. */
-void tuff_add_site(tuff_translator *tr, const tuff_site *site);
+void tuff_add_site(tuff_translator *tr, tuff_site *site);
 
 tuff_routine *tuff_routine_for(tuff_translator *tr, const tuff_op *function);
 /* Any op that has no control flow of its own. Returns the site of its behaviour, if it has one. */
@@ -58,9 +71,15 @@ tuff_site *tuff_translate_plain_op(tuff_translator *tr, const tuff_op *op);
  * results from register `results`. */
 void tuff_translate_body(tuff_translator *tr, const tuff_op *function, int32_t results);
 
-/* strips.c: a plan for the loop whose body is the code from instruction `body` to the end, and
- * which carries that many registers after its counter. NULL if the body is not simple enough. */
-const void *tuff_plan_strips(tuff_translator *tr, tuff_instruction loop, uint32_t body,
-                             int32_t carried_size);
+/* translate_tables.c: what code holds in place of the IR. */
+
+void tuff_note_type(tuff_translator *tr, const tuff_type *type);
+void tuff_note_position(tuff_translator *tr, tuff_site *site);
+/* Gives the site what its action needs of the op's attributes. */
+void tuff_note_attributes(tuff_translator *tr, tuff_site *site);
+/* The number of the global that `user` names. */
+uint32_t tuff_global_for(tuff_translator *tr, const tuff_op *user, const tuff_op *global);
+/* Lists a call of a function that has no body, as a launch or as a call. */
+void tuff_note_external_call(tuff_translator *tr, tuff_site *call, const tuff_op *function);
 
 #endif

@@ -31,8 +31,7 @@ endfunction()
 tuff_add_fuzzer(mlir mlir RUNS 10
   INPUTS ${here}/seeds/mlir test/lit/syntax/Inputs/ops test/programs/ops test/invalid)
 tuff_add_fuzzer(target bytes RUNS 1000 INPUTS ${here}/seeds/target)
-tuff_add_fuzzer(npy bytes RUNS 1000 INPUTS ${here}/seeds/npy
-  SOURCES ${PROJECT_SOURCE_DIR}/tools/run/npy.c)
+tuff_add_fuzzer(npy bytes RUNS 1000 INPUTS ${here}/seeds/npy)
 tuff_add_fuzzer(cache bytes RUNS 50 INPUTS ${here}/seeds/cache ${here}/seeds/target)
 target_compile_definitions(fuzz-cache PRIVATE FUZZ_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/cache")
 

@@ -1,6 +1,6 @@
 /* Any bytes get a message or are an array, and an array reads back as it was written. */
+#include "support/npy.h"
 #include "test/fuzz/fuzz.h"
-#include "tools/run/npy.h"
 
 #include <stdlib.h>
 #include <string.h>

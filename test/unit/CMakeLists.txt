@@ -13,11 +13,11 @@ tuff_glob(tests *_test.c)
 tuff_glob(helpers *.c)
 list(REMOVE_ITEM helpers ${tests} "")
 
-add_library(tuff-test-helpers STATIC ${helpers} $<TARGET_OBJECTS:tuff-interp-objects>)
+add_library(tuff-test-helpers STATIC ${helpers})
 target_link_libraries(tuff-test-helpers PUBLIC
   tuff-options tuff::compiler-static tuff::validate-static PkgConfig::check Threads::Threads)
 if(TARGET tuff::runtime-static)
-  target_link_libraries(tuff-test-helpers PUBLIC tuff::runtime-static Vulkan::Vulkan)
+  target_link_libraries(tuff-test-helpers PUBLIC tuff::program-static Vulkan::Vulkan)
 endif()
 target_compile_definitions(tuff-test-helpers PUBLIC
   TUFF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TUFF_BINARY_DIR="${PROJECT_BINARY_DIR}")

@@ -7,19 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool take_input(void *user, const tuff_option *option, const char *value)
+static bool take_word(void *user, const tuff_option *option, const char *value)
 {
-    (void)option;
     tuff_run_settings *s = user;
-    s->inputs[s->input_count++] = value;
-    return true;
-}
-
-static bool take_output(void *user, const tuff_option *option, const char *value)
-{
-    (void)option;
-    tuff_run_settings *s = user;
-    s->outputs[s->output_count++] = value;
+    tuff_words *words = strcmp(option->name, "input") == 0    ? &s->inputs
+                        : strcmp(option->name, "output") == 0 ? &s->outputs
+                                                              : &s->weights;
+    words->items[words->count++] = value;
     return true;
 }
 
@@ -55,8 +49,9 @@ bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *
     const tuff_option options[] = {
         {.help = "Running"},
         {"entry", "NAME", "The function to run (main)", .value = &s->entry},
-        {"input", "DATA", "Its next argument: a number or a .npy file", .take = take_input},
-        {"output", "FILE", "Save its next result, or memref argument, as .npy", .take = take_output},
+        {"input", "DATA", "Its next argument: a number or a .npy file", .take = take_word},
+        {"output", "FILE", "Save its next result, or memref argument, as .npy", .take = take_word},
+        {"weights", "FILE", "Fill extern globals from safetensors, their index.json, or .npz", .take = take_word},
         {"device", "DEVICE", "An index, a part of a name, or 'interpreter'", .value = &s->device},
         {"print-device", NULL, "Name the device before running", &s->print_device},
         {"no-cache", NULL, "Do not keep pipelines on disk", &s->no_cache},
@@ -75,6 +70,7 @@ bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *
         {.help = "Finding faults and measuring"},
         {"check", NULL, "Interpret kernels, and report races and other faults", &s->check},
         {"subgroup-size", "N", "The interpreter's subgroup size (32)", .take = take_subgroup_size},
+        {"benchmark", NULL, "Then call it again for a second, and print the median time", &s->benchmark},
         {"profile", NULL, "Print each kernel's launches, device time and bytes copied", &s->profile},
         {"trace", "FILE", "Write a timeline that Perfetto opens", .value = &s->trace},
 
@@ -86,17 +82,17 @@ bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *
     const tuff_command command = {
         TUFF_RUN,
         "[FILE|-] [OPTION...]\n"
-        "Runs an MLIR program: its host code in an interpreter, and its kernels on a Vulkan "
-        "device.\n"
+        "Runs a program, in MLIR or compiled, with its kernels on a Vulkan device.\n"
         "With no FILE, it reads standard input.",
         options,
         TUFF_COUNT(options),
         &s->input,
         s,
     };
-    s->inputs = calloc((size_t)argc + 1, sizeof *s->inputs);
-    s->outputs = calloc((size_t)argc + 1, sizeof *s->outputs);
-    if (!s->inputs || !s->outputs) {
+    s->inputs.items = calloc((size_t)argc + 1, sizeof *s->inputs.items);
+    s->outputs.items = calloc((size_t)argc + 1, sizeof *s->outputs.items);
+    s->weights.items = calloc((size_t)argc + 1, sizeof *s->weights.items);
+    if (!s->inputs.items || !s->outputs.items || !s->weights.items) {
         *exit_status = tuff_tool_error(TUFF_RUN, "out of memory");
         return false;
     }
@@ -107,4 +103,11 @@ bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *
     if (conflict)
         *exit_status = tuff_usage_error(TUFF_RUN, "%s", conflict);
     return !conflict;
+}
+
+void tuff_release_settings(tuff_run_settings *s)
+{
+    free(s->inputs.items);
+    free(s->outputs.items);
+    free(s->weights.items);
 }

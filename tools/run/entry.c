@@ -1,8 +1,7 @@
 /* Runs the entry function on the user's data: each --input is its next argument, and each --output
  * saves a result or else one of its last memref arguments. */
-#include "backend/interp/print.h"
-#include "tools/input.h"
-#include "tools/run/npy.h"
+#include "machine/print.h"
+#include "support/floats.h"
 #include "tools/run/run.h"
 
 #include <errno.h>
@@ -11,28 +10,36 @@
 #include <string.h>
 
 typedef struct argument {
-    tuff_here here;
+    tuff_session *session;
     uint32_t number;
-    tuff_datum value;
+    const tuff_type *type;
 } argument;
+
+static const tuff_site *signature_of(const tuff_session *session)
+{
+    return session->entry->entry->call;
+}
+
+static const char *text_of(const tuff_session *session, const tuff_type *type)
+{
+    return tuff_facts_of(session->program->code, type)->text;
+}
 
 static _Noreturn TUFF_PRINTF(2) void refuse(const argument *a, const char *format, ...)
 {
-    tuff_module *module = tuff_module_of(a->here.thread);
-    tuff_text why = {.arena = &module->scratch};
+    tuff_text why = {.arena = &a->session->ctx.arena};
     va_list arguments;
     va_start(arguments, format);
     tuff_appendv(&why, format, arguments);
     va_end(arguments);
-    tuff_fail_at(module, TUFF_INVALID, a->here.site->op->location, "argument %u of '%s' is %s: %s",
-                 a->number, tuff_symbol_name(a->here.site->op),
-                 tuff_show_type(module, a->value.type), why.bytes);
+    tuff_refuse_entry(a->session, "argument %u of '%s' is %s: %s", a->number,
+                      a->session->entry->description.name, text_of(a->session, a->type), why.bytes);
 }
 
 /* NULL for a type that no array can hold. */
 static const tuff_type *scalar_in(const tuff_type *type)
 {
-    const tuff_type *scalar = tuff_is_memref(type) ? type->element : tuff_lane_type(type);
+    const tuff_type *scalar = tuff_has_descriptor(type) ? type->element : tuff_lane_type(type);
     return tuff_is_scalar(scalar) ? scalar : NULL;
 }
 
@@ -48,7 +55,7 @@ static bool looks_like_number(const char *text)
 static uint64_t read_float(const argument *a, const char *text)
 {
     tuff_scalar format = TUFF_F64;
-    tuff_scalar_of(a->value.type, &format);
+    tuff_scalar_of(a->type, &format);
     char *end;
     errno = 0;
     double value = format == TUFF_F32 ? strtof(text, &end) : strtod(text, &end);
@@ -61,7 +68,7 @@ static uint64_t read_float(const argument *a, const char *text)
 
 static uint64_t read_integer(const argument *a, const char *text)
 {
-    unsigned width = a->value.type->width;
+    unsigned width = a->type->width;
     if (width == 1 && (strcmp(text, "true") == 0 || strcmp(text, "false") == 0))
         return text[0] == 't';
     char *end;
@@ -76,219 +83,242 @@ static uint64_t read_integer(const argument *a, const char *text)
     return tuff_truncate(bits, width);
 }
 
-typedef struct file_reading {
-    tuff_arena *arena;
-    tuff_input file;
-    tuff_array array;
-    const char *problem;
-} file_reading;
-
-static void decode_file(void *data)
+static void pass_array(const argument *a)
 {
-    file_reading *r = data;
-    r->problem = tuff_npy_read(r->arena, r->file.bytes, r->file.size, &r->array);
-}
-
-static tuff_array read_array(const argument *a, const char *path)
-{
-    tuff_module *module = tuff_module_of(a->here.thread);
-    file_reading reading = {&module->scratch};
-    if (!tuff_input_read(&reading.file, TUFF_RUN, path))
-        tuff_stop(module, TUFF_IO_ERROR);
-    tuff_status status = tuff_guard(&module->ctx->heap, decode_file, &reading);
-    tuff_input_release(&reading.file);
-    if (status != TUFF_OK)
-        tuff_escape(&module->ctx->heap, status);
-    if (reading.problem)
-        refuse(a, "cannot use '%s': %s", path, reading.problem);
-    return reading.array;
-}
-
-static void check_array(const argument *a, const char *path, const tuff_array *array)
-{
-    tuff_arena *arena = tuff_temporaries(a->here.thread);
-    const tuff_type *type = a->value.type;
-    tuff_array wanted = tuff_array_of(scalar_in(type));
-    if (!tuff_array_holds(array, scalar_in(type)))
-        refuse(a, "expected dtype %s, but '%s' has %s", tuff_show_dtype(arena, &wanted), path,
-               tuff_show_dtype(arena, array));
-    bool agrees = type->kind == TUFF_TYPE_UNRANKED_MEMREF || array->rank == type->rank;
-    for (uint32_t axis = 0; agrees && axis < type->rank; axis++)
-        agrees = type->sizes[axis] == TUFF_DYNAMIC || type->sizes[axis] == array->sizes[axis];
-    if (!agrees)
-        refuse(a, "expected shape %s, but '%s' has %s",
-               tuff_show_sizes(arena, type->rank, type->sizes), path,
-               tuff_show_sizes(arena, array->rank, array->sizes));
-}
-
-static void allocate(const argument *a, uint32_t rank, const int64_t *sizes)
-{
-    tuff_descriptor *memref = tuff_descriptor_of(a->value);
-    memref->rank = rank;
-    for (uint32_t axis = 0; axis < rank; axis++)
-        memref->axes[axis].size = sizes[axis];
-    tuff_lay_out_as_typed(a->here, a->value, UINT32_MAX);
-    tuff_allocate_for(a->here, a->value, TUFF_ON_HEAP);
+    const tuff_array *array = &a->session->inputs[a->number].array;
+    a->session->arguments[a->number] =
+        tuff_has_descriptor(a->type)
+            ? tuff_argument_memref((tuff_memref){
+                  .host = (void *)array->data,
+                  .scalar = a->session->entry->description.arguments[a->number].scalar,
+                  .rank = array->rank,
+                  .sizes = array->sizes})
+            : tuff_argument_host((void *)array->data, tuff_array_bytes(array));
 }
 
 static void pass_input(const argument *a, const char *text)
 {
-    const tuff_type *type = a->value.type;
+    tuff_session *session = a->session;
+    tuff_entry_input *input = &session->inputs[a->number];
     if (looks_like_number(text)) {
-        if (!tuff_is_scalar(type))
+        if (!tuff_is_scalar(a->type))
             refuse(a, "it needs a .npy file, not the number %s", text);
-        *a->value.bits =
-            type->kind == TUFF_TYPE_FLOAT ? read_float(a, text) : read_integer(a, text);
+        uint64_t bits =
+            a->type->kind == TUFF_TYPE_FLOAT ? read_float(a, text) : read_integer(a, text);
+        session->arguments[a->number] = tuff_argument_int(
+            session->entry->description.arguments[a->number].scalar, (int64_t)bits);
         return;
     }
-    tuff_array array = read_array(a, text);
-    check_array(a, text, &array);
-    if (tuff_is_memref(type)) {
-        allocate(a, array.rank, array.sizes);
-        tuff_scatter_elements(a->here, a->value, array.data);
-        return;
-    }
-    for (size_t lane = 0; lane < tuff_register_count(type); lane++)
-        a->value.bits[lane] =
-            tuff_read_scalar(array.data + lane * array.item_size, scalar_in(type));
+    tuff_arena *arena = &session->ctx.arena;
+    if (!tuff_input_read(&input->file, TUFF_RUN, text))
+        tuff_stop(&session->module, TUFF_IO_ERROR);
+    const char *problem = tuff_npy_read(arena, input->file.bytes, input->file.size, &input->array);
+    if (problem)
+        refuse(a, "cannot use '%s': %s", text, problem);
+    problem = tuff_array_mismatch(arena, &input->array, a->type, tuff_format(arena, "'%s'", text));
+    if (problem)
+        refuse(a, "%s", problem);
+    pass_array(a);
 }
 
 /* The size along that axis of every input of the argument's rank; TUFF_DYNAMIC if there is none. */
-static int64_t common_size(const argument *a, uint32_t input_count, uint32_t axis)
+static int64_t common_size(const argument *a, uint32_t axis)
 {
+    const tuff_session *session = a->session;
     int64_t size = TUFF_DYNAMIC;
-    for (uint32_t i = 0; i < input_count; i++) {
-        tuff_datum input = tuff_input_at(a->here.thread, a->here.site, i);
-        if (!tuff_is_memref(input.type) || tuff_descriptor_of(input)->rank != a->value.type->rank)
+    for (uint32_t i = 0; i < session->settings.inputs.count; i++) {
+        const tuff_array *input = &session->inputs[i].array;
+        if (session->arguments[i].kind != TUFF_ARGUMENT_MEMREF || input->rank != a->type->rank)
             continue;
-        if (size != TUFF_DYNAMIC && size != tuff_descriptor_of(input)->axes[axis].size)
+        if (size != TUFF_DYNAMIC && size != input->sizes[axis])
             return TUFF_DYNAMIC;
-        size = tuff_descriptor_of(input)->axes[axis].size;
+        size = input->sizes[axis];
     }
     return size;
 }
 
-static void pass_zeros(const argument *a, uint32_t input_count)
+static void pass_zeros(const argument *a)
 {
-    const tuff_type *type = a->value.type;
-    int64_t sizes[TUFF_MAX_RANK] = {0};
-    if (type->kind != TUFF_TYPE_MEMREF)
+    tuff_entry_input *input = &a->session->inputs[a->number];
+    tuff_array *array = &input->array;
+    if (a->type->kind != TUFF_TYPE_MEMREF)
         refuse(a, "it needs an --input");
-    for (uint32_t axis = 0; axis < type->rank; axis++) {
-        sizes[axis] = type->sizes[axis] != TUFF_DYNAMIC ? type->sizes[axis]
-                                                        : common_size(a, input_count, axis);
-        if (sizes[axis] == TUFF_DYNAMIC)
+    *array = tuff_array_of(a->type->element);
+    for (; array->rank < a->type->rank; array->rank++) {
+        int64_t size = a->type->sizes[array->rank];
+        array->sizes[array->rank] = size != TUFF_DYNAMIC ? size : common_size(a, array->rank);
+        if (array->sizes[array->rank] == TUFF_DYNAMIC)
             refuse(a,
                    "the inputs do not settle the size of its dimension %u, so give it an "
                    "--input of the right shape too",
-                   axis);
+                   array->rank);
     }
-    allocate(a, type->rank, sizes);
+    uint64_t size = tuff_array_bytes(array);
+    input->file.bytes = size < TUFF_MAX_ALLOCATION ? calloc(size + 1, 1) : NULL;
+    if (!input->file.bytes)
+        refuse(a, "there is no memory for it");
+    array->data = (const unsigned char *)input->file.bytes;
+    pass_array(a);
+}
+
+/* The number of the first argument that an --output saves; fails if there are too few. */
+static uint32_t first_saved_argument(tuff_session *session)
+{
+    const tuff_site *call = signature_of(session);
+    uint32_t first = call->input_count;
+    for (size_t found = call->output_count; found < session->settings.outputs.count;
+         found += tuff_is_memref(call->inputs[first].type))
+        if (first-- == 0)
+            tuff_refuse_entry(session,
+                              "'%s' has too few results and memref arguments for every --output",
+                              session->entry->description.name);
+    return first;
+}
+
+void tuff_read_inputs(tuff_session *session)
+{
+    const tuff_site *call = signature_of(session);
+    const tuff_words *inputs = &session->settings.inputs;
+    const char *name = session->entry->description.name;
+    session->results = TUFF_NEW(&session->ctx.arena, tuff_call_result *, call->output_count + 1);
+    session->inputs = TUFF_NEW(&session->ctx.arena, tuff_entry_input, call->input_count + 1);
+    session->arguments = TUFF_NEW(&session->ctx.arena, tuff_argument, call->input_count + 1);
+    for (uint32_t i = 0; i < call->output_count; i++)
+        if (!scalar_in(call->outputs[i].type))
+            tuff_refuse_entry(session, "'func.func' op returns %s, which cannot be shown or saved",
+                              text_of(session, call->outputs[i].type));
+    uint32_t first_saved = first_saved_argument(session);
+    if (inputs->count > call->input_count)
+        tuff_refuse_entry(session, "'%s' takes %u arguments, but there are %zu of --input", name,
+                          call->input_count, inputs->count);
+    for (uint32_t i = 0; i < call->input_count; i++) {
+        argument a = {session, i, call->inputs[i].type};
+        if (!scalar_in(a.type))
+            refuse(&a, "only numbers, vectors and memrefs of numbers can be given");
+        if (i < inputs->count)
+            pass_input(&a, inputs->items[i]);
+        else if (i >= first_saved)
+            pass_zeros(&a);
+        else
+            refuse(&a, "it needs an --input");
+    }
+}
+
+static void require_transfer(tuff_session *session, tuff_status status)
+{
+    if (status != TUFF_OK)
+        tuff_refuse_entry(session, "%s",
+                          tuff_stream_error(tuff_instance_stream(session->instance)));
+}
+
+void tuff_move_inputs_to_device(tuff_session *session)
+{
+    for (uint32_t i = 0; i < signature_of(session)->input_count; i++) {
+        tuff_entry_input *input = &session->inputs[i];
+        uint64_t size = tuff_array_bytes(&input->array);
+        tuff_failure failure;
+        if (session->arguments[i].kind != TUFF_ARGUMENT_MEMREF)
+            continue;
+        if (tuff_buffer_create(session->device, size, &input->buffer, &failure) != TUFF_OK)
+            tuff_refuse_entry(session, "%s", failure.message);
+        require_transfer(session, tuff_stream_upload(tuff_instance_stream(session->instance),
+                                                     input->buffer, 0, input->array.data, size));
+        session->arguments[i].as.memref.buffer = input->buffer;
+    }
+}
+
+/* The call. */
+
+static void drop_results(tuff_session *session)
+{
+    for (uint32_t i = 0; session->results && i < signature_of(session)->output_count; i++) {
+        tuff_result_destroy(session->results[i]);
+        session->results[i] = NULL;
+    }
+}
+
+void tuff_call_entry(tuff_session *session)
+{
+    const tuff_function *function = &session->entry->description;
+    drop_results(session);
+    tuff_require_ok(session, tuff_call(session->instance, function->name, session->arguments,
+                                       function->argument_count, session->results,
+                                       function->result_count, NULL));
+}
+
+void tuff_release_entry(tuff_session *session)
+{
+    drop_results(session);
+    for (uint32_t i = 0; session->inputs && i < signature_of(session)->input_count; i++) {
+        tuff_buffer_destroy(session->inputs[i].buffer);
+        tuff_input_release(&session->inputs[i].file);
+    }
 }
 
 /* Outputs. */
 
-void tuff_save_file(tuff_session *session, const char *path, const tuff_text *contents)
+static void save(tuff_session *session, const tuff_array *array, const char *path)
 {
-    if (!tuff_add_output(&session->outputs, path, contents))
-        tuff_stop(&session->module, TUFF_IO_ERROR);
+    tuff_text file = {.arena = &session->module.scratch};
+    tuff_npy_write(&file, array);
+    tuff_save_file(session, path, &file);
 }
 
-static void save(tuff_here here, tuff_datum value, const char *path)
+static void save_result(tuff_session *session, tuff_call_result *result, const char *path)
 {
-    tuff_arena *arena = tuff_temporaries(here.thread);
-    tuff_array array = tuff_array_of(scalar_in(value.type));
-    if (tuff_is_memref(value.type)) {
-        array.data = tuff_gather_elements(here, value);
-        for (; array.rank < tuff_descriptor_of(value)->rank; array.rank++)
-            array.sizes[array.rank] = tuff_descriptor_of(value)->axes[array.rank].size;
-    } else {
-        size_t lanes = tuff_register_count(value.type);
-        unsigned char *data = tuff_alloc(arena, lanes, array.item_size);
-        for (size_t lane = 0; lane < lanes; lane++)
-            tuff_write_scalar(data + lane * array.item_size, scalar_in(value.type),
-                              value.bits[lane]);
-        array.data = data;
-        for (; array.rank < value.type->rank; array.rank++)
-            array.sizes[array.rank] = value.type->sizes[array.rank];
+    const tuff_type *type = result->value.type;
+    tuff_argument value = tuff_result_value(result);
+    tuff_array array = tuff_array_of(scalar_in(type));
+    bool is_memref = value.kind == TUFF_ARGUMENT_MEMREF;
+    for (; array.rank < (is_memref ? value.as.memref.rank : type->rank); array.rank++)
+        array.sizes[array.rank] = (is_memref ? value.as.memref.sizes : type->sizes)[array.rank];
+    tuff_arena_mark mark = tuff_arena_save(&session->module.scratch);
+    void *elements = tuff_alloc_raw(&session->module.scratch, tuff_array_bytes(&array) + 1, 1);
+    tuff_require_ok(session, tuff_result_read(result, elements, tuff_array_bytes(&array), NULL));
+    array.data = elements;
+    save(session, &array, path);
+    tuff_arena_restore(&session->module.scratch, mark);
+}
+
+static void save_argument(tuff_session *session, const tuff_entry_input *input, const char *path)
+{
+    tuff_stream *stream = tuff_instance_stream(session->instance);
+    if (input->buffer) {
+        require_transfer(session,
+                         tuff_stream_download(stream, (void *)input->array.data, input->buffer, 0,
+                                              tuff_array_bytes(&input->array)));
+        require_transfer(session, tuff_stream_synchronize(stream));
     }
-    tuff_text file = {.arena = arena};
-    tuff_npy_write(&file, &array);
-    tuff_save_file(tuff_session_of(here.thread), path, &file);
+    save(session, &input->array, path);
 }
 
-static void print_result(tuff_here here, tuff_datum value)
+static void print_result(void *data)
 {
-    if (tuff_is_memref(value.type)) {
-        tuff_print_memref(here, value, false);
+    tuff_call_result *result = data;
+    tuff_here here = {&result->instance->machine.host_thread, &(tuff_site){"printing a result"}};
+    if (result->allocation) {
+        tuff_print_memref(here, result->value, false);
         return;
     }
     tuff_text text = {.arena = tuff_temporaries(here.thread)};
-    tuff_append_value(&text, value);
+    tuff_append_value(&text, result->value);
     tuff_append(&text, "\n");
     tuff_write_text(here.thread, here.site, &text);
 }
 
-/* The number of the first of the last `count` memref arguments; fails if there are fewer. */
-static uint32_t first_saved_argument(tuff_here here, size_t count)
+void tuff_write_outputs(tuff_session *session)
 {
-    uint32_t first = here.site->input_count;
-    for (size_t found = 0; found < count; found += tuff_is_memref(here.site->inputs[first].type))
-        if (first-- == 0)
-            tuff_fail_at(tuff_module_of(here.thread), TUFF_INVALID, here.site->op->location,
-                         "'%s' has too few results and memref arguments for every --output",
-                         tuff_symbol_name(here.site->op));
-    return first;
-}
-
-static void pass_arguments(tuff_here here, const tuff_run_settings *s, uint32_t first_saved)
-{
-    const tuff_site *call = here.site;
-    if (s->input_count > call->input_count)
-        tuff_fail_at(tuff_module_of(here.thread), TUFF_INVALID, call->op->location,
-                     "'%s' takes %u arguments, but there are %zu of --input",
-                     tuff_symbol_name(call->op), call->input_count, s->input_count);
-    for (uint32_t i = 0; i < call->input_count; i++) {
-        argument a = {here, i, tuff_input_at(here.thread, call, i)};
-        tuff_arena_mark mark = tuff_arena_save(tuff_temporaries(here.thread));
-        if (!scalar_in(a.value.type))
-            refuse(&a, "only numbers, vectors and memrefs of numbers can be given");
-        if (i < s->input_count)
-            pass_input(&a, s->inputs[i]);
-        else if (i >= first_saved)
-            pass_zeros(&a, (uint32_t)s->input_count);
-        else
-            refuse(&a, "it needs an --input");
-        tuff_arena_restore(tuff_temporaries(here.thread), mark);
-    }
-}
-
-void tuff_run_entry(tuff_session *session, const tuff_op *function)
-{
-    const tuff_run_settings *s = &session->settings;
-    tuff_thread *t = &session->machine.host_thread;
-    tuff_types results = tuff_outputs_of(tuff_get(function, TUFF_KEY_FUNCTION_TYPE)->type);
-    for (uint32_t i = 0; i < results.count; i++)
-        if (!scalar_in(results.items[i]))
-            tuff_unsupported(&session->module, function,
-                             "returns %s, which cannot be shown or saved",
-                             tuff_show_type(&session->module, results.items[i]));
-    tuff_here here = {t, tuff_machine_prepare(&session->machine, function)};
-    uint32_t first_saved = first_saved_argument(
-        here, s->output_count > results.count ? s->output_count - results.count : 0);
-    pass_arguments(here, s, first_saved);
-
-    tuff_machine_run(&session->machine);
-    tuff_wait_for_gpu(session, function->location);
-
+    const tuff_site *call = signature_of(session);
+    const tuff_words *outputs = &session->settings.outputs;
     size_t saved = 0;
-    for (uint32_t i = 0; i < results.count; i++) {
-        if (saved < s->output_count)
-            save(here, tuff_output_at(t, here.site, i), s->outputs[saved++]);
+    for (uint32_t i = 0; i < call->output_count; i++) {
+        if (saved < outputs->count)
+            save_result(session, session->results[i], outputs->items[saved++]);
         else
-            print_result(here, tuff_output_at(t, here.site, i));
+            tuff_require_ok(session, tuff_instance_try(session->instance, print_result,
+                                                       session->results[i], NULL));
     }
-    for (uint32_t i = first_saved; i < here.site->input_count; i++)
-        if (tuff_is_memref(here.site->inputs[i].type))
-            save(here, tuff_input_at(t, here.site, i), s->outputs[saved++]);
+    for (uint32_t i = first_saved_argument(session); i < call->input_count; i++)
+        if (tuff_is_memref(call->inputs[i].type))
+            save_argument(session, &session->inputs[i], outputs->items[saved++]);
 }

@@ -1,12 +1,9 @@
 /* tuff-run: reads a program, compiles its kernels for a device, and runs it. */
 #include "compiler/pipeline.h"
-#include "compiler/pipeline_text.h"
-#include "ir/dialect/gpu.h"
-#include "ir/dialect/tensor.h"
-#include "ir/kernel/interface.h"
+#include "compiler/selection.h"
+#include "compiler/to_program.h"
 #include "ir/syntax.h"
-#include "support/system.h"
-#include "tools/input.h"
+#include "machine/file.h"
 #include "tools/options.h"
 #include "tools/run/run.h"
 
@@ -46,11 +43,26 @@ static void describe_interpreter(tuff_target *target)
     target->maxComputeSharedMemorySize = SHARED_BYTES;
 }
 
+static bool open_gpu(tuff_session *session)
+{
+    const tuff_run_settings *s = &session->settings;
+    const tuff_device_options options = {sizeof options, s->device, .disk_cache = !s->no_cache};
+    tuff_failure failure;
+    tuff_status status = tuff_device_create(&options, &session->device, &failure);
+    if (status == TUFF_OK)
+        status = tuff_target_parse(&session->native, tuff_device_target(session->device), NULL,
+                                   failure.message, sizeof failure.message);
+    if (status != TUFF_OK)
+        tuff_tool_error(TUFF_RUN, "%s%s", failure.message,
+                        status == TUFF_NO_DEVICE ? " (--device=interpreter needs no driver)" : "");
+    return status == TUFF_OK;
+}
+
 static bool open_device(tuff_session *session)
 {
     if (session->settings.uses_interpreter)
         describe_interpreter(&session->native);
-    else if (!session->gpu.device && !tuff_open_gpu(session))
+    else if (!session->device && !open_gpu(session))
         return false;
     session->module.flags.fallback = &session->native;
     return true;
@@ -58,7 +70,7 @@ static bool open_device(tuff_session *session)
 
 static const char *device_name(const tuff_session *session)
 {
-    return session->settings.uses_interpreter ? INTERPRETER : tuff_device_name(session->gpu.device);
+    return session->settings.uses_interpreter ? INTERPRETER : tuff_device_name(session->device);
 }
 
 static int read_target(tuff_session *session)
@@ -87,150 +99,156 @@ static int print_target(tuff_session *session)
     return TUFF_EXIT_SUCCESS;
 }
 
-/* Compiling. */
+/* Reporting. */
 
-static void run_pass(tuff_module *module, const char *name)
+static void report(void *session, const tuff_diagnostic *diagnostic)
 {
-    tuff_pass_pipeline pipeline = {module->ctx, &module->arena, &(tuff_pass_list){0}};
-    const char *problem = tuff_pipeline_add_pass(&pipeline, name, NULL);
-    if (problem)
-        tuff_fail_at(module, TUFF_INTERNAL, (tuff_location){0}, "%s", problem);
-    tuff_run_named_passes(module, pipeline.passes.items, pipeline.passes.count, NULL);
+    tuff_print_diagnostic(TUFF_RUN, &((tuff_session *)session)->source, diagnostic);
 }
 
-static const tuff_op *find_op(const tuff_op *root, bool (*matches)(const tuff_op *op))
+void tuff_require_ok(tuff_session *session, tuff_status status)
 {
-    TUFF_EACH_NESTED_OP (op, root)
-        if (matches(op))
-            return op;
-    return NULL;
+    if (status != TUFF_OK)
+        tuff_stop(&session->module, status);
 }
 
-static bool is_launch(const tuff_op *op)
+void tuff_refuse_entry(tuff_session *session, const char *format, ...)
 {
-    return op->code == TUFF_GPU_LAUNCH || op->code == TUFF_GPU_LAUNCH_FUNC;
+    tuff_position at = session->entry ? session->entry->entry->call->position : (tuff_position){0};
+    tuff_text why = {.arena = &session->ctx.arena};
+    va_list arguments;
+    va_start(arguments, format);
+    tuff_appendv(&why, format, arguments);
+    va_end(arguments);
+    report(session,
+           &(tuff_diagnostic){TUFF_SEVERITY_ERROR, why.bytes, at.file, at.line, at.column});
+    tuff_stop(&session->module, TUFF_INVALID);
 }
 
-static bool is_bound_kernel(const tuff_op *op)
+void tuff_save_file(tuff_session *session, const char *path, const tuff_text *contents)
 {
-    return tuff_is_kernel(op) && tuff_get_named(op, TUFF_BOUND_ATTR);
+    if (!tuff_add_output(&session->outputs, path, contents))
+        tuff_stop(&session->module, TUFF_IO_ERROR);
 }
 
-static bool is_subgroup_op(const tuff_op *op)
+/* tuff_tool_finish says why it failed. */
+static bool print(void *session, const char *text, size_t length)
 {
-    return tuff_is(op, TUFF_CONVERGENT) && op->code != TUFF_GPU_BARRIER &&
-           op->code != TUFF_GPU_ALL_REDUCE;
+    return ((tuff_session *)session)->is_quiet || fwrite(text, 1, length, stdout) == length;
 }
 
-static void lower_for_interpreter(tuff_module *module)
+static void print_error(void *session, const char *text, size_t length)
 {
-    const tuff_op *lowered = find_op(module->root, tuff_is_lowered_launch);
-    if (!lowered)
-        lowered = find_op(module->root, is_bound_kernel);
-    if (lowered)
-        tuff_fail_at(module, TUFF_UNSUPPORTED, lowered->location,
-                     "this kernel is already lowered, and the interpreter needs its source");
-    run_pass(module, "gpu-kernel-outlining");
-    /* Only structured control flow says where the lanes of a subgroup come together again. */
-    if (find_op(module->root, is_subgroup_op))
-        run_pass(module, "structure-control-flow");
-    tuff_lower_for_interpreter(module, true);
+    if (!((tuff_session *)session)->is_quiet)
+        (void)fwrite(text, 1, length, stderr);
 }
 
-static void lower_for_gpu(tuff_session *session)
+/* Loading. */
+
+static tuff_device *provide_device(void *session)
 {
+    return open_device(session) ? ((tuff_session *)session)->device : NULL;
+}
+
+static void compile(tuff_session *session, const char *entry, tuff_program_source *source)
+{
+    const tuff_run_settings *s = &session->settings;
     tuff_module *module = &session->module;
-    bool needs_lowering = find_op(module->root, is_launch) || tuff_may_hold_tensors(module);
-    if ((needs_lowering || find_op(module->root, tuff_is_lowered_launch)) && !open_device(session))
-        tuff_stop(module, TUFF_NO_DEVICE);
-    if (needs_lowering)
-        run_pass(module, "vulkan-pipeline");
-    tuff_lower_for_interpreter(module, false);
-}
-
-static bool is_runnable(const tuff_op *op)
-{
-    return op->code == TUFF_FUNC_FUNC && tuff_body(op, 0) && !tuff_is_device_code(op->block);
-}
-
-/* One in the outermost module wins over one in a nested module. */
-static const tuff_op *find_entry(tuff_module *module, const char *name)
-{
-    const tuff_op *root = module->root, *found = NULL;
-    tuff_text names = {.arena = &module->scratch};
-    for (const tuff_op *op = root; op; op = tuff_next_symbol(op, root)) {
-        if (!is_runnable(op))
-            continue;
-        if (strcmp(tuff_symbol_name(op), name) == 0 && (!found || tuff_parent(op) == root))
-            found = op;
-        if (names.size < 200)
-            tuff_appendf(&names, "%s%s", names.size ? ", " : "", tuff_symbol_name(op));
+    module->source =
+        (tuff_source){session->source.name, session->source.bytes, session->source.size};
+    tuff_parse(module);
+    tuff_verify(module, module->root);
+    tuff_select_functions(module, entry);
+    if (s->offload)
+        tuff_run_named_passes(module, &(tuff_pass_use){&tuff_pass_offload_parallel_loops}, 1, NULL);
+    if (s->uses_interpreter) {
+        session->interpreter = (tuff_interpreter){module, s->subgroup_size, s->check};
+        source->code = tuff_compile_for_interpreter(&session->interpreter, entry);
+        source->interpreter_heap = &session->ctx.heap;
+        return;
     }
-    if (!found)
-        tuff_fail_at(module, TUFF_INVALID, (tuff_location){1},
-                     "there is no host function '%s' to run%s%s", name,
-                     names.size ? "; --entry takes one of: " : "", names.size ? names.bytes : "");
-    return found;
+    if (tuff_may_launch(module) && !open_device(session))
+        tuff_stop(module, TUFF_NO_DEVICE);
+    const tuff_program_plan plan = {entry, &(tuff_named_target){"", module->flags.target}, 1};
+    tuff_text file = {.arena = &session->ctx.arena};
+    tuff_compile_program(module, &plan, &file);
+    source->bytes = file.bytes;
+    source->size = file.size;
+}
+
+/* A compiled program in a regular file is mapped, and not read: it may hold its weights. */
+static bool is_compiled_file(const char *path)
+{
+    tuff_mapped_file file = {0};
+    bool is_compiled = path && strcmp(path, "-") != 0 && tuff_system_map_file(&file, path) &&
+                       tuff_is_program_file(file.bytes, file.size);
+    tuff_system_unmap_file(&file);
+    return is_compiled;
+}
+
+static void refuse_compile_options(tuff_session *session)
+{
+    const tuff_run_settings *s = &session->settings;
+    if (s->uses_interpreter)
+        tuff_refuse_entry(session,
+                          "the program is already compiled, and the interpreter needs its source");
+    if (s->target || s->offload || s->flags.skip_optimizer || s->flags.fast_math ||
+        s->flags.debug_info || s->flags.nonuniform || s->flags.require_device)
+        tuff_refuse_entry(session,
+                          "the program is already compiled; give the options for that to tuff-opt");
+}
+
+static void load(tuff_session *session, const char *entry)
+{
+    const tuff_run_settings *s = &session->settings;
+    tuff_program_source source = {s->input, .open_device = provide_device, report, session};
+    if (!is_compiled_file(s->input) && !tuff_input_read(&session->source, TUFF_RUN, s->input))
+        tuff_stop(&session->module, TUFF_IO_ERROR);
+    if (!session->source.bytes ||
+        tuff_is_program_file(session->source.bytes, session->source.size)) {
+        refuse_compile_options(session);
+        source.bytes = session->source.bytes;
+        source.size = session->source.size;
+    } else {
+        compile(session, entry, &source);
+    }
+    const tuff_program_options options = {sizeof options, session->device,
+                                          .weight_files = s->weights.items, s->weights.count};
+    tuff_require_ok(session, tuff_program_open(&source, &options, &session->program, NULL));
+    session->entry = (const tuff_callable *)tuff_program_function(session->program, entry);
+    if (!session->entry)
+        tuff_refuse_entry(session,
+                          "there is no host function '%s' to run; --entry takes one of: %s", entry,
+                          tuff_show_functions(&session->ctx.arena, session->program));
 }
 
 /* Running. */
 
-static void write_output(void *user, const tuff_site *site, const char *text, size_t size)
-{
-    tuff_session *session = user;
-    tuff_wait_for_gpu(session, site->op->location);
-    if (fwrite(text, 1, size, stdout) != size)
-        tuff_stop(&session->module, TUFF_IO_ERROR); /* tuff_tool_finish says why */
-}
-
-static void compile_and_run(void *data)
+static void run_program(void *data)
 {
     tuff_session *session = data;
     const tuff_run_settings *s = &session->settings;
-    tuff_module *module = &session->module;
-    const char *entry = s->entry ? s->entry + (s->entry[0] == '@') : "main";
-    tuff_parse(module);
-    tuff_verify(module, module->root);
-    find_entry(module, entry);
-
-    if (s->offload)
-        run_pass(module, "offload-parallel-loops");
-    if (s->uses_interpreter)
-        lower_for_interpreter(module);
-    else
-        lower_for_gpu(session);
-    if (session->gpu.device)
-        session->machine.options.host.device = &tuff_gpu_calls;
-    tuff_run_entry(session, find_entry(module, entry));
-}
-
-/* After a fault too: what the kernels printed may explain it. */
-static void finish_work(void *data)
-{
-    tuff_wait_for_gpu(data, (tuff_location){0});
-}
-
-static void report_after_output(void *tool, const tuff_report *report)
-{
-    (void)fflush(stdout); /* tuff_tool_finish checks it */
-    tuff_print_report(tool, report);
-}
-
-static int run_program(tuff_session *session)
-{
-    const tuff_run_settings *s = &session->settings;
-    tuff_input input;
-    if (!tuff_input_read(&input, TUFF_RUN, s->input))
-        return TUFF_EXIT_FAILURE;
-    session->module.source = (tuff_source){input.name, input.bytes, input.size};
-    bool succeeded = tuff_try(&session->module, compile_and_run, session) == TUFF_OK;
-    succeeded &= tuff_guard(&session->ctx.heap, finish_work, session) == TUFF_OK;
-    if (succeeded && s->profile)
-        tuff_print_profile(&session->gpu.profile);
-    if (succeeded && s->trace)
-        succeeded = tuff_try(&session->module, tuff_write_trace, session) == TUFF_OK;
-    tuff_input_release(&input);
-    return succeeded ? TUFF_EXIT_SUCCESS : TUFF_EXIT_FAILURE;
+    bool is_timed = s->profile || s->trace;
+    load(session, s->entry ? s->entry + (s->entry[0] == '@') : "main");
+    tuff_read_inputs(session);
+    if (is_timed && !s->benchmark)
+        tuff_start_profile(session);
+    const tuff_instance_options options = {
+        sizeof options, print, print_error, report, is_timed ? tuff_record_timing : NULL, session};
+    tuff_require_ok(session,
+                    tuff_instance_create(session->program, &options, &session->instance, NULL));
+    if (s->benchmark && session->device)
+        tuff_move_inputs_to_device(session);
+    tuff_call_entry(session);
+    tuff_require_ok(session, tuff_instance_wait(session->instance, NULL));
+    uint64_t first_call = tuff_system_clock() - session->start_time;
+    tuff_write_outputs(session);
+    if (s->benchmark)
+        tuff_benchmark(session, first_call);
+    if (s->profile)
+        tuff_print_profile(session);
+    if (s->trace)
+        tuff_write_trace(session);
 }
 
 static int run(tuff_session *session)
@@ -248,34 +266,34 @@ static int run(tuff_session *session)
         return TUFF_EXIT_FAILURE;
     if (s->print_device)
         printf("device: %s\n", device_name(session));
-    return run_program(session);
+    return tuff_try(&session->module, run_program, session) == TUFF_OK ? TUFF_EXIT_SUCCESS
+                                                                       : TUFF_EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
 {
     tuff_system_ignore_write_signals();
-    tuff_session session = {0};
+    tuff_session session = {.start_time = tuff_system_clock()};
     int status;
     if (tuff_read_settings(&session.settings, argc, argv, &status)) {
-        const tuff_machine_options options = {{&session, write_output, tuff_link_helper},
-                                              session.settings.subgroup_size,
-                                              session.settings.check};
         tuff_context_init(&session.ctx, NULL);
-        session.ctx.on_report = report_after_output;
+        session.ctx.on_report = tuff_print_report;
         session.ctx.report_user = (void *)TUFF_RUN;
         tuff_module_init(&session.module, &session.ctx);
-        tuff_machine_init(&session.machine, &session.module, &options);
         session.outputs = (tuff_outputs){TUFF_RUN, &session.ctx.arena};
         status = tuff_tool_finish(TUFF_RUN, run(&session));
         status = tuff_finish_outputs(&session.outputs, status);
-        tuff_machine_release(&session.machine);
-        tuff_close_gpu(&session);
+        tuff_release_entry(&session);
+        tuff_instance_destroy(session.instance);
+        tuff_program_destroy(session.program);
+        tuff_device_destroy(session.device);
+        free(session.profile.timeline);
+        tuff_input_release(&session.source);
         tuff_module_release(&session.module);
         tuff_context_release(&session.ctx);
     } else {
         status = tuff_tool_finish(TUFF_RUN, status);
     }
-    free(session.settings.inputs);
-    free(session.settings.outputs);
+    tuff_release_settings(&session.settings);
     return status;
 }

@@ -1,122 +1,106 @@
-/* What the parts of tuff-run share. */
+/* What the parts of tuff-run share. They run under the module's guard. */
 #ifndef TUFF_TOOLS_RUN_RUN_H
 #define TUFF_TOOLS_RUN_RUN_H
 
-#include "backend/interp/images.h"
+#include "backend/interp/interpreter.h"
+#include "program/instance.h"
+#include "tools/input.h"
 #include "tools/outputs.h"
-#include "tuff/runtime.h"
 
 #define TUFF_RUN "tuff-run"
 
+/* The values of an option that may be repeated. */
+typedef struct tuff_words {
+    const char **items;
+    size_t count;
+} tuff_words;
+
 typedef struct tuff_run_settings {
     const char *input, *target, *device, *entry, *trace;
-    const char **inputs, **outputs; /* the entry function's data */
-    size_t input_count, output_count;
+    tuff_words inputs, outputs, weights;
     tuff_compile_flags flags;
     uint32_t subgroup_size;
-    bool uses_interpreter, check, profile, offload, no_cache;
+    bool uses_interpreter, check, profile, benchmark, offload, no_cache;
     bool list_devices, print_target, print_device;
 } tuff_run_settings;
 
-/* The device's work under one name: a kernel, or a kind of transfer. */
+/* The device's work for one launch in the program, or of one kind of transfer. */
 typedef struct tuff_account {
-    const char *name;
-    bool is_kernel;
+    tuff_launch_site place;
     uint64_t calls, nanoseconds;
     uint64_t uploaded, downloaded; /* bytes; a kernel answers for its arguments */
-    struct tuff_account *next;
 } tuff_account;
 
-/* The runtime's callbacks fill this, and no jump may cross the runtime. So it uses malloc. */
+/* The runtime's callbacks fill this, and no jump may cross the runtime. So the timeline is from
+ * malloc. */
 typedef struct tuff_profile {
-    tuff_account *accounts;
-    struct tuff_span_of_work *timeline;
+    tuff_account *launches; /* by their number; NULL while nothing is to be counted */
+    uint32_t launch_count;
+    tuff_account transfers[TUFF_WORK_REPLAY + 1];
+    uint64_t call_count; /* of the entry function, if the figures are to be for each; else 0 */
+    tuff_timing *timeline;
     size_t timeline_count, timeline_capacity;
     bool keeps_timeline, is_incomplete;
 } tuff_profile;
 
-/* A Vulkan device, as the interpreter's host uses it. */
-typedef struct tuff_gpu {
-    tuff_device *device; /* NULL until it is opened */
-    tuff_stream *stream;
-    TUFF_LIST(tuff_kernel *) kernels;
-    tuff_sampler *samplers[TUFF_SAMPLER_KINDS]; /* made at first use */
-    uint64_t uploaded;                          /* bytes, so far */
-    bool is_busy;
-    tuff_profile profile;
-} tuff_gpu;
+/* An argument of the entry function, and what must be released with it. */
+typedef struct tuff_entry_input {
+    tuff_input file;
+    tuff_array array;
+    tuff_buffer *buffer;
+} tuff_entry_input;
 
-/* The `user` of the interpreter's host. */
 typedef struct tuff_session {
     tuff_run_settings settings;
+    uint64_t start_time;
     tuff_context ctx;
     tuff_module module;
-    tuff_machine machine;
+    tuff_input source;
     tuff_target native, target;
-    tuff_gpu gpu;
+    tuff_interpreter interpreter;
+
+    tuff_device *device; /* NULL until it is opened */
+    tuff_program *program;
+    tuff_instance *instance;
+    bool is_quiet; /* what the program prints is dropped */
+
+    const tuff_callable *entry;
+    tuff_entry_input *inputs;
+    tuff_argument *arguments;
+    tuff_call_result **results;
+
+    tuff_profile profile;
     tuff_outputs outputs;
 } tuff_session;
 
-static inline tuff_session *tuff_session_of(const tuff_thread *t)
-{
-    return t->machine->options.host.user;
-}
-
-/* command_line.c. Returns as tuff_command_parse does. `inputs` and `outputs` are from malloc. */
+/* command_line.c. Returns as tuff_command_parse does. Release the settings either way. */
 bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *exit_status);
+void tuff_release_settings(tuff_run_settings *s);
 
-/* gpu.c */
+/* main.c */
 
-extern const tuff_device_calls tuff_gpu_calls;
+/* Stops unless it is TUFF_OK. The library has reported why. */
+void tuff_require_ok(tuff_session *session, tuff_status status);
+_Noreturn void tuff_refuse_entry(tuff_session *session, const char *format, ...) TUFF_PRINTF(2);
+void tuff_save_file(tuff_session *session, const char *path, const tuff_text *contents);
 
-/* Fills in session->native. Returns false after reporting a failure. */
-bool tuff_open_gpu(tuff_session *session);
-void tuff_close_gpu(tuff_session *session);
-/* Waits for the work so far, so that what kernels print or assert comes first. */
-void tuff_wait_for_gpu(tuff_session *session, tuff_location location);
-/* Takes the status of each call on the stream, and fails at `location` unless it is TUFF_OK. */
-void tuff_require_success(tuff_session *session, tuff_location location, tuff_status status);
+/* entry.c: the entry function, on the data that the settings name. */
 
-/* An allocation's `on_device`. */
-typedef struct tuff_resident {
-    tuff_buffer *buffer;
-    tuff_image *image;
-    tuff_account *writer; /* the kernel that wrote it last, in a profile */
-} tuff_resident;
+void tuff_read_inputs(tuff_session *session);
+void tuff_move_inputs_to_device(tuff_session *session);
+/* Drops the last call's results first. */
+void tuff_call_entry(tuff_session *session);
+void tuff_write_outputs(tuff_session *session);
+void tuff_release_entry(tuff_session *session); /* needs no guard */
 
-/* launch.c: calls of vulkanLaunch. */
-
-void tuff_link_launch(tuff_session *session, tuff_site *call);
+/* benchmark.c: follows the first call, which took that long. */
+void tuff_benchmark(tuff_session *session, uint64_t first_call_ns);
 
 /* profile.c */
 
-/* NULL if there is no memory for it. */
-tuff_account *tuff_account_for(tuff_profile *profile, const char *name, bool is_kernel);
-void tuff_record_timing(void *user, const tuff_timing *timing);
-void tuff_print_profile(const tuff_profile *profile);
-void tuff_write_trace(void *data);
-void tuff_release_profile(tuff_profile *profile);
-
-/* helpers.c, resource_helpers.c: the external functions that a program can call. */
-
-typedef struct tuff_helper {
-    const char *name; /* one that ends in `*` takes any ending */
-    /* A letter for each parameter, `>`, and one for each result; helpers.c lists the letters. */
-    const char *signature;
-    tuff_action *act;
-    const char *text; /* for one that only prints it */
-} tuff_helper;
-
-extern const tuff_helper tuff_resource_helpers[]; /* ends with a NULL name */
-
-void tuff_link_helper(void *user, const tuff_op *function, tuff_site *call);
-void tuff_print_memref(tuff_here here, tuff_datum memref, bool as_characters);
-tuff_image_format tuff_runtime_format(const tuff_texel_format *format);
-
-/* entry.c */
-
-/* Runs the function on the data that the settings name. */
-void tuff_run_entry(tuff_session *session, const tuff_op *function);
-void tuff_save_file(tuff_session *session, const char *path, const tuff_text *contents);
+void tuff_start_profile(tuff_session *session);
+void tuff_record_timing(void *session, const tuff_timing *timing);
+void tuff_print_profile(tuff_session *session);
+void tuff_write_trace(tuff_session *session);
 
 #endif

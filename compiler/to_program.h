@@ -1,0 +1,34 @@
+/* Compiling a whole module, with its host code. Call these inside tuff_try, on a verified module,
+ * which they use up. */
+#ifndef TUFF_COMPILER_TO_PROGRAM_H
+#define TUFF_COMPILER_TO_PROGRAM_H
+
+#include "backend/interp/interpreter.h"
+#include "passes/manager.h"
+
+typedef struct tuff_named_target {
+    const char *name;          /* for messages; "" if the program will run only where it is made */
+    const tuff_target *target; /* NULL: the module's own */
+} tuff_named_target;
+
+typedef struct tuff_program_plan {
+    const char *entry;                /* NULL: every public function */
+    const tuff_named_target *targets; /* one or more; several need a module of the public API's */
+    size_t target_count;
+    const char *const *weight_files; /* to put inside */
+    size_t weight_file_count;
+    const tuff_pass_hooks *hooks;
+    void (*check)(tuff_module *lowered); /* may be NULL */
+} tuff_program_plan;
+
+/* Whether the module launches kernels, or will once it is lowered. */
+bool tuff_may_launch(const tuff_module *module);
+
+/* Appends the program's file, and returns the last target's code. */
+const tuff_code *tuff_compile_program(tuff_module *module, const tuff_program_plan *plan,
+                                      tuff_text *out);
+
+/* Code that runs the module as it stands, kernels too. */
+tuff_code *tuff_compile_for_interpreter(tuff_interpreter *interpreter, const char *entry);
+
+#endif

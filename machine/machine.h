@@ -1,0 +1,207 @@
+/* The machine runs code (code.h): host code everywhere, and kernels too in the interpreter.
+ *
+ * All of it runs under a guard on its heap, and a fault jumps there. */
+#ifndef TUFF_MACHINE_MACHINE_H
+#define TUFF_MACHINE_MACHINE_H
+
+#include "machine/code.h"
+
+typedef struct tuff_machine tuff_machine;
+typedef struct tuff_allocation tuff_allocation;
+typedef struct tuff_simulation tuff_simulation;
+
+typedef struct tuff_datum {
+    uint64_t *bits;
+    const tuff_type *type;
+} tuff_datum;
+
+/* Where an op is running, which most functions need for their faults. */
+typedef struct tuff_here {
+    tuff_thread *thread;
+    const tuff_site *site;
+} tuff_here;
+
+typedef enum tuff_touch { TUFF_TO_READ, TUFF_TO_WRITE, TUFF_TO_UPDATE_ATOMICALLY } tuff_touch;
+
+/* How the interpreter watches a kernel's thread. All but the first may be NULL. */
+typedef struct tuff_observer {
+    const char *(*show_thread)(const tuff_thread *t);
+    void (*explain_fault)(const tuff_thread *t);
+    /* Before the access. `stored` is what a plain write is about to store, if that is known. */
+    void (*check_access)(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
+                         tuff_touch touch, const unsigned char *stored);
+    void (*check_index)(tuff_here here, int64_t exact, const char *origin);
+} tuff_observer;
+
+/* The host's one thread, or an invocation of a kernel. */
+struct tuff_thread {
+    tuff_machine *machine;
+    uint64_t *registers;
+    uint32_t next; /* instruction */
+    unsigned index_bits;
+    tuff_allocation *allocas; /* the latest first */
+    uint32_t alloca_count;
+    const tuff_observer *observer; /* NULL on the host */
+
+    /* The rest is the interpreter's. */
+    tuff_simulation *launch;  /* NULL on the host */
+    uint32_t number;          /* in its workgroup, x fastest */
+    const tuff_site *waiting; /* NULL while it can run, and once it has finished */
+    bool is_finished;
+    tuff_allocation *privates; /* its attributions and private globals */
+};
+
+/* What the machine leaves to whoever keeps copies of its allocations on a device. */
+typedef struct tuff_device_calls {
+    /* Makes those bytes current on the host, and perhaps opens a window (memory.h) around them. */
+    void (*reach)(tuff_here here, tuff_allocation *allocation, tuff_extent extent, bool to_write);
+    /* These two return false to leave the work to the host. The memrefs are not empty. */
+    bool (*copy)(tuff_here here, tuff_datum to, tuff_datum from);
+    bool (*fill)(tuff_here here, tuff_datum to, const unsigned char *element);
+    void (*release)(tuff_machine *machine, tuff_allocation *allocation); /* cannot fail */
+} tuff_device_calls;
+
+/* The world outside. All but `report` run under the guard, and fail as actions do. */
+typedef struct tuff_machine_host {
+    void *user;
+    void (*report)(void *user, const tuff_diagnostic *diagnostic);
+    void (*write)(void *user, const tuff_site *site, const char *text, size_t size);
+    const tuff_device_calls *device; /* NULL if there is none */
+} tuff_machine_host;
+
+typedef TUFF_LIST(tuff_allocation *) tuff_allocation_list;
+
+struct tuff_machine {
+    const tuff_code *code;
+    tuff_machine_host host;
+    tuff_arena arena, scratch;
+
+    tuff_thread host_thread;
+    uint64_t *stack; /* the frames of the host's calls */
+    size_t stack_capacity;
+    uint32_t call_depth;
+    uint64_t run_count;
+    struct tuff_checker *checker; /* the interpreter's */
+
+    tuff_allocation_list allocations; /* by the low half of a handle */
+    tuff_allocation *newest_on_heap;  /* of those that are alive and have no other owner */
+    tuff_allocation *oldest_freed, *newest_freed;
+    uint32_t freed_count;
+    tuff_allocation **globals; /* by number; NULL until first used */
+};
+
+/* machine.c */
+
+/* Allocates nothing. The machine must not move. */
+void tuff_machine_init(tuff_machine *machine, const tuff_code *code, tuff_arena_heap *heap,
+                       const tuff_machine_host *host);
+void tuff_machine_release(tuff_machine *machine);
+
+/* Zeroed memory from the heap's allocator, or NULL; and its release, which takes NULL. */
+void *tuff_host_allocate(const tuff_arena_heap *heap, size_t size);
+void tuff_host_free(const tuff_arena_heap *heap, void *memory, size_t size);
+
+/* A run is these steps. Between the first two, fill the inputs of the site that the first gives;
+ * after them, read its outputs. The third follows a fault too, and frees what the run left behind.
+ */
+tuff_here tuff_machine_begin(tuff_machine *machine, const tuff_entry_point *entry);
+void tuff_machine_run(tuff_machine *machine);
+void tuff_machine_end(tuff_machine *machine);
+
+/* Makes the host's stack hold that many registers, which may move it. */
+void tuff_reserve_stack(tuff_thread *t, const tuff_site *site, size_t registers);
+
+/* Sets all of a value. */
+void tuff_copy_registers(tuff_datum to, const uint64_t *from);
+
+/* Reports at the site, which may be NULL, and goes on. An error names a kernel's thread. */
+void tuff_tell(const tuff_thread *t, const tuff_site *site, tuff_severity severity,
+               const char *format, ...) TUFF_PRINTF(4);
+_Noreturn void tuff_halt(const tuff_thread *t, tuff_status status);
+
+/* Both report an error and halt. The first is for a fault of the program's own. */
+_Noreturn void tuff_fault(const tuff_thread *t, const tuff_site *site, const char *format, ...)
+    TUFF_PRINTF(3);
+_Noreturn void tuff_fail(tuff_here here, tuff_status status, const char *format, ...)
+    TUFF_PRINTF(3);
+
+/* Halts with TUFF_UNSUPPORTED and "'name' op " before the reason. */
+_Noreturn void tuff_refuse_op(tuff_here here, const char *reason);
+
+/* execute.c */
+
+/* Starts a frame in tuff_frame_extent registers, and returns its register 0. */
+uint64_t *tuff_open_frame(const tuff_routine *routine, uint64_t *memory);
+
+/* Runs the thread until it meets others at the site that this returns, or stops. */
+const tuff_site *tuff_resume(tuff_thread *t);
+
+/* Runs the site's action, and frees its temporaries. */
+void tuff_perform(tuff_thread *t, const tuff_site *site);
+
+/* strips.c: runs some of the iterations of a loop that is about to start, and that has a plan. */
+void tuff_run_strips(tuff_thread *t, const tuff_site *loop);
+
+/* Actions that translation gives to sites of its own making, or that several ops share. */
+
+void tuff_act_lanewise(tuff_thread *t, const tuff_site *site);
+void tuff_act_concatenate(tuff_thread *t, const tuff_site *site);
+void tuff_act_bitcast(tuff_thread *t, const tuff_site *site);
+void tuff_act_refuse_step(tuff_thread *t, const tuff_site *site);
+void tuff_act_get_global(tuff_thread *t, const tuff_site *site);
+void tuff_act_alloca(tuff_thread *t, const tuff_site *site);
+/* Output 0 is a register that keeps the height of the stack of allocas. */
+void tuff_act_open_scope(tuff_thread *t, const tuff_site *site);
+void tuff_act_close_scope(tuff_thread *t, const tuff_site *site);
+/* The two halves of a memref.generic_atomic_rmw. The second stores output 0. */
+void tuff_act_begin_atomic(tuff_thread *t, const tuff_site *site);
+void tuff_act_end_atomic(tuff_thread *t, const tuff_site *site);
+
+/* Faults if the result is undefined. */
+void tuff_evaluate(const tuff_thread *t, const tuff_site *site, tuff_eval_fn *eval,
+                   const tuff_lane *lane, const uint64_t *in, uint64_t *out);
+
+/* Memory that lasts until the action returns. */
+static inline tuff_arena *tuff_temporaries(const tuff_thread *t)
+{
+    return &t->machine->scratch;
+}
+
+/* As MLIR spells it. */
+static inline const char *tuff_type_text(const tuff_thread *t, const tuff_type *type)
+{
+    return tuff_facts_of(t->machine->code, type)->text;
+}
+
+static inline tuff_datum tuff_input_at(const tuff_thread *t, const tuff_site *site, uint32_t i)
+{
+    return (tuff_datum){t->registers + site->inputs[i].first, site->inputs[i].type};
+}
+
+static inline tuff_datum tuff_output_at(const tuff_thread *t, const tuff_site *site, uint32_t i)
+{
+    return (tuff_datum){t->registers + site->outputs[i].first, site->outputs[i].type};
+}
+
+/* The bits that a lane of `type` has in the thread's registers. */
+static inline unsigned tuff_lane_bits(const tuff_thread *t, const tuff_type *type)
+{
+    const tuff_type *lane = tuff_lane_type(type);
+    return lane->kind == TUFF_TYPE_INDEX ? t->index_bits : lane->width;
+}
+
+/* An integer or index operand, sign-extended. */
+static inline int64_t tuff_int_input(const tuff_thread *t, const tuff_site *site, uint32_t i)
+{
+    tuff_datum input = tuff_input_at(t, site, i);
+    return tuff_sign_extend(*input.bits, tuff_lane_bits(t, input.type));
+}
+
+static inline void tuff_set_int_output(const tuff_thread *t, const tuff_site *site, uint32_t i,
+                                       int64_t value)
+{
+    tuff_datum output = tuff_output_at(t, site, i);
+    *output.bits = tuff_truncate((uint64_t)value, tuff_lane_bits(t, output.type));
+}
+
+#endif

@@ -1,0 +1,45 @@
+/* Tensors by name, from safetensors files, their index.json, and .npz files. A file is mapped, and
+ * a tensor's bytes are not touched until they are used.
+ *
+ * Each function runs under the arena's guard, and returns NULL or what is wrong. */
+#ifndef TUFF_SUPPORT_WEIGHTS_H
+#define TUFF_SUPPORT_WEIGHTS_H
+
+#include "support/npy.h"
+#include "support/system.h"
+
+typedef struct tuff_weight_file {
+    const char *path;
+    tuff_mapped_file contents;
+} tuff_weight_file;
+
+typedef struct tuff_stored_tensor {
+    const char *name, *path;
+    const char *problem; /* that only matters if the tensor is used */
+    tuff_array array;
+    const unsigned char *member; /* of a .npz, until it is read into `array` */
+    uint64_t member_size, inflated_size;
+    bool is_deflated;
+} tuff_stored_tensor;
+
+/* Starts as {arena}. */
+typedef struct tuff_weights {
+    tuff_arena *arena;
+    TUFF_LIST(tuff_weight_file) files;
+    TUFF_LIST(tuff_stored_tensor *) tensors;
+    tuff_table by_name;
+} tuff_weights;
+
+const char *tuff_weights_add_file(tuff_weights *weights, const char *path);
+/* The same for a file's bytes, which are kept. */
+const char *tuff_weights_add_bytes(tuff_weights *weights, const char *path, const void *bytes,
+                                   size_t size);
+
+/* The elements of the tensor of that name, which must suit a memref or a tensor of `type`. */
+const char *tuff_weights_find(tuff_weights *weights, const char *name, const tuff_type *type,
+                              const void **elements, uint64_t *size);
+
+/* Unmaps the files. It needs no guard. */
+void tuff_weights_release(tuff_weights *weights);
+
+#endif
