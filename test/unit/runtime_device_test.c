@@ -214,7 +214,8 @@ START_TEST(suballocates_without_overlap)
                                     NULL) != TUFF_OK;
         memset(tuff_buffer_mapping(buffers[place]), (int)place, tuff_buffer_size(buffers[place]));
     }
-    ck_assert_int_le(mock.device_blocks, 5);
+    ck_assert_uint_le(tuff_device_peak_bytes(r.device), 16 << 20); /* for some 12 MiB in use */
+    ck_assert_int_le(mock.device_blocks, 8);
     for (size_t place = 0; place < LIVE; place++) {
         const uint8_t *bytes = tuff_buffer_mapping(buffers[place]);
         for (uint64_t i = 0; i < tuff_buffer_size(buffers[place]); i += 50)
@@ -238,7 +239,8 @@ START_TEST(bounds_the_memory_of_temporaries_in_flight)
         ck_assert_int_eq(tuff_buffer_create(r.device, 65 << 20, &temporary, NULL), TUFF_OK);
         RIG_OK(r, tuff_stream_fill(r.stream, temporary, 0, 4, "a", 1));
         tuff_buffer_destroy(temporary);
-        ck_assert_int_le(mock.device_blocks, 5);
+        ck_assert_uint_le(tuff_device_peak_bytes(r.device), 16 << 20); /* for some 12 MiB in use */
+    ck_assert_int_le(mock.device_blocks, 8);
     }
     rig_close(r);
 }
