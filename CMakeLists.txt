@@ -23,7 +23,8 @@ include(cmake/AddKernels.cmake)
 
 # What the compiler and the runtime share. Each library has its own hidden copy.
 tuff_glob(common_sources support/target*.c support/signature*.c support/status*.c support/system*.c
-          support/capability.c support/message.c support/spelling.c support/writer.c)
+          support/arena.c support/capability.c support/containers.c support/json.c
+          support/message.c support/spelling.c support/writer.c)
 tuff_add_objects(tuff-common-objects ${common_sources})
 
 # What the compiler and the running of programs share, likewise.

@@ -15,6 +15,11 @@ static bool is_at(tuff_json *json, const char *set)
     return is_one_of(json, set);
 }
 
+char tuff_json_peek(tuff_json *json)
+{
+    return is_at(json, "{[\"-0123456789tfn") ? *json->next : 0;
+}
+
 static bool accept(tuff_json *json, const char *mark)
 {
     bool is_there = is_at(json, mark);

@@ -15,6 +15,8 @@ typedef struct tuff_json {
 const char *tuff_json_member(tuff_json *json, uint32_t *count);
 bool tuff_json_element(tuff_json *json, uint32_t *count);
 
+/* The first character of the next value; 0 if there is none. */
+char tuff_json_peek(tuff_json *json);
 const char *tuff_json_string(tuff_json *json);
 int64_t tuff_json_size(tuff_json *json); /* an integer that is not negative */
 void tuff_json_skip(tuff_json *json);

@@ -37,7 +37,7 @@ enum { FIRST_FAULT = TUFF_FEATURE_COUNT - TUFF_COUNT(faults) };
 
 typedef enum limit_column { VULKAN_1_0, VULKAN_1_4, DESKTOP } limit_column;
 
-static bool *field_of(tuff_target *target, tuff_feature feature)
+bool *tuff_feature_field(tuff_target *target, tuff_feature feature)
 {
     return (bool *)((char *)target + features[feature].offset);
 }
@@ -70,23 +70,23 @@ void tuff_target_add_costly_faults(tuff_target *target, const tuff_target *devic
 {
     for (tuff_feature fault = (tuff_feature)FIRST_FAULT; fault < TUFF_FEATURE_COUNT; fault++)
         if (tuff_fault_of(fault)->handling == TUFF_FAULT_COSTLY)
-            *field_of(target, fault) |= tuff_target_has(device, fault);
+            *tuff_feature_field(target, fault) |= tuff_target_has(device, fault);
 }
 
 static void drop_orphans(tuff_target *target)
 {
     for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
         if (!tuff_target_has(target, features[feature].needs))
-            *field_of(target, feature) = false;
+            *tuff_feature_field(target, feature) = false;
 }
 
 void tuff_target_set(tuff_target *target, tuff_feature feature, bool on)
 {
     if (on) {
         for (; feature != TUFF_FEATURE_none; feature = features[feature].needs)
-            *field_of(target, feature) = true;
+            *tuff_feature_field(target, feature) = true;
     } else if (feature != TUFF_FEATURE_none) {
-        *field_of(target, feature) = false;
+        *tuff_feature_field(target, feature) = false;
         drop_orphans(target);
     }
 }
@@ -98,7 +98,7 @@ void tuff_target_settle(tuff_target *target)
     unsigned minor = is_modern ? TUFF_VERSION_MINOR(target->vulkan_version) : 0;
     for (tuff_feature feature = 1; feature < TUFF_FEATURE_COUNT; feature++)
         if (minor < features[feature].possible)
-            *field_of(target, feature) = false;
+            *tuff_feature_field(target, feature) = false;
     if (target->spirv_version < TUFF_VERSION(1, 4))
         target->workgroupMemoryExplicitLayout = false;
     if (target->spirv_version >= TUFF_VERSION(1, 4))
@@ -138,14 +138,14 @@ void tuff_target_init_preset(tuff_target *target, unsigned minor)
 {
     init_declared(target, minor, minor >= 4 ? VULKAN_1_4 : VULKAN_1_0);
     for (tuff_feature feature = 1; !tuff_fault_of(feature); feature++)
-        *field_of(target, feature) = minor >= features[feature].guaranteed;
+        *tuff_feature_field(target, feature) = minor >= features[feature].guaranteed;
 }
 
 void tuff_target_init_default(tuff_target *target)
 {
     init_declared(target, 3, DESKTOP);
     for (tuff_feature feature = 1; !tuff_fault_of(feature); feature++)
-        *field_of(target, feature) = features[feature].desktop;
+        *tuff_feature_field(target, feature) = features[feature].desktop;
 }
 
 void tuff_target_init_spirv(tuff_target *target, uint32_t spirv_version)

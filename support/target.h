@@ -1,5 +1,5 @@
 /* What a device supports, as one declared value. The compiler reads it and never asks a driver.
- * Nothing here allocates or jumps. */
+ * Nothing here jumps, and only reading a file allocates. */
 #ifndef TUFF_SUPPORT_TARGET_H
 #define TUFF_SUPPORT_TARGET_H
 
@@ -89,6 +89,7 @@ uint32_t tuff_spirv_version_of(uint32_t vulkan_version);
 
 const char *tuff_feature_name(tuff_feature feature);
 tuff_feature tuff_feature_named(const char *name, size_t length); /* or TUFF_FEATURE_none */
+bool *tuff_feature_field(tuff_target *target, tuff_feature feature);
 bool tuff_target_has(const tuff_target *target, tuff_feature feature);
 
 /* NULL unless the feature is a driver's fault. */
@@ -132,7 +133,7 @@ bool tuff_target_fills_subgroups(const tuff_target *target, uint32_t lanes, int6
  * sure to be full; else 0. The runtime holds the device to both. */
 uint32_t tuff_target_full_subgroup(const tuff_target *target, int64_t x_size);
 
-/* Reads `vulkan1.2`, `default`, `native` or `@FILE`, followed by changes such as
+/* Reads `vulkan1.2`, `android2022`, `default`, `native` or `@FILE`, followed by changes such as
  * `,+shaderInt64,-subgroupBallot,maxPushConstantsSize=256`; or the whole text of a target file.
  * `native` is a device's target, or NULL where there is none. A failure leaves `*target` alone and
  * writes a message to `error`. */

@@ -1,7 +1,7 @@
 /* A target as text. A line and a file share one grammar: a starting point, then changes, parted by
  * commas or line ends. A file adds a versioned first line and comments. */
 #include "support/spelling.h"
-#include "support/target.h"
+#include "support/target_profile.h"
 #include "support/writer.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 #define FILE_MAGIC "tuff-target"
 #define UTF8_MARK "\xef\xbb\xbf"
 
-enum { FILE_VERSION = 1, LONGEST_ITEM = 255, LONGEST_PATH = 4095, LONGEST_FILE = 32767 };
+enum { FILE_VERSION = 1, LONGEST_ITEM = 255, LONGEST_PATH = 4095, LONGEST_FILE = 1 << 24 };
 
 typedef struct limit_row {
     const char *name;
@@ -243,11 +243,14 @@ static bool read_starting_point(reader *r)
         tuff_target_init_default(&r->target);
         return true;
     }
+    const char *named = tuff_named_target(r->item);
+    if (named)
+        return tuff_target_parse(&r->target, named, NULL, (char[1]){0}, 1) == TUFF_OK;
     if (strcmp(r->item, "native") != 0)
         return fail(r,
                     "unknown target '%s'; a target starts with vulkan1.0 to vulkan1.4, default, "
-                    "native or @FILE",
-                    r->item);
+                    "native%s or @FILE",
+                    r->item, tuff_target_names);
     if (!r->native)
         return fail(r, "the target 'native' needs a device; save one with "
                        "'tuff-run --print-target > FILE' and use @FILE");
@@ -289,30 +292,57 @@ static size_t narrow_utf16(char *text, size_t length)
     return kept;
 }
 
-static bool read_file(reader *r, const char *path)
+typedef struct file_job {
+    reader *r;
+    const char *path, *profile;
+    FILE *file;
+    tuff_arena arena;
+} file_job;
+
+static void read_contents(void *data)
 {
-    char text[LONGEST_FILE + 1] = "";
-    FILE *file = fopen(path, "rb");
-    size_t length = file ? fread(text, 1, sizeof text, file) : 0;
-    int problem = !file || ferror(file) ? errno : 0;
-    if (file)
-        (void)fclose(file);
-    if (problem) {
-        fail(r, "cannot read the target file '%s': %s", path, strerror(problem));
-        r->status = TUFF_IO_ERROR;
-        return false;
+    file_job *job = data;
+    reader *r = job->r;
+    tuff_text text = {.arena = &job->arena};
+    for (size_t got = 1; got > 0 && text.size <= LONGEST_FILE; text.size += got)
+        got = fread(tuff_reserve_text(&text, BUFSIZ), 1, BUFSIZ, job->file);
+    if (ferror(job->file))
+        return;
+    size_t length = narrow_utf16(text.bytes, text.size);
+    text.bytes[length] = '\0';
+    const char *start = text.bytes;
+    take(&start, UTF8_MARK);
+    tuff_json json = {&job->arena, start, text.bytes + length};
+    if (text.size > LONGEST_FILE) {
+        fail(r, "'%s' is too long to be a target file", job->path);
+    } else if (strlen(text.bytes) != length) {
+        fail(r, "'%s' is not a target file: it is not text", job->path);
+    } else if (tuff_json_peek(&json) == '{' || job->profile) {
+        const char *problem = tuff_read_profile(&r->target, json, job->profile);
+        if (problem)
+            fail(r, "%s: %s", job->path, problem);
+    } else {
+        r->file = job->path;
+        start_text(r, start);
+        read_file_items(r);
+        r->file = r->at = NULL;
     }
-    if (length > LONGEST_FILE)
-        return fail(r, "'%s' is too long to be a target file", path);
-    length = narrow_utf16(text, length);
-    if (memchr(text, '\0', length))
-        return fail(r, "'%s' is not a target file: it is not text", path);
-    text[length] = '\0';
-    r->file = path;
-    start_text(r, text);
-    bool is_valid = read_file_items(r);
-    r->file = r->at = NULL;
-    return is_valid;
+}
+
+static bool read_file(reader *r, const char *path, const char *profile)
+{
+    tuff_arena_heap heap = {tuff_system_allocator};
+    file_job job = {r, path, profile, fopen(path, "rb"), {&heap}};
+    tuff_status status = job.file ? tuff_guard(&heap, read_contents, &job) : TUFF_IO_ERROR;
+    if (status != TUFF_OK || ferror(job.file)) {
+        fail(r, "cannot read the target file '%s': %s", path, strerror(errno));
+        r->status = status == TUFF_OK ? TUFF_IO_ERROR : status;
+    }
+    if (job.file)
+        (void)fclose(job.file);
+    tuff_arena_release(&job.arena);
+    tuff_arena_heap_release(&heap);
+    return r->status == TUFF_OK;
 }
 
 static bool read_target(reader *r, const char *text)
@@ -324,9 +354,16 @@ static bool read_target(reader *r, const char *text)
             return fail(r, "the target file's name is too long");
         memcpy(path, text, length);
         path[length] = '\0';
-        if (!read_file(r, path))
+        text += length;
+        char profile[LONGEST_ITEM + 1] = "";
+        if (take(&text, ",profile=")) {
+            length = strcspn(text, ",");
+            (void)snprintf(profile, sizeof profile, "%.*s", (int)length, text);
+            text += length;
+        }
+        if (!read_file(r, path, *profile ? profile : NULL))
             return false;
-        r->at = text + length;
+        r->at = text;
         return read_changes(r);
     }
     start_text(r, text);

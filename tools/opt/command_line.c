@@ -70,7 +70,8 @@ static option_list list_options(choices *c)
         {"validate", NULL, "Check the SPIR-V with SPIRV-Tools", &s->validate},
 
         {.help = "Compiling:"},
-        {"target", "TARGET", "vulkan1.0 to vulkan1.4, default or @FILE, then changes:\n"
+        {"target", "TARGET", "vulkan1.0 to vulkan1.4, default, a profile such as android2022,\n"
+                             "or @FILE, then changes:\n"
                              "vulkan1.1,+shaderInt64,maxPushConstantsSize=256", .value = &c->target},
         {"print-target", NULL, "Print all of the target, and stop", &c->print_target},
         {"O0", NULL, "Do not optimise", &s->flags.skip_optimizer},
