@@ -231,7 +231,7 @@ static void bufferize_group(site *s, tuff_op *group)
     tuff_before(b, yield);
     for (uint32_t i = 0; i < count; i++) {
         const tuff_use *made =
-            insertions[i] ? &insertions[i]->operands[TUFF_INSERT_VALUE] : &yield->operands[i];
+            insertions[i] ? &insertions[i]->operands[TUFF_INSERT_SOURCE] : &yield->operands[i];
         tuff_materialize(b, made->value,
                          insertions[i] ? tuff_view_like(b, insertions[i], memrefs[i]) : memrefs[i]);
     }

@@ -55,13 +55,13 @@ static const tuff_value *viewed_tensor(const tuff_value *tensor)
 /* A slice that moves within one tensor is set aside first, which spares copying the whole. */
 static void separate_slice(tuff_builder *b, tuff_op *insertion)
 {
-    tuff_value *slice = tuff_operand(insertion, TUFF_INSERT_VALUE);
+    tuff_value *slice = tuff_operand(insertion, TUFF_INSERT_SOURCE);
     if (viewed_tensor(slice) != viewed_tensor(tuff_operand(insertion, TUFF_INSERT_DESTINATION)))
         return;
     const tuff_draft draft = {TUFF_BUFFERIZATION_ALLOC_TENSOR, .operands = TUFF_VALUES(slice),
                               .group_sizes = (const uint32_t[]){0, 1, 0},
                               .results = TUFF_TYPES(slice->type)};
-    tuff_set_operand(insertion, TUFF_INSERT_VALUE, tuff_result(tuff_make(b, &draft)));
+    tuff_set_operand(insertion, TUFF_INSERT_SOURCE, tuff_result(tuff_make(b, &draft)));
 }
 
 /* Groups. */
@@ -103,13 +103,13 @@ static bool reads_destination(const tuff_op *group, const tuff_op *insertion)
 static void move_insertion_out(tuff_builder *b, tuff_value *result, tuff_op *insertion)
 {
     tuff_op *group = result->op;
-    tuff_value *slice = tuff_operand(insertion, TUFF_INSERT_VALUE);
+    tuff_value *slice = tuff_operand(insertion, TUFF_INSERT_SOURCE);
     move_operands_out(b, group, insertion, TUFF_INSERT_DESTINATION);
     tuff_set_operand(tuff_body(group, 0)->last, result->index, slice);
     tuff_place_op(b->module, insertion, group->block, group->next);
     tuff_replace_uses(result, tuff_result(insertion));
     result->type = slice->type;
-    tuff_set_operand(insertion, TUFF_INSERT_VALUE, result);
+    tuff_set_operand(insertion, TUFF_INSERT_SOURCE, result);
 }
 
 static void prepare_group(tuff_builder *b, tuff_op *group, tuff_map *shapes)

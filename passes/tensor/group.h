@@ -1,10 +1,15 @@
-/* A group is an scf.execute_region around the tensor ops that run on the device together. */
+/* A group: the ops that become one kernel, in an scf.execute_region. */
 #ifndef TUFF_PASSES_TENSOR_GROUP_H
 #define TUFF_PASSES_TENSOR_GROUP_H
 
-#include "ir/ir.h"
+#include "passes/tensor/domain.h"
 
-#define TUFF_GROUP_ATTR "tuff.group" /* its ops and shapes, as a string */
+/* On a group: a string that names its ops and shapes. */
+#define TUFF_GROUP_ATTR "tuff.group"
+/* On the generic in a group whose loops its kernel runs over. */
+#define TUFF_ROOT_ATTR "tuff.root"
+/* On the first product of a fused attention: which factor, 0 or 1, has the queries. */
+#define TUFF_QUERIES_ATTR "tuff.queries"
 
 static inline bool tuff_is_group(const tuff_op *op)
 {
@@ -19,5 +24,31 @@ static inline tuff_op *tuff_group_around(const tuff_op *op)
         around = tuff_parent(around);
     return around;
 }
+
+/* A product of queries and keys, a softmax of the scores, and a product of that with values. */
+typedef struct tuff_attention {
+    tuff_domain *domain; /* of the first product, with the keys as columns */
+    tuff_value *scores;  /* the member that the softmax takes */
+    uint32_t query_side; /* the factor of the first product that has the queries */
+    uint32_t value_side; /* that of the second which has the values */
+} tuff_attention;
+
+/* The attention that ends in this product, if nothing else uses its steps; or NULL. */
+tuff_attention *tuff_find_attention(tuff_shapes *s, tuff_op *product);
+
+typedef struct tuff_output {
+    tuff_value *value;  /* of a member */
+    tuff_value *memref; /* where it goes; NULL before bufferization */
+} tuff_output;
+
+typedef struct tuff_fused {
+    tuff_op *op;
+    tuff_domain *domain;
+    tuff_attention *attention; /* that ends in the root; or NULL */
+    TUFF_LIST(tuff_output) outputs;
+} tuff_fused;
+
+/* With the host's cursor before the group. Fails if it is not what fusion makes. */
+tuff_fused *tuff_read_group(tuff_shapes *s, tuff_op *group);
 
 #endif
