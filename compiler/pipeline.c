@@ -27,12 +27,20 @@ static const stage host_stages[] = {
      "+tensor.rank +tensor.extract +tensor.insert +tensor.extract_slice +tensor.insert_slice "
      "+tensor.collapse_shape +tensor.expand_shape +tensor.cast"},
 
-    {"hoist",
-     {&tuff_pass_hoist_constants}},
+    {"fuse",
+     {&tuff_pass_fuse_tensors,
+      &tuff_pass_hoist_constants}},
+
+    {"schedule",
+     {&tuff_pass_choose_schedules}},
 
     {"bufferize",
      {&tuff_pass_bufferize},
      "-ml_program -bufferization +bufferization.to_tensor +bufferization.materialize_in_destination"},
+
+    {"emit-kernels",
+     {&tuff_pass_emit_kernels},
+     "-linalg -tensor -bufferization"},
 
     {"plan-memory",
      {&tuff_pass_plan_memory}},

@@ -1,0 +1,132 @@
+/* The arithmetic of a reduction: starting it, adding a term, merging two partial results, and
+ * finishing. One that combines starts from its neutral value, and takes its `outs` at the end. The
+ * others start from their `outs`, which a selection may see any number of times. */
+#include "passes/schedule/codegen.h"
+
+#include "ir/dialect/arith.h"
+
+const tuff_type *tuff_accumulator_type(tuff_context *ctx, const tuff_nest *nest, uint32_t result)
+{
+    const tuff_type *type = nest->linalg.op->results[result]->type->element;
+    bool is_narrow_sum = nest->kind == TUFF_COMBINING && type->width < 32 &&
+                         nest->accumulations[result].combiner == TUFF_ARITH_ADDF;
+    return is_narrow_sum ? tuff_scalar_type(ctx, TUFF_F32) : type;
+}
+
+tuff_value *tuff_convert(tuff_builder *b, tuff_value *value, const tuff_type *type)
+{
+    if (type->kind != TUFF_TYPE_FLOAT)
+        return tuff_resize(b, value, type, true);
+    return tuff_cast(b, value->type->width < type->width ? TUFF_ARITH_EXTF : TUFF_ARITH_TRUNCF,
+                     value, type);
+}
+
+tuff_value *tuff_multiply_add(tuff_builder *b, tuff_value *x, tuff_value *y, tuff_value *sum)
+{
+    x = tuff_convert(b, x, sum->type);
+    y = tuff_convert(b, y, sum->type);
+    if (sum->type->kind != TUFF_TYPE_FLOAT)
+        return tuff_binary(b, TUFF_ARITH_ADDI, sum, tuff_binary(b, TUFF_ARITH_MULI, x, y));
+    tuff_builder fusing = *b;
+    fusing.fastmath = TUFF_FAST_CONTRACT;
+    return tuff_apply(&fusing, TUFF_MATH_FMA, sum->type, TUFF_VALUES(x, y, sum));
+}
+
+static tuff_value *argument_for(const tuff_nest *nest, uint32_t result)
+{
+    return nest->linalg.body->arguments[nest->linalg.input_count + result];
+}
+
+/* Runs the body on the accumulators, with whatever else the frame has. */
+static void run_body(tuff_codegen *c, tuff_frame *frame, tuff_value **accumulators)
+{
+    const tuff_linalg *linalg = &frame->nest->linalg;
+    for (uint32_t i = 0; i < linalg->output_count; i++)
+        tuff_set_in_frame(c, frame, argument_for(frame->nest, i), accumulators[i]);
+    tuff_run_frame(c, frame, TUFF_ALL_INPUTS);
+    for (uint32_t i = 0; i < linalg->output_count; i++)
+        accumulators[i] = tuff_in_frame(c, frame, tuff_operand(linalg->body->last, i));
+}
+
+void tuff_start_accumulators(tuff_codegen *c, tuff_point *row, const tuff_nest *nest,
+                             tuff_value **accumulators)
+{
+    for (uint32_t i = 0; i < nest->linalg.output_count; i++)
+        accumulators[i] = nest->kind == TUFF_COMBINING
+                              ? tuff_neutral(c->b, nest->accumulations[i].combiner,
+                                             tuff_accumulator_type(c->b->ctx, nest, i))
+                              : tuff_start_at(c, row, nest->linalg.op, i);
+}
+
+void tuff_accumulate(tuff_codegen *c, tuff_point *point, const tuff_nest *nest,
+                     tuff_value **accumulators)
+{
+    tuff_frame frame = {nest, tuff_loops_at(point, nest->linalg.op), point};
+    if (nest->kind != TUFF_COMBINING) {
+        run_body(c, &frame, accumulators);
+        return;
+    }
+    tuff_run_frame(c, &frame, TUFF_ALL_INPUTS);
+    if (nest->contraction.factors[0]) {
+        tuff_value *x = tuff_in_frame(c, &frame, tuff_narrow_factor(nest, 0));
+        tuff_value *y = tuff_in_frame(c, &frame, tuff_narrow_factor(nest, 1));
+        accumulators[0] = tuff_multiply_add(c->b, x, y, accumulators[0]);
+        return;
+    }
+    for (uint32_t i = 0; i < nest->linalg.output_count; i++) {
+        const tuff_accumulation *how = &nest->accumulations[i];
+        for (uint32_t k = 0; k < how->terms.count; k++) {
+            tuff_value *term = tuff_in_frame(c, &frame, how->terms.items[k]);
+            term = tuff_convert(c->b, term, accumulators[i]->type);
+            accumulators[i] = tuff_binary(c->b, how->combiner, accumulators[i], term);
+        }
+    }
+}
+
+/* The body sees the result with the lower index first, so ties go as they would in order. */
+static void merge_selections(tuff_codegen *c, const tuff_nest *nest, tuff_value **accumulators,
+                             tuff_value *const *others)
+{
+    tuff_builder *b = c->b;
+    tuff_value *is_swapped = nest->linalg.output_count == 2
+                                 ? tuff_cmpi(b, TUFF_SLT, others[1], accumulators[1])
+                                 : tuff_const_bool(b, false);
+    tuff_frame frame = {nest};
+    for (uint32_t i = 0; i < nest->linalg.output_count; i++) {
+        tuff_value *later = tuff_select(b, is_swapped, accumulators[i], others[i]);
+        accumulators[i] = tuff_select(b, is_swapped, others[i], accumulators[i]);
+        tuff_set_in_frame(c, &frame, nest->accumulations[i].terms.items[0], later);
+    }
+    run_body(c, &frame, accumulators);
+}
+
+void tuff_merge_accumulators(tuff_codegen *c, const tuff_nest *nest, tuff_value **accumulators,
+                             tuff_value *const *others)
+{
+    if (nest->kind == TUFF_SELECTING) {
+        merge_selections(c, nest, accumulators, others);
+        return;
+    }
+    for (uint32_t i = 0; i < nest->linalg.output_count; i++)
+        accumulators[i] =
+            tuff_binary(c->b, nest->accumulations[i].combiner, accumulators[i], others[i]);
+}
+
+void tuff_finish_accumulators(tuff_codegen *c, tuff_point *row, const tuff_nest *nest,
+                              tuff_value *const *accumulators)
+{
+    tuff_builder *b = c->b;
+    for (uint32_t i = 0; i < nest->linalg.output_count; i++) {
+        tuff_value *result = nest->linalg.op->results[i], *total = accumulators[i];
+        if (nest->kind == TUFF_COMBINING) {
+            tuff_value *start = tuff_convert(b, tuff_start_at(c, row, result->op, i), total->type);
+            /* The sums of a tiled product start from this zero themselves. */
+            uint64_t bits;
+            bool is_included =
+                tuff_is_matrix_product(nest) && tuff_constant_lanes(b, start, &bits) && bits == 0;
+            total =
+                is_included ? total : tuff_binary(b, nest->accumulations[i].combiner, start, total);
+        }
+        tuff_set_value_at(c, row, result, tuff_convert(b, total, result->type->element));
+    }
+}

@@ -1,0 +1,108 @@
+/* Index expressions as ops. Terms are added oldest first and the constant last, so that what a loop
+ * does not change can leave it, and the constant can become part of an address. */
+#include "passes/schedule/codegen.h"
+
+/* The second word of a key for tuff_memoized. */
+static const char is_negative, is_clamped;
+
+static tuff_value *atom_value(tuff_codegen *c, const tuff_atom *atom)
+{
+    tuff_value *value = atom->value ? atom->value : tuff_memoized(c, atom, NULL, NULL);
+    if (value)
+        return value;
+    tuff_builder *b = c->b;
+    if (atom->head) {
+        tuff_value *head = atom_value(c, atom->head), *rest = atom_value(c, atom->rest);
+        return tuff_memoize(c, atom, NULL, NULL, tuff_binary(b, TUFF_ARITH_MULI, head, rest));
+    }
+    tuff_value *x = tuff_index_value(c, atom->x), *y = tuff_index_value(c, atom->y);
+    if (atom->y->min < 1) /* the size of an empty tensor, which is not read */
+        y = tuff_binary_int(b, TUFF_ARITH_MAXUI, y, 1);
+    tuff_opcode code = atom->kind == TUFF_ATOM_QUOTIENT ? TUFF_ARITH_DIVUI : TUFF_ARITH_REMUI;
+    return tuff_memoize(c, atom, NULL, NULL, tuff_binary(b, code, x, y));
+}
+
+tuff_value *tuff_index_value(tuff_codegen *c, const tuff_expr *x)
+{
+    tuff_builder *b = c->b;
+    if (x->count == 0)
+        return tuff_const_index(b, x->constant);
+    tuff_value *value = tuff_memoized(c, x, NULL, NULL);
+    if (value)
+        return value;
+    if (x->constant != 0) {
+        value = tuff_index_value(c, tuff_expr_add(c->a, x, -1, tuff_number(c, x->constant)));
+        return tuff_memoize(c, x, NULL, NULL,
+                            tuff_binary_int(b, TUFF_ARITH_ADDI, value, x->constant));
+    }
+    for (uint32_t i = 0; i < x->count; i++) {
+        tuff_value *term = atom_value(c, x->terms[i].atom);
+        term = tuff_binary_int(b, TUFF_ARITH_MULI, term, x->terms[i].factor);
+        value = value ? tuff_binary(b, TUFF_ARITH_ADDI, value, term) : term;
+    }
+    return tuff_memoize(c, x, NULL, NULL, value);
+}
+
+/* The terms' common factor goes, so that the lanes of an aligned vector get one comparison. */
+tuff_value *tuff_is_less(tuff_codegen *c, const tuff_expr *x, const tuff_expr *y)
+{
+    if (tuff_expr_is_below(c->a, x, y))
+        return tuff_const_bool(c->b, true);
+    if (tuff_expr_is_below(c->a, y, tuff_expr_scale(c->a, x, 1, 1)))
+        return tuff_const_bool(c->b, false);
+    const tuff_expr *difference = tuff_expr_add(c->a, x, -1, y);
+    if (difference->count == 0)
+        return tuff_const_bool(c->b, difference->constant < 0);
+    difference = tuff_expr_divide_by(c->a, difference, tuff_expr_stride(difference)).quotient;
+    tuff_value *test = tuff_memoized(c, difference, &is_negative, NULL);
+    if (test)
+        return test;
+    bool is_reversed = difference->terms[0].factor < 0;
+    const tuff_expr *terms =
+        tuff_expr_add(c->a, difference, -1, tuff_number(c, difference->constant));
+    tuff_value *left = tuff_index_value(c, tuff_expr_scale(c->a, terms, is_reversed ? -1 : 1, 0));
+    test = is_reversed ? tuff_cmpi_int(c->b, TUFF_SGT, left, difference->constant)
+                       : tuff_cmpi_int(c->b, TUFF_SLT, left, -difference->constant);
+    tuff_map_put(c->b->scratch, &c->tests, test, (void *)difference);
+    return tuff_memoize(c, difference, &is_negative, NULL, test);
+}
+
+tuff_value *tuff_logic(tuff_codegen *c, tuff_opcode code, tuff_value *x, tuff_value *y)
+{
+    tuff_value *known = tuff_memoized(c, x, y, tuff_rows[code]);
+    return known ? known : tuff_memoize(c, x, y, tuff_rows[code], tuff_binary(c->b, code, x, y));
+}
+
+tuff_value *tuff_both(tuff_codegen *c, tuff_value *guard, tuff_value *other)
+{
+    tuff_value *both = guard && other ? tuff_logic(c, TUFF_ARITH_ANDI, guard, other)
+                       : guard        ? guard
+                                      : other;
+    return both && tuff_is_constant_int(both, -1) ? NULL : both;
+}
+
+const tuff_expr *tuff_clamp(tuff_codegen *c, const tuff_expr *x, const tuff_expr *extent)
+{
+    if (x->min >= 0 && tuff_expr_is_below(c->a, x, extent))
+        return x;
+    const tuff_expr *last = tuff_expr_scale(c->a, extent, 1, -1);
+    if (x->count == 0 && last->count == 0)
+        return last;
+    const tuff_expr *known = tuff_memoized(c, x, &is_clamped, extent);
+    if (known)
+        return known;
+    tuff_value *index = tuff_index_value(c, x), *most = tuff_index_value(c, last);
+    const tuff_expr *clamped =
+        tuff_expr_variable(c->a, tuff_binary(c->b, TUFF_ARITH_MINUI, index, most), extent);
+    return tuff_memoize(c, x, &is_clamped, extent, (void *)clamped);
+}
+
+tuff_clamped tuff_lane_index(tuff_codegen *c, const tuff_expr *run, int64_t width, int64_t lane,
+                             const tuff_expr *extent)
+{
+    if (!tuff_expr_is_multiple(extent, width))
+        return tuff_lane_index(c, tuff_expr_scale(c->a, run, width, lane), 1, 0, extent);
+    const tuff_expr *runs = tuff_expr_divide_by(c->a, extent, width).quotient;
+    tuff_value *guard = tuff_both(c, tuff_is_less(c, run, runs), NULL);
+    return (tuff_clamped){tuff_expr_scale(c->a, tuff_clamp(c, run, runs), width, lane), guard};
+}

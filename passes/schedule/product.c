@@ -1,0 +1,358 @@
+/* Contractions and convolutions in tiles. A workgroup walks the sum a block at a time: it fetches
+ * the next block of each operand into registers while it multiplies the present ones out of
+ * workgroup memory. Sums stay in each thread's registers, or in each subgroup's matrices. */
+#include "passes/schedule/tiles.h"
+
+#include "ir/dialect/gpu.h"
+
+enum {
+    RUN = 4,         /* of a thread's rows and columns, which it loads as one vector */
+    RUN_THREADS = 8, /* that lie along a row of results before the next row */
+    BAND = 8,        /* rows of tiles that are started together, and share operands in the cache */
+    MAX_SUMS = 128   /* in a thread */
+};
+
+typedef struct product product;
+
+typedef struct side {
+    const product *p;
+    uint32_t number; /* 0 for the rows of the result, 1 for its columns */
+    tuff_tile tile;
+    tuff_operand_source source;
+    const tuff_expr *block;
+    const tuff_expr *own; /* the thread's or subgroup's place among `peers` */
+    int64_t peers, lines; /* that it takes */
+} side;
+
+struct product {
+    tuff_codegen *c;
+    const tuff_schedule *s;
+    const tuff_nest *nest;
+    tuff_product_axes axes;
+    const tuff_matrix_shape *units; /* or NULL */
+    const tuff_type *sum;
+    int64_t threads;
+    side sides[2];
+    const tuff_expr *batch, *part;
+    const tuff_partials *partials; /* or NULL */
+};
+
+static product plan(const tuff_survey *survey, const tuff_schedule *s)
+{
+    const tuff_nest *nest = survey->group->domain->root;
+    product p = {.s = s, .nest = nest};
+    p.axes = tuff_product_axes_of(survey->shapes, nest, survey->factors, &survey->written, -1);
+    p.units = s->family == TUFF_UNITS ? tuff_units_for(survey->target, nest) : NULL;
+    p.sum = tuff_accumulator_type(survey->shapes->host.ctx, nest, 0);
+    if (p.sum->width < 32)
+        p.sum = tuff_scalar_type(survey->shapes->host.ctx, TUFF_I32);
+    p.threads = p.units ? survey->target->subgroupSize : 1;
+    for (uint32_t i = 0; i < 2; i++) {
+        const tuff_type *element = p.units ? tuff_narrow_factor(nest, 0)->type : p.sum;
+        int64_t lines = i ? s->n : s->m, own = i ? s->columns : s->rows;
+        p.sides[i] =
+            (side){.number = i,
+                   .peers = lines / own,
+                   .lines = own,
+                   .tile = tuff_tile_of(element, lines, s->k, p.units && p.axes.is_depth_minor[i])};
+        p.threads *= p.sides[i].peers;
+    }
+    return p;
+}
+
+const char *tuff_product_objection(const tuff_survey *survey, const tuff_schedule *s)
+{
+    const tuff_nest *nest = survey->group->domain->root;
+    if (!tuff_is_matrix_product(nest) || survey->accumulators != 1 || survey->has_wide_member)
+        return "it is no product of matrices";
+    if (s->m % s->rows != 0 || s->n % s->columns != 0 || s->stages > 2 ||
+        !tuff_is_power_of_two(s->m * s->n * s->k))
+        return "its tiles must be powers of two, in one stage or two";
+    product p = plan(survey, s);
+    const tuff_matrix_shape *units = p.units;
+    if (s->family == TUFF_UNITS && !units)
+        return "the target has no matrix units for it";
+    int64_t subgroup = units ? survey->target->subgroupSize : 1;
+    if (s->rows * s->columns > MAX_SUMS * subgroup)
+        return "a thread would hold too much";
+    int64_t bytes =
+        s->stages * (tuff_tile_bytes(&p.sides[0].tile) + tuff_tile_bytes(&p.sides[1].tile));
+    if (units) {
+        int64_t least = TUFF_VECTOR_BYTES / tuff_storage_bytes(p.sides[0].tile.element);
+        if (s->rows % units->m != 0 || s->columns % units->n != 0 || s->k % units->k != 0 ||
+            units->m * s->columns < subgroup ||
+            tuff_min(s->k, tuff_min(s->rows, s->columns)) < least)
+            return "its tiles do not suit the matrix units";
+        bytes = tuff_max(bytes, tuff_unpacking_bytes(p.threads / subgroup, units->m, s->columns));
+    }
+    return tuff_workgroup_objection(survey->target, p.threads, bytes);
+}
+
+/* Operands and results. */
+
+static const tuff_expr **iteration_in_batch(const product *p)
+{
+    const tuff_expr **loops = tuff_first_iteration(p->c->shapes, p->nest);
+    tuff_set_along(p->c->shapes, &p->axes.batch, p->batch, loops);
+    return loops;
+}
+
+static tuff_value *operand_at(void *data, const tuff_expr *line, const tuff_expr *depth)
+{
+    const side *of = data;
+    const product *p = of->p;
+    const tuff_expr **loops = iteration_in_batch(p);
+    tuff_set_along(p->c->shapes, &p->axes.sides[of->number], line, loops);
+    tuff_set_along(p->c->shapes, &p->axes.depth, depth, loops);
+    return tuff_factor_at(p->c, p->nest, p->axes.factors[of->number], loops);
+}
+
+static void finish(product *p, tuff_clamped row, tuff_clamped column, tuff_value *sum)
+{
+    tuff_codegen *c = p->c;
+    const tuff_expr **loops = iteration_in_batch(p);
+    tuff_set_along(c->shapes, &p->axes.sides[0], row.index, loops);
+    tuff_set_along(c->shapes, &p->axes.sides[1], column.index, loops);
+    tuff_value *guard = tuff_both(c, row.guard, column.guard);
+    sum = tuff_convert(c->b, sum, tuff_accumulator_type(c->b->ctx, p->nest, 0));
+    if (p->partials) {
+        tuff_store_partial(c, p->partials, 0, p->part, loops, sum, guard);
+        return;
+    }
+    tuff_point *point = tuff_new_point(c->group->domain, loops, NULL);
+    tuff_finish_accumulators(c, point, p->nest, &sum);
+    tuff_store_outputs(c, point, false, guard);
+}
+
+/* In threads' registers. A thread's lines come in runs, and its neighbour has the next run. */
+
+static int64_t run_of(const side *of)
+{
+    return tuff_min(of->lines, RUN);
+}
+
+static tuff_value **load_lines(tuff_codegen *c, const side *of, const tuff_expr *copy,
+                               int64_t depth)
+{
+    tuff_value **lines = TUFF_NEW(c->b->scratch, tuff_value *, of->lines);
+    int64_t run = run_of(of);
+    const tuff_expr *first =
+        tuff_scaled_plus(c, copy, of->tile.size, tuff_expr_scale(c->a, of->own, run, 0));
+    for (int64_t i = 0; i < of->lines; i += run) {
+        const tuff_expr *at =
+            tuff_expr_scale(c->a, first, 1, depth * of->tile.pitch + i * of->peers);
+        memcpy(lines + i, tuff_load_run(c, of->tile.memory, at, run).items, run * sizeof *lines);
+    }
+    return lines;
+}
+
+static void multiply_in_threads(product *p, const tuff_expr *copy, tuff_value **sums)
+{
+    for (int64_t depth = 0; depth < p->s->k; depth++) {
+        tuff_value **left = load_lines(p->c, &p->sides[0], copy, depth);
+        tuff_value **right = load_lines(p->c, &p->sides[1], copy, depth);
+        for (int64_t i = 0; i < p->s->rows * p->s->columns; i++)
+            sums[i] = tuff_multiply_add(p->c->b, left[i / p->s->columns], right[i % p->s->columns],
+                                        sums[i]);
+    }
+}
+
+static tuff_clamped line_of(const product *p, const side *of, int64_t i)
+{
+    tuff_codegen *c = p->c;
+    int64_t run = run_of(of);
+    const tuff_expr *first = tuff_scaled_plus(c, of->block, of->tile.lines / run, of->own);
+    return tuff_lane_index(c, tuff_expr_scale(c->a, first, 1, i / run * of->peers), run, i % run,
+                           p->axes.sides[of->number].total);
+}
+
+static void finish_in_threads(product *p, tuff_values sums)
+{
+    for (int64_t i = 0; i < p->s->rows; i++) {
+        tuff_clamped row = line_of(p, &p->sides[0], i);
+        for (int64_t k = 0; k < p->s->columns; k++)
+            finish(p, row, line_of(p, &p->sides[1], k), sums.items[i * p->s->columns + k]);
+        if (i % RUN == RUN - 1)
+            tuff_flush_stores(p->c);
+    }
+}
+
+/* On matrix units. A subgroup has one matrix of sums for each unit's height. */
+
+static void multiply_on_units(product *p, const tuff_expr *copy, tuff_value **sums)
+{
+    tuff_codegen *c = p->c;
+    const side *left = &p->sides[0], *right = &p->sides[1];
+    int64_t height = p->units->m, step = p->units->k;
+    for (int64_t depth = 0; depth < p->s->k; depth += step) {
+        tuff_value *y = tuff_load_factor(c, &right->tile, copy, TUFF_MATRIX_USE_B,
+                                         tuff_expr_scale(c->a, right->own, right->lines, 0),
+                                         right->lines, depth, step);
+        for (int64_t i = 0; i < left->lines / height; i++) {
+            tuff_value *x = tuff_load_factor(
+                c, &left->tile, copy, TUFF_MATRIX_USE_A,
+                tuff_expr_scale(c->a, left->own, left->lines, i * height), height, depth, step);
+            sums[i] = tuff_matrix_product(c->b, x, y, sums[i]);
+        }
+    }
+}
+
+static void finish_run(void *data, const tuff_expr *row, const tuff_expr *run, tuff_values sums)
+{
+    product *p = data;
+    const tuff_expr *places[] = {row, run};
+    const int64_t widths[] = {1, sums.count};
+    for (uint32_t lane = 0; lane < sums.count; lane++) {
+        tuff_clamped at[2];
+        for (uint32_t i = 0; i < 2; i++) {
+            const side *of = &p->sides[i];
+            const tuff_expr *block = tuff_scaled_plus(p->c, of->block, of->peers, of->own);
+            at[i] = tuff_lane_index(p->c,
+                                    tuff_scaled_plus(p->c, block, of->lines / widths[i], places[i]),
+                                    widths[i], lane % widths[i], p->axes.sides[i].total);
+        }
+        finish(p, at[0], at[1], sums.items[lane]);
+    }
+}
+
+/* The skeleton. */
+
+static void begin_kernel(product *p, const tuff_survey *survey)
+{
+    tuff_codegen *c = p->c;
+    const tuff_expr *across = tuff_expr_divide_up(c->a, p->axes.sides[1].total, p->s->n);
+    const tuff_expr *down = tuff_expr_divide_up(c->a, p->axes.sides[0].total, p->s->m);
+    int64_t band = BAND;
+    while (!tuff_expr_is_multiple(down, band))
+        band--;
+    const tuff_expr *sizes[] = {p->axes.batch.total, tuff_number(c, p->s->parts),
+                                tuff_expr_divide_by(c->a, down, band).quotient, across,
+                                tuff_number(c, band)};
+    const tuff_expr *at[TUFF_COUNT(sizes)];
+    tuff_kernel_begin(c, tuff_expr_product(c->a, sizes, TUFF_COUNT(sizes)), p->threads, p->units);
+    tuff_delinearize(c->a, c->workgroup, sizes, TUFF_COUNT(sizes), at);
+    p->batch = at[0];
+    p->part = at[1];
+    p->sides[0].block = tuff_scaled_plus(c, at[2], band, at[4]);
+    p->sides[1].block = at[3];
+
+    int64_t along = tuff_min(p->sides[1].peers, RUN_THREADS);
+    const tuff_expr *peer = tuff_expr_divide_by(c->a, c->thread, tuff_max(c->subgroup, 1)).quotient;
+    tuff_division low = tuff_expr_divide_by(c->a, peer, along);
+    tuff_division high = tuff_expr_divide_by(c->a, low.quotient, p->sides[0].peers);
+    p->sides[0].own = high.remainder;
+    p->sides[1].own = tuff_scaled_plus(c, high.quotient, along, low.remainder);
+
+    int64_t used = 0;
+    for (uint32_t i = 0; i < 2; i++) {
+        side *of = &p->sides[i];
+        of->p = p;
+        of->tile.memory = tuff_shared_view(c, of->tile.element, used, p->s->stages * of->tile.size);
+        used += p->s->stages * tuff_tile_bytes(&of->tile);
+        int64_t narrowest = tuff_min(survey->factors[p->axes.factors[i]].element_bytes,
+                                     tuff_storage_bytes(of->tile.element));
+        of->source = (tuff_operand_source){operand_at,
+                                           of,
+                                           p->axes.sides[i].total,
+                                           p->axes.depth.total,
+                                           p->axes.is_depth_minor[i],
+                                           p->units ? TUFF_VECTOR_BYTES / narrowest : RUN};
+    }
+}
+
+static tuff_values zero_sums(const product *p)
+{
+    tuff_builder *b = p->c->b;
+    uint32_t count = (uint32_t)(p->units ? p->s->rows / p->units->m : p->s->rows * p->s->columns);
+    tuff_value **sums = TUFF_NEW(b->scratch, tuff_value *, count);
+    tuff_value *zero = p->units ? tuff_zero_matrix(b, p->sum, p->units->m, p->s->columns)
+                                : tuff_const_bits(b, p->sum, 0);
+    for (uint32_t i = 0; i < count; i++)
+        sums[i] = zero;
+    return (tuff_values){sums, count};
+}
+
+static void fetch_block(product *p, const tuff_expr *block, tuff_fetched fetched[2])
+{
+    for (uint32_t i = 0; i < 2; i++)
+        fetched[i] =
+            tuff_fetch(p->c, &p->sides[i].tile, &p->sides[i].source, p->sides[i].block, block);
+}
+
+static tuff_values multiply(product *p, const tuff_expr *copy, tuff_values before)
+{
+    tuff_value **sums = tuff_duplicate(p->c->b->scratch, before.items, before.count * sizeof *sums);
+    tuff_barrier(p->c->b);
+    (p->units ? multiply_on_units : multiply_in_threads)(p, copy, sums);
+    return (tuff_values){sums, before.count};
+}
+
+/* The last round fetches its own block again, which costs less than a branch. The barrier comes
+ * after the fetch, so that a driver cannot put that off until its values are needed. */
+static tuff_values walk_depth(product *p, tuff_values sums)
+{
+    tuff_codegen *c = p->c;
+    const tuff_expr *rounds = tuff_expr_divide_up(c->a, p->axes.depth.total, p->s->k * p->s->parts);
+    const tuff_expr *first = tuff_expr_multiply(c->a, p->part, rounds), *round = tuff_number(c, 0);
+    tuff_fetched fetched[2];
+    fetch_block(p, first, fetched);
+    for (uint32_t i = 0; i < 2; i++)
+        tuff_stage(c, &fetched[i], round);
+    if (tuff_expr_is(rounds, 1))
+        return multiply(p, round, sums);
+
+    tuff_op *loop = tuff_loop_begin(c, rounds, sums, &round);
+    const tuff_expr *next = tuff_expr_scale(c->a, round, 1, 1);
+    fetch_block(p, tuff_scaled_plus(c, first, 1, tuff_clamp(c, next, rounds)), fetched);
+    sums = multiply(p, tuff_expr_divide_by(c->a, round, p->s->stages).remainder,
+                    tuff_carried_in(loop));
+    if (p->s->stages == 1)
+        tuff_barrier(c->b);
+    for (uint32_t i = 0; i < 2; i++)
+        tuff_stage(c, &fetched[i], tuff_expr_divide_by(c->a, next, p->s->stages).remainder);
+    return tuff_end(c->b, loop, sums);
+}
+
+static void emit_kernel(product *p, const tuff_survey *survey)
+{
+    tuff_codegen *c = p->c;
+    begin_kernel(p, survey);
+    tuff_values zeros = zero_sums(p);
+    tuff_op *branch = NULL;
+    if (p->axes.depth.total->min == 0) {
+        tuff_value *depth = tuff_index_value(c, p->axes.depth.total);
+        branch = tuff_if_begin(c->b, tuff_cmpi_int(c->b, TUFF_NE, depth, 0),
+                               tuff_types_of(c->b->module, zeros));
+    }
+    tuff_values sums = walk_depth(p, zeros);
+    if (branch) {
+        tuff_if_else(c->b, branch, sums);
+        sums = tuff_end(c->b, branch, zeros);
+    }
+    if (p->units)
+        tuff_unpack_sums(c, sums, finish_run, p);
+    else
+        finish_in_threads(p, sums);
+    tuff_kernel_end(c, "");
+}
+
+void tuff_emit_product(tuff_codegen *c, const tuff_survey *survey, const tuff_schedule *s)
+{
+    product p = plan(survey, s);
+    p.c = c;
+    if (s->parts == 1) {
+        emit_kernel(&p, survey);
+        return;
+    }
+    /* The partial sums lie as the kernel writes them. */
+    int64_t keys[TUFF_MAX_LOOPS], key = TUFF_MAX_LOOPS;
+    const tuff_axes *order[] = {&p.axes.batch, &p.axes.sides[0], &p.axes.sides[1]};
+    for (size_t i = 0; i < TUFF_COUNT(order); i++)
+        for (uint32_t k = 0; k < order[i]->count; k++)
+            keys[order[i]->loops[k]] = key--;
+    tuff_axes rows = tuff_axes_of(c->shapes, p.nest, p.nest->parallel, keys);
+    tuff_partials partials = tuff_partials_begin(c, &rows, s->parts);
+    p.partials = &partials;
+    emit_kernel(&p, survey);
+    tuff_partials_end(c, &partials);
+}
