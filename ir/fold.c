@@ -35,6 +35,11 @@ tuff_lane tuff_lane_of(const tuff_op *op, unsigned index_bits)
     const tuff_type *first = op->operand_count ? tuff_operand(op, 0)->type : result;
     const tuff_type *last =
         op->operand_count ? tuff_operand(op, op->operand_count - 1)->type : result;
+    if (tuff_is_tensor(first)) {
+        first = first->element;
+        last = last->element;
+        result = result->element;
+    }
     return (tuff_lane){
         .operand = tuff_lane_scalar(last),
         .result = tuff_lane_scalar(result),

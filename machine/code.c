@@ -45,8 +45,10 @@ uint32_t tuff_register_count(const tuff_type *type)
     case TUFF_TYPE_SPIRV_ARRAY:
         return registers_for(type->length, type->element);
     case TUFF_TYPE_MEMREF:
+    case TUFF_TYPE_TENSOR:
         return tuff_register_count(type->element) ? tuff_descriptor_size(type->rank) : 0;
     case TUFF_TYPE_UNRANKED_MEMREF:
+    case TUFF_TYPE_UNRANKED_TENSOR:
         return tuff_register_count(type->element) ? tuff_descriptor_size(TUFF_MAX_RANK) : 0;
     case TUFF_TYPE_SPIRV_POINTER:
         return sizeof(tuff_pointer) / sizeof(uint64_t);

@@ -225,7 +225,14 @@ bool tuff_is_handle_type(const tuff_type *type);
 /* Whether its values are descriptors. Only the interpreter has tensors. */
 static inline bool tuff_has_descriptor(const tuff_type *type)
 {
-    return tuff_is_memref(type) || type->kind == TUFF_TYPE_TENSOR;
+    return tuff_is_memref(type) || type->kind == TUFF_TYPE_TENSOR ||
+           type->kind == TUFF_TYPE_UNRANKED_TENSOR;
+}
+
+/* What messages call such a value. */
+static inline const char *tuff_noun_for(const tuff_type *type)
+{
+    return tuff_is_memref(type) ? "memref" : "tensor";
 }
 
 static inline bool tuff_has_rank(const tuff_type *type)

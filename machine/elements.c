@@ -221,7 +221,7 @@ void tuff_check_against_type(tuff_here here, tuff_datum memref)
     for (uint32_t axis = 0; agrees && axis < type->rank; axis++)
         agrees = type->sizes[axis] == TUFF_DYNAMIC || type->sizes[axis] == actual->axes[axis].size;
     if (!agrees)
-        tuff_fault(here.thread, here.site, "a memref of %s is not a %s",
+        tuff_fault(here.thread, here.site, "a %s of %s is not a %s", tuff_noun_for(type),
                    tuff_show_shape(here, memref), tuff_type_text(here.thread, type));
     const char *mismatch = tuff_layout_mismatch(here, memref);
     if (mismatch)
@@ -335,9 +335,9 @@ int64_t tuff_element_at(tuff_here here, tuff_datum memref, const int64_t *subscr
     int64_t element = bounded_product(descriptor->offset, 1);
     for (int64_t axis = 0; axis < descriptor->rank; axis++) {
         if (subscripts[axis] < 0 || subscripts[axis] >= descriptor->axes[axis].size)
-            tuff_fault(here.thread, here.site, "out of bounds: '%s' at %s of a memref of %s",
+            tuff_fault(here.thread, here.site, "out of bounds: '%s' at %s of a %s of %s",
                        here.site->name, tuff_show_subscripts(here, memref, subscripts),
-                       tuff_show_shape(here, memref));
+                       tuff_noun_for(memref.type), tuff_show_shape(here, memref));
         element += bounded_product(subscripts[axis], descriptor->axes[axis].stride);
     }
     return element;

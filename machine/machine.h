@@ -81,7 +81,8 @@ struct tuff_machine {
     size_t stack_capacity;
     uint32_t call_depth;
     uint64_t run_count;
-    struct tuff_checker *checker; /* the interpreter's */
+    struct tuff_checker *checker; /* these two are the interpreter's */
+    struct tuff_tensor_heap *tensors;
 
     tuff_allocation_list allocations; /* by the low half of a handle */
     tuff_allocation *newest_on_heap;  /* of those that are alive and have no other owner */
@@ -156,6 +157,9 @@ void tuff_act_close_scope(tuff_thread *t, const tuff_site *site);
 /* The two halves of a memref.generic_atomic_rmw. The second stores output 0. */
 void tuff_act_begin_atomic(tuff_thread *t, const tuff_site *site);
 void tuff_act_end_atomic(tuff_thread *t, const tuff_site *site);
+
+/* As a memref.dealloc of that input. */
+void tuff_free_input(tuff_thread *t, const tuff_site *site, uint32_t input);
 
 /* Faults if the result is undefined. */
 void tuff_evaluate(const tuff_thread *t, const tuff_site *site, tuff_eval_fn *eval,

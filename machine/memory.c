@@ -187,6 +187,8 @@ unsigned char *tuff_reach(tuff_here here, tuff_allocation *allocation, tuff_exte
     if (allocation->bytes &&
         tuff_covers(to_write ? allocation->writable : allocation->readable, extent))
         return allocation->bytes + extent.begin;
+    if (allocation->rebuild)
+        allocation->rebuild(here, allocation);
     if (device)
         device->reach(here, allocation, extent, to_write);
     if (to_write)

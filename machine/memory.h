@@ -25,6 +25,7 @@ enum {
     TUFF_FOR_DEVICE = 1,  /* it came from gpu.alloc, or holds a tensor */
     TUFF_FOR_HOST = 2,    /* it is the host's side of a transfer */
     TUFF_FOR_TENSORS = 4, /* it starts undefined, and kernels keep to the views that they get */
+    TUFF_COLLECTED = 16,  /* the interpreter frees it once nothing names it */
     TUFF_TEMPORARY = 8    /* the run that makes it frees it */
 };
 
@@ -46,6 +47,11 @@ struct tuff_allocation {
     uint64_t run;                     /* that made it */
     struct tuff_residency *residency; /* the device's */
     struct tuff_history *history;     /* from calloc, while a checked kernel runs: one a granule */
+
+    /* If the interpreter has updated a tensor in place: how the old one gets its bytes back. */
+    void (*rebuild)(tuff_here here, tuff_allocation *allocation);
+    tuff_allocation *successor;
+    uint64_t note_bytes; /* of the updates that led to it */
 
     const void *key; /* its global; or what a caller, a workgroup or a thread has it for */
     const tuff_site *freed_at;

@@ -54,14 +54,19 @@ static void allocate(tuff_thread *t, const tuff_site *site)
     tuff_allocate_for(here, tuff_lay_out_result(here, 0), TUFF_ON_HEAP)->uses = site->option;
 }
 
-static void deallocate(tuff_thread *t, const tuff_site *site)
+void tuff_free_input(tuff_thread *t, const tuff_site *site, uint32_t input)
 {
-    uint64_t handle = tuff_descriptor_of(tuff_input_at(t, site, 0))->handle;
+    uint64_t handle = tuff_descriptor_of(tuff_input_at(t, site, input))->handle;
     tuff_allocation *allocation = tuff_live_allocation((tuff_here){t, site}, handle);
     if (allocation->lifetime != TUFF_ON_HEAP)
         tuff_fault(t, site, "'%s' frees %s", site->name,
                    allocation->lifetime == TUFF_ON_STACK ? "an alloca" : "a global");
     tuff_free_allocation(t->machine, allocation, site);
+}
+
+static void deallocate(tuff_thread *t, const tuff_site *site)
+{
+    tuff_free_input(t, site, 0);
 }
 
 /* The first `count` elements of a memref of rank 1. */

@@ -36,7 +36,7 @@ static void cast(tuff_thread *t, const tuff_site *site)
         memset(result.bits, 0, tuff_register_count(result.type) * sizeof *result.bits);
         return;
     }
-    if (result.type->kind == TUFF_TYPE_MEMREF)
+    if (tuff_has_rank(result.type))
         tuff_check_against_type((tuff_here){t, site},
                                 (tuff_datum){tuff_input_at(t, site, 0).bits, result.type});
     memcpy(result.bits, source, tuff_descriptor_size(source->rank) * sizeof *result.bits);
@@ -129,7 +129,8 @@ static void dimension(tuff_thread *t, const tuff_site *site)
     if (source->handle == 0)
         tuff_live_allocation((tuff_here){t, site}, source->handle);
     if (axis < 0 || axis >= source->rank)
-        tuff_fault(t, site, "a memref of %s has no dimension %" PRId64,
+        tuff_fault(t, site, "a %s of %s has no dimension %" PRId64,
+                   tuff_noun_for(site->inputs[0].type),
                    tuff_show_shape((tuff_here){t, site}, tuff_input_at(t, site, 0)), axis);
     tuff_set_int_output(t, site, 0, source->axes[axis].size);
 }

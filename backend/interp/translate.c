@@ -165,14 +165,21 @@ static int32_t lane_register(const tuff_site *site, uint32_t input, int32_t lane
            (site->inputs[input].type->kind == TUFF_TYPE_VECTOR ? lane : 0);
 }
 
-static void translate_lanewise(tuff_translator *tr, const tuff_op *op)
+void tuff_require_computable(tuff_translator *tr, const tuff_op *op)
 {
     for (uint32_t i = 0; i <= op->operand_count; i++) {
         const tuff_value *value = i < op->operand_count ? tuff_operand(op, i) : tuff_result(op);
-        if (!tuff_scalar_of(tuff_lane_type(value->type), &(tuff_scalar){0}))
+        const tuff_type *lane =
+            tuff_is_tensor(value->type) ? value->type->element : tuff_lane_type(value->type);
+        if (!tuff_scalar_of(lane, &(tuff_scalar){0}))
             tuff_unsupported(tr->module, op, "cannot compute with %s",
                              tuff_show_type(tr->module, value->type));
     }
+}
+
+static void translate_lanewise(tuff_translator *tr, const tuff_op *op)
+{
+    tuff_require_computable(tr, op);
     tuff_place_values(tr, op, tuff_results(op));
     tuff_site *site = tuff_site_of(tr, op, tuff_act_lanewise);
     site->eval = eval_of(op);
@@ -193,19 +200,18 @@ static void translate_lanewise(tuff_translator *tr, const tuff_op *op)
             site);
 }
 
-/* A memref.load or a memref.store of a scalar that has the same bits in a register and in memory.
- */
-static bool translate_plain_access(tuff_translator *tr, tuff_site *site)
+/* It is quicker for a scalar that has the same bits in a register and in memory. */
+void tuff_add_access(tuff_translator *tr, tuff_site *site, bool is_store)
 {
-    bool is_store = site->op->code == TUFF_MEMREF_STORE;
-    if ((!is_store && site->op->code != TUFF_MEMREF_LOAD) || is_checked(tr))
-        return false;
     tuff_registers memref = site->inputs[is_store ? TUFF_STORE_MEMREF : TUFF_LOAD_MEMREF];
     tuff_registers value = is_store ? site->inputs[TUFF_STORE_VALUE] : site->outputs[0];
     uint32_t width = value.type->width;
-    if (!tuff_is_scalar(value.type) || width < 8 || !tuff_is_power_of_two(width) ||
-        (value.type->kind == TUFF_TYPE_INDEX && tr->index_bits != width))
-        return false;
+    if (is_checked(tr) || !tuff_is_scalar(value.type) || width < 8 ||
+        !tuff_is_power_of_two(width) ||
+        (value.type->kind == TUFF_TYPE_INDEX && tr->index_bits != width)) {
+        tuff_add_site(tr, site);
+        return;
+    }
 
     tuff_instruction access = {
         (is_store ? TUFF_DO_STORE_8 : TUFF_DO_LOAD_8) + tuff_trailing_zeros(width / 8),
@@ -217,7 +223,6 @@ static bool translate_plain_access(tuff_translator *tr, tuff_site *site)
     for (uint32_t i = site->input_count - memref.type->rank; i < site->input_count; i++)
         TUFF_PUSH(tr->arena, &tr->code->index_registers, site->inputs[i].first);
     tuff_add_instruction(tr, access, site);
-    return true;
 }
 
 /* Ops whose results are, bit for bit, their operands. */
@@ -290,7 +295,9 @@ static tuff_site *translate_behaviour(tuff_translator *tr, const tuff_op *op)
     if (op->code == TUFF_SPIRV_MLIR_ADDRESSOF)
         site->detail = tuff_referenced_symbol(op);
     tuff_note_attributes(tr, site);
-    if (!translate_plain_access(tr, site))
+    if (op->code == TUFF_MEMREF_LOAD || op->code == TUFF_MEMREF_STORE)
+        tuff_add_access(tr, site, op->code == TUFF_MEMREF_STORE);
+    else
         tuff_add_site(tr, site);
     return site;
 }
@@ -305,6 +312,8 @@ static bool computes_lanes(const tuff_op *op)
 
 tuff_site *tuff_translate_plain_op(tuff_translator *tr, const tuff_op *op)
 {
+    if (tr->code->interpreter && tuff_translate_tensor_op(tr, op))
+        return NULL;
     if (op->code == TUFF_FUNC_CONSTANT)
         translate_function_value(tr, op);
     else if (op->code == TUFF_UB_POISON || op->code == TUFF_SPIRV_CONSTANT ||
@@ -465,7 +474,7 @@ tuff_code *tuff_translate(tuff_module *module, tuff_op_list functions,
 {
     static const tuff_behaviour *const tables[] = {
         tuff_launch_behaviours, tuff_collective_behaviours, tuff_matrix_behaviours,
-        tuff_image_behaviours,  tuff_pointer_behaviours,
+        tuff_image_behaviours,  tuff_pointer_behaviours,    tuff_tensor_behaviours,
     };
     tuff_translation *whole = TUFF_NEW(&module->scratch, tuff_translation, 1);
     tuff_code *code = whole->code = TUFF_NEW(&module->arena, tuff_code, 1);

@@ -33,13 +33,13 @@ static void translate_op(tuff_translator *tr, const tuff_op *op);
 
 /* Jumps and moves. */
 
-static tuff_label new_label(tuff_translator *tr)
+tuff_label tuff_new_label(tuff_translator *tr)
 {
     TUFF_PUSH(tr->scratch, &tr->labels, 0);
     return (tuff_label)tr->labels.count - 1;
 }
 
-static void put_label(tuff_translator *tr, tuff_label label)
+void tuff_put_label(tuff_translator *tr, tuff_label label)
 {
     tr->labels.items[label] = tr->code->instructions.count;
 }
@@ -117,12 +117,12 @@ static void translate_branch(tuff_translator *tr, const tuff_op *branch, const b
     for (uint32_t i = 1; i < branch->successor_count; i++) {
         int32_t selector = operand_register(tr, branch, TUFF_BRANCH_SELECTOR);
         uint64_t value = branch->code == TUFF_CF_SWITCH ? tuff_case_bits(branch, i - 1) : 0;
-        edges[i] = new_label(tr);
+        edges[i] = tuff_new_label(tr);
         jump_on(tr, TUFF_DO_JUMP_IF_EQUAL, selector, tuff_constant_register(tr, value), edges[i]);
     }
     for (uint32_t i = 0; i < branch->successor_count; i++) {
         if (i > 0)
-            put_label(tr, edges[i]);
+            tuff_put_label(tr, edges[i]);
         take_edge(tr, branch, blocks, i, operands[i]);
     }
 }
@@ -155,12 +155,12 @@ static void translate_blocks(tuff_translator *tr, const tuff_region *region, reg
     block_entry *blocks = TUFF_NEW(tr->scratch, block_entry, region->last->number + 1);
     for (uint32_t i = 1; i < order.count; i++) {
         block_entry *entry = &blocks[order.items[i]->number];
-        entry->label = new_label(tr);
+        entry->label = tuff_new_label(tr);
         entry->arguments = tuff_place_values(tr, region->op, tuff_arguments(order.items[i]));
     }
     for (uint32_t i = 0; i < order.count; i++) {
         if (i > 0)
-            put_label(tr, blocks[order.items[i]->number].label);
+            tuff_put_label(tr, blocks[order.items[i]->number].label);
         translate_block(tr, order.items[i], blocks, exit, i + 1 == order.count);
     }
 }
@@ -171,12 +171,12 @@ static void translate_region(tuff_translator *tr, const tuff_op *op, uint32_t i,
     const tuff_region *region = &op->regions[i];
     if (++tr->depth > MAX_DEPTH)
         tuff_unsupported(tr->module, op, "is nested in more than %d calls and regions", MAX_DEPTH);
-    exit.label = new_label(tr);
+    exit.label = tuff_new_label(tr);
     if (region->first != region->last)
         translate_blocks(tr, region, exit);
     else if (region->first)
         translate_block(tr, region->first, NULL, exit, true);
-    put_label(tr, exit.label);
+    tuff_put_label(tr, exit.label);
     tr->depth--;
 }
 
@@ -203,6 +203,11 @@ static void translate_scope(tuff_translator *tr, const tuff_op *op, region_exit 
     tuff_add_site(tr, tuff_site_on(tr, op, tuff_act_close_scope, height));
 }
 
+void tuff_translate_block_of(tuff_translator *tr, const tuff_op *op)
+{
+    translate_scope(tr, op, (region_exit){NOWHERE});
+}
+
 static region_exit exit_to_results(tuff_translator *tr, const tuff_op *op)
 {
     return (region_exit){tuff_place_values(tr, op, tuff_results(op))};
@@ -213,14 +218,14 @@ static region_exit exit_to_results(tuff_translator *tr, const tuff_op *op)
 static void translate_if(tuff_translator *tr, const tuff_op *op)
 {
     region_exit exit = exit_to_results(tr, op);
-    tuff_label otherwise = new_label(tr), end = new_label(tr);
+    tuff_label otherwise = tuff_new_label(tr), end = tuff_new_label(tr);
     jump_on(tr, TUFF_DO_JUMP_UNLESS, operand_register(tr, op, 0), 0, otherwise);
     translate_region(tr, op, TUFF_IF_THEN, exit);
     if (tuff_body(op, TUFF_IF_ELSE))
         jump(tr, end);
-    put_label(tr, otherwise);
+    tuff_put_label(tr, otherwise);
     translate_region(tr, op, TUFF_IF_ELSE, exit);
-    put_label(tr, end);
+    tuff_put_label(tr, end);
 }
 
 static void translate_index_switch(tuff_translator *tr, const tuff_op *op)
@@ -229,22 +234,22 @@ static void translate_index_switch(tuff_translator *tr, const tuff_op *op)
     const int64_t *cases = tuff_get(op, TUFF_KEY_CASES)->ints;
     tuff_label *starts = TUFF_NEW(tr->scratch, tuff_label, op->region_count);
     for (uint32_t i = 1; i < op->region_count; i++) {
-        starts[i] = new_label(tr);
+        starts[i] = tuff_new_label(tr);
         if (tuff_sign_extend((uint64_t)cases[i - 1], tr->index_bits) != cases[i - 1])
             continue;
         int32_t value =
             tuff_constant_register(tr, tuff_truncate((uint64_t)cases[i - 1], tr->index_bits));
         jump_on(tr, TUFF_DO_JUMP_IF_EQUAL, operand_register(tr, op, 0), value, starts[i]);
     }
-    tuff_label end = new_label(tr);
+    tuff_label end = tuff_new_label(tr);
     for (uint32_t i = 0; i < op->region_count; i++) {
         if (i > 0) {
             jump(tr, end);
-            put_label(tr, starts[i]);
+            tuff_put_label(tr, starts[i]);
         }
         translate_region(tr, op, i, exit);
     }
-    put_label(tr, end);
+    tuff_put_label(tr, end);
 }
 
 /* Loops. */
@@ -283,11 +288,11 @@ static void translate_for(tuff_translator *tr, const tuff_op *op)
     move(tr, test.result, operand_register(tr, op, TUFF_LOOP_LOWER), 1);
     move_operands(tr, op, tuff_initial_operands(op), exit.registers);
 
-    tuff_label body = new_label(tr), end = new_label(tr);
+    tuff_label body = tuff_new_label(tr), end = tuff_new_label(tr);
     test.c = end;
     tuff_site *site = tuff_site_of(tr, op, tuff_act_refuse_step);
     tuff_add_instruction(tr, test, site);
-    put_label(tr, body);
+    tuff_put_label(tr, body);
     uint32_t meetings = tr->subgroup_meetings;
     if (may_keep_allocas(tr, op))
         translate_region(tr, op, 0, exit);
@@ -298,7 +303,7 @@ static void translate_for(tuff_translator *tr, const tuff_op *op)
     test.operation = TUFF_DO_REPEAT_LOOP;
     test.c = body;
     tuff_add_instruction(tr, test, NULL);
-    put_label(tr, end);
+    tuff_put_label(tr, end);
 }
 
 static void translate_while(tuff_translator *tr, const tuff_op *op)
@@ -308,15 +313,15 @@ static void translate_while(tuff_translator *tr, const tuff_op *op)
     tuff_place_values_at(tr, tuff_arguments(tuff_body(op, TUFF_WHILE_AFTER)), to_after.registers);
     move_operands(tr, op, tuff_initial_operands(op), to_before.registers);
 
-    tuff_label start = new_label(tr);
-    to_after.if_false = new_label(tr);
+    tuff_label start = tuff_new_label(tr);
+    to_after.if_false = tuff_new_label(tr);
     uint32_t meetings = tr->subgroup_meetings;
-    put_label(tr, start);
+    tuff_put_label(tr, start);
     translate_region(tr, op, TUFF_WHILE_BEFORE, to_after);
     translate_region(tr, op, TUFF_WHILE_AFTER, to_before);
     reconverge(tr, op, meetings);
     jump(tr, start);
-    put_label(tr, to_after.if_false);
+    tuff_put_label(tr, to_after.if_false);
 }
 
 /* Regions that combine values. */
@@ -342,12 +347,12 @@ static void translate_all_reduce(tuff_translator *tr, const tuff_op *op)
     tuff_combiner_code *combiner = TUFF_NEW(tr->arena, tuff_combiner_code, 1);
     site->detail = combiner;
     combiner->operands = tuff_place_values(tr, op, tuff_arguments(tuff_body(op, 0)));
-    tuff_label end = new_label(tr);
+    tuff_label end = tuff_new_label(tr);
     jump(tr, end);
     combiner->entry = tr->code->instructions.count;
     translate_region(tr, op, 0, (region_exit){combiner->operands});
     tuff_add_instruction(tr, (tuff_instruction){TUFF_DO_STOP}, NULL);
-    put_label(tr, end);
+    tuff_put_label(tr, end);
 }
 
 /* Calls. */

@@ -4,6 +4,7 @@
 #include "ir/dialect/arith.h"
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
+#include "ir/dialect/tensor.h"
 #include "ir/dialect/vector.h"
 
 enum { GRID_OPERANDS = 3 };
@@ -83,17 +84,41 @@ static void describe_global(tuff_translator *tr, const tuff_op *user, const tuff
                          global->name);
 }
 
+/* An ml_program.global or a tensor constant. With no value, a size that is left open starts at 0.
+ */
+static void describe_value(tuff_translator *tr, const tuff_op *op, tuff_global *global)
+{
+    const tuff_attr *value = tuff_get(op, TUFF_KEY_VALUE);
+    global->is_extern = tuff_is_extern(op);
+    const tuff_type *type = value && value->type ? value->type : tuff_get(op, TUFF_KEY_TYPE)->type;
+    int64_t sizes[TUFF_MAX_RANK];
+    for (uint32_t axis = 0; axis < type->rank; axis++)
+        sizes[axis] = value ? type->sizes[axis] : tuff_max(type->sizes[axis], 0);
+    const tuff_type *element = tuff_is_tensor(type) ? type->element : tuff_lane_type(type);
+    if (!tuff_is_scalar(tuff_lane_type(element)) || type->kind == TUFF_TYPE_UNRANKED_TENSOR)
+        tuff_unsupported(tr->module, op, "cannot hold a %s", tuff_show_type(tr->module, type));
+    global->type = tuff_tensor_type(tr->module->ctx, element, type->rank, sizes);
+    global->is_constant = true;
+    if (tuff_dynamic_size_count(global->type) > 0)
+        tuff_unsupported(tr->module, op, "is extern, so it needs static sizes");
+    if (value && !global->is_extern)
+        read_contents(tr, op, value, global);
+}
+
 uint32_t tuff_global_for(tuff_translator *tr, const tuff_op *user, const tuff_op *op)
 {
     tuff_global *global = tuff_map_get(&tr->whole->global_of, op);
     if (global)
         return global->number;
     global = TUFF_NEW(tr->arena, tuff_global, 1);
-    global->name = tuff_symbol_name(op);
+    global->name = tuff_is(op, TUFF_SYMBOL) ? tuff_symbol_name(op) : op->info->name;
     global->number = tr->code->globals.count;
     global->site = tuff_bare_site(tr, op, NULL);
     global->last_use = tr->whole->initializer;
-    describe_global(tr, user, op, global);
+    if (op->code == TUFF_MEMREF_GLOBAL)
+        describe_global(tr, user, op, global);
+    else
+        describe_value(tr, op, global);
     tuff_note_type(tr, global->type);
     TUFF_PUSH(tr->arena, &tr->code->globals, global);
     tuff_map_put(tr->arena, &tr->whole->global_of, op, global);
@@ -174,6 +199,11 @@ void tuff_note_attributes(tuff_translator *tr, tuff_site *site)
         break;
     case TUFF_MEMREF_GET_GLOBAL:
         site->option = tuff_global_for(tr, op, tuff_resolve(op, tuff_get(op, TUFF_KEY_NAME)));
+        break;
+    case TUFF_ML_PROGRAM_GLOBAL_LOAD:
+    case TUFF_ML_PROGRAM_GLOBAL_LOAD_CONST:
+    case TUFF_ML_PROGRAM_GLOBAL_STORE:
+        site->option = tuff_global_for(tr, op, tuff_global_of(op));
         break;
     case TUFF_MEMREF_ATOMIC_RMW:
         note_combiner(tr, site);

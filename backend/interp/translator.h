@@ -36,7 +36,8 @@ typedef struct tuff_translator {
     TUFF_LIST(uint64_t) constant_bits; /* from the highest register down */
     TUFF_LIST(uint32_t) labels;        /* the instruction at each */
     const tuff_expansion *expansion;
-    uint32_t depth; /* of regions and inlined calls */
+    int32_t counters; /* the registers of the innermost structured op's loops */
+    uint32_t depth;   /* of regions and inlined calls */
     uint32_t inlined_ops, subgroup_meetings;
 } tuff_translator;
 
@@ -63,6 +64,11 @@ tuff_site *tuff_site_of(tuff_translator *tr, const tuff_op *op, tuff_action *act
 /* An instruction that runs the site's action, or that meets there. */
 void tuff_add_site(tuff_translator *tr, tuff_site *site);
 
+/* The same for a site like a memref.load's or a memref.store's, which may get a quicker one. */
+void tuff_add_access(tuff_translator *tr, tuff_site *site, bool is_store);
+/* Fails unless the op's operands and first result are made of scalars that tuff computes with. */
+void tuff_require_computable(tuff_translator *tr, const tuff_op *op);
+
 tuff_routine *tuff_routine_for(tuff_translator *tr, const tuff_op *function);
 /* Any op that has no control flow of its own. Returns the site of its behaviour, if it has one. */
 tuff_site *tuff_translate_plain_op(tuff_translator *tr, const tuff_op *op);
@@ -70,6 +76,14 @@ tuff_site *tuff_translate_plain_op(tuff_translator *tr, const tuff_op *op);
 /* translate_control.c: a function's body, whose arguments have their registers. It leaves its
  * results from register `results`. */
 void tuff_translate_body(tuff_translator *tr, const tuff_op *function, int32_t results);
+
+/* The op's one block, which leaves what it yields where that is. */
+void tuff_translate_block_of(tuff_translator *tr, const tuff_op *op);
+tuff_label tuff_new_label(tuff_translator *tr);
+void tuff_put_label(tuff_translator *tr, tuff_label label);
+
+/* translate_tensors.c: false for an op that it leaves to the others. */
+bool tuff_translate_tensor_op(tuff_translator *tr, const tuff_op *op);
 
 /* translate_tables.c: what code holds in place of the IR. */
 

@@ -97,7 +97,7 @@ static void verify_extract(tuff_module *module, const tuff_op *op)
 
 static void verify_insert(tuff_module *module, const tuff_op *op)
 {
-    verify_position(module, op, tuff_result(op)->type, tuff_operand(op, TUFF_INSERT_VALUE),
+    verify_position(module, op, tuff_result(op)->type, tuff_operand(op, TUFF_INSERT_PART),
                     op->operand_count - TUFF_INSERT_POSITION);
 }
 
@@ -147,8 +147,8 @@ static tuff_value *fold_extract(tuff_builder *b, tuff_op *op)
     if (!source->op || lane < 0)
         return NULL;
     if (source->op->code == TUFF_VECTOR_INSERT && tuff_first_lane(source->op) == lane &&
-        tuff_operand(source->op, TUFF_INSERT_VALUE)->type == type)
-        return tuff_operand(source->op, TUFF_INSERT_VALUE);
+        tuff_operand(source->op, TUFF_INSERT_PART)->type == type)
+        return tuff_operand(source->op, TUFF_INSERT_PART);
     if (!tuff_is_scalar(type))
         return NULL;
     if (constant && constant->kind == TUFF_ATTR_DENSE)
@@ -163,7 +163,7 @@ static tuff_value *fold_extract(tuff_builder *b, tuff_op *op)
 static tuff_value *fold_insert(tuff_builder *b, tuff_op *op)
 {
     tuff_value *target = tuff_operand(op, TUFF_INSERT_TARGET);
-    const tuff_op *extract = tuff_made_by(tuff_operand(op, TUFF_INSERT_VALUE), TUFF_VECTOR_EXTRACT);
+    const tuff_op *extract = tuff_made_by(tuff_operand(op, TUFF_INSERT_PART), TUFF_VECTOR_EXTRACT);
     int64_t lane = tuff_first_lane(op);
     if (extract && tuff_operand(extract, TUFF_EXTRACT_SOURCE) == target && lane >= 0 &&
         tuff_first_lane(extract) == lane)

@@ -177,7 +177,7 @@ static void scalarize_insert(scalarizer *s, tuff_op *op)
 {
     tuff_builder *b = s->b;
     tuff_value *target = tuff_operand(op, TUFF_INSERT_TARGET);
-    tuff_values part = lanes_of(s, tuff_operand(op, TUFF_INSERT_VALUE));
+    tuff_values part = lanes_of(s, tuff_operand(op, TUFF_INSERT_PART));
     tuff_value **lanes = changeable_lanes(s, op, target);
     int64_t first = tuff_first_lane(op);
     for (uint32_t i = 0; first >= 0 && i < part.count; i++)
