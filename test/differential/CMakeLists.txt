@@ -1,4 +1,4 @@
-# Random kernels. Every build runs a few seeds, and one runs the rest.
+# Random kernels and tensor programs. Every build runs a few seeds, and one runs the rest.
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(NOT Python3_FOUND OR NOT TARGET tuff-run)
   return()
@@ -8,9 +8,15 @@ set(compare ${Python3_EXECUTABLE} -B test/differential/compare.py --run $<TARGET
 tuff_add_test(differential/first-seeds ${compare} --count 42)
 tuff_add_test(differential/more-seeds ${compare} --first 42 --count 280)
 tuff_add_test(differential/planted ${compare} --count 14 --plant arith.shrsi arith.shrui)
-set_tests_properties(differential/more-seeds differential/planted PROPERTIES LABELS exhaustive)
+set(tensors ${Python3_EXECUTABLE} -B test/differential/compare_tensors.py --run $<TARGET_FILE:tuff-run>)
+tuff_add_test(differential/first-tensors ${tensors} --count 20)
+tuff_add_test(differential/more-tensors ${tensors} --first 20 --count 120)
+tuff_add_test(differential/planted-tensors ${tensors} --count 10 --plant arith.addf arith.subf)
+set_tests_properties(differential/more-seeds differential/planted differential/more-tensors
+  differential/planted-tensors PROPERTIES LABELS exhaustive)
 
 if(TUFF_MLIR_OPT AND TUFF_MLIR_RUNNER)
   tuff_add_test(differential/upstream ${compare} --count 28 --oracle test/tools/cpu-oracle)
-  set_tests_properties(differential/upstream PROPERTIES LABELS exhaustive)
+  tuff_add_test(differential/upstream-tensors ${tensors} --first 3 --count 40 --oracle test/tools/cpu-oracle)
+  set_tests_properties(differential/upstream differential/upstream-tensors PROPERTIES LABELS exhaustive)
 endif()
