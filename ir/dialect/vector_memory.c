@@ -7,6 +7,7 @@
 #define ALIGNMENT_SLOT    {TUFF_KEY_ALIGNMENT, TUFF_ATTR_INTEGER, TUFF_MAY_BE_ABSENT, TUFF_I64}
 #define NONTEMPORAL_SLOT  {TUFF_KEY_NONTEMPORAL, TUFF_ATTR_INTEGER, TUFF_MAY_BE_ABSENT, TUFF_I1}
 #define MEMREF_AND_INDICES {TUFF_A_MEMREF}, {TUFF_AN_INDEX, TUFF_VARIADIC}
+#define RANKED_AND_INDICES {TUFF_RANKED}, {TUFF_AN_INDEX, TUFF_VARIADIC}
 /* clang-format on */
 
 /* Checks the memref in operand group `base`, the subscripts after it, and the alignment. */
@@ -216,8 +217,9 @@ static void complete_transfer(tuff_parser *p, tuff_parsed_op *op, const tuff_typ
                               const tuff_type *vector, uint32_t mask_group)
 {
     tuff_context *ctx = tuff_parser_context(p);
-    if (memref->kind != TUFF_TYPE_MEMREF || vector->kind != TUFF_TYPE_VECTOR)
-        tuff_parse_error(p, "'%s' needs a ranked memref and a vector", op->info->name);
+    if ((memref->kind != TUFF_TYPE_MEMREF && memref->kind != TUFF_TYPE_TENSOR) ||
+        vector->kind != TUFF_TYPE_VECTOR)
+        tuff_parse_error(p, "'%s' needs a ranked memref or tensor, and a vector", op->info->name);
     const tuff_attr *map = tuff_parsed_get(op, TUFF_KEY_PERMUTATION_MAP);
     map = map ? map : default_map(ctx, memref, vector);
     const char *flaw = map ? flaw_of_map(map, memref, vector)
@@ -300,7 +302,7 @@ static void verify_transfer_read(tuff_module *module, const tuff_op *op)
 }
 
 const tuff_shape tuff_vector_transfer_read_shape = {
-    .operands = {MEMREF_AND_INDICES, {TUFF_ELEMENT_OF, .of = 0}, {TUFF_A_VECTOR, TUFF_OPTIONAL}},
+    .operands = {RANKED_AND_INDICES, {TUFF_ELEMENT_OF, .of = 0}, {TUFF_A_VECTOR, TUFF_OPTIONAL}},
     .results = {{TUFF_A_VECTOR}},
     .attrs = {{TUFF_KEY_PERMUTATION_MAP, TUFF_ATTR_AFFINE_MAP},
               {TUFF_KEY_IN_BOUNDS, TUFF_ATTR_ARRAY}},
@@ -317,8 +319,10 @@ static void parse_transfer_write(tuff_parser *p, tuff_parsed_op *op)
 {
     tuff_parse_steps(p, op, write_operands);
     tuff_parse_steps(p, op, SYNTAX(ATTR_DICT, LITERAL(":"), TYPES(0), LITERAL(","), TYPES(1)));
-    complete_transfer(p, op, op->types[TUFF_WRITE_BASE].items[0],
-                      op->types[TUFF_WRITE_VALUE].items[0], TUFF_WRITE_MASK);
+    const tuff_type *base = op->types[TUFF_WRITE_BASE].items[0];
+    if (tuff_is_tensor(base))
+        TUFF_PUSH(tuff_parser_arena(p), &op->results, base);
+    complete_transfer(p, op, base, op->types[TUFF_WRITE_VALUE].items[0], TUFF_WRITE_MASK);
 }
 
 static void print_transfer_write(tuff_printer *p, const tuff_op *op)
@@ -338,10 +342,13 @@ static void verify_transfer_write(tuff_module *module, const tuff_op *op)
     uint32_t axes[TUFF_MAX_RANK];
     if (tuff_transfer_axes(map, axes) != map->count && tuff_element_count(vector) > 1)
         tuff_invalid(module, op, "cannot have a broadcast in its permutation map");
+    if (op->result_count != tuff_is_tensor(tuff_operand(op, TUFF_WRITE_BASE)->type))
+        tuff_invalid(module, op, "has a result just if it writes a tensor");
 }
 
 const tuff_shape tuff_vector_transfer_write_shape = {
-    .operands = {{TUFF_A_VECTOR}, MEMREF_AND_INDICES, {TUFF_A_VECTOR, TUFF_OPTIONAL}},
+    .operands = {{TUFF_A_VECTOR}, RANKED_AND_INDICES, {TUFF_A_VECTOR, TUFF_OPTIONAL}},
+    .results = {{TUFF_SAME_AS, TUFF_OPTIONAL, TUFF_WRITE_BASE}},
     .attrs = {{TUFF_KEY_PERMUTATION_MAP, TUFF_ATTR_AFFINE_MAP},
               {TUFF_KEY_IN_BOUNDS, TUFF_ATTR_ARRAY}},
     .segmented = true,

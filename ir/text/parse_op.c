@@ -101,8 +101,43 @@ static void define_results(tuff_parser *p, const tuff_op *op, const tuff_name_li
     }
 }
 
+/* Past the token at hand, and past all that it opens. */
+static void skip_group(tuff_parser *p)
+{
+    uint32_t depth = 0;
+    do {
+        if (p->token.kind == TUFF_TOKEN_END)
+            tuff_expected(p, "the end of the transform script");
+        depth += tuff_sees(p, "(") || tuff_sees(p, "{");
+        depth -= depth > 0 && (tuff_sees(p, ")") || tuff_sees(p, "}"));
+        tuff_advance(p);
+    } while (depth > 0);
+}
+
+/* A script tells upstream how to compile the ops beside it, and does not change their meaning. */
+static bool skip_transform_script(tuff_parser *p)
+{
+    if (!tuff_sees(p, "transform.named_sequence") && !tuff_sees(p, "transform.sequence"))
+        return false;
+    tuff_report_at(p->module, TUFF_SEVERITY_WARNING, tuff_location_at(p, p->token.text),
+                   "this transform script is left out: tuff chooses its own schedules");
+    tuff_advance(p);
+    /* It ends with its body or, if it is only declared, at the next op. */
+    while (!tuff_sees(p, "}") &&
+           !(p->token.kind == TUFF_TOKEN_WORD && memchr(p->token.text, '.', p->token.size))) {
+        bool is_body = !tuff_accept(p, "attributes") && tuff_sees(p, "{");
+        skip_group(p);
+        if (is_body)
+            break;
+    }
+    tuff_parse_trailing_location(p, NULL);
+    return true;
+}
+
 void tuff_parse_op(tuff_parser *p, tuff_block *block)
 {
+    if (skip_transform_script(p))
+        return;
     tuff_arena_mark mark = tuff_arena_save(p->arena);
     tuff_value_name first_name;
     tuff_name_list names = {&first_name, 0, 1};

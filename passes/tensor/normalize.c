@@ -69,8 +69,21 @@ static void run_on(tuff_builder *b, tuff_op *function, const tuff_pass *pass)
     tuff_run_pass_on(b, function, &(tuff_pass_use){pass});
 }
 
+static bool transfers_tensors(const tuff_op *function)
+{
+    TUFF_EACH_NESTED_OP (op, function)
+        if ((op->code == TUFF_VECTOR_TRANSFER_READ || op->code == TUFF_VECTOR_TRANSFER_WRITE) &&
+            tuff_touches_tensor(op))
+            return true;
+    return false;
+}
+
 static void normalize(tuff_builder *b, tuff_op *function)
 {
+    if (transfers_tensors(function)) {
+        tuff_number_values(b->module, function);
+        run_on(b, function, &tuff_pass_lower_vector);
+    }
     tuff_rewrite_all(b, function, generalize, NULL);
     if (tuff_is_device_code(function->block))
         return;

@@ -2,8 +2,10 @@
  *
  * Each is cut into rows. A contiguous row is one vector.load or vector.store, so that it can become
  * a wide access. If some of its lanes may be masked off or out of bounds, that happens under a test
- * for the whole row; failing that, each lane is tested and accessed alone. */
+ * for the whole row; failing that, each lane is tested and accessed alone, as are all
+ * those of a transfer on a tensor. */
 #include "ir/dialect/memref.h"
+#include "ir/dialect/tensor.h"
 #include "passes/vector/lowering.h"
 
 /* Elements of a memref along one of its dimensions. */
@@ -15,6 +17,7 @@ typedef struct row {
     tuff_value **items;         /* what is stored, or passes through; a load replaces them */
     tuff_value *const *offsets; /* of each item from the start; NULL for 0, 1, 2... */
     const tuff_attr *alignment; /* of the start, or NULL */
+    tuff_value **updated;       /* if `memref` is a tensor that is written: its latest version */
 
     /* What must hold for an item to be accessed. Each may be NULL. */
     tuff_value *guard;       /* an i1 for the whole row */
@@ -59,21 +62,24 @@ static void access_item(tuff_builder *b, const row *r, uint32_t k)
     if (is_never(condition))
         return;
 
-    tuff_value **value = &r->items[k];
-    tuff_types types = {&r->memref->type->element, r->is_store ? 0 : 1};
+    tuff_value **value = r->is_store ? r->updated : &r->items[k]; /* that the access replaces */
+    tuff_types types = value ? (tuff_types){&(*value)->type, 1} : TUFF_NO_TYPES;
     tuff_op *test = is_always(condition) ? NULL : tuff_if_begin(b, condition, types);
-    if (r->is_store) {
-        tuff_memref_store(b, *value, r->memref, subscripts(&item));
+    if (!value) {
+        tuff_memref_store(b, r->items[k], r->memref, subscripts(&item));
         if (test)
             tuff_end(b, test, TUFF_NO_VALUES);
         return;
     }
-    tuff_value *loaded = tuff_memref_load(b, r->memref, subscripts(&item));
+    tuff_value *made = r->is_store ? tuff_tensor_insert(b, r->items[k], *value, subscripts(&item))
+                       : tuff_is_tensor(r->memref->type)
+                           ? tuff_tensor_extract(b, r->memref, subscripts(&item))
+                           : tuff_memref_load(b, r->memref, subscripts(&item));
     if (test) {
-        tuff_if_else(b, test, TUFF_VALUES(loaded));
-        loaded = tuff_end(b, test, TUFF_VALUES(*value)).items[0];
+        tuff_if_else(b, test, TUFF_VALUES(made));
+        made = tuff_end(b, test, TUFF_VALUES(*value)).items[0];
     }
-    *value = loaded;
+    *value = made;
 }
 
 static void access_items(tuff_builder *b, const row *r)
@@ -116,7 +122,7 @@ static tuff_value *is_whole(tuff_builder *b, const row *r)
 static bool is_contiguous(const row *r)
 {
     const tuff_type *type = r->memref->type;
-    return r->count > 1 && !r->offsets && r->dimension + 1 == type->rank &&
+    return r->count > 1 && !r->offsets && r->dimension + 1 == type->rank && tuff_is_memref(type) &&
            tuff_is_scalar(type->element) && tuff_has_unit_stride(type);
 }
 
@@ -144,8 +150,11 @@ static void access_row(tuff_builder *b, const row *r)
 /* The row along the last dimension that starts at the op's subscripts. */
 static row first_row(const tuff_op *op)
 {
-    uint32_t base = tuff_memref_operand(op);
-    row r = {.is_store = op->result_count == 0,
+    bool writes = op->code == TUFF_VECTOR_TRANSFER_WRITE;
+    uint32_t base = writes                                  ? TUFF_WRITE_BASE
+                    : op->code == TUFF_VECTOR_TRANSFER_READ ? TUFF_READ_BASE
+                                                            : tuff_memref_operand(op);
+    row r = {.is_store = writes || op->result_count == 0,
              .memref = tuff_operand(op, base),
              .alignment = tuff_get(op, TUFF_KEY_ALIGNMENT)};
     for (uint32_t i = 0; i < r.memref->type->rank; i++) {
@@ -342,7 +351,9 @@ static tile tile_of(tuff_builder *b, const tuff_op *op, tuff_value *memref, cons
         t.sizes[i] = vector->sizes[t.axes[i]];
         t.count *= (uint32_t)t.sizes[i];
         if (!tuff_get(op, TUFF_KEY_IN_BOUNDS)->items[t.axes[i]]->bits)
-            t.limits[i] = tuff_memref_dim(b, memref, t.dimensions[i]);
+            t.limits[i] = tuff_is_tensor(memref->type)
+                              ? tuff_tensor_size(b, memref, t.dimensions[i])
+                              : tuff_memref_dim(b, memref, t.dimensions[i]);
     }
     t.items = TUFF_NEW(b->scratch, tuff_value *, t.count);
     return t;
@@ -393,6 +404,8 @@ static void write_transfer(const tuff_vector_job *job, row r)
         lanes.items += lanes.count;
     } while (tuff_next_position(at, vector->sizes, vector->rank - item->rank));
     r.mask = joint_mask(job, TUFF_WRITE_MASK);
+    if (job->op->result_count > 0)
+        *(r.updated = job->lanes) = r.memref;
     access_tile(job->b, &t, r);
 }
 
