@@ -43,7 +43,7 @@ static void run_pass(tuff_module *module, const tuff_pass *pass, const tuff_pass
 typedef struct compilation {
     const tuff_program_plan *plan;
     tuff_text *out;
-    tuff_module **modules; /* for each target; the last is the original */
+    tuff_module *original, **copies; /* the second by target */
     tuff_weights weights;
     tuff_variant_list variants;
 } compilation;
@@ -69,42 +69,47 @@ static tuff_code *compile_for(compilation *c, tuff_module *module, const tuff_ta
     return code;
 }
 
+/* A target's file has a title, which is too long to serve. */
+static const char *name_of(const tuff_named_target *target)
+{
+    return !target->name                ? "its own target"
+           : strchr(target->name, '\n') ? "a target file"
+                                        : target->name;
+}
+
 static void compile_all(void *data)
 {
     compilation *c = data;
-    size_t count = c->plan->target_count;
-    tuff_module *original = c->modules[count - 1];
-    for (size_t i = 0; i < count; i++) {
-        tuff_status status = c->modules[i] ? TUFF_OK : tuff_module_clone(original, &c->modules[i]);
+    const tuff_program_plan *plan = c->plan;
+    for (size_t i = 0; i < plan->target_count; i++) {
+        bool needs_copy = plan->keeps_module || i + 1 < plan->target_count;
+        tuff_status status = needs_copy ? tuff_module_clone(c->original, &c->copies[i]) : TUFF_OK;
         if (status != TUFF_OK)
-            tuff_stop(original, status);
-        c->modules[i]->flags = original->flags;
-        tuff_variant variant = {c->plan->targets[i].name,
-                                compile_for(c, c->modules[i], c->plan->targets[i].target)};
+            tuff_stop(c->original, status);
+        tuff_module *module = needs_copy ? c->copies[i] : c->original;
+        module->flags = c->original->flags;
+        tuff_variant variant = {name_of(&plan->targets[i]),
+                                compile_for(c, module, plan->targets[i].target)};
         TUFF_PUSH(c->weights.arena, &c->variants, variant);
     }
     tuff_write_program(c->weights.arena, c->variants, c->out);
 }
 
-const tuff_code *tuff_compile_program(tuff_module *module, const tuff_program_plan *plan,
-                                      tuff_text *out)
+void tuff_compile_program(tuff_module *module, const tuff_program_plan *plan, tuff_text *out)
 {
-    size_t last = plan->target_count - 1;
     tuff_arena arena = {.heap = &module->ctx->heap};
     if (tuff_select_functions(module, plan->entry).count == 0)
         tuff_fail_at(module, TUFF_INVALID, module->root->location,
                      "there is no public host function to make a program of");
-    compilation c = {plan, out, TUFF_NEW(&module->arena, tuff_module *, last + 1), {&arena}};
-    c.modules[last] = module;
+    compilation c = {
+        plan, out, module, TUFF_NEW(&module->arena, tuff_module *, plan->target_count), {&arena}};
     tuff_status status = tuff_guard(arena.heap, compile_all, &c);
-    const tuff_code *code = status == TUFF_OK ? c.variants.items[last].code : NULL;
-    for (size_t i = 0; i < last; i++)
-        tuff_module_destroy(c.modules[i]);
+    for (size_t i = 0; i < plan->target_count; i++)
+        tuff_module_destroy(c.copies[i]);
     tuff_weights_release(&c.weights);
     tuff_arena_release(&arena);
     if (status != TUFF_OK)
         tuff_escape(&module->ctx->heap, status);
-    return code;
 }
 
 /* For the interpreter. */

@@ -133,6 +133,8 @@ void tuff_reach_on_host(tuff_here here, tuff_allocation *allocation, tuff_extent
     tuff_residency *r = tuff_residency_of(here, allocation);
     if (tuff_length_of(extent) == 0)
         return;
+    if (to_write && r->owner == TUFF_PROGRAMS_BUFFER) /* it is about to get a buffer of its own */
+        tuff_instance_of(here.thread)->has_stale_replays = true;
     if (r->misses++ > allocation->size / BYTES_A_MISS)
         extent = tuff_all_of(allocation);
     if (to_write && !tuff_extent_covering(&r->dirty, extent)) {

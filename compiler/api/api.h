@@ -90,6 +90,11 @@ const tuff_attr *tuff_try_attr(tuff_builder *b, const tuff_attr *sketch);
 tuff_op *tuff_try_make(tuff_builder *b, const tuff_draft *draft);
 tuff_block *tuff_try_block(tuff_builder *b, tuff_region *region, tuff_types arguments);
 
+/* Gives the op's region a block, and moves there. Returns the op, which may be NULL. */
+tuff_op *tuff_try_enter(tuff_builder *b, tuff_op *op, uint32_t region, tuff_types arguments);
+/* Refuses a name that is no op's. */
+const tuff_op_info *tuff_try_find_op(tuff_builder *b, const char *function, const char *name);
+
 /* tuff_try for a body that leaves nothing in the scratch arena. Returns whether it succeeded. */
 bool tuff_attempt(tuff_builder *b, void (*body)(void *data), void *data);
 

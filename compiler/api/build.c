@@ -68,7 +68,7 @@ static void look_up_op(void *data)
         tuff_refuse(l->b, l->function, "there is no op '%s'", l->name);
 }
 
-static const tuff_op_info *find_op(tuff_builder *b, const char *function, const char *name)
+const tuff_op_info *tuff_try_find_op(tuff_builder *b, const char *function, const char *name)
 {
     lookup l = {b, function, name};
     return tuff_check_given(b, function, name, "the name") && tuff_attempt(b, look_up_op, &l)
@@ -104,7 +104,7 @@ static bool check_successors(tuff_builder *b, const char *function, const tuff_o
 
 static tuff_op *build_from_parts(tuff_builder *b, const char *function, const tuff_op_parts *p)
 {
-    const tuff_op_info *info = find_op(b, function, p->name);
+    const tuff_op_info *info = tuff_try_find_op(b, function, p->name);
     if (!info || !tuff_check_values(b, function, p->operands, p->operand_count) ||
         !tuff_check_types(b, function, p->result_types, p->result_count) ||
         !tuff_check_array(b, function, p, p->region_count) || !tuff_check_cursor(b, function) ||
@@ -308,14 +308,18 @@ tuff_value *tuff_build_variable(tuff_builder *b, const tuff_type *type)
 
 tuff_value *tuff_build_size(tuff_builder *b, tuff_value *memref, size_t dimension)
 {
-    if (!can_build(b, __func__, TUFF_VALUES(memref)) || !check_memref(b, __func__, memref->type))
+    if (!can_build(b, __func__, TUFF_VALUES(memref)))
+        return NULL;
+    bool is_tensor = memref->type->kind == TUFF_TYPE_TENSOR;
+    if (!is_tensor && !check_memref(b, __func__, memref->type))
         return NULL;
     if (dimension >= memref->type->rank)
         tuff_refuse(b, __func__, "%s has no dimension %zu", tuff_type_print(b, memref->type),
                     dimension);
     const tuff_type *index = tuff_type_scalar(b, TUFF_INDEX);
     tuff_value *number = tuff_build_int(b, index, (int64_t)dimension);
-    return compute(b, TUFF_MEMREF_DIM, index, TUFF_VALUES(memref, number));
+    return compute(b, is_tensor ? TUFF_TENSOR_DIM : TUFF_MEMREF_DIM, index,
+                   TUFF_VALUES(memref, number));
 }
 
 /* The memref is the last of the draft's operands. */
@@ -351,8 +355,7 @@ tuff_op *tuff_build_store(tuff_builder *b, tuff_value *value, tuff_value *memref
 
 /* Kernels and control flow. */
 
-/* Gives the op's region a block, and moves there. Returns the op. */
-static tuff_op *enter(tuff_builder *b, tuff_op *op, uint32_t region, tuff_types arguments)
+tuff_op *tuff_try_enter(tuff_builder *b, tuff_op *op, uint32_t region, tuff_types arguments)
 {
     tuff_block *block = op ? tuff_try_block(b, &op->regions[region], arguments) : NULL;
     if (!block)
@@ -380,7 +383,7 @@ static void move_to_gpu_module(tuff_builder *b)
                      tuff_try_attr(b, &(tuff_attr){TUFF_ATTR_UNIT}));
     kernels =
         tuff_try_make(b, &(tuff_draft){TUFF_GPU_MODULE, .attrs = {{TUFF_KEY_SYM_NAME, name}}});
-    enter(b, kernels, 0, TUFF_NO_TYPES);
+    tuff_try_enter(b, kernels, 0, TUFF_NO_TYPES);
 }
 
 tuff_op *tuff_build_kernel(tuff_builder *b, const char *name, const tuff_type *const *parameters,
@@ -400,14 +403,15 @@ tuff_op *tuff_build_kernel(tuff_builder *b, const char *name, const tuff_type *c
                                                  {TUFF_KEY_FUNCTION_TYPE, type},
                                                  {TUFF_KEY_KNOWN_BLOCK_SIZE, threads},
                                                  {TUFF_KEY_GPU_KERNEL, unit}}};
-    return enter(b, tuff_try_make(b, &draft), 0, (tuff_types){parameters, (uint32_t)count});
+    return tuff_try_enter(b, tuff_try_make(b, &draft), 0,
+                          (tuff_types){parameters, (uint32_t)count});
 }
 
 static void make_loop(void *data)
 {
     joined_op *j = data;
     make_joined(j);
-    if (!enter(j->b, j->op, 0, TUFF_TYPES(j->draft.operands.items[0]->type)))
+    if (!tuff_try_enter(j->b, j->op, 0, TUFF_TYPES(j->draft.operands.items[0]->type)))
         return;
     for (uint32_t i = 0; i < j->more.count; i++)
         tuff_add_argument(j->b->module, j->b->cursor.block, j->more.items[i]->type);
@@ -431,7 +435,7 @@ tuff_op *tuff_build_if(tuff_builder *b, tuff_value *condition, const tuff_type *
     if (!can_build(b, __func__, draft.operands) ||
         !tuff_check_types(b, __func__, result_types, count))
         return NULL;
-    return enter(b, tuff_try_make(b, &draft), 0, TUFF_NO_TYPES);
+    return tuff_try_enter(b, tuff_try_make(b, &draft), 0, TUFF_NO_TYPES);
 }
 
 /* Adds the terminator that `op` wants. */
@@ -449,6 +453,10 @@ static bool end_block(tuff_builder *b, const char *function, const tuff_op *op,
         draft.code = TUFF_GPU_RETURN;
     else if (op->code == TUFF_FUNC_FUNC)
         draft.code = TUFF_FUNC_RETURN;
+    else if (op->code == TUFF_SCF_PARALLEL)
+        draft.code = TUFF_SCF_REDUCE;
+    else if (op->code == TUFF_LINALG_GENERIC)
+        draft.code = TUFF_LINALG_YIELD;
     return tuff_try_make(b, &draft) != NULL;
 }
 
@@ -459,7 +467,7 @@ void tuff_build_else(tuff_builder *b, tuff_op *branch, tuff_value *const *yielde
     if (branch->code != TUFF_SCF_IF || branch->region_count < 2 || tuff_body(branch, 1))
         tuff_refuse(b, __func__, "the op is not an if, or has its else already");
     else
-        enter(b, branch, 1, TUFF_NO_TYPES);
+        tuff_try_enter(b, branch, 1, TUFF_NO_TYPES);
 }
 
 void tuff_build_end(tuff_builder *b, tuff_op *op, tuff_value *const *yielded, size_t count)

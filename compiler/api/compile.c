@@ -1,8 +1,9 @@
-/* The public API: running passes, and compiling to SPIR-V. */
+/* The public API: running passes, and compiling to SPIR-V and to programs. */
 #include "compiler/api/api.h"
 
 #include "compiler/pipeline.h"
 #include "compiler/selection.h"
+#include "compiler/to_program.h"
 #include "compiler/to_spirv.h"
 #include "ir/kernel/kernel.h"
 #include "ir/kernel/layout.h"
@@ -10,7 +11,10 @@
 
 #include <string.h>
 
-enum { KNOWN_FLAGS = TUFF_COMPILE_UNOPTIMIZED | TUFF_COMPILE_FAST_MATH | TUFF_COMPILE_DEBUG_INFO };
+enum {
+    KNOWN_FLAGS = TUFF_COMPILE_UNOPTIMIZED | TUFF_COMPILE_FAST_MATH | TUFF_COMPILE_DEBUG_INFO |
+                  TUFF_COMPILE_REQUIRE_DEVICE
+};
 
 typedef struct compiled_kernel {
     tuff_spirv_kernel kernel;
@@ -25,6 +29,13 @@ struct tuff_spirv {
     size_t kernel_count;
 };
 
+struct tuff_compiled {
+    tuff_owned owned;
+    tuff_context *ctx;
+    tuff_arena arena;
+    tuff_text file;
+};
+
 /* One call that runs passes. */
 typedef struct job {
     tuff_module *module;
@@ -34,6 +45,7 @@ typedef struct job {
     const char *pipeline_text;
     tuff_pass_pipeline pipeline;
     tuff_spirv *spirv;
+    tuff_compiled *compiled;
 } job;
 
 static tuff_status prepare(job *j, const char *function, const tuff_compile_options *options)
@@ -48,10 +60,12 @@ static tuff_status prepare(job *j, const char *function, const tuff_compile_opti
     if (problem || j->options.flags & ~(uint64_t)KNOWN_FLAGS)
         return tuff_context_refuse(ctx, function, "%s", problem ? problem : "a flag is unknown");
 
-    j->flags = (tuff_compile_flags){.skip_optimizer = j->options.flags & TUFF_COMPILE_UNOPTIMIZED,
-                                    .fast_math = j->options.flags & TUFF_COMPILE_FAST_MATH,
-                                    .debug_info = j->options.flags & TUFF_COMPILE_DEBUG_INFO,
-                                    .target = j->options.target ? &j->target : NULL};
+    j->flags =
+        (tuff_compile_flags){.skip_optimizer = j->options.flags & TUFF_COMPILE_UNOPTIMIZED,
+                             .fast_math = j->options.flags & TUFF_COMPILE_FAST_MATH,
+                             .debug_info = j->options.flags & TUFF_COMPILE_DEBUG_INFO,
+                             .require_device = j->options.flags & TUFF_COMPILE_REQUIRE_DEVICE,
+                             .target = j->options.target ? &j->target : NULL};
     tuff_failure failure;
     if (j->options.target)
         status = tuff_target_parse(&j->target, j->options.target, NULL, failure.message,
@@ -218,4 +232,78 @@ const tuff_spirv_parameter *tuff_spirv_parameter_at(const tuff_spirv *spirv, siz
     if (!owner || parameter >= owner->parameter_count)
         return NULL;
     return &spirv->kernels[kernel].parameters[parameter];
+}
+
+/* Programs. */
+
+static void compile_program(void *data)
+{
+    const job *j = data;
+    const tuff_compile_options *o = &j->options;
+    size_t count = 1 + (o->further_targets ? o->further_target_count : 0);
+    tuff_named_target *targets = TUFF_NEW(&j->module->arena, tuff_named_target, count);
+    targets[0] = (tuff_named_target){o->target, j->flags.target};
+    for (size_t i = 1; i < count; i++) {
+        tuff_target *target = TUFF_NEW(&j->module->arena, tuff_target, 1);
+        const char *text = o->further_targets[i - 1] ? o->further_targets[i - 1] : "";
+        tuff_failure failure;
+        if (tuff_target_parse(target, text, NULL, failure.message, sizeof failure.message) !=
+            TUFF_OK)
+            tuff_fail_at(j->module, TUFF_INVALID, (tuff_location){0}, "%s", failure.message);
+        targets[i] = (tuff_named_target){text, target};
+    }
+    const tuff_program_plan plan = {o->function, targets, count, o->weight_files,
+                                    o->weight_files ? o->weight_file_count : 0};
+    tuff_compile_program(j->module, &plan, &j->compiled->file);
+}
+
+static void release_compiled(tuff_owned *owned)
+{
+    tuff_arena_release(&((tuff_compiled *)owned)->arena);
+}
+
+tuff_status tuff_module_compile_program(tuff_module *module, const tuff_compile_options *options,
+                                        tuff_compiled **compiled)
+{
+    if (compiled)
+        *compiled = NULL;
+    if (!module || !compiled)
+        return tuff_context_refuse(module ? module->ctx : NULL, __func__, "an argument is NULL");
+    job j = {module};
+    tuff_status status = prepare(&j, __func__, options);
+    if (status != TUFF_OK)
+        return status;
+    tuff_compiled *made = j.compiled = tuff_own(module->ctx, sizeof *made, release_compiled);
+    if (!made)
+        return TUFF_NO_MEMORY;
+    made->ctx = module->ctx;
+    made->arena.heap = &module->ctx->heap;
+    made->file.arena = &made->arena;
+    status = tuff_module_clone(module, &j.module);
+    if (status == TUFF_OK) {
+        j.module->flags = j.flags;
+        status = tuff_try(j.module, compile_program, &j);
+        tuff_module_destroy(j.module);
+    }
+    if (status == TUFF_OK)
+        *compiled = made;
+    else
+        tuff_compiled_destroy(made);
+    return status;
+}
+
+const void *tuff_compiled_bytes(const tuff_compiled *compiled)
+{
+    return compiled ? compiled->file.bytes : NULL;
+}
+
+size_t tuff_compiled_size(const tuff_compiled *compiled)
+{
+    return compiled ? compiled->file.size : 0;
+}
+
+void tuff_compiled_destroy(tuff_compiled *compiled)
+{
+    if (compiled)
+        tuff_disown(compiled->ctx, &compiled->owned);
 }

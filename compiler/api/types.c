@@ -129,6 +129,12 @@ const tuff_type *tuff_type_vector(tuff_builder *b, const tuff_type *element, con
     return shaped_type(b, __func__, (recipe){.opening = "vector<", ">", element, sizes, rank});
 }
 
+const tuff_type *tuff_type_tensor(tuff_builder *b, const tuff_type *element, const int64_t *sizes,
+                                  size_t rank)
+{
+    return shaped_type(b, __func__, (recipe){.opening = "tensor<", ">", element, sizes, rank});
+}
+
 const tuff_type *tuff_type_memref(tuff_builder *b, const tuff_type *element, const int64_t *sizes,
                                   size_t rank, tuff_memory memory)
 {
@@ -181,6 +187,8 @@ tuff_form tuff_type_form(const tuff_type *type)
         return TUFF_FORM_VECTOR;
     case TUFF_TYPE_MEMREF:
         return TUFF_FORM_MEMREF;
+    case TUFF_TYPE_TENSOR:
+        return TUFF_FORM_TENSOR;
     case TUFF_TYPE_SPIRV_POINTER:
         return TUFF_FORM_POINTER;
     case TUFF_TYPE_SPIRV_ARRAY:

@@ -25,6 +25,7 @@ extern "C" {
 typedef struct tuff_context tuff_context;
 typedef struct tuff_module tuff_module;
 typedef struct tuff_spirv tuff_spirv;
+typedef struct tuff_compiled tuff_compiled;
 typedef struct tuff_type tuff_type;
 
 /* The library's release, such as "0.1.0". */
@@ -75,9 +76,10 @@ TUFF_API tuff_status tuff_module_print(tuff_module *module, uint64_t flags, cons
 /* Compiling */
 
 enum tuff_compile_flag {
-    TUFF_COMPILE_UNOPTIMIZED = 1, /* -O0 */
-    TUFF_COMPILE_FAST_MATH = 2,   /* --fast-math */
-    TUFF_COMPILE_DEBUG_INFO = 4   /* -g */
+    TUFF_COMPILE_UNOPTIMIZED = 1,   /* -O0 */
+    TUFF_COMPILE_FAST_MATH = 2,     /* --fast-math */
+    TUFF_COMPILE_DEBUG_INFO = 4,    /* -g */
+    TUFF_COMPILE_REQUIRE_DEVICE = 8 /* --require-device */
 };
 
 typedef struct tuff_compile_options {
@@ -87,6 +89,13 @@ typedef struct tuff_compile_options {
      * module's own target, or else the default. */
     const char *target;
     const char *kernel; /* give only this one, as NAME or MODULE::NAME; NULL: all */
+
+    /* Only for tuff_module_compile_program. */
+    const char *function;               /* give only this one; NULL: all that are public */
+    const char *const *further_targets; /* for devices that do not fit `target`, in order */
+    size_t further_target_count;
+    const char *const *weight_files; /* whose tensors go inside the program */
+    size_t weight_file_count;
 } tuff_compile_options;
 
 /* Changes the module by a list of passes, written as for --pass-pipeline: "my-pass,cse" or
@@ -98,6 +107,15 @@ TUFF_API tuff_status tuff_module_run_passes(tuff_module *module, const char *pip
  * it, and may be destroyed before the result. */
 TUFF_API tuff_status tuff_module_compile(tuff_module *module, const tuff_compile_options *options,
                                          tuff_spirv **spirv);
+
+/* The same for the whole module, with its host code. The bytes are a program's file, for
+ * tuff/program.h, and last as long as `compiled`. */
+TUFF_API tuff_status tuff_module_compile_program(tuff_module *module,
+                                                 const tuff_compile_options *options,
+                                                 tuff_compiled **compiled);
+TUFF_API const void *tuff_compiled_bytes(const tuff_compiled *compiled);
+TUFF_API size_t tuff_compiled_size(const tuff_compiled *compiled);
+TUFF_API void tuff_compiled_destroy(tuff_compiled *compiled);
 
 /* Compiled kernels
  *

@@ -58,6 +58,8 @@ TUFF_API const tuff_type *tuff_type_vector(tuff_builder *b, const tuff_type *ele
 /* Dense and row-major. A size may be TUFF_DYNAMIC. */
 TUFF_API const tuff_type *tuff_type_memref(tuff_builder *b, const tuff_type *element,
                                            const int64_t *sizes, size_t rank, tuff_memory memory);
+TUFF_API const tuff_type *tuff_type_tensor(tuff_builder *b, const tuff_type *element,
+                                           const int64_t *sizes, size_t rank);
 TUFF_API const tuff_type *tuff_type_function(tuff_builder *b, const tuff_type *const *inputs,
                                              size_t input_count, const tuff_type *const *results,
                                              size_t result_count);
@@ -73,7 +75,8 @@ typedef enum tuff_form {
     TUFF_FORM_MEMREF,
     TUFF_FORM_POINTER, /* these three are the spirv dialect's */
     TUFF_FORM_ARRAY,   /* of rank 1, whose size is TUFF_DYNAMIC for a runtime array */
-    TUFF_FORM_STRUCT
+    TUFF_FORM_STRUCT,
+    TUFF_FORM_TENSOR
 } tuff_form;
 
 TUFF_API tuff_form tuff_type_form(const tuff_type *type);
@@ -174,6 +177,14 @@ TUFF_API tuff_value *tuff_build_convert(tuff_builder *b, tuff_value *x, const tu
 
 /* A memref of static shape, in workgroup or private memory. */
 TUFF_API tuff_value *tuff_build_variable(tuff_builder *b, const tuff_type *type);
+/* A memref, or an empty tensor, with a value for each dynamic size. */
+TUFF_API tuff_value *tuff_build_allocation(tuff_builder *b, const tuff_type *type,
+                                           tuff_value *const *sizes, size_t count);
+TUFF_API tuff_op *tuff_build_deallocation(tuff_builder *b, tuff_value *memref);
+/* A tensor or a vector, from its elements in row-major order. They are copied. */
+TUFF_API tuff_value *tuff_build_constant(tuff_builder *b, const tuff_type *type,
+                                         const void *elements, size_t bytes);
+/* Of a memref or a tensor. */
 TUFF_API tuff_value *tuff_build_size(tuff_builder *b, tuff_value *memref, size_t dimension);
 TUFF_API tuff_value *tuff_build_load(tuff_builder *b, tuff_value *memref,
                                      tuff_value *const *indices, size_t count);
@@ -214,6 +225,43 @@ typedef enum tuff_id {
 /* An index. The axis is 0, 1 or 2. */
 TUFF_API tuff_value *tuff_build_id(tuff_builder *b, tuff_id id, unsigned axis);
 TUFF_API tuff_op *tuff_build_barrier(tuff_builder *b);
+
+/* Every thread of the workgroup must reach it, and gets the result. */
+TUFF_API tuff_value *tuff_build_workgroup_reduce(tuff_builder *b, tuff_operator how, tuff_value *x);
+
+/* Functions, loops and linalg. Those with a body leave the cursor in it, until tuff_build_end. */
+
+/* A host function, whose parameters are its tuff_op_arguments. A declaration has no body, and is a
+ * helper or a callback. */
+TUFF_API tuff_op *tuff_build_function(tuff_builder *b, const char *name, const tuff_type *type);
+TUFF_API tuff_op *tuff_build_declaration(tuff_builder *b, const char *name, const tuff_type *type);
+TUFF_API tuff_op *tuff_build_call(tuff_builder *b, const tuff_op *function,
+                                  tuff_value *const *arguments, size_t count);
+/* Of what tuff_build_kernel made, on a grid of three indices. */
+TUFF_API tuff_op *tuff_build_launch(tuff_builder *b, const tuff_op *kernel,
+                                    tuff_value *const grid[3], tuff_value *const *arguments,
+                                    size_t count);
+
+/* Build the condition from the loop's tuff_op_arguments, which are the carried values. Then
+ * tuff_build_do moves to the body, and returns it: its arguments are those values again. */
+TUFF_API tuff_op *tuff_build_while(tuff_builder *b, tuff_value *const *initial, size_t count);
+TUFF_API tuff_block *tuff_build_do(tuff_builder *b, tuff_op *loop, tuff_value *condition);
+
+/* Its tuff_op_arguments count from 0 up to the sizes. With initial values, tuff_build_reduce ends
+ * it, and its results combine each of those with a value from every iteration. */
+TUFF_API tuff_op *tuff_build_parallel(tuff_builder *b, tuff_value *const *sizes, size_t rank,
+                                      tuff_value *const *initial, size_t count);
+TUFF_API void tuff_build_reduce(tuff_builder *b, tuff_op *loop, const tuff_operator *how,
+                                tuff_value *const *values, size_t count);
+
+/* A named op, such as "linalg.matmul", on tensors or on memrefs. Set any strides afterwards. */
+TUFF_API tuff_op *tuff_build_linalg(tuff_builder *b, const char *name, tuff_value *const *inputs,
+                                    size_t count, tuff_value *output);
+/* The operands are the inputs and then the outputs. Each has an affine_map, and an element among
+ * the op's tuff_op_arguments. Bit i of `reductions` is set if loop i is one. */
+TUFF_API tuff_op *tuff_build_generic(tuff_builder *b, tuff_value *const *operands,
+                                     size_t input_count, size_t output_count,
+                                     const tuff_attr *const *maps, uint32_t reductions);
 
 /* Inspecting */
 
