@@ -64,6 +64,7 @@ typedef struct tuff_compile_flags {
     const char *nonuniform;      /* a forced strategy, or NULL */
     const tuff_target *target;   /* wins over the module's own; NULL if none was given */
     const tuff_target *fallback; /* for what the module does not say; NULL: the default target */
+    struct tuff_tuning *tuning;  /* schedules that were timed; or NULL */
 } tuff_compile_flags;
 
 enum { TUFF_OPCODE_WORDS = 9 };

@@ -20,7 +20,7 @@ typedef struct tuff_vk_features {
 #include "runtime/features.def"
     VkPhysicalDeviceFloatControlsProperties float_controls;
     struct {
-        VkBool32 index64, storageBufferStorageClass;
+        VkBool32 index64, storageBufferStorageClass, cpuDevice;
         VkBool32 denormBehaviorIndependence, roundingModeIndependence;
         VkBool32 subgroupBasic, subgroupVote, subgroupArithmetic, subgroupBallot, subgroupShuffle;
         VkBool32 subgroupShuffleRelative, subgroupClustered, subgroupQuad;
@@ -223,6 +223,7 @@ static void read_properties(tuff_abilities *abilities, tuff_vk_features *feature
     abilities->largest_allocation = sizes.maxMemoryAllocationSize;
     abilities->largest_buffer = buffers.maxBufferSize;
     sources->derived.shaderCoreCount = count_cores(vk, physical, abilities->properties.vendorID);
+    features->derived.cpuDevice = abilities->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     features->float_controls = floats;
     features->derived.denormBehaviorIndependence =
         floats.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;

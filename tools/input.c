@@ -1,6 +1,7 @@
 /* Reads a tool's input, and shows where in it a diagnostic points. */
 #include "tools/input.h"
 
+#include "passes/schedule/tuning.h"
 #include "support/system.h"
 #include "tools/options.h"
 
@@ -146,4 +147,19 @@ void tuff_print_diagnostic(const char *tool, const tuff_input *source, const tuf
     report.source_line = line;
     report.source_line_size = line ? strcspn(line, "\r\n") : 0;
     tuff_print_report((void *)tool, &report);
+}
+
+tuff_tuning *tuff_input_tuning(tuff_arena *arena, const char *tool, const char *path)
+{
+    tuff_tuning *tuning = TUFF_NEW(arena, tuff_tuning, 1);
+    tuning->arena = arena;
+    tuff_input file = {0};
+    if (!path || !tuff_input_read(&file, tool, path))
+        return path ? NULL : tuning;
+    tuff_report report = {TUFF_SEVERITY_ERROR, .file = path, .column = 1};
+    report.message = tuff_read_tuning(tuning, file.bytes, file.size, &report.line);
+    tuff_input_release(&file);
+    if (report.message)
+        tuff_print_report((void *)tool, &report);
+    return report.message ? NULL : tuning;
 }

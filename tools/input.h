@@ -14,6 +14,9 @@ typedef struct tuff_input {
 bool tuff_input_read(tuff_input *input, const char *tool, const char *path);
 void tuff_input_release(tuff_input *input);
 
+/* The tuning in a file, or an empty one for NULL. Returns NULL after reporting a failure. */
+struct tuff_tuning *tuff_input_tuning(tuff_arena *arena, const char *tool, const char *path);
+
 /* A context's on_report: prints the message, the source line and a caret to standard error.
  * `tool` is a string, which stands in for a missing place. */
 void tuff_print_report(void *tool, const tuff_report *report);

@@ -208,7 +208,7 @@ void tuff_finish_loads(tuff_codegen *c)
         if (width == 0 || (width == 1 && !access->guard))
             continue;
         tuff_before(b, access->load);
-        tuff_value *at[TUFF_MAX_RANK];
+        tuff_value *at[TUFF_MAX_RANK] = {0};
         for (uint32_t k = 0; k < rank_of(access); k++)
             at[k] = tuff_operand(access->load, 1 + k);
         if (width > 1)

@@ -184,8 +184,8 @@ static tuff_schedule choose_loops(const tuff_survey *survey)
         choose_walk(&w, &s);
     }
     /* Costly elements are not unrolled far, which would only slow the driver down. */
-    enum { MOST_OPS = 8192 };
-    while (s.x * s.y * s.width * s.unroll * survey->cost > MOST_OPS && s.x * s.y * s.unroll > 1)
+    int64_t most_ops = survey->target->cpuDevice ? 128 : 8192;
+    while (s.x * s.y * s.width * s.unroll * survey->cost > most_ops && s.x * s.y * s.unroll > 1)
         *(s.y > 1 ? &s.y : s.unroll > 1 && (s.lanes > 1 || s.x == 1) ? &s.unroll : &s.x) /= 2;
     return s;
 }
@@ -200,7 +200,7 @@ tuff_schedule tuff_schedule_for_partials(const tuff_target *target, const tuff_a
     choose_columns(target, rows->total, parts / IN_FLIGHT, 4, &s);
     while (s.x * s.threads * accumulator_bytes > target->maxComputeSharedMemorySize)
         s.x /= 2;
-    s.unroll = 2 * IN_FLIGHT;
+    s.unroll = target->cpuDevice ? 1 : 2 * IN_FLIGHT;
     return s;
 }
 
@@ -236,6 +236,12 @@ static const tile_row tiles[] = {
     {TUFF_ATTENTION, 128, 32, 1, 16, 1, 1, 80},  {TUFF_ATTENTION, 64, 32, 1, 16, 1, 1, 75},
     {TUFF_ATTENTION, 32, 32, 1, 16, 1, 1, 50},   {TUFF_ATTENTION, 32, 32, 1, 32, 1, 1, 45},
     {TUFF_ATTENTION, 32, 16, 1, 8, 1, 1, 30},    {TUFF_ATTENTION, 16, 16, 1, 16, 1, 1, 20},
+};
+
+static const tile_row cpu_tiles[] = {
+    {TUFF_UNITS, 32, 32, 8, 8, 8, 1, 100},   {TUFF_UNITS, 16, 16, 8, 8, 8, 1, 80},
+    {TUFF_PRODUCT, 32, 32, 4, 4, 4, 1, 100}, {TUFF_PRODUCT, 16, 16, 4, 2, 2, 1, 50},
+    {TUFF_ATTENTION, 32, 8, 1, 8, 1, 1, 100},
 };
 
 typedef struct work {
@@ -324,20 +330,23 @@ static void propose_tiles(const tuff_survey *survey, tuff_family family, tuff_sc
 {
     work w = work_of(survey);
     ranking all = {0};
-    for (const tile_row *row = tiles; row < tiles + TUFF_COUNT(tiles); row++) {
+    size_t small = survey->target->cpuDevice ? TUFF_COUNT(cpu_tiles) : 0;
+    for (size_t i = 0; i < small + TUFF_COUNT(tiles) && !(i == small && all.count > 0); i++) {
+        const tile_row *row = i < small ? &cpu_tiles[i] : &tiles[i - small];
         if (row->family != family)
             continue;
         tuff_schedule s = tuff_plain_schedule(family);
         bool has_bytes = family == TUFF_UNITS &&
                          tuff_narrow_factor(survey->group->domain->root, 0)->type->width == 8;
+        int64_t scale = has_bytes && i < small ? 2 : 1;
         s.k = has_bytes ? 2 * row->k : row->k;
         s.stages = row->stages;
         for (int turned = 0; turned < (family != TUFF_ATTENTION && row->m != row->n ? 2 : 1);
              turned++) {
-            s.m = turned ? row->n : row->m;
-            s.n = turned ? row->m : row->n;
-            s.rows = turned ? row->columns : row->rows;
-            s.columns = turned ? row->rows : row->columns;
+            s.m = scale * (turned ? row->n : row->m);
+            s.n = scale * (turned ? row->m : row->n);
+            s.rows = scale * (turned ? row->columns : row->rows);
+            s.columns = scale * (turned ? row->rows : row->columns);
             rank_tile(survey, &w, s, row->speed / 100.0, &all);
         }
     }

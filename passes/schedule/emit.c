@@ -7,6 +7,7 @@
 #include "passes/schedule/codegen.h"
 
 #include "passes/pass.h"
+#include "passes/schedule/tuning.h"
 
 static tuff_survey survey_of(tuff_builder *b, tuff_op *group)
 {
@@ -36,12 +37,43 @@ static tuff_schedule schedule_of(tuff_builder *b, const tuff_survey *survey)
     return s;
 }
 
+/* NULL if the tuning has none that the group can run with. */
+static const char *tuned_schedule(tuff_builder *b, tuff_tuning *tuning, const tuff_survey *survey)
+{
+    tuff_op *group = survey->group->op;
+    const char *key = tuff_tuning_key(survey);
+    tuff_tuned *entry = tuff_find_tuned(tuning, key, strlen(key), tuning->trial > 0);
+    const char *text = entry ? entry->schedule : NULL;
+    if (tuning->trial > 0) {
+        tuff_schedule_list all = {0};
+        if (entry->candidates.count == 0)
+            all = tuff_candidates(survey, TUFF_MOST_CANDIDATES);
+        for (uint32_t i = 0; i < all.count; i++)
+            TUFF_PUSH(tuning->arena, &entry->candidates,
+                      ((tuff_candidate){tuff_schedule_text(tuning->arena, &all.items[i])}));
+        if (tuning->trial <= entry->candidates.count)
+            text = entry->candidates.items[tuning->trial - 1].schedule;
+        tuff_set_named(b->module, group, TUFF_GROUP_ATTR, tuff_string_attr(b->ctx, key));
+    }
+    tuff_schedule s;
+    const char *objection =
+        text && tuff_parse_schedule(text, &s) ? tuff_schedule_objection(survey, &s) : NULL;
+    if (objection)
+        tuff_report_at(b->module, TUFF_SEVERITY_REMARK, group->location,
+                       "the tuned schedule '%s' is not used: %s", text, objection);
+    return objection ? NULL : text;
+}
+
 static void choose_schedule(tuff_builder *b, tuff_op *group)
 {
     tuff_survey survey = survey_of(b, group);
-    tuff_schedule s = schedule_of(b, &survey);
-    tuff_set_named(b->module, group, TUFF_SCHEDULE_ATTR,
-                   tuff_string_attr(b->ctx, tuff_schedule_text(b->scratch, &s)));
+    tuff_tuning *tuning = tuff_get_named(group, TUFF_SCHEDULE_ATTR) ? NULL : b->module->flags.tuning;
+    const char *text = tuning ? tuned_schedule(b, tuning, &survey) : NULL;
+    if (!text) {
+        tuff_schedule s = schedule_of(b, &survey);
+        text = tuff_schedule_text(b->scratch, &s);
+    }
+    tuff_set_named(b->module, group, TUFF_SCHEDULE_ATTR, tuff_string_attr(b->ctx, text));
 }
 
 static void emit_kernels(tuff_builder *b, tuff_op *group)

@@ -8,7 +8,7 @@
 #include "ir/dialect/memref.h"
 #include "passes/host/host.h"
 
-enum { MAX_TILE = 64, MAX_UNROLLED = 1024, RADIX = 16 };
+enum { MAX_TILE = 64, MAX_UNROLLED = 1024, RADIX = 8 };
 
 typedef struct row {
     tuff_point *point;

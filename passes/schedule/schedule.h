@@ -52,7 +52,7 @@ typedef struct tuff_survey {
 
 /* survey.c */
 
-tuff_survey tuff_survey_group(tuff_builder *b, tuff_shapes *s, const tuff_fused *group);
+tuff_survey tuff_survey_group(tuff_builder *host, tuff_shapes *s, const tuff_fused *group);
 /* Whether an access moves least along one of `loops`, and not one of `others`. */
 bool tuff_is_minor_in(const tuff_pattern *p, uint32_t loops, uint32_t others);
 

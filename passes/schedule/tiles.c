@@ -90,7 +90,7 @@ static void store_selected(tuff_codegen *c, tuff_values lanes, tuff_value *memor
                            const tuff_expr *at)
 {
     const tuff_op *first = tuff_made_by(lanes.items[0], TUFF_ARITH_SELECT);
-    tuff_value *sides[2][TUFF_VECTOR_BYTES];
+    tuff_value *sides[2][TUFF_VECTOR_BYTES] = {0};
     bool is_shared = first && lanes.items[0]->type->width < 32;
     for (uint32_t i = 0; i < lanes.count && is_shared; i++) {
         const tuff_op *select = tuff_made_by(lanes.items[i], TUFF_ARITH_SELECT);

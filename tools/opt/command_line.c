@@ -77,6 +77,7 @@ static option_list list_options(choices *c)
         {"O0", NULL, "Do not optimise", &s->flags.skip_optimizer},
         {"fast-math", NULL, "Let floats be reassociated, fused and approximated", &s->flags.fast_math},
         {"require-device", NULL, "Fail if any work would stay on the host", &s->flags.require_device},
+        {"tuning", "FILE", "Use the schedules that tuff-run --tune found", .value = &s->tuning},
         {"g", NULL, "Put names and source lines in the SPIR-V", &s->flags.debug_info},
         {"nonuniform", "STRATEGY", "Force one way to index descriptor arrays", .value = &s->flags.nonuniform,
          .choices = tuff_nonuniform_strategies},

@@ -130,6 +130,9 @@ static void run(void *data)
     if (!tuff_read_command_line(driver, call->argc, call->argv, &call->exit_status))
         return;
     call->exit_status = TUFF_EXIT_FAILURE;
+    tuff_opt_settings *s = &driver->settings;
+    if (s->tuning && !(s->flags.tuning = tuff_input_tuning(&driver->arena, driver->tool, s->tuning)))
+        return;
     driver->last_tick = tuff_system_clock();
     if (!tuff_input_read(&driver->input, driver->tool, driver->settings.input))
         return;

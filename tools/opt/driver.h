@@ -13,6 +13,7 @@ typedef struct tuff_opt_settings {
     const char *input, *output, *output_directory, *kernel, *c_prefix;
     const char *print_before, *print_after; /* pass names, with commas between */
     tuff_emit emit;
+    const char *tuning;
     tuff_compile_flags flags;
     tuff_target target; /* what the flags point to, if one was given */
     bool all_kernels, validate, split_input, verify_diagnostics, verify_each;

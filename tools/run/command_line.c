@@ -38,8 +38,8 @@ static const char *find_conflict(const tuff_run_settings *s)
     if (s->subgroup_size && !s->uses_interpreter)
         return "--subgroup-size needs --device=interpreter or --check; for a Vulkan device, use "
                "--target=native,subgroupSize=N";
-    if ((s->profile || s->trace) && s->uses_interpreter)
-        return "--profile and --trace time a Vulkan device, not the interpreter";
+    if ((s->profile || s->trace || s->tune) && s->uses_interpreter)
+        return "--profile, --trace and --tune time a Vulkan device, not the interpreter";
     return NULL;
 }
 
@@ -65,6 +65,8 @@ bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *
         {"require-device", NULL, "Fail if any work would stay on the host", &s->flags.require_device},
         {"nonuniform", "STRATEGY", "Force one way to index descriptor arrays",
          .value = &s->flags.nonuniform, .choices = tuff_nonuniform_strategies},
+        {"tuning", "FILE", "Use the schedules in a tuning file", .value = &s->tuning},
+        {"tune", NULL, "First time other schedules, and put the best in that file", &s->tune},
         {"offload-parallel-loops", NULL, "Turn the host's parallel loops into launches", &s->offload},
 
         {.help = "Finding faults and measuring"},
@@ -99,6 +101,8 @@ bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *
     if (!tuff_command_parse(&command, argc, argv, exit_status))
         return false;
     s->uses_interpreter = s->check || (s->device && strcmp(s->device, "interpreter") == 0);
+    if (s->tune && !s->tuning)
+        s->tuning = "tuff.tuning";
     const char *conflict = find_conflict(s);
     if (conflict)
         *exit_status = tuff_usage_error(TUFF_RUN, "%s", conflict);

@@ -264,7 +264,7 @@ static void save(tuff_session *session, const tuff_array *array, const char *pat
     tuff_save_file(session, path, &file);
 }
 
-static void save_result(tuff_session *session, tuff_call_result *result, const char *path)
+tuff_array tuff_read_result(tuff_session *session, tuff_call_result *result, tuff_arena *arena)
 {
     const tuff_type *type = result->value.type;
     tuff_argument value = tuff_result_value(result);
@@ -272,10 +272,16 @@ static void save_result(tuff_session *session, tuff_call_result *result, const c
     bool is_memref = value.kind == TUFF_ARGUMENT_MEMREF;
     for (; array.rank < (is_memref ? value.as.memref.rank : type->rank); array.rank++)
         array.sizes[array.rank] = (is_memref ? value.as.memref.sizes : type->sizes)[array.rank];
-    tuff_arena_mark mark = tuff_arena_save(&session->module.scratch);
-    void *elements = tuff_alloc_raw(&session->module.scratch, tuff_array_bytes(&array) + 1, 1);
+    void *elements = tuff_alloc_raw(arena, tuff_array_bytes(&array) + 1, 1);
     tuff_require_ok(session, tuff_result_read(result, elements, tuff_array_bytes(&array), NULL));
     array.data = elements;
+    return array;
+}
+
+static void save_result(tuff_session *session, tuff_call_result *result, const char *path)
+{
+    tuff_arena_mark mark = tuff_arena_save(&session->module.scratch);
+    tuff_array array = tuff_read_result(session, result, &session->module.scratch);
     save(session, &array, path);
     tuff_arena_restore(&session->module.scratch, mark);
 }

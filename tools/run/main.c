@@ -193,16 +193,16 @@ static void refuse_compile_options(tuff_session *session)
         tuff_refuse_entry(session,
                           "the program is already compiled, and the interpreter needs its source");
     if (s->target || s->offload || s->flags.skip_optimizer || s->flags.fast_math ||
-        s->flags.debug_info || s->flags.nonuniform || s->flags.require_device)
+        s->flags.debug_info || s->flags.nonuniform || s->flags.require_device || s->tuning)
         tuff_refuse_entry(session,
                           "the program is already compiled; give the options for that to tuff-opt");
 }
 
-static void load(tuff_session *session, const char *entry)
+void tuff_load(tuff_session *session, const char *entry)
 {
     const tuff_run_settings *s = &session->settings;
     tuff_program_source source = {s->input, .open_device = provide_device, report, session};
-    if (!is_compiled_file(s->input) && !tuff_input_read(&session->source, TUFF_RUN, s->input))
+    if (!session->source.bytes && !is_compiled_file(s->input) && !tuff_input_read(&session->source, TUFF_RUN, s->input))
         tuff_stop(&session->module, TUFF_IO_ERROR);
     if (!session->source.bytes ||
         tuff_is_program_file(session->source.bytes, session->source.size)) {
@@ -222,21 +222,59 @@ static void load(tuff_session *session, const char *entry)
                           tuff_show_functions(&session->ctx.arena, session->program));
 }
 
+void tuff_unload(tuff_session *session)
+{
+    tuff_release_entry(session);
+    tuff_instance_destroy(session->instance);
+    tuff_program_destroy(session->program);
+    session->instance = NULL;
+    session->program = NULL;
+    session->entry = NULL;
+    session->inputs = NULL;
+    session->results = NULL;
+    tuff_compile_flags flags = session->module.flags;
+    tuff_module_release(&session->module);
+    tuff_module_init(&session->module, &session->ctx);
+    session->module.flags = flags;
+}
+
 /* Running. */
+
+void tuff_start_instance(tuff_session *session, void (*profile)(void *session, const tuff_timing *))
+{
+    const tuff_instance_options options = {sizeof options, print, print_error, report, profile, session};
+    tuff_require_ok(session,
+                    tuff_instance_create(session->program, &options, &session->instance, NULL));
+}
+
+/* --tune adds to the file if it is there, and otherwise makes it. */
+static void read_tuning(tuff_session *session)
+{
+    const tuff_run_settings *s = &session->settings;
+    FILE *file = s->tune ? fopen(s->tuning, "rb") : NULL;
+    session->tuning = tuff_input_tuning(&session->ctx.arena, TUFF_RUN, file || !s->tune ? s->tuning : NULL);
+    if (file)
+        (void)fclose(file);
+    if (!session->tuning)
+        tuff_stop(&session->module, TUFF_INVALID);
+    session->module.flags.tuning = session->tuning;
+}
 
 static void run_program(void *data)
 {
     tuff_session *session = data;
     const tuff_run_settings *s = &session->settings;
     bool is_timed = s->profile || s->trace;
-    load(session, s->entry ? s->entry + (s->entry[0] == '@') : "main");
+    const char *entry = s->entry ? s->entry + (s->entry[0] == '@') : "main";
+    if (s->tuning)
+        read_tuning(session);
+    if (s->tune)
+        tuff_tune(session, entry);
+    tuff_load(session, entry);
     tuff_read_inputs(session);
     if (is_timed && !s->benchmark)
         tuff_start_profile(session);
-    const tuff_instance_options options = {
-        sizeof options, print, print_error, report, is_timed ? tuff_record_timing : NULL, session};
-    tuff_require_ok(session,
-                    tuff_instance_create(session->program, &options, &session->instance, NULL));
+    tuff_start_instance(session, is_timed ? tuff_record_timing : NULL);
     if (s->benchmark && session->device)
         tuff_move_inputs_to_device(session);
     tuff_call_entry(session);
@@ -283,9 +321,7 @@ int main(int argc, char **argv)
         session.outputs = (tuff_outputs){TUFF_RUN, &session.ctx.arena};
         status = tuff_tool_finish(TUFF_RUN, run(&session));
         status = tuff_finish_outputs(&session.outputs, status);
-        tuff_release_entry(&session);
-        tuff_instance_destroy(session.instance);
-        tuff_program_destroy(session.program);
+        tuff_unload(&session);
         tuff_device_destroy(session.device);
         free(session.profile.timeline);
         tuff_input_release(&session.source);

@@ -16,11 +16,11 @@ typedef struct tuff_words {
 } tuff_words;
 
 typedef struct tuff_run_settings {
-    const char *input, *target, *device, *entry, *trace;
+    const char *input, *target, *device, *entry, *trace, *tuning;
     tuff_words inputs, outputs, weights;
     tuff_compile_flags flags;
     uint32_t subgroup_size;
-    bool uses_interpreter, check, profile, benchmark, offload, no_cache;
+    bool uses_interpreter, check, profile, benchmark, tune, offload, no_cache;
     bool list_devices, print_target, print_device;
 } tuff_run_settings;
 
@@ -69,6 +69,8 @@ typedef struct tuff_session {
     tuff_argument *arguments;
     tuff_call_result **results;
 
+    struct tuff_tuning *tuning; /* or NULL */
+    struct tuner *tuner;
     tuff_profile profile;
     tuff_outputs outputs;
 } tuff_session;
@@ -84,17 +86,27 @@ void tuff_require_ok(tuff_session *session, tuff_status status);
 _Noreturn void tuff_refuse_entry(tuff_session *session, const char *format, ...) TUFF_PRINTF(2);
 void tuff_save_file(tuff_session *session, const char *path, const tuff_text *contents);
 
+/* Compiles the program if need be, and finds its entry. */
+void tuff_load(tuff_session *session, const char *entry);
+void tuff_start_instance(tuff_session *session, void (*profile)(void *session, const tuff_timing *));
+/* Undoes those two and the reading of the inputs. It needs no guard. */
+void tuff_unload(tuff_session *session);
+
 /* entry.c: the entry function, on the data that the settings name. */
 
 void tuff_read_inputs(tuff_session *session);
 void tuff_move_inputs_to_device(tuff_session *session);
 /* Drops the last call's results first. */
 void tuff_call_entry(tuff_session *session);
+tuff_array tuff_read_result(tuff_session *session, tuff_call_result *result, tuff_arena *arena);
 void tuff_write_outputs(tuff_session *session);
 void tuff_release_entry(tuff_session *session); /* needs no guard */
 
 /* benchmark.c: follows the first call, which took that long. */
 void tuff_benchmark(tuff_session *session, uint64_t first_call_ns);
+
+/* tune.c: fills the session's tuning, and saves it. */
+void tuff_tune(tuff_session *session, const char *entry);
 
 /* profile.c */
 
