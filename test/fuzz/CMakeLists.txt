@@ -14,7 +14,7 @@ function(tuff_add_fuzzer name mutator)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" RUNS "INPUTS;SOURCES")
   set(program fuzz-${name})
   tuff_add_program(${program} SOURCES ${name}_fuzz.c fuzz.c mutate_${mutator}.c ${arg_SOURCES}
-    LINK tuff::compiler-static tuff::validate-static tuff::runtime-static Vulkan::Vulkan)
+    LINK tuff::compiler-static tuff::validate-static tuff::program-static Vulkan::Vulkan)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(tuff-fuzz ${program})
   if(TUFF_SANITIZE MATCHES fuzzer)
@@ -32,6 +32,8 @@ tuff_add_fuzzer(mlir mlir RUNS 10
   INPUTS ${here}/seeds/mlir test/lit/syntax/Inputs/ops test/programs/ops test/invalid)
 tuff_add_fuzzer(target bytes RUNS 1000 INPUTS ${here}/seeds/target)
 tuff_add_fuzzer(npy bytes RUNS 1000 INPUTS ${here}/seeds/npy)
+tuff_add_fuzzer(weights bytes RUNS 1000 INPUTS ${here}/seeds/weights)
+tuff_add_fuzzer(program bytes RUNS 1000 INPUTS ${here}/seeds/program)
 tuff_add_fuzzer(cache bytes RUNS 50 INPUTS ${here}/seeds/cache ${here}/seeds/target)
 target_compile_definitions(fuzz-cache PRIVATE FUZZ_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/cache")
 

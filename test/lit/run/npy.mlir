@@ -5,6 +5,10 @@
 // RUN:   %{scale} %S/Inputs/$file.npy --input 3.5 && cmp %t.npy %S/Inputs/scaled.npy || exit 1; \
 // RUN: done
 // RUN: %{scale} %S/Inputs/plain.npy --input %S/Inputs/scalar.npy --check && cmp %t.npy %S/Inputs/scaled.npy
+// RUN: for dtype in "'<f'      " "'float32' " "'=f4'     " '"single"  '; do \
+// RUN:   LC_ALL=C sed "1s/'<f4', 'fortran_order': /$dtype,'fortran_order':/; 1s/}   /}/" %S/Inputs/plain.npy > %t.spelt.npy; \
+// RUN:   %{scale} %t.spelt.npy --input 3.5 && cmp %t.npy %S/Inputs/scaled.npy || exit 1; \
+// RUN: done
 // RUN: %{scale} %S/Inputs/empty.npy --input 2 && cmp %t.npy %S/Inputs/empty.npy
 // RUN: %{scale} %S/Inputs/plain.npy --input 1 --input %S/Inputs/scaled.npy && cmp %t.npy %S/Inputs/plain.npy
 func.func @scale(%in: memref<?x3xf32>, %factor: f32, %out: memref<?x3xf32>) {
