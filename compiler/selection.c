@@ -62,7 +62,7 @@ static bool is_between(char c, char first, char last)
     return c >= first && c <= last;
 }
 
-static char *safe_name(tuff_arena *arena, const char *name)
+char *tuff_safe_name(tuff_arena *arena, const char *name)
 {
     const char *prefix = !*name || is_between(*name, '0', '9') ? "kernel_" : "";
     char *safe = tuff_format(arena, "%s%.*s", prefix, LONGEST_LABEL, name);
@@ -86,7 +86,7 @@ static bool claim(tuff_module *module, tuff_map *owners, const char *label, tuff
     return true;
 }
 
-const char **tuff_label_kernels(tuff_module *module, tuff_op_list kernels)
+const char **tuff_label_symbols(tuff_module *module, tuff_op_list kernels)
 {
     tuff_arena *arena = &module->arena;
     const char **labels = TUFF_NEW(arena, const char *, kernels.count);
@@ -94,14 +94,14 @@ const char **tuff_label_kernels(tuff_module *module, tuff_op_list kernels)
     /* Names that are already safe go first, so that no made-up label takes one. */
     for (uint32_t i = 0; i < kernels.count; i++) {
         const char *name = tuff_symbol_name(kernels.items[i]);
-        if (strcmp(safe_name(arena, name), name) == 0 &&
+        if (strcmp(tuff_safe_name(arena, name), name) == 0 &&
             claim(module, &owners, name, kernels.items[i]))
             labels[i] = name;
     }
     for (uint32_t i = 0; i < kernels.count; i++) {
         if (labels[i])
             continue;
-        labels[i] = safe_name(arena, tuff_symbol_name(kernels.items[i]));
+        labels[i] = tuff_safe_name(arena, tuff_symbol_name(kernels.items[i]));
         while (!claim(module, &owners, labels[i], kernels.items[i]))
             labels[i] = tuff_format(arena, "%s_%u", labels[i], (unsigned)i);
     }

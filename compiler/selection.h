@@ -17,8 +17,11 @@ void tuff_require_kernels_in_place(tuff_module *module);
 /* The kernels as "MODULE::NAME, ...", for a message. */
 const char *tuff_show_kernels(tuff_module *module, tuff_op_list kernels);
 
-/* A name for each kernel that is safe for a file and in C: its own where it can be. No two are
+/* One that is safe for a file and in C: the name itself where it can be. */
+char *tuff_safe_name(tuff_arena *arena, const char *name);
+
+/* Such a name for each kernel or function. No two are
  * equal, in any case of letters. */
-const char **tuff_label_kernels(tuff_module *module, tuff_op_list kernels);
+const char **tuff_label_symbols(tuff_module *module, tuff_op_list kernels);
 
 #endif

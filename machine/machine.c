@@ -124,7 +124,7 @@ static void report(const tuff_machine *machine, tuff_severity severity, tuff_pos
 static void tell(const tuff_thread *t, const tuff_site *site, tuff_severity severity,
                  const char *format, va_list arguments)
 {
-    const tuff_observer *observer = severity == TUFF_SEVERITY_ERROR ? t->observer : NULL;
+    const tuff_thread_observer *observer = severity == TUFF_SEVERITY_ERROR ? t->observer : NULL;
     char message[MESSAGE_BYTES];
     size_t size = (size_t)vsnprintf(message, sizeof message, format, arguments);
     if (observer && size < sizeof message)

@@ -24,14 +24,14 @@ typedef struct tuff_here {
 typedef enum tuff_touch { TUFF_TO_READ, TUFF_TO_WRITE, TUFF_TO_UPDATE_ATOMICALLY } tuff_touch;
 
 /* How the interpreter watches a kernel's thread. All but the first may be NULL. */
-typedef struct tuff_observer {
+typedef struct tuff_thread_observer {
     const char *(*show_thread)(const tuff_thread *t);
     void (*explain_fault)(const tuff_thread *t);
     /* Before the access. `stored` is what a plain write is about to store, if that is known. */
     void (*check_access)(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
                          tuff_touch touch, const unsigned char *stored);
     void (*check_index)(tuff_here here, int64_t exact, const char *origin);
-} tuff_observer;
+} tuff_thread_observer;
 
 /* The host's one thread, or an invocation of a kernel. */
 struct tuff_thread {
@@ -41,7 +41,7 @@ struct tuff_thread {
     unsigned index_bits;
     tuff_allocation *allocas; /* the latest first */
     uint32_t alloca_count;
-    const tuff_observer *observer; /* NULL on the host */
+    const tuff_thread_observer *observer; /* NULL on the host */
 
     /* The rest is the interpreter's. */
     tuff_simulation *launch;  /* NULL on the host */

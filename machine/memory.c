@@ -201,7 +201,7 @@ unsigned char *tuff_reach(tuff_here here, tuff_allocation *allocation, tuff_exte
 unsigned char *tuff_access(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
                            tuff_touch touch, const unsigned char *stored)
 {
-    const tuff_observer *observer = here.thread->observer;
+    const tuff_thread_observer *observer = here.thread->observer;
     if (observer && observer->check_access)
         observer->check_access(here, allocation, extent, touch, stored);
     return tuff_reach(here, allocation, extent, touch);

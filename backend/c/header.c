@@ -1,12 +1,14 @@
-/* Writes a kernel's SPIR-V as an array, with a launch function typed by its signature. The text is
- * both C99 and C++11, and holds nothing from the input but the name that the caller made safe. */
+/* Writes a kernel's SPIR-V as an array, with a launch function typed by its signature; and a whole
+ * program's file likewise, with a function that calls each of its own. The text is both C99 and
+ * C++11, and holds nothing from the input but names that the caller made safe, and escaped strings.
+ */
 #include "backend/c/header.h"
 
 #include "ir/kernel/kernel.h"
 
 #include <inttypes.h>
 
-enum { WORDS_A_LINE = 8 };
+enum { WORDS_A_LINE = 8, BYTES_A_LINE = 24 };
 
 /* C has no 16-bit floats, so those travel as their bits. */
 static const struct {
@@ -77,6 +79,14 @@ static const char *pass_memref(launcher *l, const tuff_parameter *p, const tuff_
     return tuff_format(body->arena, "tuff_argument_memref(%s)", memref);
 }
 
+static const char *pass_number(launcher *l, tuff_scalar scalar)
+{
+    const char *name = declare_scalar(l, scalar);
+    if (scalar == TUFF_F32 || scalar == TUFF_F64)
+        return tuff_format(l->body.arena, "tuff_argument_%s(%s)", tuff_scalar_name(scalar), name);
+    return tuff_format(l->body.arena, "tuff_argument_int(%s, %s)", scalars[scalar].enumerant, name);
+}
+
 static const char *pass_scalar(launcher *l, const tuff_parameter *p, const tuff_type *type)
 {
     tuff_arena *arena = l->body.arena;
@@ -87,10 +97,7 @@ static const char *pass_scalar(launcher *l, const tuff_parameter *p, const tuff_
         return tuff_format(arena, "tuff_argument_host((void *)%s, %" PRIu32 " * sizeof(%s))", name,
                            p->lanes, c_type);
     }
-    const char *name = declare_scalar(l, p->scalar);
-    if (p->scalar == TUFF_F32 || p->scalar == TUFF_F64)
-        return tuff_format(arena, "tuff_argument_%s(%s)", tuff_scalar_name(p->scalar), name);
-    return tuff_format(arena, "tuff_argument_int(%s, %s)", scalars[p->scalar].enumerant, name);
+    return pass_number(l, p->scalar);
 }
 
 static const char *pass_image(launcher *l, const tuff_parameter *p)
@@ -157,20 +164,15 @@ static void add_launch(tuff_module *module, const tuff_op *kernel, const tuff_si
 
 void tuff_c_header_begin(tuff_text *out)
 {
-    tuff_append(
-        out,
-        "/* Kernels compiled by tuff, header format 1. Do not edit. Link with tuff's runtime. */\n"
-        "#include <tuff/runtime.h>\n\n"
-        "#include <string.h>\n");
+    tuff_append(out, "/* Compiled by tuff, header format 2. Do not edit. */\n"
+                     "#include <tuff/runtime.h>\n\n"
+                     "#include <string.h>\n");
 }
 
 /* The guard holds a hash, so that two different kernels of one name clash in the open. */
 void tuff_c_header_add(tuff_module *module, const tuff_op *kernel, tuff_binary_module binary,
                        const char *name, tuff_text *out)
 {
-    if (strncmp(name, "tuff_", strlen("tuff_")) == 0)
-        tuff_report_at(module, TUFF_SEVERITY_WARNING, kernel->location,
-                       "the C names of '%s' may clash with tuff's own; give a --c-prefix", name);
     uint64_t hash = tuff_hash(binary.words, binary.word_count * sizeof *binary.words, 0);
     const char *guard = tuff_format(&module->scratch, "TUFF_KERNEL_%s_%016" PRIX64, name, hash);
     tuff_appendf(out, "\n#ifndef %s\n#define %s\n\n", guard, guard);
@@ -187,5 +189,97 @@ void tuff_c_header_add(tuff_module *module, const tuff_op *kernel, tuff_binary_m
                  "failure);\n}\n\n",
                  name, name, name);
     add_launch(module, kernel, binary.signature, name, out);
+    tuff_append(out, "\n#endif\n");
+}
+
+const char *tuff_c_name(tuff_module *module, const char *prefix, const char *label)
+{
+    const char *name = tuff_format(&module->arena, "%s%s", prefix, label);
+    /* Each of these ends a name of the API's in _create or _call. */
+    static const char *const taken[] = {
+        "tuff",         "tuff_buffer",   "tuff_context", "tuff_device", "tuff_event",
+        "tuff_image",   "tuff_instance", "tuff_kernel",  "tuff_module", "tuff_program",
+        "tuff_sampler", "tuff_stream",   "tuff_build"};
+    for (size_t i = 0; i < TUFF_COUNT(taken); i++)
+        if (strcmp(name, taken[i]) == 0)
+            return tuff_format(&module->arena, "my_%s", name);
+    return name;
+}
+
+/* Programs. */
+
+void tuff_c_header_begin_program(tuff_module *module, const char *name, const tuff_text *file,
+                                 tuff_text *out)
+{
+    const char *guard = tuff_format(&module->scratch, "TUFF_PROGRAM_%s_%016" PRIX64, name,
+                                    tuff_hash(file->bytes, file->size, 0));
+    tuff_appendf(out, "\n#ifndef %s\n#define %s\n\n#include <tuff/program.h>\n\n", guard, guard);
+    tuff_appendf(out, "static const unsigned char %s_program[] = {", name);
+    for (size_t i = 0; i < file->size; i++) {
+        tuff_append(out, i % BYTES_A_LINE ? "" : "\n    ");
+        tuff_append_int(out, (unsigned char)file->bytes[i]);
+        tuff_append(out, ",");
+    }
+    tuff_appendf(
+        out,
+        "\n};\n\nstatic inline tuff_status %s_program_create(\n"
+        "    const tuff_program_options *options, tuff_program **program, tuff_error *error)\n{\n"
+        "    return tuff_program_create(%s_program, sizeof %s_program, options, program, "
+        "error);\n}\n",
+        name, name, name);
+}
+
+/* It can end neither a string nor a comment, and makes no trigraph. */
+static void append_escaped(tuff_text *out, const char *text, const char *also)
+{
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        tuff_appendf(out, *c < ' ' || *c > '~' || *c == '\\' || strchr(also, *c) ? "\\%03o" : "%c",
+                     *c);
+}
+
+static void describe_values(const tuff_code *code, const char *stem, const tuff_registers *values,
+                            uint32_t count, tuff_text *out)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        tuff_appendf(out, "/* %s%" PRIu32 ": ", stem, i);
+        append_escaped(out, tuff_facts_of(code, values[i].type)->text, "/");
+        tuff_append(out, " */\n");
+    }
+}
+
+void tuff_c_header_add_function(tuff_module *module, const tuff_code *code, uint32_t entry_point,
+                                const char *name, tuff_text *out)
+{
+    const tuff_entry_point *entry = code->entry_points.items[entry_point];
+    uint32_t count = entry->call->input_count, result_count = entry->call->output_count;
+    launcher l = {.parameters.arena = &module->scratch, .body.arena = &module->scratch};
+    tuff_append(&l.parameters, "tuff_instance *instance");
+    if (count > 0)
+        tuff_appendf(&l.body, "    tuff_argument arguments[%" PRIu32 "];\n", count);
+    for (; l.number < count; l.number++) {
+        const tuff_type *type = entry->call->inputs[l.number].type;
+        tuff_scalar scalar;
+        bool is_number = tuff_is_scalar(type) && tuff_scalar_of(type, &scalar);
+        const char *argument =
+            is_number ? pass_number(&l, scalar) : declare(&l, "tuff_argument ", "");
+        tuff_appendf(&l.body, "    arguments[%" PRIu32 "] = %s;\n", l.number, argument);
+    }
+    if (result_count > 0)
+        tuff_appendf(&l.parameters, ",\n    tuff_call_result *results[%" PRIu32 "]", result_count);
+    tuff_append(&l.body, "    return tuff_call(instance, \"");
+    append_escaped(&l.body, entry->start.name, "\"?");
+    tuff_appendf(&l.body, "\", %s, %" PRIu32 ", %s, %" PRIu32 ", error);\n",
+                 count ? "arguments" : "NULL", count, result_count ? "results" : "NULL",
+                 result_count);
+    tuff_append(out, "\n");
+    describe_values(code, "arg", entry->call->inputs, count, out);
+    describe_values(code, "result ", entry->call->outputs, result_count, out);
+    tuff_appendf(out,
+                 "static inline tuff_status %s_call(\n    %s,\n    tuff_error *error)\n{\n%s}\n",
+                 name, l.parameters.bytes, l.body.bytes);
+}
+
+void tuff_c_header_end_program(tuff_text *out)
+{
     tuff_append(out, "\n#endif\n");
 }

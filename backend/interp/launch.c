@@ -359,11 +359,11 @@ static const char *show_own_thread(const tuff_thread *t)
 /* Returns their frames. Threads that never meet run one after another, so they can share one. */
 static tuff_allocation *make_threads(tuff_here here, tuff_simulation *launch, unsigned index_bits)
 {
-    static const tuff_observer plain = {show_own_thread};
-    static const tuff_observer checking = {show_own_thread, tuff_note_unwritten_read,
-                                           tuff_check_access, tuff_check_index};
+    static const tuff_thread_observer plain = {show_own_thread};
+    static const tuff_thread_observer checking = {show_own_thread, tuff_note_unwritten_read,
+                                                  tuff_check_access, tuff_check_index};
     tuff_machine *machine = here.thread->machine;
-    const tuff_observer *observer = machine->code->interpreter->check ? &checking : &plain;
+    const tuff_thread_observer *observer = machine->code->interpreter->check ? &checking : &plain;
     size_t extent = tuff_frame_extent(launch->kernel);
     uint32_t frames = launch->kernel->has_meetings ? launch->thread_count : 1;
     tuff_allocation *registers =

@@ -15,7 +15,8 @@ static tuff_device *refuse_device(void *was_asked)
 static void load(const char *file, size_t size)
 {
     bool needs_device = false;
-    const tuff_program_source source = {NULL, file, size, .open_device = refuse_device, .user = &needs_device};
+    const tuff_program_source source = {NULL, file, size, .open_device = refuse_device,
+                                        .user = &needs_device};
     tuff_program *program;
     tuff_error error = {""};
     tuff_status status = tuff_program_open(&source, NULL, &program, &error);

@@ -29,6 +29,9 @@ add_check(device check-programs --run "${run} {}" test/programs ENVIRONMENT ${va
 add_check(checked check-programs --run "${run} --check {}" test/programs)
 add_check(unoptimised check-programs --run "${run} -O0 {}" test/programs EXHAUSTIVE)
 add_check(piped check-programs --run "${opt} --vulkan-pipeline {} | ${run} -" test/programs EXHAUSTIVE)
+add_check(compiled check-programs --run "${opt} --emit=program {} | ${run} -" test/programs EXHAUSTIVE)
+add_check(as-c check-programs test/programs EXHAUSTIVE
+  --run "test/tools/run-as-c ${PROJECT_BINARY_DIR} {}" ENVIRONMENT CC=${CMAKE_C_COMPILER})
 
 # Lavapipe has a lane for each 32 bits of its vectors.
 foreach(lanes 4 8 16)

@@ -6,15 +6,13 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const emit_kinds[] = {[TUFF_EMIT_MLIR] = "mlir",
-                                         [TUFF_EMIT_SPIRV] = "spirv",
-                                         [TUFF_EMIT_ASM] = "spirv-asm",
-                                         [TUFF_EMIT_C] = "c",
-                                         NULL};
+static const char *const emit_kinds[] = {
+    [TUFF_EMIT_MLIR] = "mlir", [TUFF_EMIT_SPIRV] = "spirv",     [TUFF_EMIT_ASM] = "spirv-asm",
+    [TUFF_EMIT_C] = "c",       [TUFF_EMIT_PROGRAM] = "program", NULL};
 
 static const char synopsis[] =
     "[FILE|-] [--PASS...] [OPTION...]\n\n"
-    "Reads MLIR, runs passes on it, and writes MLIR, SPIR-V or a C header.\n\n"
+    "Reads MLIR, runs passes on it, and writes MLIR, SPIR-V, a program or a C header.\n\n"
     "  tuff-opt kernel.mlir --emit=spirv -o kernel.spv\n"
     "  tuff-opt program.mlir --vulkan-pipeline --mlir-print-ir-after-all";
 
@@ -47,6 +45,36 @@ static bool take_pipeline(void *user, const tuff_option *option, const char *val
     return is_fine(driver, tuff_pipeline_add_text(&driver->pipeline, value));
 }
 
+static bool take_weights(void *user, const tuff_option *option, const char *value)
+{
+    (void)option;
+    tuff_driver *driver = ((choices *)user)->driver;
+    TUFF_PUSH(&driver->arena, &driver->settings.weights, value);
+    return true;
+}
+
+static bool take_target(void *user, const tuff_option *option, const char *value)
+{
+    (void)option;
+    choices *c = user;
+    TUFF_PUSH(&c->driver->arena, &c->driver->settings.targets,
+              ((tuff_named_target){c->target = value}));
+    return true;
+}
+
+/* Returns an exit status. */
+static int read_program_targets(tuff_driver *driver)
+{
+    const tuff_opt_settings *s = &driver->settings;
+    int status = TUFF_EXIT_SUCCESS;
+    for (uint32_t i = 0; i < s->targets.count && status == TUFF_EXIT_SUCCESS; i++) {
+        tuff_target *target = TUFF_NEW(&driver->arena, tuff_target, 1);
+        status = tuff_read_target_option(driver->tool, s->targets.items[i].name, NULL, target);
+        s->targets.items[i].target = target;
+    }
+    return status;
+}
+
 static const char *describe_pass(tuff_arena *arena, const tuff_pass *pass)
 {
     const char *summary = pass->summary ? pass->summary : "";
@@ -60,19 +88,21 @@ static option_list list_options(choices *c)
     /* clang-format off */
     const tuff_option fixed[] = {
         {.help = "Output:"},
-        {"emit", "KIND", "mlir (the default), or compile to spirv, spirv-asm or c", .value = &c->emit,
+        {"emit", "KIND", "mlir (the default), or compile to spirv, spirv-asm, program or c", .value = &c->emit,
          .choices = emit_kinds},
         {"o", "FILE", "Write to FILE, and only if all goes well", .value = &s->output},
         {"output-dir", "DIR", "Write a file for each kernel", .value = &s->output_directory},
         {"kernel", "NAME", "Emit this kernel: NAME or MODULE::NAME", .value = &s->kernel},
         {"all-kernels", NULL, "Emit all the kernels, back to back", &s->all_kernels},
+        {"entry", "NAME", "Emit this host function, and not all the public ones", .value = &s->entry},
+        {"weights", "FILE", "Put the extern globals' tensors inside the program", .take = take_weights},
         {"c-prefix", "TEXT", "Start the names in a C header with TEXT", .value = &s->c_prefix},
         {"validate", NULL, "Check the SPIR-V with SPIRV-Tools", &s->validate},
 
         {.help = "Compiling:"},
         {"target", "TARGET", "vulkan1.0 to vulkan1.4, default, a profile such as android2022,\n"
                              "or @FILE, then changes:\n"
-                             "vulkan1.1,+shaderInt64,maxPushConstantsSize=256", .value = &c->target},
+                             "vulkan1.1,+shaderInt64,maxPushConstantsSize=256", .take = take_target},
         {"print-target", NULL, "Print all of the target, and stop", &c->print_target},
         {"O0", NULL, "Do not optimise", &s->flags.skip_optimizer},
         {"fast-math", NULL, "Let floats be reassociated, fused and approximated", &s->flags.fast_math},
@@ -141,8 +171,13 @@ static const char *find_conflict(const tuff_opt_settings *s)
         return "--output-dir needs --emit=spirv or --emit=spirv-asm";
     if (s->output_directory && s->split_input)
         return "--output-dir cannot keep the pieces of --split-input-file apart";
-    if ((s->kernel || s->all_kernels) && s->emit == TUFF_EMIT_MLIR)
+    if ((s->kernel || s->all_kernels) && !is_spirv && s->emit != TUFF_EMIT_C)
         return "--kernel and --all-kernels need --emit=spirv, spirv-asm or c";
+    if ((s->entry || s->weights.count) &&
+        (is_spirv || s->emit == TUFF_EMIT_MLIR || s->kernel || s->all_kernels))
+        return "--entry and --weights need --emit=program, or --emit=c with no choice of kernels";
+    if (s->emit == TUFF_EMIT_PROGRAM && s->split_input)
+        return "--emit=program cannot keep the pieces of --split-input-file apart";
     if (*s->c_prefix && (s->emit != TUFF_EMIT_C || !is_identifier(s->c_prefix)))
         return "--c-prefix needs --emit=c, and must be a C identifier";
     return NULL;
@@ -200,6 +235,8 @@ bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, in
 
     const char *target = c.target ? c.target : "default";
     *exit_status = tuff_read_target_option(driver->tool, target, NULL, &s->target);
+    if (*exit_status == TUFF_EXIT_SUCCESS && s->emit == TUFF_EMIT_PROGRAM)
+        *exit_status = read_program_targets(driver);
     if (*exit_status != TUFF_EXIT_SUCCESS)
         return false;
     s->flags.target = c.target ? &s->target : NULL;

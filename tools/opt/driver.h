@@ -3,15 +3,24 @@
 #define TUFF_TOOLS_OPT_DRIVER_H
 
 #include "compiler/pipeline_text.h"
-#include "passes/manager.h"
+#include "compiler/to_program.h"
 #include "tools/input.h"
 #include "tools/outputs.h"
 
-typedef enum tuff_emit { TUFF_EMIT_MLIR, TUFF_EMIT_SPIRV, TUFF_EMIT_ASM, TUFF_EMIT_C } tuff_emit;
+typedef enum tuff_emit {
+    TUFF_EMIT_MLIR,
+    TUFF_EMIT_SPIRV,
+    TUFF_EMIT_ASM,
+    TUFF_EMIT_C,
+    TUFF_EMIT_PROGRAM
+} tuff_emit;
 
 typedef struct tuff_opt_settings {
     const char *input, *output, *output_directory, *kernel, *c_prefix;
     const char *print_before, *print_after; /* pass names, with commas between */
+    const char *entry;
+    TUFF_LIST(const char *) weights;
+    TUFF_LIST(tuff_named_target) targets; /* all that were given; only a program takes several */
     tuff_emit emit;
     const char *tuning;
     tuff_compile_flags flags;
@@ -70,6 +79,11 @@ unsigned tuff_print_flags_of(const tuff_opt_settings *settings);
 
 /* emit.c. Adds the module to the output, in the form that was asked for. */
 void tuff_emit_module(tuff_driver *driver, const tuff_pass_hooks *hooks);
+void tuff_validate_launches(tuff_module *module);
+
+/* emit_program.c. The second leaves the module as it is. */
+void tuff_emit_program(tuff_driver *driver, const tuff_pass_hooks *hooks, tuff_text *out);
+void tuff_emit_c_functions(tuff_driver *driver, const tuff_pass_hooks *hooks);
 
 /* expectations.c. Between these two, diagnostics are compared with the module's expected-error
  * comments, and only the differences are printed. The second returns whether there were none. */

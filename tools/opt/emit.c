@@ -3,6 +3,7 @@
 #include "compiler/pipeline.h"
 #include "compiler/selection.h"
 #include "compiler/to_spirv.h"
+#include "ir/dialect/tensor.h"
 #include "ir/kernel/kernel.h"
 #include "ir/syntax.h"
 #include "tools/opt/driver.h"
@@ -75,7 +76,7 @@ static void disassemble(tuff_module *module, const tuff_op *op, tuff_binary_modu
 
 #endif
 
-static void validate_launches(tuff_module *module)
+void tuff_validate_launches(tuff_module *module)
 {
     tuff_map seen = {0};
     TUFF_EACH_NESTED_OP (op, module->root) {
@@ -88,12 +89,19 @@ static void validate_launches(tuff_module *module)
     }
 }
 
+static bool has_c_functions(const tuff_driver *driver)
+{
+    const tuff_opt_settings *s = &driver->settings;
+    return s->emit == TUFF_EMIT_C && !s->kernel && !s->all_kernels &&
+           (s->entry || tuff_select_functions(driver->module, NULL).count > 0);
+}
+
 static tuff_op_list choose_kernels(const tuff_driver *driver)
 {
     const tuff_opt_settings *s = &driver->settings;
     tuff_module *module = driver->module;
     tuff_op_list kernels = tuff_select_kernels(module, s->kernel);
-    if (s->all_kernels || s->emit == TUFF_EMIT_MLIR)
+    if (s->all_kernels || s->emit == TUFF_EMIT_MLIR || has_c_functions(driver))
         return kernels;
     if (kernels.count == 0)
         tuff_fail_at(module, TUFF_INVALID, module->root->location, "there is no kernel to emit");
@@ -138,8 +146,7 @@ static void put_kernel(void *data, uint32_t index, const tuff_op *kernel, tuff_b
     else if (s->emit == TUFF_EMIT_ASM)
         disassemble(module, kernel, binary, out);
     else if (s->emit == TUFF_EMIT_C)
-        tuff_c_header_add(module, kernel, binary,
-                          tuff_format(&module->scratch, "%s%s", s->c_prefix, label), out);
+        tuff_c_header_add(module, kernel, binary, tuff_c_name(module, s->c_prefix, label), out);
     tuff_tick(driver, "Output");
 }
 
@@ -150,26 +157,37 @@ static void emit_kernels(tuff_driver *driver, const tuff_pass_hooks *hooks)
     tuff_settle_kernels(module, hooks);
     tuff_op_list kernels = choose_kernels(driver);
     bool needs_labels = s->output_directory || s->emit == TUFF_EMIT_C;
-    emission e = {driver, needs_labels ? tuff_label_kernels(module, kernels) : NULL};
+    emission e = {driver, needs_labels ? tuff_label_symbols(module, kernels) : NULL};
     if (kernels.count > 1 && !s->output_directory) /* a guess, which saves copying as it grows */
         tuff_reserve_text(&driver->output, 2 * module->source.size);
-    if (s->emit == TUFF_EMIT_C)
-        tuff_c_header_begin(&driver->output);
     tuff_compile_kernels(module, kernels, hooks, put_kernel, &e);
 }
 
 void tuff_emit_module(tuff_driver *driver, const tuff_pass_hooks *hooks)
 {
     const tuff_opt_settings *s = &driver->settings;
+    if (s->emit == TUFF_EMIT_PROGRAM) {
+        tuff_emit_program(driver, hooks, &driver->output);
+        return;
+    }
+    if (s->emit == TUFF_EMIT_C)
+        tuff_c_header_begin(&driver->output);
+    if (has_c_functions(driver)) {
+        tuff_emit_c_functions(driver, hooks);
+        /* Only host code knows how to launch the kernels that tuff makes of tensors. */
+        if (s->entry || tuff_may_hold_tensors(driver->module))
+            return;
+    }
     if (s->emit != TUFF_EMIT_MLIR) {
-        tuff_require_kernels_in_place(driver->module);
+        if (!has_c_functions(driver))
+            tuff_require_kernels_in_place(driver->module);
         emit_kernels(driver, hooks);
         return;
     }
     tuff_print_op(driver->module, driver->module->root, tuff_print_flags_of(s), &driver->output);
     tuff_tick(driver, "Output");
     if (s->validate) {
-        validate_launches(driver->module);
+        tuff_validate_launches(driver->module);
         emit_kernels(driver, NULL);
     }
 }

@@ -45,7 +45,7 @@
 // The longest name that a file can have.
 // RUN: tuff-opt %s -o %t/some/$(printf 'x%%.0s' $(seq 255)) && ls %t/some | count 3
 
-// RUN: tuff-opt %s --emit=c --c-prefix=tuff_ 2>&1 | grep "warning: the C names of 'tuff_main' may clash"
+// RUN: sed 's/@main/@stream/' %s | tuff-opt --emit=c --c-prefix=tuff_ | grep "my_tuff_stream_create("
 // RUN: not tuff-opt --help 2>&1 > /dev/full | count 1
 // RUN: not tuff-opt %s 2>&1 > /dev/full | FileCheck %s --check-prefix=WRITE
 // RUN: not tuff-opt %s -o %t/no/such/folder 2>&1 | FileCheck %s --check-prefix=WRITE
