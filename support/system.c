@@ -151,10 +151,64 @@ static int create_beside(const char *path, char *temporary, size_t capacity)
     }
 }
 
+/* The descriptor of the process that has this regular file open for it to write, or -1. */
+static int handed_descriptor(const char *path, const struct stat *file)
+{
+    const char *folder = strstr(path, "/fd/");
+    bool names_one = folder && (strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0);
+    const int candidates[] = {names_one ? (int)strtol(folder + 4, NULL, 10) : -1, STDOUT_FILENO,
+                              STDERR_FILENO};
+    for (size_t i = 0; i < TUFF_COUNT(candidates); i++) {
+        struct stat open;
+        if (fstat(candidates[i], &open) == 0 && open.st_dev == file->st_dev &&
+            open.st_ino == file->st_ino)
+            return candidates[i];
+    }
+    return -1;
+}
+
+bool tuff_system_identify_file(const char *path, tuff_file_identity *identity)
+{
+    struct stat status;
+    const char *name = "";
+    if ((path ? stat(path, &status) : fstat(STDIN_FILENO, &status)) == 0) {
+        if (!S_ISREG(status.st_mode))
+            return false;
+    } else {
+        char directory[PATH_CAPACITY];
+        if (!path || !join(directory, sizeof directory, path[0] == '/' ? "" : "./", path))
+            return false;
+        *strrchr(directory, '/') = '\0';
+        name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+        if (stat(directory[0] ? directory : "/", &status) != 0)
+            return false;
+    }
+    *identity = (tuff_file_identity){status.st_dev, status.st_ino, name};
+    return true;
+}
+
+void tuff_system_catch_interrupts(void (*handler)(int number))
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    struct sigaction action = {.sa_handler = handler ? handler : SIG_DFL, .sa_flags = SA_RESTART};
+    for (size_t i = 0; i < TUFF_COUNT(numbers); i++) {
+        struct sigaction old;
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+}
+
+void tuff_system_unlink_staged(const tuff_staged_file *file)
+{
+    if (file->temporary)
+        unlink(file->temporary);
+}
+
 static void forget(tuff_staged_file *file)
 {
-    free(file->path);
+    char *path = file->path;
     *file = (tuff_staged_file){0};
+    free(path);
 }
 
 bool tuff_system_stage_file(tuff_staged_file *file, const char *path, const void *data, size_t size)
@@ -163,8 +217,9 @@ bool tuff_system_stage_file(tuff_staged_file *file, const char *path, const void
     *file = (tuff_staged_file){0};
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        int special = open(path, O_WRONLY | O_CLOEXEC);
+    int handed = exists ? handed_descriptor(path, &old) : -1;
+    if (handed >= 0 || (exists && !S_ISREG(old.st_mode))) {
+        int special = handed >= 0 ? dup(handed) : open(path, O_WRONLY | O_CLOEXEC);
         return special >= 0 && write_and_close(special, data, size);
     }
     if (!exists && errno == ENAMETOOLONG)
@@ -173,7 +228,7 @@ bool tuff_system_stage_file(tuff_staged_file *file, const char *path, const void
     if (exists && realpath(path, resolved))
         path = resolved;
     size_t path_size = strlen(path) + 1;
-    file->path = malloc(2 * path_size + SUFFIX_CAPACITY);
+    file->path = calloc(2 * path_size + SUFFIX_CAPACITY, 1);
     if (!file->path)
         return false;
     file->temporary = (char *)memcpy(file->path, path, path_size) + path_size;
@@ -203,8 +258,7 @@ bool tuff_system_commit_file(tuff_staged_file *file)
 void tuff_system_discard_file(tuff_staged_file *file)
 {
     int reason = errno;
-    if (file->path)
-        unlink(file->temporary);
+    tuff_system_unlink_staged(file);
     forget(file);
     errno = reason;
 }

@@ -33,13 +33,30 @@ void tuff_system_run_in_parallel(void (*work)(void *data, size_t number), void *
 bool tuff_system_make_directory(const char *path);
 
 /* Other processes see the old file or all of the new one, never a part. The file keeps its
- * permissions, a link is followed, and a device or a pipe is simply written to. */
+ * permissions, a link is followed, and a device, a pipe or a file that the process was handed
+ * open, such as its standard output, is simply written to. */
 bool tuff_system_replace_file(const char *path, const void *data, size_t size);
 
-/* The same in two steps, so that several files can all be written before any is replaced. */
+/* What two paths have in common if they name one regular file, or will once it is made. */
+typedef struct tuff_file_identity {
+    uint64_t device, number; /* of the file, or else of its directory, with: */
+    const char *name;        /* the end of the path; "" if the file exists */
+} tuff_file_identity;
+
+/* NULL is standard input. False for a device, a pipe, or a place where no file can be. */
+bool tuff_system_identify_file(const char *path, tuff_file_identity *identity);
+
+/* Has the signals that ask a process to end call `handler`, or for NULL end it again. One that is
+ * ignored stays so. */
+void tuff_system_catch_interrupts(void (*handler)(int number));
+
+/* Replacing a file in two steps, so that several files can all be written before any is replaced. */
 typedef struct tuff_staged_file {
     char *path, *temporary; /* NULL for a device or a pipe, which has been written to */
 } tuff_staged_file;
+
+/* Safe in a signal's handler, even while the file is being staged. */
+void tuff_system_unlink_staged(const tuff_staged_file *file);
 
 bool tuff_system_stage_file(tuff_staged_file *file, const char *path, const void *data,
                             size_t size);

@@ -239,6 +239,7 @@ bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, in
         *exit_status = read_program_targets(driver);
     if (*exit_status != TUFF_EXIT_SUCCESS)
         return false;
+    tuff_note_target(&driver->outputs, c.target);
     s->flags.target = c.target ? &s->target : NULL;
 
     if (c.list_passes)

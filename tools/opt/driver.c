@@ -134,7 +134,11 @@ static void run(void *data)
     if (s->tuning && !(s->flags.tuning = tuff_input_tuning(&driver->arena, driver->tool, s->tuning)))
         return;
     driver->last_tick = tuff_system_clock();
-    if (!tuff_input_read(&driver->input, driver->tool, driver->settings.input))
+    tuff_note_input(&driver->outputs, s->input);
+    if (s->tuning)
+        tuff_note_input(&driver->outputs, s->tuning);
+    if (!tuff_note_output(&driver->outputs, s->output) ||
+        !tuff_input_read(&driver->input, driver->tool, s->input))
         return;
     tuff_tick(driver, "Input");
     call->exit_status = write_output(driver, process_input(driver));

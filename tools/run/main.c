@@ -260,12 +260,32 @@ static void read_tuning(tuff_session *session)
     session->module.flags.tuning = session->tuning;
 }
 
+static void note_files(tuff_session *session)
+{
+    const tuff_run_settings *s = &session->settings;
+    tuff_outputs *files = &session->outputs;
+    tuff_note_input(files, s->input);
+    tuff_note_target(files, s->target);
+    for (size_t i = 0; i < s->inputs.count; i++)
+        tuff_note_input(files, s->inputs.items[i]);
+    for (size_t i = 0; i < s->weights.count; i++)
+        tuff_note_input(files, s->weights.items[i]);
+    if (s->tuning && !s->tune)
+        tuff_note_input(files, s->tuning);
+    bool are_free = tuff_note_output(files, s->tune ? s->tuning : NULL) && tuff_note_output(files, s->trace);
+    for (size_t i = 0; are_free && i < s->outputs.count; i++)
+        are_free = tuff_note_output(files, s->outputs.items[i]);
+    if (!are_free)
+        tuff_stop(&session->module, TUFF_IO_ERROR);
+}
+
 static void run_program(void *data)
 {
     tuff_session *session = data;
     const tuff_run_settings *s = &session->settings;
     bool is_timed = s->profile || s->trace;
     const char *entry = s->entry ? s->entry + (s->entry[0] == '@') : "main";
+    note_files(session);
     if (s->tuning)
         read_tuning(session);
     if (s->tune)
