@@ -1,7 +1,7 @@
 # tuff_add_kernels(TARGET FILE.mlir... [DEVICE_TARGET TEXT] [PREFIX TEXT] [OPTIONS FLAG...])
 #
 # Compiles each FILE.mlir, as TARGET is built, to a header FILE.h that TARGET can include, and links
-# TARGET with tuff::program, and so the runtime. DEVICE_TARGET is tuff-opt's --target, and PREFIX its --c-prefix. When
+# TARGET with tuff::runtime. DEVICE_TARGET is tuff-opt's --target, and PREFIX its --c-prefix. When
 # cross-compiling, set TUFF_OPT to a tuff-opt that runs on the build machine.
 function(tuff_add_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "DEVICE_TARGET;PREFIX" OPTIONS)
@@ -38,5 +38,5 @@ function(tuff_add_kernels target)
   endforeach()
   target_include_directories(${target} PRIVATE ${folder})
   # Through the property, which suits either signature of target_link_libraries.
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES tuff::program)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES tuff::runtime)
 endfunction()
