@@ -1,6 +1,7 @@
 /* Stages output files, and settles them when the run ends. */
 #include "tools/outputs.h"
 
+#include "support/weights.h"
 #include "tools/options.h"
 
 #include <errno.h>
@@ -25,10 +26,20 @@ void tuff_note_input(tuff_outputs *outputs, const char *path)
     note(outputs, path && strcmp(path, "-") != 0 ? path : NULL, false);
 }
 
+void tuff_note_weights(tuff_outputs *outputs, const char *path)
+{
+    tuff_weights weights = {outputs->arena};
+    (void)tuff_weights_add_file(&weights, path); /* whoever uses them says what is wrong */
+    tuff_weights_release(&weights);
+    for (uint32_t i = 0; i < weights.files.count; i++)
+        tuff_note_input(outputs, weights.files.items[i].path);
+}
+
 void tuff_note_target(tuff_outputs *outputs, const char *text)
 {
     if (text && text[0] == '@')
-        note(outputs, tuff_format(outputs->arena, "%.*s", (int)strcspn(text + 1, ","), text + 1), false);
+        note(outputs, tuff_format(outputs->arena, "%.*s", (int)strcspn(text + 1, ","), text + 1),
+             false);
 }
 
 static bool is_free(const tuff_outputs *outputs, const char *path, bool counts_outputs)

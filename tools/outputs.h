@@ -29,6 +29,7 @@ typedef struct tuff_outputs {
  * returns false after reporting that this would replace an input or another output. */
 void tuff_note_input(tuff_outputs *outputs, const char *path);
 void tuff_note_target(tuff_outputs *outputs, const char *text);
+void tuff_note_weights(tuff_outputs *outputs, const char *path); /* with an index's shards */
 bool tuff_note_output(tuff_outputs *outputs, const char *path);
 
 /* Writes the file beside its place. Returns false after reporting a failure. */

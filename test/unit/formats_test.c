@@ -1,5 +1,6 @@
 /* A SPIR-V file and a header, as version 1 of each wrote them, still launch: y = 2 x + y. */
 #include "test/formats/1/saxpy.inc"
+#include "test/formats/2/scale.inc"
 #include "test/unit/unit.h"
 
 enum { COUNT = 8 };
@@ -38,7 +39,23 @@ START_TEST(a_stored_module_and_a_stored_header_launch)
 }
 END_TEST
 
+START_TEST(a_stored_header_calls_its_function)
+{
+    tuff_program *program;
+    tuff_instance *instance;
+    float values[] = {1, 2, 3};
+    ck_assert_int_eq(scale_program_create(NULL, &program, NULL), TUFF_OK);
+    ck_assert_int_eq(tuff_instance_create(program, NULL, &instance, NULL), TUFF_OK);
+    ck_assert_int_eq(scale_call(instance, tuff_argument_host(values, sizeof values), 5, NULL),
+                     TUFF_OK);
+    ck_assert(values[0] == 5 && values[2] == 15);
+    tuff_instance_destroy(instance);
+    tuff_program_destroy(program);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_stored_header_calls_its_function);
     tcase_add_test(tests, a_stored_module_and_a_stored_header_launch);
 }

@@ -239,7 +239,8 @@ bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, in
         *exit_status = read_program_targets(driver);
     if (*exit_status != TUFF_EXIT_SUCCESS)
         return false;
-    tuff_note_target(&driver->outputs, c.target);
+    for (uint32_t i = 0; i < s->targets.count; i++)
+        tuff_note_target(&driver->outputs, s->targets.items[i].name);
     s->flags.target = c.target ? &s->target : NULL;
 
     if (c.list_passes)

@@ -137,6 +137,8 @@ static void run(void *data)
     tuff_note_input(&driver->outputs, s->input);
     if (s->tuning)
         tuff_note_input(&driver->outputs, s->tuning);
+    for (uint32_t i = 0; i < s->weights.count; i++)
+        tuff_note_weights(&driver->outputs, s->weights.items[i]);
     if (!tuff_note_output(&driver->outputs, s->output) ||
         !tuff_input_read(&driver->input, driver->tool, s->input))
         return;

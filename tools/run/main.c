@@ -269,7 +269,7 @@ static void note_files(tuff_session *session)
     for (size_t i = 0; i < s->inputs.count; i++)
         tuff_note_input(files, s->inputs.items[i]);
     for (size_t i = 0; i < s->weights.count; i++)
-        tuff_note_input(files, s->weights.items[i]);
+        tuff_note_weights(files, s->weights.items[i]);
     if (s->tuning && !s->tune)
         tuff_note_input(files, s->tuning);
     bool are_free = tuff_note_output(files, s->tune ? s->tuning : NULL) && tuff_note_output(files, s->trace);
