@@ -10,10 +10,11 @@ tuff_add_test(differential/more-seeds ${compare} --first 42 --count 280)
 tuff_add_test(differential/planted ${compare} --count 14 --plant arith.shrsi arith.shrui)
 set(tensors ${Python3_EXECUTABLE} -B test/differential/compare_tensors.py --run $<TARGET_FILE:tuff-run>)
 tuff_add_test(differential/first-tensors ${tensors} --count 20)
-tuff_add_test(differential/more-tensors ${tensors} --first 20 --count 120)
+tuff_add_test(differential/more-tensors ${tensors} --first 20 --count 60)
+tuff_add_test(differential/simulated-tensors ${tensors} --first 80 --count 160 --simulate)
 tuff_add_test(differential/planted-tensors ${tensors} --count 10 --plant arith.addf arith.subf)
 set_tests_properties(differential/more-seeds differential/planted differential/more-tensors
-  differential/planted-tensors PROPERTIES LABELS exhaustive)
+  differential/simulated-tensors differential/planted-tensors PROPERTIES LABELS exhaustive)
 
 if(TUFF_MLIR_OPT AND TUFF_MLIR_RUNNER)
   tuff_add_test(differential/upstream ${compare} --count 28 --oracle test/tools/cpu-oracle)
