@@ -99,6 +99,16 @@ static bool reads_destination(const tuff_op *group, const tuff_op *insertion)
     return false;
 }
 
+/* Whether the kernel works out where the slice goes, from data that the host must not read. */
+static bool is_placed_by_group(const tuff_op *group, const tuff_op *insertion)
+{
+    tuff_span offsets = tuff_group(insertion, tuff_slice_group(insertion, TUFF_SLICE_OFFSETS));
+    for (uint32_t i = offsets.first; i < offsets.first + offsets.count; i++)
+        if (tuff_is_defined_inside(tuff_operand(insertion, i), group))
+            return true;
+    return false;
+}
+
 /* The group then yields the slice. Otherwise the whole destination would have to be copied. */
 static void move_insertion_out(tuff_builder *b, tuff_value *result, tuff_op *insertion)
 {
@@ -120,7 +130,8 @@ static void prepare_group(tuff_builder *b, tuff_op *group, tuff_map *shapes)
             tuff_invalid(b->module, group,
                          "is a group, so it must be one block that yields ranked tensors");
         tuff_op *insertion = tuff_yielded_insertion(result);
-        if (insertion && !reads_destination(group, insertion))
+        if (insertion &&
+            (!reads_destination(group, insertion) || is_placed_by_group(group, insertion)))
             continue;
         if (insertion)
             move_insertion_out(b, result, insertion);

@@ -226,6 +226,12 @@ void tuff_finish_loads(tuff_codegen *c)
     c->loads.count = 0;
 }
 
+/* An earlier call may have taken its op out: two operands can share elements. */
+static bool is_awaited(const tuff_map *waiting, const tuff_value *value)
+{
+    return tuff_map_get(waiting, value) || (value->op && !value->op->block);
+}
+
 tuff_op_list tuff_postpone_uses_of_loads(tuff_codegen *c, const tuff_op *mark)
 {
     tuff_arena *scratch = c->b->scratch;
@@ -238,9 +244,9 @@ tuff_op_list tuff_postpone_uses_of_loads(tuff_codegen *c, const tuff_op *mark)
          op != c->b->cursor.before; op = next) {
         next = op->next;
         const tuff_value *guard = tuff_map_get(&guards, op);
-        bool waits = op->region_count > 0 || (guard && tuff_map_get(&waiting, guard));
+        bool waits = op->region_count > 0 || (guard && is_awaited(&waiting, guard));
         for (uint32_t i = 0; i < op->operand_count; i++)
-            waits |= tuff_map_get(&waiting, tuff_operand(op, i)) != NULL;
+            waits |= is_awaited(&waiting, tuff_operand(op, i));
         for (uint32_t i = 0; i < op->result_count && (waits || op->code == TUFF_MEMREF_LOAD); i++)
             tuff_map_put(scratch, &waiting, op->results[i], op);
         if (waits) {

@@ -22,6 +22,8 @@ static tuff_schedule schedule_of(tuff_builder *b, const tuff_survey *survey)
     const tuff_op *group = survey->group->op;
     const tuff_attr *text = tuff_get_named(group, TUFF_SCHEDULE_ATTR);
     tuff_schedule s;
+    if (tuff_expr_is(survey->group->domain->rows.total, 0)) /* it gets no kernel */
+        return tuff_plain_schedule(TUFF_LOOPS);
     if (!text) {
         tuff_schedule_list candidates = tuff_candidates(survey, 1);
         if (candidates.count == 0)
@@ -67,7 +69,8 @@ static const char *tuned_schedule(tuff_builder *b, tuff_tuning *tuning, const tu
 static void choose_schedule(tuff_builder *b, tuff_op *group)
 {
     tuff_survey survey = survey_of(b, group);
-    tuff_tuning *tuning = tuff_get_named(group, TUFF_SCHEDULE_ATTR) ? NULL : b->module->flags.tuning;
+    tuff_tuning *tuning =
+        tuff_get_named(group, TUFF_SCHEDULE_ATTR) ? NULL : b->module->flags.tuning;
     const char *text = tuning ? tuned_schedule(b, tuning, &survey) : NULL;
     if (!text) {
         tuff_schedule s = schedule_of(b, &survey);

@@ -131,7 +131,8 @@ static void run(void *data)
         return;
     call->exit_status = TUFF_EXIT_FAILURE;
     tuff_opt_settings *s = &driver->settings;
-    if (s->tuning && !(s->flags.tuning = tuff_input_tuning(&driver->arena, driver->tool, s->tuning)))
+    if (s->tuning &&
+        !(s->flags.tuning = tuff_input_tuning(&driver->arena, driver->tool, s->tuning)))
         return;
     driver->last_tick = tuff_system_clock();
     tuff_note_input(&driver->outputs, s->input);

@@ -202,7 +202,8 @@ void tuff_load(tuff_session *session, const char *entry)
 {
     const tuff_run_settings *s = &session->settings;
     tuff_program_source source = {s->input, .open_device = provide_device, report, session};
-    if (!session->source.bytes && !is_compiled_file(s->input) && !tuff_input_read(&session->source, TUFF_RUN, s->input))
+    if (!session->source.bytes && !is_compiled_file(s->input) &&
+        !tuff_input_read(&session->source, TUFF_RUN, s->input))
         tuff_stop(&session->module, TUFF_IO_ERROR);
     if (!session->source.bytes ||
         tuff_is_program_file(session->source.bytes, session->source.size)) {
@@ -242,7 +243,8 @@ void tuff_unload(tuff_session *session)
 
 void tuff_start_instance(tuff_session *session, void (*profile)(void *session, const tuff_timing *))
 {
-    const tuff_instance_options options = {sizeof options, print, print_error, report, profile, session};
+    const tuff_instance_options options = {sizeof options, print,   print_error,
+                                           report,         profile, session};
     tuff_require_ok(session,
                     tuff_instance_create(session->program, &options, &session->instance, NULL));
 }
@@ -252,7 +254,8 @@ static void read_tuning(tuff_session *session)
 {
     const tuff_run_settings *s = &session->settings;
     FILE *file = s->tune ? fopen(s->tuning, "rb") : NULL;
-    session->tuning = tuff_input_tuning(&session->ctx.arena, TUFF_RUN, file || !s->tune ? s->tuning : NULL);
+    session->tuning =
+        tuff_input_tuning(&session->ctx.arena, TUFF_RUN, file || !s->tune ? s->tuning : NULL);
     if (file)
         (void)fclose(file);
     if (!session->tuning)

@@ -1,0 +1,40 @@
+// Programs that random testing found, reduced. Each must compile to kernels.
+// RUN: tuff-opt %s --split-input-file --verify-each --require-device --vulkan-pipeline | FileCheck %s
+
+// Both factors of a product come from the same elements.
+// CHECK-LABEL: @one_tensor_twice
+// CHECK: call @vulkanLaunch
+func.func @one_tensor_twice(%x: tensor<?x?xi32>, %sums: tensor<?x9x9xf32>, %empty: tensor<?x9x?xi32>) -> tensor<?x9x9xf32> {
+  %spread = linalg.broadcast ins(%x : tensor<?x?xi32>) outs(%empty : tensor<?x9x?xi32>) dimensions = [1]
+  %y = arith.sitofp %spread : tensor<?x9x?xi32> to tensor<?x9x?xf32>
+  %0 = linalg.batch_matmul
+      indexing_maps = [affine_map<(b, m, n, k) -> (b, m, k)>, affine_map<(b, m, n, k) -> (b, n, k)>, affine_map<(b, m, n, k) -> (b, m, n)>]
+      ins(%y, %y : tensor<?x9x?xf32>, tensor<?x9x?xf32>) outs(%sums : tensor<?x9x9xf32>) -> tensor<?x9x9xf32>
+  return %0 : tensor<?x9x9xf32>
+}
+
+// -----
+
+// A slice moves within its tensor, to a place that the device works out.
+// CHECK-LABEL: @moved_slice
+// CHECK-NOT: memref.load
+// CHECK: call @vulkanLaunch
+func.func @moved_slice(%x: tensor<24x8xi32>, %position: tensor<f32>) -> tensor<24x8xi32> {
+  %integer = arith.fptosi %position : tensor<f32> to tensor<i32>
+  %number = tensor.extract %integer[] : tensor<i32>
+  %place = arith.index_cast %number : i32 to index
+  %column = tensor.extract_slice %x[0, 0] [24, 1] [1, 1] : tensor<24x8xi32> to tensor<24xi32>
+  %0 = tensor.insert_slice %column into %x[0, %place] [24, 1] [1, 1] : tensor<24xi32> into tensor<24x8xi32>
+  return %0 : tensor<24x8xi32>
+}
+
+// -----
+
+// There are no results.
+// CHECK-LABEL: @no_filters
+// CHECK-NOT: call @vulkanLaunch
+func.func @no_filters(%x: tensor<17x?x?xf32>, %w: tensor<1x?x0xf32>, %sums: tensor<17x?x0xf32>) -> tensor<17x?x0xf32> {
+  %0 = linalg.conv_1d_nwc_wcf {strides = dense<2> : tensor<1xi64>}
+      ins(%x, %w : tensor<17x?x?xf32>, tensor<1x?x0xf32>) outs(%sums : tensor<17x?x0xf32>) -> tensor<17x?x0xf32>
+  return %0 : tensor<17x?x0xf32>
+}
