@@ -49,6 +49,7 @@ static const stage host_stages[] = {
      {&tuff_pass_gpu_kernel_outlining,
       &tuff_pass_complete_kernel_arguments,
       &tuff_pass_set_workgroup_size,
+      &tuff_pass_address_large_buffers,
       &tuff_pass_analyze_launches},
      "-gpu.launch -gpu.terminator"},
 

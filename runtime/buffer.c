@@ -29,7 +29,7 @@ tuff_status tuff_buffer_make(tuff_device *device, tuff_pool *pool, uint64_t byte
     }
     const tuff_heap_block *block = made->range->block;
     made->handle = block->buffer;
-    made->usage = TUFF_BUFFER_USAGE;
+    made->usage = tuff_heap_buffer_usage(device);
     made->offset = made->range->offset;
     made->size = bytes;
     made->padded_size = padded(bytes);

@@ -189,6 +189,9 @@ void tuff_driver_load_device(tuff_vulkan_driver *vk, VkDevice device)
 {
 #define DEVICE(name) vk->name = (PFN_vk##name)vk->GetDeviceProcAddr(device, "vk" #name);
 #include "runtime/driver.def"
+    if (!vk->GetBufferDeviceAddress)
+        vk->GetBufferDeviceAddress = (PFN_vkGetBufferDeviceAddress)vk->GetDeviceProcAddr(
+            device, "vkGetBufferDeviceAddressKHR");
 }
 
 bool tuff_driver_queue_family(const tuff_vulkan_driver *vk, VkPhysicalDevice physical,

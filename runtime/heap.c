@@ -96,11 +96,17 @@ static void destroy_empty_blocks(tuff_device *device, tuff_heap *heap)
     }
 }
 
+VkBufferUsageFlags tuff_heap_buffer_usage(const tuff_device *device)
+{
+    bool has_addresses = device->abilities.target.bufferDeviceAddress;
+    return TUFF_BUFFER_USAGE | (has_addresses ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0);
+}
+
 static tuff_status create_buffer(tuff_device *device, uint64_t size, VkBuffer *buffer,
                                  VkMemoryRequirements *needs, tuff_failure *failure)
 {
     const VkBufferCreateInfo info = {TUFF_VK(BUFFER_CREATE_INFO), .size = size,
-                                     .usage = TUFF_BUFFER_USAGE};
+                                     .usage = tuff_heap_buffer_usage(device)};
     tuff_status status = TUFF_CREATE(device, failure, Buffer, &info, buffer);
     if (status == TUFF_OK)
         device->vk.GetBufferMemoryRequirements(device->handle, *buffer, needs);
@@ -115,7 +121,10 @@ static tuff_status give_memory(tuff_device *device, tuff_heap_block *block, uint
     tuff_status status = TUFF_OK;
     if (heap->holds_buffers)
         status = create_buffer(device, size, &block->buffer, &needs, failure);
-    const VkMemoryAllocateInfo info = {TUFF_VK(MEMORY_ALLOCATE_INFO), .allocationSize = needs.size,
+    const VkMemoryAllocateFlagsInfo flags = {TUFF_VK(MEMORY_ALLOCATE_FLAGS_INFO),
+                                             .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    bool has_address = heap->holds_buffers && device->abilities.target.bufferDeviceAddress;
+    const VkMemoryAllocateInfo info = {TUFF_VK(MEMORY_ALLOCATE_INFO), .pNext = has_address ? &flags : NULL, .allocationSize = needs.size,
                                        .memoryTypeIndex = heap->type};
     VkDeviceMemory memory;
     if (status == TUFF_OK)

@@ -53,6 +53,8 @@ typedef struct tuff_heaps {
     tuff_pool images; /* apart from buffers, as devices may require */
 } tuff_heaps;
 
+VkBufferUsageFlags tuff_heap_buffer_usage(const tuff_device *device);
+
 tuff_status tuff_heaps_init(tuff_device *device, tuff_failure *failure);
 void tuff_heaps_release(tuff_device *device);
 

@@ -99,11 +99,12 @@ static tuff_status add_routes(tuff_kernel *kernel, tuff_failure *failure)
         const tuff_parameter *parameter = &signature->parameters[i];
         tuff_route *route = &kernel->routes[i];
         route->slot = claim_slot(kernel, parameter, &claimed);
-        if (route->slot)
+        if (route->slot || parameter->has_address)
             route->access = parameter->access ? parameter->access : TUFF_ACCESS_READ;
         route->specialization = add_specialization(kernel, parameter->specialization);
         kernel->operand_count += (uint32_t)tuff_max(parameter->array_size, 1);
-        if (kernel->operand_count > MOST_OPERANDS)
+        if (kernel->operand_count > MOST_OPERANDS ||
+ (parameter->has_address && !kernel->object.device->abilities.target.bufferDeviceAddress))
             return fail_mismatch(kernel, failure);
     }
     kernel->fast_specialization = add_specialization(kernel, signature->fast_specialization);

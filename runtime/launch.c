@@ -77,9 +77,9 @@ static tuff_status use_operands(const tuff_launch *launch)
     tuff_status status = tuff_batch_keep(batch, &launch->kernel->object, failure);
     for (uint32_t i = 0; i < launch->operand_count && status == TUFF_OK; i++) {
         const tuff_launch_operand *operand = &launch->operands[i];
-        if (!operand->route->slot)
+        if (!operand->route->access)
             continue;
-        const VkDescriptorBufferInfo *bound = &tuff_launch_descriptor(launch, operand)->buffer;
+        const VkDescriptorBufferInfo *bound = &operand->bound;
         if (operand->is_memory)
             status = tuff_batch_use(batch, operand->view.buffer, bound->offset, bound->range,
                                     tuff_launch_writes(operand), failure);

@@ -24,6 +24,8 @@ typedef struct tuff_launch_operand {
     bool is_host, discard; /* if it is on the host, the view moves to a temporary buffer */
     int64_t host_shift;    /* a host address, less its offset in that buffer */
     int64_t distance;      /* from the bound address to the view's base */
+    int64_t shift;         /* the elements by which that base was moved */
+    VkDescriptorBufferInfo bound;
     tuff_view view;
 } tuff_launch_operand;
 

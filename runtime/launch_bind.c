@@ -23,8 +23,25 @@ static tuff_status refuse_address(const tuff_launch *launch, const tuff_launch_o
                        "it must start at a multiple of %" PRId64 " bytes", multiple);
 }
 
+/* Gives the kernel those bytes of the operand's VkBuffer. */
+static void bind(const tuff_launch *launch, tuff_launch_operand *operand, uint64_t start,
+                 uint64_t bytes)
+{
+    operand->bound = (VkDescriptorBufferInfo){operand->view.buffer->handle, start, bytes};
+    if (!operand->parameter->has_address) {
+        tuff_launch_descriptor(launch, operand)->buffer = operand->bound;
+        return;
+    }
+    const tuff_device *device = launch->stream->object.device;
+    const VkBufferDeviceAddressInfo info = {TUFF_VK(BUFFER_DEVICE_ADDRESS_INFO),
+                                            .buffer = operand->bound.buffer};
+    uint64_t address = device->vk.GetBufferDeviceAddress(device->handle, &info) + start;
+    launch->constants[operand->parameter->address_word] = (uint32_t)address;
+    launch->constants[operand->parameter->address_word + 1] = (uint32_t)(address >> 32);
+}
+
 /* A block's length is its descriptor's, so the descriptor covers it exactly. */
-static tuff_status bind_block(const tuff_launch *launch, const tuff_launch_operand *operand)
+static tuff_status bind_block(const tuff_launch *launch, tuff_launch_operand *operand)
 {
     const tuff_view *view = &operand->view;
     const VkPhysicalDeviceLimits *limits = limits_of(launch);
@@ -41,8 +58,7 @@ static tuff_status bind_block(const tuff_launch *launch, const tuff_launch_opera
     if (bytes > limit)
         return refuse_range(launch, operand, (int64_t)bytes,
                             is_uniform ? "maxUniformBufferRange" : "maxStorageBufferRange", limit);
-    tuff_launch_descriptor(launch, operand)->buffer =
-        (VkDescriptorBufferInfo){view->buffer->handle, start, bytes};
+    bind(launch, operand, start, bytes);
     return TUFF_OK;
 }
 
@@ -52,13 +68,22 @@ static bool has_dynamic_offset(const tuff_parameter *parameter)
 }
 
 /* Moves the base by whole elements, leaving the elements where they are. */
-static void move_base(tuff_view *view, int64_t elements)
+static void move_base(tuff_launch_operand *operand, int64_t elements)
 {
+    tuff_view *view = &operand->view;
     int64_t bytes = elements * view->element_bytes;
     view->base += bytes;
     view->begin -= bytes;
     view->end -= bytes;
     view->offset -= elements;
+    operand->shift += elements;
+}
+
+/* The bytes that the kernel can reach from the bound address. */
+static int64_t reach_of(const tuff_launch *launch, const tuff_launch_operand *operand)
+{
+    int64_t range = operand->parameter->has_address ? INT64_MAX : limits_of(launch)->maxStorageBufferRange;
+    return range & -TUFF_BUFFER_PADDING;
 }
 
 /* Gives the view the offset that the kernel needs: its static one, or one within its reach. */
@@ -68,14 +93,15 @@ static tuff_status settle_base(const tuff_launch *launch, tuff_launch_operand *o
     if (view->begin == view->end)
         return TUFF_OK;
     if (has_dynamic_offset(operand->parameter)) {
-        int64_t reach = (int64_t)limits_of(launch)->maxStorageBufferRange - TUFF_HEAP_ALIGNMENT;
+        int64_t reach = reach_of(launch, operand) - TUFF_HEAP_ALIGNMENT;
+        int64_t step = operand->parameter->keeps_offset ? TUFF_SHIFT_MULTIPLE : 1;
         if (view->begin < 0 || view->end > tuff_min(reach, INT32_MAX))
-            move_base(view, view->begin / view->element_bytes);
+            move_base(operand, view->begin / view->element_bytes & -step);
         return TUFF_OK;
     }
     int64_t wanted = operand->parameter->offset;
     if (wanted >= 0 && wanted <= view->offset + view->base / view->element_bytes) {
-        move_base(view, view->offset - wanted);
+        move_base(operand, view->offset - wanted);
         if (view->begin >= 0)
             return TUFF_OK;
     }
@@ -100,15 +126,13 @@ static tuff_status bind_memref(const tuff_launch *launch, tuff_launch_operand *o
         tuff_max((int64_t)limits->minStorageBufferOffsetAlignment, TUFF_BUFFER_PADDING), assumed);
     int64_t base = (int64_t)view->buffer->offset + view->base;
     operand->distance = base & (alignment - 1);
-    int64_t start = base - operand->distance,
-            reach = limits->maxStorageBufferRange & -TUFF_BUFFER_PADDING;
+    int64_t start = base - operand->distance, reach = reach_of(launch, operand);
     if (operand->distance + view->end > reach)
         return refuse_range(launch, operand, operand->distance + view->end, "maxStorageBufferRange",
                             limits->maxStorageBufferRange);
     int64_t bytes =
         tuff_min((int64_t)(view->buffer->offset + view->buffer->padded_size) - start, reach);
-    tuff_launch_descriptor(launch, operand)->buffer =
-        (VkDescriptorBufferInfo){view->buffer->handle, (uint64_t)start, (uint64_t)bytes};
+    bind(launch, operand, (uint64_t)start, (uint64_t)bytes);
 
     uint32_t place = operand->route->specialization;
     bool is_specialized = place != TUFF_ABSENT && parameter->array_size == 0;
@@ -122,7 +146,7 @@ static tuff_status bind_memref(const tuff_launch *launch, tuff_launch_operand *o
         return TUFF_OK;
     }
     if (operand->distance != 0) {
-        move_base(view, -operand->distance / unit);
+        move_base(operand, -operand->distance / unit);
         operand->distance = 0;
     }
     if (place != TUFF_ABSENT)
@@ -140,15 +164,18 @@ static tuff_status put_shape(const tuff_launch *launch, const tuff_launch_operan
                 (tuff_parameter_words(parameter, launch->kernel->signature.index_bits) /
                  parameter->array_size);
     tuff_status status = TUFF_OK;
+    int64_t shift = parameter->keeps_offset ? operand->shift : 0;
     if (has_dynamic_offset(parameter))
-        status = tuff_launch_put_index(launch, operand, "the offset", view->offset, &word);
+        status = tuff_launch_put_index(launch, operand, "the offset", view->offset + shift, &word);
     for (uint32_t i = 0; i < view->rank && status == TUFF_OK; i++)
         if (parameter->sizes[i] == TUFF_DYNAMIC)
             status = tuff_launch_put_index(launch, operand, "the size", view->sizes[i], &word);
     for (uint32_t i = 0; i < view->rank && status == TUFF_OK; i++)
         if (parameter->strides[i] == TUFF_DYNAMIC)
             status = tuff_launch_put_index(launch, operand, "the stride", view->strides[i], &word);
-    if (status == TUFF_OK && operand->route->slot && view->end > INT32_MAX)
+    if (status == TUFF_OK && parameter->keeps_offset)
+        status = tuff_launch_put_index(launch, operand, "the offset", shift, &word);
+    if (status == TUFF_OK && operand->route->access && view->end > INT32_MAX)
         status = tuff_launch_put_index(launch, operand, "the last element's place",
                                        (operand->distance + view->end) / view->element_bytes - 1,
                                        &nowhere);
@@ -157,7 +184,7 @@ static tuff_status put_shape(const tuff_launch *launch, const tuff_launch_operan
 
 static tuff_status bind_operand(const tuff_launch *launch, tuff_launch_operand *operand)
 {
-    bool is_used = operand->route->slot;
+    bool is_used = operand->route->access;
     if (operand->parameter->kind == TUFF_PARAMETER_MEMREF) {
         tuff_status status = is_used ? bind_memref(launch, operand) : TUFF_OK;
         return status == TUFF_OK ? put_shape(launch, operand) : status;
@@ -189,7 +216,7 @@ static bool is_aligned(const tuff_launch_operand *operand, uint32_t alignment)
 
 static bool is_bound_memory(const tuff_launch_operand *operand)
 {
-    return operand->is_memory && operand->route->slot;
+    return operand->is_memory && operand->route->access;
 }
 
 /* The next operand, from `other` on, whose span meets this one's while either is written. */

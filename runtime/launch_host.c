@@ -54,7 +54,7 @@ tuff_status tuff_launch_upload_hosts(tuff_launch *launch)
     tuff_launch_operand **hosts = launch->hosts;
     for (tuff_launch_operand *operand = launch->operands;
          operand < launch->operands + launch->operand_count; operand++) {
-        if (!operand->is_host || !operand->route->slot)
+        if (!operand->is_host || !operand->route->access)
             continue;
         if (launch->stream->recording && tuff_launch_writes(operand))
             return TUFF_REFUSE(launch, operand, TUFF_INVALID,

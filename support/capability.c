@@ -57,6 +57,8 @@ static const tuff_capability capabilities[] = {
     EXTENDED(VariablePointers, variablePointers, KHR_variable_pointers, SINCE(3)),
     EXTENDED(WorkgroupMemoryExplicitLayoutKHR, workgroupMemoryExplicitLayout,
              KHR_workgroup_memory_explicit_layout, NEVER),
+    EXTENDED(PhysicalStorageBufferAddresses, bufferDeviceAddress, KHR_physical_storage_buffer,
+             SINCE(5)),
     EXTENDED(VulkanMemoryModel, vulkanMemoryModel, KHR_vulkan_memory_model, SINCE(5)),
     EXTENDED(VulkanMemoryModelDeviceScope, vulkanMemoryModelDeviceScope, KHR_vulkan_memory_model,
              SINCE(5)),

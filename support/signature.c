@@ -45,6 +45,7 @@ uint32_t tuff_parameter_words(const tuff_parameter *parameter, uint32_t index_bi
     if (parameter->kind != TUFF_PARAMETER_MEMREF)
         return 0;
     uint32_t indices = parameter->offset == TUFF_DYNAMIC || parameter->array_size > 0;
+    indices += parameter->keeps_offset;
     for (uint32_t i = 0; i < parameter->rank; i++)
         indices += (parameter->sizes[i] == TUFF_DYNAMIC) + (parameter->strides[i] == TUFF_DYNAMIC);
     return indices * (index_bits / 32) * (uint32_t)tuff_max(parameter->array_size, 1);
@@ -255,6 +256,9 @@ static void walk_parameter(codec *c, tuff_parameter *p)
     if (key(c, "offset", p->offset != 0))
         number(c, &p->offset);
     field(c, "word", &p->first_word, TUFF_ABSENT);
+    flag(c, "keeps-offset", &p->keeps_offset, false);
+    flag(c, "address", &p->has_address, false);
+    field(c, "address-word", &p->address_word, 0);
     field(c, "specialization", &p->specialization, TUFF_ABSENT);
     field(c, "axis", &p->axis, 0);
     field(c, "bytes", &p->block_bytes, 0);
@@ -363,6 +367,9 @@ static bool is_sound_parameter(const tuff_signature *s, const tuff_parameter *p)
     bool has_lanes = p->kind == TUFF_PARAMETER_SCALAR || p->kind == TUFF_PARAMETER_MEMREF;
     if (p->rank > TUFF_MAX_RANK || p->lanes > MOST_WORDS || (has_lanes && p->lanes == 0) ||
         p->array_size > MOST_WORDS || p->axis > 2)
+        return false;
+    if (p->has_address && (p->kind != TUFF_PARAMETER_MEMREF || p->array_size > 0 ||
+                           (uint64_t)p->address_word + 2 > s->constant_words))
         return false;
     for (uint32_t i = 0; i < p->rank; i++)
         if (p->sizes[i] < 0 && p->sizes[i] != TUFF_DYNAMIC)

@@ -21,6 +21,8 @@ typedef enum tuff_parameter_kind {
     TUFF_PARAMETER_SHARED_BYTES    /* dynamic workgroup memory: a specialization constant */
 } tuff_parameter_kind;
 
+enum { TUFF_SHIFT_MULTIPLE = 16 };
+
 enum { TUFF_ACCESS_READ = 1, TUFF_ACCESS_WRITE = 2 };
 
 /* Facts about an argument that the code relies on. Zero promises nothing. */
@@ -46,6 +48,13 @@ typedef struct tuff_parameter {
      * strides that is dynamic, in that order. An array of memrefs repeats that for each element,
      * and always has a dynamic offset. */
     uint32_t first_word;
+    /* The code may tell a dynamic offset from the base. So it gets the offset as it was given, and
+     * one more index: the elements by which the launch moved the base. Except in an array, that is
+     * a multiple of TUFF_SHIFT_MULTIPLE. */
+    bool keeps_offset;
+    /* A memref that has no descriptor. Two words of the constants hold the bound address. */
+    bool has_address;
+    uint32_t address_word;
 
     /* The specialization constant that holds a launch-time size. For a memref it holds the bytes
      * from the bound address to the memref's base, since a device cannot bind at every address. A

@@ -109,6 +109,12 @@ bool tuff_target_has_matrix_shape(const tuff_target *target, tuff_matrix_shape s
 /* False if the list is full. */
 bool tuff_target_add_matrix_shape(tuff_target *target, tuff_matrix_shape shape);
 
+/* Whether a kernel can reach a buffer by its address, with no descriptor. */
+static inline bool tuff_target_has_addresses(const tuff_target *target)
+{
+    return target->bufferDeviceAddress && target->shaderInt64;
+}
+
 /* The smallest and the largest subgroup that a kernel may find itself in. */
 uint32_t tuff_target_least_subgroup(const tuff_target *target);
 uint32_t tuff_target_most_subgroup(const tuff_target *target);

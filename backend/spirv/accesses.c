@@ -40,6 +40,12 @@ static bool is_marked_shared(const tuff_emitter *e, const tuff_value *pointer)
 {
     if (!e->vulkan_memory_model)
         return false;
+    if (pointer->type->variant == SpvStorageClassPhysicalStorageBuffer) {
+        while (tuff_made_by(pointer, TUFF_SPIRV_ACCESS_CHAIN))
+            pointer = tuff_operand(pointer->op, 0);
+        const tuff_placement *member = pointer->type->element->placements;
+        return !member || member->decorations >> SpvDecorationCoherent & 1;
+    }
     const tuff_op *global = tuff_global_behind(pointer);
     return pointer->type->variant == SpvStorageClassWorkgroup ||
            (global && tuff_dictionary_get(global->extra, TUFF_COHERENT));
@@ -50,12 +56,20 @@ static void finish_pointer_access(tuff_emitter *e, const tuff_op *op, uint32_t *
                                   uint32_t count, tuff_key mask_key)
 {
     uint32_t mask = (uint32_t)tuff_get_bits(op, mask_key);
+    uint32_t alignment = (uint32_t)tuff_get_bits(op, TUFF_KEY_ALIGNMENT);
+    const tuff_type *pointer = tuff_operand(op, 0)->type;
+    /* An access through an address must state it. */
+    if (pointer->variant == SpvStorageClassPhysicalStorageBuffer && alignment == 0 &&
+        tuff_is_scalar(tuff_lane_type(pointer->element))) {
+        mask |= SpvMemoryAccessAlignedMask;
+        alignment = (uint32_t)tuff_storage_bytes(pointer->element);
+    }
     if (is_marked_shared(e, tuff_operand(op, 0)))
         mask |= SpvMemoryAccessNonPrivatePointerMask;
     if (mask != 0)
         operands[count++] = mask;
     if (mask & SpvMemoryAccessAlignedMask)
-        operands[count++] = (uint32_t)tuff_get_bits(op, TUFF_KEY_ALIGNMENT);
+        operands[count++] = alignment;
     if (op->result_count == 0) {
         tuff_put(e, TUFF_SECTION_CODE, op->info->spirv, operands, count);
         return;

@@ -181,7 +181,12 @@ void tuff_need_storage(tuff_emitter *e, const tuff_type *pointer)
     if (block->kind == TUFF_TYPE_SPIRV_ARRAY)
         block = block->element;
     SpvCapability bytes, halves;
-    if (pointer->variant == SpvStorageClassStorageBuffer) {
+    if (pointer->variant == SpvStorageClassPhysicalStorageBuffer) {
+        tuff_need_capability(e, SpvCapabilityPhysicalStorageBufferAddresses, "a device address");
+        e->has_addresses = true;
+    }
+    if (pointer->variant == SpvStorageClassStorageBuffer ||
+        pointer->variant == SpvStorageClassPhysicalStorageBuffer) {
         if (e->target->spirv_version < TUFF_VERSION(1, 3))
             tuff_need_extension(e, "SPV_KHR_storage_buffer_storage_class");
         bytes = SpvCapabilityStorageBuffer8BitAccess;

@@ -46,7 +46,7 @@ typedef struct tuff_emitter {
     uint32_t mode_widths[TUFF_FLOAT_MODE_COUNT]; /* those of them that each mode bears on */
     uint32_t unpreserved_widths;                 /* as in the signature */
     uint32_t label;                              /* of the block being written */
-    bool vulkan_memory_model, has_subgroup_ops;
+    bool vulkan_memory_model, has_addresses, has_subgroup_ops;
 } tuff_emitter;
 
 /* words.c */

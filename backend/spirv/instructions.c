@@ -304,6 +304,9 @@ static uint32_t emit_op(tuff_emitter *e, const tuff_op *op)
         return 0;
     case TUFF_GPU_SUBGROUP_BROADCAST:
         return emit_broadcast(e, op);
+    case TUFF_SPIRV_CONVERT_U_TO_PTR:
+        tuff_need_storage(e, tuff_result(op)->type);
+        return emit_row(e, op);
     case TUFF_SPIRV_VARIABLE:
         return tuff_emit_variable(e, op);
     default:

@@ -57,6 +57,8 @@ static void decorate_member(tuff_emitter *e, uint32_t id, uint32_t member, tuff_
     if (placement.offset != TUFF_ABSENT)
         tuff_put(e, TUFF_SECTION_DECORATIONS, SpvOpMemberDecorate,
                  TUFF_WORDS(id, member, SpvDecorationOffset, placement.offset));
+    if (e->vulkan_memory_model) /* under which it is each access that says so */
+        placement.decorations &= ~(1U << SpvDecorationCoherent);
     for (uint32_t rest = placement.decorations; rest != 0; rest &= rest - 1)
         tuff_put(e, TUFF_SECTION_DECORATIONS, SpvOpMemberDecorate,
                  TUFF_WORDS(id, member, tuff_trailing_zeros(rest)));

@@ -355,6 +355,20 @@ static const tuff_shape composite_insert = {
     .verify = tuff_verify_composite_part,
 };
 
+static void verify_address_cast(tuff_module *module, const tuff_op *op)
+{
+    if (tuff_operand(op, 0)->type != tuff_scalar_type(module->ctx, TUFF_I64) ||
+        tuff_result(op)->type->variant != SpvStorageClassPhysicalStorageBuffer)
+        tuff_invalid(module, op, "turns an i64 into a PhysicalStorageBuffer pointer");
+}
+
+static const tuff_shape address_cast = {
+    .operands = {{TUFF_INTEGER_OR_INDEX}},
+    .results = {{TUFF_A_POINTER}},
+    .syntax = SYNTAX(OPERANDS(0), ATTR_DICT, LITERAL(":"), TYPES(0), LITERAL("to"), TYPES(RESULT)),
+    .verify = verify_address_cast,
+};
+
 static const tuff_shape bitcast = {
     .operands = {{TUFF_NUMBER_LIKE}},
     .results = {{TUFF_NUMBER_LIKE}},

@@ -137,6 +137,9 @@ tuff_parameter tuff_describe_parameter(tuff_module *module, const tuff_op *kerne
     p.access = (tuff_dictionary_get(attrs, TUFF_READS_ATTR) ? TUFF_ACCESS_READ : 0) |
                (tuff_dictionary_get(attrs, TUFF_WRITES_ATTR) ? TUFF_ACCESS_WRITE : 0);
     p.first_word = number_or(tuff_dictionary_get(attrs, TUFF_FIRST_WORD_ATTR), TUFF_ABSENT);
+    p.keeps_offset = tuff_dictionary_get(attrs, TUFF_KEEPS_OFFSET_ATTR) != NULL;
+    p.has_address = tuff_dictionary_get(attrs, TUFF_ADDRESS_WORD_ATTR) != NULL;
+    p.address_word = number_or(tuff_dictionary_get(attrs, TUFF_ADDRESS_WORD_ATTR), 0);
     p.specialization = number_or(tuff_dictionary_get(attrs, TUFF_SPECIALIZATION_ATTR), TUFF_ABSENT);
     p.required = read_assumptions(module, kernel, i, TUFF_DISTINCT_ATTR, TUFF_ALIGNMENT_ATTR);
     p.fast = read_assumptions(module, kernel, i, TUFF_FAST_DISTINCT_ATTR, TUFF_FAST_ALIGNMENT_ATTR);

@@ -14,7 +14,13 @@
 /* On an argument: the global of its gpu.module that it holds. */
 #define TUFF_STANDS_FOR_ATTR "tuff.stands_for"
 
+/* On an argument: it is passed as a device address, and not as a descriptor. */
+#define TUFF_BY_ADDRESS_ATTR "tuff.by_address"
+/* On an argument: the kernel may tell its dynamic offset from its base. */
+#define TUFF_KEEPS_OFFSET_ATTR "tuff.keeps_offset"
+
 /* On an argument, from --assign-bindings. */
+#define TUFF_ADDRESS_WORD_ATTR "tuff.address_word"
 #define TUFF_BINDING_ATTR "spirv.interface_var_abi"
 #define TUFF_GLOBAL_ATTR "tuff.global"
 #define TUFF_READS_ATTR "tuff.reads"

@@ -134,7 +134,7 @@ static void remember_target(tuff_context *ctx, const tuff_attr *text, const tuff
                      tuff_duplicate(&ctx->arena, target, sizeof *target));
 }
 
-const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op)
+static const tuff_target *target_around(tuff_module *module, const tuff_op *op)
 {
     const tuff_compile_flags *flags = &module->flags;
     const tuff_op *declarer = op;
@@ -159,6 +159,17 @@ const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op)
     if (is_complete)
         remember_target(module->ctx, declared, target);
     return target;
+}
+
+const tuff_target *tuff_target_of(tuff_module *module, const tuff_op *op)
+{
+    const tuff_target *target = target_around(module, op);
+    const tuff_op *kernel = op->code == TUFF_GPU_FUNC ? op : tuff_enclosing(op, TUFF_GPU_FUNC);
+    if (!kernel || !tuff_dictionary_get(kernel->extra, TUFF_INDEX64_ATTR) || !target->shaderInt64)
+        return target;
+    tuff_target *wide = tuff_duplicate(&module->arena, target, sizeof *target);
+    wide->index64 = true;
+    return wide;
 }
 
 void tuff_record_target(tuff_module *module, tuff_op *op)

@@ -23,6 +23,7 @@ void tuff_set_all_argument_attrs(tuff_module *module, tuff_op *function,
 tuff_values tuff_add_parameters(tuff_module *module, tuff_op *function, tuff_types types);
 
 #define TUFF_TARGET_ATTR "tuff.target"
+#define TUFF_INDEX64_ATTR "tuff.index64" /* on a kernel: its own target has +index64 */
 
 /* The target of the code in `op`: the one given in the flags, or else the nearest tuff.target or
  * spirv.target_env around it, or else the fallback. It lasts as long as the module. */

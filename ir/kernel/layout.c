@@ -225,6 +225,7 @@ static void choose_rules(layouter *l, const tuff_attr *name, bool is_uniform)
 bool tuff_needs_layout(uint32_t storage_class)
 {
     return storage_class == SpvStorageClassStorageBuffer ||
+           storage_class == SpvStorageClassPhysicalStorageBuffer ||
            storage_class == SpvStorageClassUniform || storage_class == SpvStorageClassPushConstant;
 }
 

@@ -18,6 +18,12 @@ static uint32_t element_bytes(const tuff_parameter *p)
     return p->lanes * tuff_scalar_bytes(p->scalar);
 }
 
+/* If so, its alignment says nothing of the offset and the shift, only of their sum. */
+static bool has_loose_shift(const tuff_parameter *p)
+{
+    return p->keeps_offset && p->array_size;
+}
+
 /* The low bits that are zero in a stride or an offset of an argument that has that alignment. */
 static uint32_t zeros_given(const tuff_binder *binder, const tuff_value *value, bool is_fast)
 {
@@ -32,7 +38,7 @@ static uint32_t zeros_given(const tuff_binder *binder, const tuff_value *value, 
     bool is_row_length = !type->layout && type->rank > 1 && value->index + 1 == first_stride;
     if (is_outer_stride || is_row_length)
         alignment = (uint32_t)tuff_max(alignment, memory->parameter.required.alignment);
-    else if (value->index != TUFF_METADATA_OFFSET)
+    else if (value->index != TUFF_METADATA_OFFSET || has_loose_shift(&memory->parameter))
         return 0;
     uint32_t elements = alignment / tuff_alignment_of(element_bytes(&memory->parameter));
     return elements ? tuff_trailing_zeros(elements) : 0;
@@ -60,6 +66,8 @@ uint32_t tuff_hoped_zeros(const tuff_value *value, void *binder)
 static uint32_t base_alignment(const tuff_kernel_memory *memory, bool is_fast)
 {
     const tuff_parameter *p = &memory->parameter;
+    if (has_loose_shift(p))
+        return tuff_alignment_of(element_bytes(p));
     if (!tuff_is_buffer(memory) || (p->array_size && p->offset == TUFF_DYNAMIC))
         return TUFF_WIDE_BYTES;
     uint64_t offset = p->offset == TUFF_DYNAMIC ? 1 : (uint64_t)p->offset;
@@ -165,14 +173,11 @@ static tuff_value *sum_in(tuff_address *a, uint32_t unit)
         return *sum;
     const tuff_memory_access *access = a->access;
     const tuff_parameter *p = &access->memory->parameter;
-    if (access->buffer && p->offset != TUFF_DYNAMIC) {
-        tuff_value *offset = tuff_buffer_offset(a->binder, access->memory, access->buffer);
-        tuff_value *distance = tuff_binary_int(a->binder->b, TUFF_ARITH_SUBI, offset, p->offset);
-        distance = tuff_binary(a->binder->b, TUFF_ARITH_MULI, distance, access->memory->distance);
-        *sum = add_term(a, *sum, distance, element_bytes(p), unit);
-    } else if (access->memory->distance) {
+    tuff_value *shift = tuff_buffer_shift(a->binder, access->memory, access->buffer);
+    if (shift)
+        *sum = add_term(a, *sum, shift, element_bytes(p), unit);
+    if (access->memory->distance && !access->buffer)
         *sum = add_term(a, *sum, access->memory->distance, 1, unit);
-    }
     if (access->view)
         *sum = add_term(a, *sum, shift_of(access), 1, unit);
     *sum = add_term(a, *sum, index_of(access), tuff_bytes_of(access->element), unit);
@@ -227,8 +232,45 @@ tuff_value *tuff_test_alignment(tuff_address *address, uint32_t bytes)
     return tuff_cmpi_int(address->binder->b, TUFF_EQ, excess, 0);
 }
 
+/* A block of one array, as GLSL's buffer references are. */
+static const tuff_type *reference_type(const tuff_address *a, const tuff_type *item)
+{
+    tuff_context *ctx = a->binder->b->ctx;
+    const tuff_kernel_memory *memory = a->access->memory;
+    const tuff_type *array = tuff_intern_type(
+        ctx, &(tuff_type){TUFF_TYPE_SPIRV_RUNTIME_ARRAY, .element = item, .stride = tuff_bytes_of(item)});
+    const tuff_placement placement = {
+        0, (uint32_t)tuff_is_non_writable(a->binder, memory) << SpvDecorationNonWritable |
+               (uint32_t)memory->is_coherent << SpvDecorationCoherent};
+    const tuff_type block = {TUFF_TYPE_SPIRV_STRUCT, .variant = TUFF_BLOCK, .count = 1,
+                             .members = &array, .placements = &placement};
+    return tuff_pointer_type(ctx, tuff_intern_type(ctx, &block), SpvStorageClassPhysicalStorageBuffer);
+}
+
+/* A driver may multiply a subscript by its stride in 32 bits, so only a small constant is left to
+ * it. Neighbouring accesses then share the rest. */
+static tuff_value *point_by_address(tuff_address *a, const tuff_type *item, uint32_t at)
+{
+    enum { LARGEST_SUBSCRIPT = 1 << 20 };
+    tuff_builder *b = a->binder->b;
+    tuff_value *index = quotient(a, tuff_bytes_of(item), at);
+    int64_t near = 0;
+    if (tuff_made_by(index, TUFF_ARITH_ADDI) && tuff_constant_int(tuff_operand(index->op, 1), &near) &&
+        near >= 0 && near <= LARGEST_SUBSCRIPT)
+        index = tuff_operand(index->op, 0);
+    else
+        near = 0;
+    tuff_value *base = tuff_device_address(a->binder, a->access->memory);
+    tuff_value *bytes = tuff_binary_int(b, TUFF_ARITH_MULI, tuff_resize(b, index, base->type, true), tuff_bytes_of(item));
+    tuff_value *address = tuff_binary(b, TUFF_ARITH_ADDI, base, bytes);
+    tuff_value *block = tuff_apply(b, TUFF_SPIRV_CONVERT_U_TO_PTR, reference_type(a, item), TUFF_VALUES(address));
+    return tuff_access_chain(b, block, TUFF_VALUES(a->binder->first_member, tuff_const_index(b, near)));
+}
+
 static tuff_value *point(tuff_address *a, const tuff_backing *storage, uint32_t at, bool to_cell)
 {
+    if (a->access->memory->parameter.has_address)
+        return point_by_address(a, to_cell ? tuff_lane_type(storage->item) : storage->item, at);
     uint32_t item_bytes = tuff_bytes_of(storage->item);
     tuff_value *indices[4];
     uint32_t count = 0;

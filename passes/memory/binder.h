@@ -49,6 +49,7 @@ typedef struct tuff_kernel_memory {
     uint32_t wanted, assumed;
     tuff_op *constant;    /* an argument's spirv.SpecConstant, or NULL */
     tuff_value *distance; /* from the bound address to a buffer's base, in bytes */
+    tuff_value *address;  /* the bound one, if it has no descriptor; NULL until it is needed */
 
     /* What its accesses ask of the one storage, if it is not a buffer. */
     const tuff_type *lane;
@@ -93,7 +94,7 @@ typedef struct tuff_binder {
     int64_t grid_words[2 * TUFF_AXIS_COUNT];
     bool indexes_constants; /* at places that vary, which push constants do not allow */
     tuff_value *constants;  /* a pointer to their block */
-    tuff_map buffer_offsets;
+    tuff_map buffer_shifts;
 } tuff_binder;
 
 /* The largest power of two, up to TUFF_WIDE_BYTES, that divides `bytes`. */
@@ -153,6 +154,8 @@ static inline bool tuff_is_used(const tuff_kernel_memory *memory)
 /* resources.c: bindings, decorations and limits. */
 
 void tuff_plan_resources(tuff_binder *binder);
+/* Whether drivers may take it that no store of the kernel's changes what it loads from there. */
+bool tuff_is_non_writable(const tuff_binder *binder, const tuff_kernel_memory *memory);
 /* Once every access has its storage. */
 void tuff_finish_resources(tuff_binder *binder);
 /* A pointer to a block of one array in set 0, or among the push constants if `binding` is absent.
@@ -199,8 +202,12 @@ const tuff_type *tuff_wrap_in_struct(tuff_context *ctx, const tuff_type *member)
 void tuff_plan_constants(tuff_binder *binder);
 /* Of an argument's specialization constant, as an index. */
 tuff_value *tuff_specialized(tuff_binder *binder, const tuff_kernel_memory *memory);
-/* The offset that the constants give for one buffer of an array. */
-tuff_value *tuff_buffer_offset(tuff_binder *binder, const tuff_kernel_memory *array, tuff_op *load);
+/* The elements from where a buffer is bound to where its offset counts from, leaving aside its
+ * distance. `load` picks one buffer of an array, or is NULL. NULL if that is always 0. */
+tuff_value *tuff_buffer_shift(tuff_binder *binder, const tuff_kernel_memory *memory, tuff_op *load);
+/* Gives an argument two words for its address, in place of its descriptor. */
+void tuff_pass_by_address(tuff_binder *binder, tuff_kernel_memory *memory);
+tuff_value *tuff_device_address(tuff_binder *binder, tuff_kernel_memory *memory);
 void tuff_lower_constants(tuff_binder *binder);
 
 /* accesses.c, atomics.c, messages.c */

@@ -141,19 +141,54 @@ static reader reader_of_memref(tuff_binder *binder, const tuff_kernel_memory *me
     return r;
 }
 
-tuff_value *tuff_buffer_offset(tuff_binder *binder, const tuff_kernel_memory *array, tuff_op *load)
+static tuff_value *read_shift(tuff_binder *binder, const tuff_kernel_memory *memory,
+                              const tuff_op *load)
 {
     tuff_builder *b = binder->b;
-    tuff_value *offset = tuff_map_get(&binder->buffer_offsets, load);
-    if (!offset) {
-        tuff_cursor resume = b->cursor;
-        b->cursor = (tuff_cursor){load->block, load};
-        reader r = reader_of_memref(binder, array, load);
-        offset = read_index(&r);
-        tuff_map_put(b->scratch, &binder->buffer_offsets, load, offset);
-        b->cursor = resume;
+    const tuff_parameter *p = &memory->parameter;
+    reader r = reader_of_memref(binder, memory, load);
+    if (!p->keeps_offset) {
+        tuff_value *moved = tuff_binary_int(b, TUFF_ARITH_SUBI, read_index(&r), p->offset);
+        return tuff_binary(b, TUFF_ARITH_MULI, moved, memory->distance);
     }
-    return offset;
+    uint32_t bits = tuff_width_at(b, tuff_scalar_type(b->ctx, TUFF_INDEX));
+    r.next = tuff_parameter_words(p, bits) / tuff_max(p->array_size, 1) - bits / 32;
+    return tuff_binary(b, TUFF_ARITH_SUBI, tuff_const_index(b, 0), read_index(&r));
+}
+
+tuff_value *tuff_buffer_shift(tuff_binder *binder, const tuff_kernel_memory *memory, tuff_op *load)
+{
+    tuff_builder *b = binder->b;
+    if (!memory->parameter.keeps_offset && (!load || memory->parameter.offset == TUFF_DYNAMIC))
+        return NULL;
+    const void *key = load ? (const void *)load : memory;
+    tuff_value *shift = tuff_map_get(&binder->buffer_shifts, key);
+    if (!shift) {
+        tuff_cursor resume = tuff_prologue_begin(binder);
+        if (load)
+            b->cursor = (tuff_cursor){load->block, load};
+        shift = read_shift(binder, memory, load);
+        tuff_map_put(b->scratch, &binder->buffer_shifts, key, shift);
+        tuff_prologue_end(binder, resume);
+    }
+    return shift;
+}
+
+void tuff_pass_by_address(tuff_binder *binder, tuff_kernel_memory *memory)
+{
+    memory->parameter.has_address = true;
+    memory->parameter.address_word = (uint32_t)claim_words(binder, 2);
+}
+
+tuff_value *tuff_device_address(tuff_binder *binder, tuff_kernel_memory *memory)
+{
+    if (!memory->address) {
+        tuff_cursor resume = tuff_prologue_begin(binder);
+        reader r = reader_at(binder, memory->parameter.address_word);
+        memory->address = read_scalar(&r, tuff_scalar_type(binder->b->ctx, TUFF_I64));
+        tuff_prologue_end(binder, resume);
+    }
+    return memory->address;
 }
 
 static tuff_geometry read_geometry(tuff_binder *binder, const tuff_kernel_memory *memory,

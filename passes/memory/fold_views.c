@@ -134,6 +134,24 @@ static void follow_view(folder *f, tuff_op *op)
     }
 }
 
+/* The runtime may move an argument's base and change its dynamic offset to match, unless the kernel
+ * is marked as able to tell. */
+static void keep_offsets(folder *f, const tuff_place *place)
+{
+    tuff_builder *b = f->views.b;
+    int64_t first = 0, end = f->views.roots.count;
+    if (tuff_constant_int(place->root, &first))
+        end = first + 1;
+    for (int64_t i = tuff_max(first, 0); i < end; i++) {
+        const tuff_value *root = f->views.roots.items[i].memref;
+        const tuff_type *type = tuff_is_memref(root->type->element) ? root->type->element : root->type;
+        int64_t strides[TUFF_MAX_RANK], offset;
+        if (!root->op && tuff_strides_of(type, strides, &offset) && offset == TUFF_DYNAMIC)
+            tuff_set_argument_attr(b->module, f->views.kernel, root->index, TUFF_KEEPS_OFFSET_ATTR,
+                                   tuff_unit_attr(b->ctx));
+    }
+}
+
 /* A promise about a whole parameter holds for the kernel, if every thread makes it. */
 static bool is_about_parameter(const folder *f, const tuff_op *promise, const tuff_value *memref)
 {
@@ -216,7 +234,13 @@ static bool absorb(folder *f, tuff_op *op)
     case TUFF_MEMREF_RANK:
         tuff_replace_uses(tuff_result(op), tuff_const_index(b, place_of(f, op, 0)->geometry.rank));
         return true;
+    case TUFF_MEMREF_REINTERPRET_CAST:
+        keep_offsets(f, place_of(f, op, 0));
+        follow_view(f, op);
+        return true;
     case TUFF_MEMREF_EXTRACT_STRIDED_METADATA:
+        if (op->results[TUFF_METADATA_BASE]->uses || op->results[TUFF_METADATA_OFFSET]->uses)
+            keep_offsets(f, place_of(f, op, 0));
         tuff_replace_metadata(op, &place_of(f, op, 0)->geometry);
         follow_view(f, op);
         return true;

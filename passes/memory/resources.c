@@ -75,7 +75,7 @@ static void check_range(const tuff_binder *binder, const tuff_kernel_memory *mem
         CHECK_LIMIT(binder, bytes, "bytes in one uniform buffer", maxUniformBufferRange);
     /* A target that nobody chose has the least range of any device. The launch checks the real one.
      */
-    else if (bytes != UINT64_MAX && binder->b->module->target_was_given)
+    else if (bytes != UINT64_MAX && (binder->b->module->target_was_given || bytes > UINT32_MAX))
         CHECK_LIMIT(binder, bytes, "bytes in one storage buffer", maxStorageBufferRange);
 }
 
@@ -84,7 +84,7 @@ static void check_limits(const tuff_binder *binder)
     uint64_t of[TUFF_PARAMETER_SHARED_BYTES + 1] = {0};
     for (uint32_t i = 0; i < binder->argument_count; i++) {
         const tuff_kernel_memory *memory = &binder->arguments[i];
-        if (tuff_is_used(memory)) {
+        if (tuff_is_used(memory) && !memory->parameter.has_address) {
             of[memory->parameter.kind] += (uint64_t)tuff_max(memory->parameter.array_size, 1);
             check_range(binder, memory);
         }
@@ -156,12 +156,60 @@ static bool ends_with_its_only_store(const tuff_binder *binder)
     return binder->barriers.count == 0 && binder->atomic_order == 0;
 }
 
-void tuff_plan_resources(tuff_binder *binder)
+/* Device addresses. */
+
+static bool spills_constants(const tuff_binder *binder)
+{
+    return binder->indexes_constants ||
+           binder->constant_words > binder->b->target->maxPushConstantsSize / TUFF_WORD_BYTES;
+}
+
+static bool asks_for_address(const tuff_binder *binder, const tuff_kernel_memory *memory)
+{
+    const tuff_attr *space = tuff_buffer_type(memory)->space;
+    return tuff_argument_attr(binder->kernel, memory->argument, TUFF_BY_ADDRESS_ATTR) ||
+           (space && space->enumeration == &tuff_storage_class_enum &&
+            space->bits == SpvStorageClassPhysicalStorageBuffer);
+}
+
+/* For the memrefs that ask for one, and for the last of those that are too many to bind. */
+static void choose_addresses(tuff_binder *binder)
 {
     tuff_builder *b = binder->b;
+    const char *what = "a PhysicalStorageBuffer address";
+    uint64_t bindings = binder->messages.count > 0;
+    for (uint32_t i = 0; i < binder->argument_count; i++) {
+        tuff_kernel_memory *memory = &binder->arguments[i];
+        const tuff_parameter *p = &memory->parameter;
+        bool is_memref = p->kind == TUFF_PARAMETER_MEMREF;
+        if (!tuff_is_used(memory) || (!is_memref && p->kind != TUFF_PARAMETER_STORAGE_BLOCK))
+            continue;
+        if (!is_memref || !asks_for_address(binder, memory)) {
+            bindings += (uint64_t)tuff_max(p->array_size, 1);
+            continue;
+        }
+        TUFF_REQUIRE(b, binder->kernel, bufferDeviceAddress, what);
+        TUFF_REQUIRE(b, binder->kernel, shaderInt64, what);
+        if (p->array_size)
+            tuff_unsupported(b->module, binder->kernel, "cannot take an array of buffers as %s", what);
+        tuff_pass_by_address(binder, memory);
+    }
+    for (uint32_t i = binder->argument_count; tuff_target_has_addresses(b->target) && i-- > 0;) {
+        tuff_kernel_memory *memory = &binder->arguments[i];
+        const tuff_parameter *p = &memory->parameter;
+        if (bindings + spills_constants(binder) > b->target->maxPerStageDescriptorStorageBuffers &&
+            p->kind == TUFF_PARAMETER_MEMREF && tuff_is_used(memory) && !p->array_size && !p->has_address) {
+            tuff_pass_by_address(binder, memory);
+            bindings--;
+        }
+    }
+}
+
+void tuff_plan_resources(tuff_binder *binder)
+{
     uint32_t unused = number_arguments(binder);
-    bool spills = binder->indexes_constants ||
-                  binder->constant_words > b->target->maxPushConstantsSize / TUFF_WORD_BYTES;
+    choose_addresses(binder);
+    bool spills = spills_constants(binder);
     binder->constants_binding = spills ? unused++ : TUFF_ABSENT;
     binder->messages_binding = binder->messages.count > 0 ? unused : TUFF_ABSENT;
     check_limits(binder);
@@ -216,6 +264,11 @@ tuff_backing *tuff_declare_argument(tuff_binder *binder, tuff_kernel_memory *mem
     return &memory->storages.items[memory->storages.count - 1];
 }
 
+bool tuff_is_non_writable(const tuff_binder *binder, const tuff_kernel_memory *memory)
+{
+    return !tuff_is_written(memory) && (!memory->may_overlap || binder->stores_last);
+}
+
 static void decorate_argument(tuff_binder *binder, const tuff_kernel_memory *memory)
 {
     tuff_builder *b = binder->b;
@@ -223,8 +276,7 @@ static void decorate_argument(tuff_binder *binder, const tuff_kernel_memory *mem
     bool is_image = memory->parameter.kind == TUFF_PARAMETER_STORAGE_IMAGE;
     for (uint32_t i = 0; i < memory->storages.count; i++) {
         tuff_op *global = memory->storages.items[i].global;
-        decorate(b, global, TUFF_NON_WRITABLE,
-                 !is_written && (!memory->may_overlap || binder->stores_last));
+        decorate(b, global, TUFF_NON_WRITABLE, tuff_is_non_writable(binder, memory));
         decorate(b, global, TUFF_NON_READABLE, is_image && is_written && !memory->has_loads);
         decorate(b, global, TUFF_ALIASED,
                  memory->may_overlap || (is_written && memory->storages.count > 1));
@@ -243,7 +295,7 @@ static const tuff_attr *describe(tuff_context *ctx, const tuff_attr *attrs,
 {
     const tuff_parameter *p = &memory->parameter;
     const tuff_attr *unit = tuff_unit_attr(ctx), *binding = NULL, *global = NULL;
-    if (tuff_is_resource(p)) {
+    if (tuff_is_resource(p) && !p->has_address) {
         const tuff_interface_var_abi abi = {p->set, p->binding, TUFF_ABSENT};
         binding = tuff_interface_var_abi_attr(ctx, &abi);
         global = tuff_flat_reference(ctx, memory->storages.items[0].global);
@@ -255,6 +307,7 @@ static const tuff_attr *describe(tuff_context *ctx, const tuff_attr *attrs,
         {TUFF_WRITES_ATTR, tuff_is_written(memory) ? unit : NULL},
         {TUFF_ALIGNMENT_ATTR,
          p->required.alignment ? number_attr(ctx, p->required.alignment) : NULL},
+        {TUFF_ADDRESS_WORD_ATTR, p->has_address ? number_attr(ctx, p->address_word) : NULL},
         {TUFF_FIRST_WORD_ATTR, number_attr(ctx, p->first_word)},
         {TUFF_SPECIALIZATION_ATTR, number_attr(ctx, p->specialization)},
     };

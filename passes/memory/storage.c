@@ -47,6 +47,8 @@ const tuff_backing *tuff_storage_for(tuff_binder *binder, tuff_kernel_memory *me
         if (memory->storages.items[i].item == item || !tuff_is_buffer(memory))
             return &memory->storages.items[i];
     tuff_builder *b = binder->b;
+    if (memory->parameter.has_address)
+        return tuff_duplicate(b->scratch, &(tuff_backing){item}, sizeof(tuff_backing));
     const tuff_type *pointee = tuff_wrap_in_struct(b->ctx, tuff_array_type(b->ctx, item, 0));
     if (memory->parameter.array_size)
         pointee = tuff_array_type(b->ctx, pointee, memory->parameter.array_size);
