@@ -88,7 +88,6 @@ struct tuff_instance {
     const tuff_linked_launch *launch; /* whose arguments are being passed, or NULL */
     tuff_sampler *samplers[TUFF_SAMPLER_KINDS];
     TUFF_LIST(tuff_buffer *) slices; /* of that launch */
-    tuff_map warned;                 /* launches */
 
     tuff_pooled_buffer spares[TUFF_MOST_SPARES];
     uint32_t spare_count;

@@ -1,13 +1,27 @@
 /* A call of vulkanLaunch: the machine's values become the runtime's arguments. */
 #include "program/instance.h"
 
+#include <string.h>
+
 enum { GRID_OPERANDS = 3 };
+
+/* A constant global that the kernel may write. Its stores may never run, so that is no error yet:
+ * it gets a copy, which is compared afterwards. */
+typedef struct guarded {
+    uint32_t number;
+    const void *original;
+    void *copy;
+    size_t size;
+} guarded;
+
+typedef TUFF_LIST(guarded) guarded_list;
 
 /* One argument on its way. */
 typedef struct passage {
     tuff_here here;
     tuff_kernel *kernel;
     uint32_t number;
+    guarded_list *constants;
     unsigned access;
 } passage;
 
@@ -26,15 +40,6 @@ static tuff_argument pass_numbers(const passage *p, tuff_datum value)
 static tuff_residency *make_resident(const passage *p, uint64_t handle)
 {
     tuff_allocation *allocation = tuff_live_allocation(p->here, handle);
-    tuff_instance *instance = tuff_instance_of(p->here.thread);
-    if (allocation->is_constant && (p->access & TUFF_ACCESS_WRITE) &&
-        !tuff_map_get(&instance->warned, p->here.site)) {
-        tuff_map_put(&instance->machine.arena, &instance->warned, p->here.site, instance);
-        tuff_tell(p->here.thread, p->here.site, TUFF_SEVERITY_WARNING,
-                  "argument %u of '%s' is a constant global, which the kernel may write; "
-                  "--check finds whether it does",
-                  p->number, tuff_kernel_name(p->kernel));
-    }
     return tuff_move_to_device(p->here, allocation, p->access, (tuff_extent){0});
 }
 
@@ -57,11 +62,35 @@ static tuff_buffer *confine(const passage *p, tuff_datum memref, tuff_buffer *bu
     return *slice;
 }
 
+static void *guard_constant(const passage *p, tuff_allocation *constant)
+{
+    tuff_arena *temporaries = tuff_temporaries(p->here.thread);
+    tuff_spoil_replay(p->here);
+    const void *original = tuff_reach(p->here, constant, tuff_all_of(constant), TUFF_TO_READ);
+    void *copy = tuff_duplicate(temporaries, original, constant->size);
+    TUFF_PUSH(temporaries, p->constants, ((guarded){p->number, original, copy, constant->size}));
+    return copy;
+}
+
+static void check_constants(tuff_here here, const tuff_kernel *kernel, guarded_list constants)
+{
+    for (uint32_t i = 0; i < constants.count; i++) {
+        tuff_wait_for_device(here);
+        if (memcmp(constants.items[i].original, constants.items[i].copy, constants.items[i].size) != 0)
+            tuff_fault(here.thread, here.site, "'%s' writes to its argument %u, a constant global",
+                       tuff_kernel_name(kernel), constants.items[i].number);
+    }
+}
+
 static tuff_argument pass_memref(const passage *p, tuff_datum value)
 {
     tuff_argument argument = pass_numbers(p, value);
-    argument.as.memref.buffer =
-        confine(p, value, make_resident(p, tuff_descriptor_of(value)->handle)->memory.buffer);
+    uint64_t handle = tuff_descriptor_of(value)->handle;
+    tuff_allocation *allocation = tuff_live_allocation(p->here, handle);
+    if (allocation->is_constant && (p->access & TUFF_ACCESS_WRITE) && allocation->size > 0)
+        argument.as.memref.host = guard_constant(p, allocation);
+    else
+        argument.as.memref.buffer = confine(p, value, make_resident(p, handle)->memory.buffer);
     return argument;
 }
 
@@ -158,9 +187,10 @@ void tuff_act_launch(tuff_thread *t, const tuff_site *site)
     const tuff_linked_launch *launch = instance->launch = site->detail;
     uint32_t count = site->input_count - GRID_OPERANDS;
     tuff_argument *arguments = tuff_alloc_raw(tuff_temporaries(t), count + 1, sizeof *arguments);
+    guarded_list constants = {0};
     tuff_stream_tag(instance->stream, launch);
     for (uint32_t i = 0; i < count; i++) {
-        passage p = {{t, site}, launch->kernel, i};
+        passage p = {{t, site}, launch->kernel, i, &constants};
         p.access = (tuff_kernel_reads(p.kernel, i) ? TUFF_ACCESS_READ : 0) |
                    (tuff_kernel_writes(p.kernel, i) ? TUFF_ACCESS_WRITE : 0);
         arguments[i] = pass(&p, tuff_input_at(t, site, GRID_OPERANDS + i));
@@ -171,4 +201,5 @@ void tuff_act_launch(tuff_thread *t, const tuff_site *site)
                                       arguments, count));
     instance->launches++;
     tuff_end_launch(instance);
+    check_constants((tuff_here){t, site}, launch->kernel, constants);
 }

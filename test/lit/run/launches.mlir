@@ -98,9 +98,10 @@ func.func @negative_index() {
   return
 }
 
-// RUN: tuff-run %s --entry writes_constant 2>&1 | FileCheck %s --check-prefix=CONSTANT
-// CONSTANT: warning: argument {{.}} of 'writes_constant_kernel' is a constant global, which the kernel may write
-// CONSTANT-NOT: warning
+// A store that does not run is no error.
+// RUN: not tuff-run %s --entry writes_constant 2>&1 | FileCheck %s --check-prefix=CONSTANT
+// CONSTANT: {{^}}0
+// CONSTANT-NEXT: error: 'writes_constant_kernel' writes to its argument {{.}}, a constant global
 memref.global "private" constant @fixed : memref<8192xi32> = dense<3>
 func.func @writes_constant() {
   %c0 = arith.constant 0 : index
@@ -111,9 +112,13 @@ func.func @writes_constant() {
     gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
                threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
       %one = arith.constant 1 : i32
-      memref.store %one, %fixed[%tx] : memref<8192xi32>
+      %is_second = arith.cmpi eq, %i, %c1 : index
+      scf.if %is_second {
+        memref.store %one, %fixed[%tx] : memref<8192xi32>
+      }
       gpu.terminator
     }
+    vector.print %i : index
   }
   return
 }
