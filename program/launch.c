@@ -76,7 +76,8 @@ static void check_constants(tuff_here here, const tuff_kernel *kernel, guarded_l
 {
     for (uint32_t i = 0; i < constants.count; i++) {
         tuff_wait_for_device(here);
-        if (memcmp(constants.items[i].original, constants.items[i].copy, constants.items[i].size) != 0)
+        if (memcmp(constants.items[i].original, constants.items[i].copy, constants.items[i].size) !=
+            0)
             tuff_fault(here.thread, here.site, "'%s' writes to its argument %u, a constant global",
                        tuff_kernel_name(kernel), constants.items[i].number);
     }

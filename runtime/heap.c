@@ -124,8 +124,9 @@ static tuff_status give_memory(tuff_device *device, tuff_heap_block *block, uint
     const VkMemoryAllocateFlagsInfo flags = {TUFF_VK(MEMORY_ALLOCATE_FLAGS_INFO),
                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     bool has_address = heap->holds_buffers && device->abilities.target.bufferDeviceAddress;
-    const VkMemoryAllocateInfo info = {TUFF_VK(MEMORY_ALLOCATE_INFO), .pNext = has_address ? &flags : NULL, .allocationSize = needs.size,
-                                       .memoryTypeIndex = heap->type};
+    const VkMemoryAllocateInfo info = {TUFF_VK(MEMORY_ALLOCATE_INFO),
+                                       .pNext = has_address ? &flags : NULL,
+                                       .allocationSize = needs.size, .memoryTypeIndex = heap->type};
     VkDeviceMemory memory;
     if (status == TUFF_OK)
         status = TUFF_CALL(device, failure, AllocateMemory, &info, NULL, &memory);

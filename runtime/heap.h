@@ -32,7 +32,7 @@ typedef struct tuff_heap_range {
 struct tuff_heap {
     uint32_t type;
     bool holds_buffers, is_mapped;
-    uint64_t bytes, empty_bytes; /* in all its blocks, and in those that are unused */
+    uint64_t bytes, empty_bytes;           /* in all its blocks, and in those that are unused */
     tuff_heap_range *bins[TUFF_HEAP_BINS]; /* free ranges, by the logarithm of their size */
 };
 
@@ -48,7 +48,7 @@ typedef struct tuff_heaps {
     uint32_t buffer_types; /* the memoryTypeBits of every buffer */
     uint32_t block_count;
     uint64_t peak_bytes; /* of the first pool */
-    tuff_pool device; /* mapped where memory is unified */
+    tuff_pool device;    /* mapped where memory is unified */
     tuff_pool host;
     tuff_pool images; /* apart from buffers, as devices may require */
 } tuff_heaps;

@@ -19,8 +19,8 @@ typedef struct tuff_slot {
 
 /* How one of the signature's parameters reaches the kernel. */
 typedef struct tuff_route {
-    const tuff_slot *slot; /* NULL if it has no binding that is used */
-    unsigned access; /* 0 if it is not used */
+    const tuff_slot *slot;   /* NULL if it has no binding that is used */
+    unsigned access;         /* 0 if it is not used */
     uint32_t specialization; /* its place among a launch's values, or TUFF_ABSENT */
 } tuff_route;
 

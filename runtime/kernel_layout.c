@@ -104,7 +104,8 @@ static tuff_status add_routes(tuff_kernel *kernel, tuff_failure *failure)
         route->specialization = add_specialization(kernel, parameter->specialization);
         kernel->operand_count += (uint32_t)tuff_max(parameter->array_size, 1);
         if (kernel->operand_count > MOST_OPERANDS ||
- (parameter->has_address && !kernel->object.device->abilities.target.bufferDeviceAddress))
+            (parameter->has_address &&
+             !kernel->object.device->abilities.target.bufferDeviceAddress))
             return fail_mismatch(kernel, failure);
     }
     kernel->fast_specialization = add_specialization(kernel, signature->fast_specialization);

@@ -152,7 +152,8 @@ static tuff_status place_view(const tuff_launch *launch, tuff_launch_operand *op
                                 : TUFF_REFUSE(launch, operand, TUFF_INVALID, "its memory is NULL");
     VkBufferUsageFlags usage = operand->parameter->kind == TUFF_PARAMETER_UNIFORM_BLOCK
                                    ? VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT
-                               : operand->parameter->has_address ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT
+                               : operand->parameter->has_address
+                                   ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT
                                    : VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
     const char *objection = tuff_buffer_objection(buffer, launch->stream->object.device, usage);
     if (objection)

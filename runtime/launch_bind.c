@@ -82,7 +82,8 @@ static void move_base(tuff_launch_operand *operand, int64_t elements)
 /* The bytes that the kernel can reach from the bound address. */
 static int64_t reach_of(const tuff_launch *launch, const tuff_launch_operand *operand)
 {
-    int64_t range = operand->parameter->has_address ? INT64_MAX : limits_of(launch)->maxStorageBufferRange;
+    int64_t range =
+        operand->parameter->has_address ? INT64_MAX : limits_of(launch)->maxStorageBufferRange;
     return range & -TUFF_BUFFER_PADDING;
 }
 

@@ -54,7 +54,8 @@ static void emit_entry_point(tuff_emitter *e, uint32_t function)
     if (e->vulkan_memory_model)
         tuff_need_capability(e, SpvCapabilityVulkanMemoryModel, "its memory model");
     tuff_put(e, TUFF_SECTION_ENTRY, SpvOpMemoryModel,
-             TUFF_WORDS(e->has_addresses ? SpvAddressingModelPhysicalStorageBuffer64 : SpvAddressingModelLogical,
+             TUFF_WORDS(e->has_addresses ? SpvAddressingModelPhysicalStorageBuffer64
+                                         : SpvAddressingModelLogical,
                         e->vulkan_memory_model ? SpvMemoryModelVulkan : SpvMemoryModelGLSL450));
     tuff_open_instruction entry = tuff_open(e, TUFF_SECTION_ENTRY, SpvOpEntryPoint);
     tuff_add_word(e, entry, SpvExecutionModelGLCompute);

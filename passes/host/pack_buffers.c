@@ -189,7 +189,8 @@ static void pack_buffers(tuff_builder *b, const tuff_launches *launches)
 {
     const tuff_target *target = tuff_target_of(b->module, launches->kernel);
     uint64_t limit = target->maxPerStageDescriptorStorageBuffers;
-    if (tuff_target_has_addresses(target) || tuff_leading_arguments(launches->kernel).count + OWN_BINDINGS <= limit)
+    if (tuff_target_has_addresses(target) ||
+        tuff_leading_arguments(launches->kernel).count + OWN_BINDINGS <= limit)
         return;
     buffer_list packed = {0};
     uint64_t bindings = survey(b, launches->kernel, &packed);

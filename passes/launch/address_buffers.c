@@ -1,5 +1,5 @@
-/* --address-large-buffers: a buffer that no descriptor can span is passed by its device address, and a
- * kernel with more than 2^31 elements in one gets 64-bit indices.
+/* --address-large-buffers: a buffer that no descriptor can span is passed by its device address,
+ * and a kernel with more than 2^31 elements in one gets 64-bit indices.
  *
  * Where a tensor's size is dynamic, the host picks between two copies of the kernel, so that the
  * usual sizes pay nothing:
@@ -80,7 +80,8 @@ static tuff_op *copy_for_large_buffers(tuff_builder *b, tuff_op *kernel)
         if (!copy) {
             const char *stem = tuff_format(b->scratch, "%s_large", tuff_symbol_name(kernel));
             copy = tuff_clone_op(b->module, kernel, &(tuff_map){0});
-            tuff_set(copy, TUFF_KEY_SYM_NAME, tuff_fresh_name(b->module, tuff_parent(kernel), stem));
+            tuff_set(copy, TUFF_KEY_SYM_NAME,
+                     tuff_fresh_name(b->module, tuff_parent(kernel), stem));
             tuff_place_op(b->module, copy, kernel->block, kernel->next);
         }
         pass_by_address(b, copy, i, true);
@@ -121,8 +122,8 @@ static bool come_from_tensors(const tuff_launches *launches)
     return true;
 }
 
-/* A target that nobody chose has the least range of any device. A hand-written kernel then keeps its
- * descriptors, which a host of its own may count on, and each launch checks the real range. */
+/* A target that nobody chose has the least range of any device. A hand-written kernel then keeps
+ * its descriptors, which a host of its own may count on, and each launch checks the real range. */
 static void run(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)use;

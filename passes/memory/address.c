@@ -237,14 +237,16 @@ static const tuff_type *reference_type(const tuff_address *a, const tuff_type *i
 {
     tuff_context *ctx = a->binder->b->ctx;
     const tuff_kernel_memory *memory = a->access->memory;
-    const tuff_type *array = tuff_intern_type(
-        ctx, &(tuff_type){TUFF_TYPE_SPIRV_RUNTIME_ARRAY, .element = item, .stride = tuff_bytes_of(item)});
+    const tuff_type *array =
+        tuff_intern_type(ctx, &(tuff_type){TUFF_TYPE_SPIRV_RUNTIME_ARRAY, .element = item,
+                                           .stride = tuff_bytes_of(item)});
     const tuff_placement placement = {
         0, (uint32_t)tuff_is_non_writable(a->binder, memory) << SpvDecorationNonWritable |
                (uint32_t)memory->is_coherent << SpvDecorationCoherent};
     const tuff_type block = {TUFF_TYPE_SPIRV_STRUCT, .variant = TUFF_BLOCK, .count = 1,
                              .members = &array, .placements = &placement};
-    return tuff_pointer_type(ctx, tuff_intern_type(ctx, &block), SpvStorageClassPhysicalStorageBuffer);
+    return tuff_pointer_type(ctx, tuff_intern_type(ctx, &block),
+                             SpvStorageClassPhysicalStorageBuffer);
 }
 
 /* A driver may multiply a subscript by its stride in 32 bits, so only a small constant is left to
@@ -255,16 +257,20 @@ static tuff_value *point_by_address(tuff_address *a, const tuff_type *item, uint
     tuff_builder *b = a->binder->b;
     tuff_value *index = quotient(a, tuff_bytes_of(item), at);
     int64_t near = 0;
-    if (tuff_made_by(index, TUFF_ARITH_ADDI) && tuff_constant_int(tuff_operand(index->op, 1), &near) &&
-        near >= 0 && near <= LARGEST_SUBSCRIPT)
+    if (tuff_made_by(index, TUFF_ARITH_ADDI) &&
+        tuff_constant_int(tuff_operand(index->op, 1), &near) && near >= 0 &&
+        near <= LARGEST_SUBSCRIPT)
         index = tuff_operand(index->op, 0);
     else
         near = 0;
     tuff_value *base = tuff_device_address(a->binder, a->access->memory);
-    tuff_value *bytes = tuff_binary_int(b, TUFF_ARITH_MULI, tuff_resize(b, index, base->type, true), tuff_bytes_of(item));
+    tuff_value *bytes = tuff_binary_int(b, TUFF_ARITH_MULI, tuff_resize(b, index, base->type, true),
+                                        tuff_bytes_of(item));
     tuff_value *address = tuff_binary(b, TUFF_ARITH_ADDI, base, bytes);
-    tuff_value *block = tuff_apply(b, TUFF_SPIRV_CONVERT_U_TO_PTR, reference_type(a, item), TUFF_VALUES(address));
-    return tuff_access_chain(b, block, TUFF_VALUES(a->binder->first_member, tuff_const_index(b, near)));
+    tuff_value *block =
+        tuff_apply(b, TUFF_SPIRV_CONVERT_U_TO_PTR, reference_type(a, item), TUFF_VALUES(address));
+    return tuff_access_chain(b, block,
+                             TUFF_VALUES(a->binder->first_member, tuff_const_index(b, near)));
 }
 
 static tuff_value *point(tuff_address *a, const tuff_backing *storage, uint32_t at, bool to_cell)

@@ -144,7 +144,8 @@ static void keep_offsets(folder *f, const tuff_place *place)
         end = first + 1;
     for (int64_t i = tuff_max(first, 0); i < end; i++) {
         const tuff_value *root = f->views.roots.items[i].memref;
-        const tuff_type *type = tuff_is_memref(root->type->element) ? root->type->element : root->type;
+        const tuff_type *type =
+            tuff_is_memref(root->type->element) ? root->type->element : root->type;
         int64_t strides[TUFF_MAX_RANK], offset;
         if (!root->op && tuff_strides_of(type, strides, &offset) && offset == TUFF_DYNAMIC)
             tuff_set_argument_attr(b->module, f->views.kernel, root->index, TUFF_KEEPS_OFFSET_ATTR,

@@ -191,14 +191,16 @@ static void choose_addresses(tuff_binder *binder)
         TUFF_REQUIRE(b, binder->kernel, bufferDeviceAddress, what);
         TUFF_REQUIRE(b, binder->kernel, shaderInt64, what);
         if (p->array_size)
-            tuff_unsupported(b->module, binder->kernel, "cannot take an array of buffers as %s", what);
+            tuff_unsupported(b->module, binder->kernel, "cannot take an array of buffers as %s",
+                             what);
         tuff_pass_by_address(binder, memory);
     }
     for (uint32_t i = binder->argument_count; tuff_target_has_addresses(b->target) && i-- > 0;) {
         tuff_kernel_memory *memory = &binder->arguments[i];
         const tuff_parameter *p = &memory->parameter;
         if (bindings + spills_constants(binder) > b->target->maxPerStageDescriptorStorageBuffers &&
-            p->kind == TUFF_PARAMETER_MEMREF && tuff_is_used(memory) && !p->array_size && !p->has_address) {
+            p->kind == TUFF_PARAMETER_MEMREF && tuff_is_used(memory) && !p->array_size &&
+            !p->has_address) {
             tuff_pass_by_address(binder, memory);
             bindings--;
         }
