@@ -120,10 +120,10 @@ void tuff_finish_accumulators(tuff_codegen *c, tuff_point *row, const tuff_nest 
         tuff_value *result = nest->linalg.op->results[i], *total = accumulators[i];
         if (nest->kind == TUFF_COMBINING) {
             tuff_value *start = tuff_convert(b, tuff_start_at(c, row, result->op, i), total->type);
-            /* The sums of a tiled product start from this zero themselves. */
+            /* A sum of products has started from a zero already. */
             uint64_t bits;
             bool is_included =
-                tuff_is_matrix_product(nest) && tuff_constant_lanes(b, start, &bits) && bits == 0;
+                nest->contraction.factors[0] && tuff_constant_lanes(b, start, &bits) && bits == 0;
             total =
                 is_included ? total : tuff_binary(b, nest->accumulations[i].combiner, start, total);
         }

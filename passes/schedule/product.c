@@ -63,8 +63,8 @@ static product plan(const tuff_survey *survey, const tuff_schedule *s)
 const char *tuff_product_objection(const tuff_survey *survey, const tuff_schedule *s)
 {
     const tuff_nest *nest = survey->group->domain->root;
-    if (!tuff_is_matrix_product(nest) || survey->accumulators != 1 || survey->has_wide_member)
-        return "it is no product of matrices";
+    if (!nest->contraction.factors[0] || survey->accumulators != 1 || survey->has_wide_member)
+        return "it is no lone contraction";
     if (s->m % s->rows != 0 || s->n % s->columns != 0 || s->stages > 2 ||
         !tuff_is_power_of_two(s->m * s->n * s->k))
         return "its tiles must be powers of two, in one stage or two";

@@ -86,7 +86,7 @@ tuff_survey tuff_survey_group(tuff_builder *host, tuff_shapes *s, const tuff_fus
         survey.buffers += !tuff_map_get(&seen, c.loads.items[i]->memref);
         tuff_map_put(b.scratch, &seen, c.loads.items[i]->memref, &seen);
     }
-    for (uint32_t side = 0; side < 2 && tuff_is_matrix_product(d->root); side++)
+    for (uint32_t side = 0; side < 2 && d->root->contraction.factors[0]; side++)
         if (!group->attention || side == group->attention->value_side)
             survey.factors[side] = survey_factor(host, s, group, d->root, side);
     for (uint32_t side = 0; side < 2 && group->attention; side++)

@@ -97,7 +97,7 @@ static tuff_op *product_behind(tuff_shapes *s, const tuff_value *value, uint32_t
         return NULL;
     --*budget;
     if (tuff_is_reduction(s, op))
-        return tuff_is_matrix_product(tuff_nest_of(s, op)) ? op : NULL;
+        return tuff_nest_of(s, op)->contraction.factors[0] ? op : NULL;
     tuff_op *found = NULL;
     for (uint32_t i = 0; i < op->operand_count && !found; i++)
         found = product_behind(s, tuff_operand(op, i), budget);
@@ -159,10 +159,12 @@ static bool takes_weights_in_place(const tuff_attention *found, const tuff_nest 
                   second->linalg.maps[weights]->count * sizeof *loops) == 0;
 }
 
-static bool is_head_size(tuff_shapes *s, const tuff_nest *nest, uint32_t loops)
+static bool is_head_size(const tuff_nest *nest, uint32_t loops)
 {
-    const tuff_expr *size = tuff_axes_of(s, nest, loops, NULL).total;
-    return size->count == 0 && size->constant <= MAX_HEAD_SIZE;
+    for (uint32_t rest = loops; rest; rest &= rest - 1)
+        if (tuff_static_loop_size(&nest->linalg, tuff_trailing_zeros(rest)) <= 0)
+            return false;
+    return tuff_trips_of(nest, loops) <= MAX_HEAD_SIZE;
 }
 
 static bool runs_on_units(tuff_shapes *s, const tuff_nest *nest)
@@ -177,7 +179,7 @@ static bool runs_on_units(tuff_shapes *s, const tuff_nest *nest)
 tuff_attention *tuff_find_attention(tuff_shapes *s, tuff_op *product)
 {
     const tuff_nest *second = tuff_nest_of(s, product);
-    if (!tuff_is_matrix_product(second) || !runs_on_units(s, second))
+    if (!second->contraction.factors[0] || !runs_on_units(s, second))
         return NULL;
     tuff_attention found = {0};
     for (uint32_t side = 0; side < 2 && !found.scores; side++) {
@@ -187,11 +189,14 @@ tuff_attention *tuff_find_attention(tuff_shapes *s, tuff_op *product)
     tuff_op *op = found.scores ? product_behind(s, found.scores, &(uint32_t){MAX_STEPS}) : NULL;
     const tuff_nest *first = op ? tuff_nest_of(s, op) : NULL;
     if (!first || op->block != product->block || !runs_on_units(s, first) ||
-        !is_head_size(s, first, first->reduced) ||
-        !is_head_size(s, second, second->contraction.sides[found.value_side]))
+        !is_head_size(first, first->reduced) ||
+        !is_head_size(second, second->contraction.sides[found.value_side]))
         return NULL;
 
+    /* Once it is a group, it stays one whatever is learnt about its sizes. */
     const tuff_attr *grouped = tuff_get_named(op, TUFF_QUERIES_ATTR);
+    if (!grouped && !(tuff_is_matrix_product(first) && tuff_is_matrix_product(second)))
+        return NULL;
     for (; found.query_side < 2; found.query_side++) {
         if (grouped && grouped->bits != found.query_side)
             continue;

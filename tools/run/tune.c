@@ -69,8 +69,9 @@ static bool has_right_results(tuner *t, bool is_first)
         t->expected = TUFF_NEW(&session->ctx.arena, tuff_array, count);
     bool is_right = true;
     for (size_t i = 0; i < count; i++) {
-        tuff_array got = tuff_read_result(session, session->results[i],
-                                          is_first ? &session->ctx.arena : &session->module.scratch);
+        tuff_array got =
+            tuff_read_result(session, session->results[i],
+                             is_first ? &session->ctx.arena : &session->module.scratch);
         const tuff_type *type = session->results[i]->value.type;
         if (is_first)
             t->expected[i] = got;
@@ -95,7 +96,8 @@ static void run_trial(tuner *t)
     tuff_session *session = t->session;
     tuff_load(session, t->entry);
     if (!session->device)
-        tuff_refuse_entry(session, "'%s' launches no kernel, so there is nothing to tune", t->entry);
+        tuff_refuse_entry(session, "'%s' launches no kernel, so there is nothing to tune",
+                          t->entry);
     uint32_t count = session->program->code->launches.count;
     t->launches = TUFF_NEW(&session->module.arena, struct timed, count + 1);
     tuff_read_inputs(session);
@@ -104,6 +106,7 @@ static void run_trial(tuner *t)
     tuff_move_inputs_to_device(session);
     tuff_call_entry(session);
     bool is_right = has_right_results(t, session->tuning->trial == 1);
+    memset(t->launches, 0, count * sizeof *t->launches); /* the initializers' do not count */
     uint64_t start = tuff_system_clock();
     for (int i = 0; is_right && (i < FEWEST_CALLS || tuff_system_clock() - start < TRIAL_NS); i++) {
         tuff_call_entry(session);
