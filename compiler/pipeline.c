@@ -50,7 +50,8 @@ static const stage host_stages[] = {
       &tuff_pass_complete_kernel_arguments,
       &tuff_pass_set_workgroup_size,
       &tuff_pass_address_large_buffers,
-      &tuff_pass_analyze_launches},
+      &tuff_pass_analyze_launches,
+      &tuff_pass_bound_index_arguments},
      "-gpu.launch -gpu.terminator"},
 
     /* Last, since it is left out where the host code is not kept. */
@@ -90,7 +91,8 @@ static const stage kernel_stages[] = {
      "-gpu.all_reduce -gpu.subgroup_reduce"},
 
     {"assign-bindings",
-     {&tuff_pass_assign_bindings},
+     {&tuff_pass_narrow_indices,
+      &tuff_pass_assign_bindings},
      "-memref -vector.load -vector.store -vector.type_cast -gpu.printf -cf.assert",
      .is_recorded = true},
 
@@ -98,6 +100,7 @@ static const stage kernel_stages[] = {
      {&tuff_pass_drop_signedness,
       &tuff_pass_form_dot_products,
       &tuff_pass_legalize_arithmetic,
+      &tuff_pass_emulate_i64,
       &tuff_pass_decorate_layout},
      .is_recorded = true},
 

@@ -22,7 +22,7 @@ void tuff_context_release(tuff_context *ctx)
 void tuff_module_init(tuff_module *module, tuff_context *ctx)
 {
     *module = (tuff_module){
-        .ctx = ctx, .arena.heap = &ctx->heap, .scratch.heap = &ctx->heap, .device_index_bits = 32};
+        .ctx = ctx, .arena.heap = &ctx->heap, .scratch.heap = &ctx->heap, .device_index_bits = 64};
 }
 
 void tuff_module_release(tuff_module *module)

@@ -83,7 +83,7 @@ struct tuff_module {
     uint32_t value_count;         /* the next value's id */
     const tuff_op *numbered_part; /* last numbered alone; NULL while no id repeats */
     uint32_t value_limit;         /* of that count, while passes run; else 0 */
-    uint32_t device_index_bits;
+    uint32_t device_index_bits;   /* in the kernel that a pass is on: 64 until it is bound */
     uint32_t spirv_holders; /* kernels and launches, which may each hold SPIR-V; 0 until counted */
     uint64_t opcodes[TUFF_OPCODE_WORDS]; /* a bit for each kind of op that it has ever held */
     bool has_held_tensors;

@@ -1,7 +1,7 @@
 /* Runs passes over the ops of their scopes, with the hooks and checks around them. */
 #include "passes/manager.h"
 
-#include "ir/kernel/kernel.h"
+#include "ir/kernel/interface.h"
 
 /* Lowering may multiply the values of any function by this, whatever its size. */
 enum { USUAL_GROWTH = 32 };
@@ -70,7 +70,8 @@ static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t fir
 {
     const tuff_pass_hooks *hooks = plan->hooks;
     const tuff_target *target = tuff_target_of(module, op);
-    module->device_index_bits = target->index64 ? 64 : 32;
+    bool is_bound = op->code == TUFF_GPU_MODULE || tuff_dictionary_get(op->extra, TUFF_BOUND_ATTR);
+    module->device_index_bits = is_bound ? tuff_bound_index_bits(target) : 64;
     if (op->code != TUFF_GPU_MODULE && !tuff_is_numbered(module, op))
         tuff_number_values(module, op);
     bool is_on_device = op->code == TUFF_GPU_MODULE || tuff_is_device_code(op->block);

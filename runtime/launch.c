@@ -55,6 +55,13 @@ static tuff_status read_grid(tuff_launch *launch, const int64_t grid[3])
                              "kernel '%s': the grid's %c size is %" PRId64
                              ", but must be 0 to %" PRId64,
                              signature->name, "xyz"[axis], grid[axis], largest);
+        if (signature->grid_limit[axis] && grid[axis] > signature->grid_limit[axis])
+            return TUFF_FAIL(failure, TUFF_UNSUPPORTED,
+                             "kernel '%s': the grid's %c size is %" PRId64
+                             ", but its 32-bit indices are exact only up to %" PRIu32
+                             "; compile it with +index64",
+                             signature->name, "xyz"[axis], grid[axis],
+                             signature -> grid_limit[axis]);
         if (grid[axis] > limits[axis] && !signature->can_split[axis])
             return TUFF_FAIL(failure, TUFF_UNSUPPORTED,
                              "kernel '%s': the grid's %c size of %" PRId64

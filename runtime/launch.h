@@ -58,6 +58,10 @@ void tuff_launch_explain(const tuff_launch *launch, const tuff_launch_operand *o
 /* Writes an index among the constants, if it fits the kernel's, and moves `*word` past it. */
 tuff_status tuff_launch_put_index(const tuff_launch *launch, const tuff_launch_operand *operand,
                                   const char *what, int64_t value, uint32_t *word);
+/* The same for an argument or a size, which the signature may limit further. */
+tuff_status tuff_launch_put_limited_index(const tuff_launch *launch,
+                                          const tuff_launch_operand *operand, const char *what,
+                                          int64_t value, uint32_t *word);
 
 /* launch_images.c: once the arguments are read. */
 tuff_status tuff_launch_check_images(const tuff_launch *launch);

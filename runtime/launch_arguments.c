@@ -61,12 +61,25 @@ tuff_status tuff_launch_put_index(const tuff_launch *launch, const tuff_launch_o
     return TUFF_OK;
 }
 
+tuff_status tuff_launch_put_limited_index(const tuff_launch *launch,
+                                          const tuff_launch_operand *operand, const char *what,
+                                          int64_t value, uint32_t *word)
+{
+    const tuff_parameter *p = operand->parameter;
+    if (p->is_limited && (value < p->least || value > p->most))
+        return TUFF_REFUSE(launch, operand, TUFF_UNSUPPORTED,
+                           "%s is %" PRId64 ", but the kernel's 32-bit indices are exact only for "
+                           "%" PRId64 " to %" PRId64 "; compile it with +index64",
+                           what, value, p->least, p->most);
+    return tuff_launch_put_index(launch, operand, what, value, word);
+}
+
 static tuff_status put_scalar(const tuff_launch *launch, const tuff_launch_operand *operand,
                               uint64_t bits, uint32_t *word)
 {
     tuff_scalar type = operand->parameter->scalar;
     if (type == TUFF_INDEX)
-        return tuff_launch_put_index(launch, operand, "the value", (int64_t)bits, word);
+        return tuff_launch_put_limited_index(launch, operand, "the value", (int64_t)bits, word);
     unsigned width = type == TUFF_I1 ? 1 : 8 * tuff_scalar_bytes(type);
     put_words(launch, tuff_truncate(bits, width), (width + 31) / 32, word);
     return TUFF_OK;
@@ -105,7 +118,10 @@ static tuff_status read_scalar(const tuff_launch *launch, const tuff_launch_oper
                            launch->kernel->is_foreign ? "push constants, as host bytes"
                                                       : "a vector, as host bytes",
                            given);
-    if (given->kind != TUFF_ARGUMENT_SCALAR || given->as.scalar.type != parameter->scalar)
+    /* The compiler may have chosen to pass an index in two words. */
+    if (given->kind != TUFF_ARGUMENT_SCALAR ||
+        (given->as.scalar.type != parameter->scalar &&
+         (given->as.scalar.type != TUFF_INDEX || parameter->scalar != TUFF_I64)))
         return refuse_kind(launch, operand, scalar_name(parameter->scalar), given);
     uint32_t word = parameter->first_word;
     return put_scalar(launch, operand, given->as.scalar.bits, &word);
@@ -122,8 +138,17 @@ static tuff_status read_size(tuff_launch *launch, const tuff_launch_operand *ope
     if (size < 0 || size > INT32_MAX)
         return TUFF_REFUSE(launch, operand, TUFF_INVALID,
                            "%" PRId64 " cannot be the size of a workgroup or of its memory", size);
-    if (operand->parameter->kind == TUFF_PARAMETER_WORKGROUP_SIZE)
+    if (operand->parameter->kind == TUFF_PARAMETER_WORKGROUP_SIZE) {
+        const tuff_signature *signature = &launch->kernel->signature;
+        uint32_t axis = operand->parameter->axis, limit = signature->grid_limit[axis];
+        int64_t most = (int64_t)(limit ? limit : INT32_MAX) * TUFF_NOMINAL_THREADS;
+        if (signature->index_bits == 32 && size * launch->grid[axis] > most)
+            return TUFF_REFUSE(launch, operand, TUFF_UNSUPPORTED,
+                               "the kernel's 32-bit indices are exact only for %" PRId64
+                               " threads along %c; compile it with +index64",
+                               most, "xyz"[axis]);
         launch->workgroup_threads *= (uint64_t)size;
+    }
     launch->is_empty |= operand->parameter->kind == TUFF_PARAMETER_WORKGROUP_SIZE && size == 0;
     if (operand->route->specialization != TUFF_ABSENT)
         launch->specializations[operand->route->specialization] = (uint32_t)size;

@@ -170,7 +170,8 @@ static tuff_status put_shape(const tuff_launch *launch, const tuff_launch_operan
         status = tuff_launch_put_index(launch, operand, "the offset", view->offset + shift, &word);
     for (uint32_t i = 0; i < view->rank && status == TUFF_OK; i++)
         if (parameter->sizes[i] == TUFF_DYNAMIC)
-            status = tuff_launch_put_index(launch, operand, "the size", view->sizes[i], &word);
+            status =
+                tuff_launch_put_limited_index(launch, operand, "the size", view->sizes[i], &word);
     for (uint32_t i = 0; i < view->rank && status == TUFF_OK; i++)
         if (parameter->strides[i] == TUFF_DYNAMIC)
             status = tuff_launch_put_index(launch, operand, "the stride", view->strides[i], &word);

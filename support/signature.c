@@ -14,7 +14,7 @@
 #define MAGIC "tuff-signature"
 #define DAMAGED "its signature is damaged"
 
-enum { VERSION = 1, STORAGE_PER_CHARACTER = 16, MOST_WORDS = 1 << 24 };
+enum { VERSION = 2, STORAGE_PER_CHARACTER = 16, MOST_WORDS = 1 << 24 };
 
 static const char *const scalar_names[TUFF_SCALAR_COUNT] = {"i1",    "i8",  "i16",  "i32", "i64",
                                                             "index", "f16", "bf16", "f32", "f64"};
@@ -268,6 +268,12 @@ static void walk_parameter(codec *c, tuff_parameter *p)
     field(c, "alignment", &p->required.alignment, 0);
     flag(c, "fast-distinct", &p->fast.distinct, false);
     field(c, "fast-alignment", &p->fast.alignment, 0);
+    p->is_limited = key(c, "limit", p->is_limited);
+    if (p->is_limited) {
+        number(c, &p->least);
+        literal(c, ",");
+        number(c, &p->most);
+    }
     literal(c, ";");
 }
 
@@ -293,9 +299,9 @@ static void walk_message(codec *c, tuff_message *m)
 
 static void walk_kernel(codec *c, tuff_signature *s)
 {
-    static const char axis_keys[3][4][8] = {{"x", "base-x", "grid-x", "split-x"},
-                                            {"y", "base-y", "grid-y", "split-y"},
-                                            {"z", "base-z", "grid-z", "split-z"}};
+    static const char axis_keys[3][5][8] = {{"x", "base-x", "grid-x", "split-x", "limit-x"},
+                                            {"y", "base-y", "grid-y", "split-y", "limit-y"},
+                                            {"z", "base-z", "grid-z", "split-z", "limit-z"}};
     string(c, &s->name);
     field(c, "parameters", &s->parameter_count, 0);
     field(c, "index", &s->index_bits, 32);
@@ -304,6 +310,7 @@ static void walk_kernel(codec *c, tuff_signature *s)
         field(c, axis_keys[axis][1], &s->grid_base_word[axis], TUFF_ABSENT);
         field(c, axis_keys[axis][2], &s->grid_size_word[axis], TUFF_ABSENT);
         flag(c, axis_keys[axis][3], &s->can_split[axis], true);
+        field(c, axis_keys[axis][4], &s->grid_limit[axis], 0);
     }
     field(c, "shared", &s->workgroup_bytes, 0);
     field(c, "subgroup", &s->subgroup_size, 0);
@@ -413,5 +420,5 @@ const char *tuff_signature_parse(tuff_signature *signature, const char *text, vo
         return "its signature was written by a later version of tuff";
     *signature = (tuff_signature){0};
     walk_signature(&c, signature);
-    return c.failed || *c.at || version != VERSION || !is_sound(signature) ? DAMAGED : NULL;
+    return c.failed || *c.at || version < 1 || !is_sound(signature) ? DAMAGED : NULL;
 }

@@ -68,6 +68,10 @@ typedef struct tuff_parameter {
     uint32_t image_format;              /* a SpvImageFormat */
     bool has_unsigned_texels;           /* not stored: the runtime finds it in the code */
 
+    /* The values of an index, or the sizes of a memref, for which 32-bit indices are exact. */
+    bool is_limited;
+    int64_t least, most;
+
     tuff_assumptions required; /* a launch that breaks these is refused */
     tuff_assumptions fast;     /* if these hold for all arguments, the fast variant runs */
 } tuff_parameter;
@@ -90,11 +94,16 @@ typedef struct tuff_message {
     const tuff_scalar *arguments;
 } tuff_message;
 
+enum { TUFF_NOMINAL_THREADS = 256 };
+
 typedef struct tuff_signature {
     const char *name;
     uint32_t parameter_count;
     const tuff_parameter *parameters;
     uint32_t index_bits;
+    /* The most workgroups for which 32-bit indices are exact; 0 for no limit. Where a parameter
+     * gives the workgroup's size, one of more than TUFF_NOMINAL_THREADS counts in proportion. */
+    uint32_t grid_limit[3];
 
     uint32_t workgroup_size[3];             /* 0 where a parameter gives it */
     uint32_t workgroup_bytes;               /* not counting dynamic workgroup memory */

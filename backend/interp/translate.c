@@ -381,7 +381,7 @@ static void translate_attributions(tuff_translator *tr, const tuff_op *kernel, t
 static void translate_kernel_entry(tuff_translator *tr, const tuff_op *kernel)
 {
     tr->routine->target = tuff_target_of(tr->module, kernel);
-    tr->index_bits = tr->routine->index_bits = tr->routine->target->index64 ? 64 : 32;
+    tr->index_bits = tr->routine->index_bits = 64;
     translate_attributions(tr, kernel, tuff_workgroup_attributions(kernel),
                            tuff_act_workgroup_attribution);
     translate_attributions(tr, kernel, tuff_private_attributions(kernel),

@@ -3,7 +3,7 @@
 #include "backend/spirv/emit.h"
 
 #include "backend/spirv/emitter.h"
-#include "ir/kernel/kernel.h"
+#include "ir/kernel/interface.h"
 #include "support/capability.h"
 
 #include <string.h>
@@ -153,7 +153,7 @@ tuff_binary_module tuff_emit_spirv(tuff_module *module, const tuff_op *kernel)
                       .kernel = kernel,
                       .op = kernel,
                       .id_count = 1};
-    module->device_index_bits = e.target->index64 ? 64 : 32;
+    module->device_index_bits = tuff_bound_index_bits(e.target);
     if (!tuff_is_numbered(module, kernel))
         tuff_number_values(module, kernel);
     e.value_ids = TUFF_NEW(e.arena, uint32_t, module->value_count);

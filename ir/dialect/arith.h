@@ -93,6 +93,8 @@ uint64_t tuff_neutral_bits(tuff_opcode code, tuff_scalar scalar, unsigned width)
 tuff_scalar tuff_lane_scalar(const tuff_type *type);
 /* The bits that arithmetic on the lanes of `type` has at the cursor. */
 unsigned tuff_width_at(const tuff_builder *b, const tuff_type *type);
+/* The tuff_int_predicate that gives the same answer with its operands swapped. */
+unsigned tuff_mirrored_predicate(unsigned predicate);
 /* For a constant with the same bits in each lane: those that count at the cursor. */
 bool tuff_constant_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits);
 /* For such a float constant, its number. NaN for any other value. */

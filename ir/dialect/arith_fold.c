@@ -189,14 +189,19 @@ static tuff_value *fold_boolean_test(tuff_builder *b, tuff_op *op, bool is_equal
     return against_true == is_equality ? flag : tuff_not(b, flag);
 }
 
-tuff_value *tuff_fold_cmpi(tuff_builder *b, tuff_op *op)
+unsigned tuff_mirrored_predicate(unsigned predicate)
 {
     static const uint8_t mirrored[] = {TUFF_EQ,  TUFF_NE,  TUFF_SGT, TUFF_SGE, TUFF_SLT,
                                        TUFF_SLE, TUFF_UGT, TUFF_UGE, TUFF_ULT, TUFF_ULE};
+    return mirrored[predicate];
+}
+
+tuff_value *tuff_fold_cmpi(tuff_builder *b, tuff_op *op)
+{
     const tuff_attr *attr = tuff_get(op, TUFF_KEY_PREDICATE);
     unsigned predicate = (unsigned)attr->bits;
     if (tuff_move_constant_right(op)) {
-        predicate = mirrored[predicate];
+        predicate = tuff_mirrored_predicate(predicate);
         tuff_set(op, TUFF_KEY_PREDICATE, tuff_enum_attr(b->ctx, attr->enumeration, predicate));
     }
     if (left(op) == right(op))

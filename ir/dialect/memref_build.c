@@ -14,7 +14,10 @@ uint32_t tuff_memref_operand(const tuff_op *op)
 tuff_value *tuff_viewed_memref(const tuff_value *memref)
 {
     const tuff_op *op = memref->op;
-    bool is_view = op && (op->code == TUFF_MEMREF_DISTINCT_OBJECTS ||
+    bool is_retyped = tuff_made_by(memref, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST) &&
+                      op->operand_count == 1 && op->result_count == 1 &&
+                      tuff_is_memref(tuff_operand(op, 0)->type);
+    bool is_view = op && (op->code == TUFF_MEMREF_DISTINCT_OBJECTS || is_retyped ||
                           (tuff_is(op, TUFF_VIEW) && memref->index == 0));
     return is_view ? tuff_operand(op, memref->index) : NULL;
 }

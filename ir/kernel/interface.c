@@ -16,6 +16,15 @@ uint32_t tuff_argument_number(const tuff_op *kernel, uint32_t i, const char *nam
     return number_or(tuff_argument_attr(kernel, i, name), 0);
 }
 
+const int64_t *tuff_kernel_numbers(tuff_module *module, const tuff_op *kernel,
+                                   const tuff_attr *dictionary, const char *name, size_t count)
+{
+    const tuff_attr *numbers = tuff_dictionary_get(dictionary, name);
+    if (numbers && (numbers->kind != TUFF_ATTR_DENSE_ARRAY || numbers->count != count))
+        tuff_invalid(module, kernel, "has a malformed %s", name);
+    return numbers ? numbers->ints : NULL;
+}
+
 /* Each of these returns false for a type that cannot be passed. */
 
 static bool describe_memref(tuff_module *module, const tuff_type *type, tuff_parameter *p)
@@ -142,6 +151,10 @@ tuff_parameter tuff_describe_parameter(tuff_module *module, const tuff_op *kerne
     p.address_word = number_or(tuff_dictionary_get(attrs, TUFF_ADDRESS_WORD_ATTR), 0);
     p.specialization = number_or(tuff_dictionary_get(attrs, TUFF_SPECIALIZATION_ATTR), TUFF_ABSENT);
     p.required = read_assumptions(module, kernel, i, TUFF_DISTINCT_ATTR, TUFF_ALIGNMENT_ATTR);
+    const int64_t *limit = tuff_kernel_numbers(module, kernel, attrs, TUFF_INDEX_LIMIT_ATTR, 2);
+    p.is_limited = limit != NULL;
+    p.least = limit ? limit[0] : 0;
+    p.most = limit ? limit[1] : 0;
     p.fast = read_assumptions(module, kernel, i, TUFF_FAST_DISTINCT_ATTR, TUFF_FAST_ALIGNMENT_ATTR);
     return p;
 }
@@ -212,14 +225,15 @@ static void read_messages(tuff_module *module, const tuff_op *kernel, tuff_signa
 /* Without the attribute, the kernel reads its place in the grid straight from the device. */
 static void read_grid(tuff_module *module, const tuff_op *kernel, tuff_signature *s)
 {
-    const tuff_attr *words = tuff_dictionary_get(kernel->extra, TUFF_GRID_WORDS_ATTR);
-    if (words && (words->kind != TUFF_ATTR_DENSE_ARRAY || words->count != 2 * TUFF_AXIS_COUNT))
-        tuff_invalid(module, kernel, "has a malformed " TUFF_GRID_WORDS_ATTR);
+    const int64_t *words = tuff_kernel_numbers(module, kernel, kernel->extra, TUFF_GRID_WORDS_ATTR,
+                                               2 * TUFF_AXIS_COUNT);
+    const int64_t *limits =
+        tuff_kernel_numbers(module, kernel, kernel->extra, TUFF_GRID_LIMIT_ATTR, TUFF_AXIS_COUNT);
     for (int axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
+        s->grid_limit[axis] = limits ? (uint32_t)limits[axis] : 0;
         s->can_split[axis] = words != NULL;
-        s->grid_base_word[axis] = words ? (uint32_t)words->ints[axis] : TUFF_ABSENT;
-        s->grid_size_word[axis] =
-            words ? (uint32_t)words->ints[TUFF_AXIS_COUNT + axis] : TUFF_ABSENT;
+        s->grid_base_word[axis] = words ? (uint32_t)words[axis] : TUFF_ABSENT;
+        s->grid_size_word[axis] = words ? (uint32_t)words[TUFF_AXIS_COUNT + axis] : TUFF_ABSENT;
     }
 }
 
@@ -271,7 +285,7 @@ const tuff_signature *tuff_kernel_signature(tuff_module *module, const tuff_op *
         tuff_invalid(module, kernel, "has no signature yet; run --assign-bindings first");
     tuff_signature *s = TUFF_NEW(&module->scratch, tuff_signature, 1);
     s->name = tuff_symbol_name(kernel);
-    s->index_bits = tuff_target_of(module, kernel)->index64 ? 64 : 32;
+    s->index_bits = tuff_bound_index_bits(tuff_target_of(module, kernel));
     s->parameter_count = tuff_leading_arguments(kernel).count;
     tuff_parameter *parameters = TUFF_NEW(&module->scratch, tuff_parameter, s->parameter_count);
     for (uint32_t i = 0; i < s->parameter_count; i++)

@@ -11,6 +11,13 @@
 #define TUFF_FAST_DISTINCT_ATTR "tuff.fast_distinct"
 #define TUFF_FAST_ALIGNMENT_ATTR "tuff.fast_alignment"
 
+/* Limits within which 32-bit indices are exact. The runtime refuses a launch beyond them. */
+#define TUFF_INDEX_LIMIT_ATTR "tuff.index_limit" /* on an argument: see tuff_parameter */
+#define TUFF_GRID_LIMIT_ATTR "tuff.grid_limit"   /* on a kernel: the workgroups along each axis */
+/* What the module's launches stay within, which those limits must allow. */
+#define TUFF_LAUNCHED_RANGE_ATTR "tuff.launched_range" /* on an index argument: least, most */
+#define TUFF_LARGEST_GRID_ATTR "tuff.largest_grid"     /* on a kernel, by axis; 0: unknown */
+
 /* On an argument: the global of its gpu.module that it holds. */
 #define TUFF_STANDS_FOR_ATTR "tuff.stands_for"
 
@@ -49,12 +56,22 @@
 
 enum { TUFF_FAST_SPECIALIZATION = 0 };
 
+/* The width of an index in a kernel whose bindings are assigned. */
+static inline uint32_t tuff_bound_index_bits(const tuff_target *target)
+{
+    return target->index64 ? 64 : 32;
+}
+
 /* Whether it takes a binding. */
 static inline bool tuff_is_resource(const tuff_parameter *p)
 {
     return p->kind != TUFF_PARAMETER_SCALAR && p->kind != TUFF_PARAMETER_WORKGROUP_SIZE &&
            p->kind != TUFF_PARAMETER_SHARED_BYTES;
 }
+
+/* The numbers of an attribute of `kernel` or of its argument; NULL if it is absent. */
+const int64_t *tuff_kernel_numbers(tuff_module *module, const tuff_op *kernel,
+                                   const tuff_attr *dictionary, const char *name, size_t count);
 
 /* What the type and the attributes of a kernel's argument say. Fails if it cannot be passed. */
 tuff_parameter tuff_describe_parameter(tuff_module *module, const tuff_op *kernel, uint32_t i);

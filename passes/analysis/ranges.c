@@ -7,8 +7,9 @@
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
 #include "ir/dialect/scf.h"
+#include "passes/analysis/flow.h"
 
-enum { MAX_DEPTH = 48, MAX_RECURRENCE_STEPS = 16 };
+enum { MAX_DEPTH = 48, MAX_RECURRENCE_STEPS = 16, MAX_GUARDS = 8, MAX_GUESSES = 256 };
 
 static tuff_range whole(unsigned width, uint32_t zeros)
 {
@@ -32,38 +33,52 @@ static tuff_range either(tuff_range x, tuff_range y)
     return (tuff_range){tuff_min(x.min, y.min), tuff_max(x.max, y.max), fewer_zeros(x, y)};
 }
 
-/* Whether its magnitude needs no more bits than that, so that our own arithmetic cannot wrap. */
-static bool is_within(tuff_range x, unsigned bits)
-{
-    return x.min >= -(INT64_C(1) << bits) && x.max <= INT64_C(1) << bits;
-}
-
 static tuff_range sum(unsigned width, tuff_range x, tuff_range y, bool subtracts)
 {
-    if (!is_within(x, 61) || !is_within(y, 61))
-        return whole(width, fewer_zeros(x, y));
-    return subtracts ? fitted(width, x.min - y.max, x.max - y.min, fewer_zeros(x, y))
-                     : fitted(width, x.min + y.min, x.max + y.max, fewer_zeros(x, y));
+    int64_t min, max;
+    bool wraps = subtracts ? __builtin_sub_overflow(x.min, y.max, &min) ||
+                                 __builtin_sub_overflow(x.max, y.min, &max)
+                           : __builtin_add_overflow(x.min, y.min, &min) ||
+                                 __builtin_add_overflow(x.max, y.max, &max);
+    return wraps ? whole(width, fewer_zeros(x, y)) : fitted(width, min, max, fewer_zeros(x, y));
 }
 
 static tuff_range product(unsigned width, tuff_range x, tuff_range y)
 {
     uint32_t zeros = (uint32_t)tuff_min(x.zeros + y.zeros, 64);
-    if (!is_within(x, 31) || !is_within(y, 31))
+    int64_t a, b, c, d;
+    if (__builtin_mul_overflow(x.min, y.min, &a) || __builtin_mul_overflow(x.min, y.max, &b) ||
+        __builtin_mul_overflow(x.max, y.min, &c) || __builtin_mul_overflow(x.max, y.max, &d))
         return whole(width, zeros);
-    int64_t a = x.min * y.min, b = x.min * y.max, c = x.max * y.min, d = x.max * y.max;
     return fitted(width, tuff_min(tuff_min(a, b), tuff_min(c, d)),
                   tuff_max(tuff_max(a, b), tuff_max(c, d)), zeros);
 }
 
-static tuff_range quotient(unsigned width, tuff_range x, tuff_range y)
+/* Rounded down, or toward zero. */
+static tuff_range quotient(unsigned width, tuff_range x, tuff_range y, bool is_signed)
 {
     bool is_power = y.min == y.max && y.min > 0 && tuff_is_power_of_two((uint64_t)y.min);
     uint32_t known = (uint32_t)tuff_min(x.zeros, width);
     uint32_t zeros = is_power && known > y.zeros ? known - y.zeros : 0;
-    if (x.min < 0 || y.min <= 0)
+    if (x.min >= 0 && y.min > 0)
+        return (tuff_range){x.min / y.max, x.max / y.min, zeros};
+    if (!is_signed)
+        return x.min >= 0 ? (tuff_range){0, x.max, zeros} : whole(width, zeros);
+    if (y.min > 0)
+        return (tuff_range){x.min / y.min - (x.min % y.min != 0), tuff_max(x.max, 0) / y.min,
+                            zeros};
+    if (x.min == INT64_MIN)
         return whole(width, zeros);
-    return (tuff_range){x.min / y.max, x.max / y.min, zeros};
+    int64_t magnitude = tuff_max(x.max, -x.min);
+    return fitted(width, -magnitude, magnitude, zeros);
+}
+
+static tuff_range quotient_rounded_up(unsigned width, tuff_range x, tuff_range y, bool is_signed)
+{
+    tuff_range result = quotient(width, x, y, is_signed);
+    if (y.min > 1 && result.max < whole(width, 0).max)
+        result.max++;
+    return result;
 }
 
 static tuff_range remainder_of(unsigned width, tuff_range x, tuff_range y, bool is_signed)
@@ -73,6 +88,9 @@ static tuff_range remainder_of(unsigned width, tuff_range x, tuff_range y, bool 
         result = (tuff_range){is_signed ? 1 - y.max : 0, y.max - 1, result.zeros};
     if (x.min >= 0)
         result = (tuff_range){0, tuff_min(x.max, result.max), result.zeros};
+    else if (is_signed)
+        result = (tuff_range){tuff_max(x.min, result.min), tuff_min(tuff_max(x.max, 0), result.max),
+                              result.zeros};
     return result;
 }
 
@@ -81,13 +99,14 @@ static tuff_range shifted(tuff_opcode code, unsigned width, tuff_range x, tuff_r
     if (count.min != count.max || count.min < 0 || count.min >= tuff_min(width, 63)) {
         if (code == TUFF_ARITH_SHLI)
             return whole(width, x.zeros);
-        return x.min >= 0 ? (tuff_range){0, x.max} : whole(width, 0);
+        bool stays_within = x.min >= 0 || code == TUFF_ARITH_SHRSI;
+        return stays_within ? either(x, (tuff_range){0}) : whole(width, 0);
     }
     int64_t factor = INT64_C(1) << count.min;
     tuff_range power = {factor, factor, (uint32_t)count.min};
     if (code == TUFF_ARITH_SHLI)
         return product(width, x, power);
-    tuff_range result = quotient(width, x, power);
+    tuff_range result = quotient(width, x, power, code == TUFF_ARITH_SHRSI);
     if (x.min < 0 && code == TUFF_ARITH_SHRUI && count.min > 0)
         return (tuff_range){0, whole(width, 0).max >> (count.min - 1), result.zeros};
     return result;
@@ -122,14 +141,62 @@ static tuff_range extremum(tuff_opcode code, tuff_range x, tuff_range y)
     return (tuff_range){tuff_max(x.min, y.min), tuff_max(x.max, y.max), fewer_zeros(x, y)};
 }
 
-static tuff_range of_operand(tuff_ranges *ranges, const tuff_op *op, uint32_t i)
+/* The part of `x` for which `x predicate y` can hold. */
+static tuff_range compared(tuff_range x, unsigned predicate, tuff_range y)
 {
-    return tuff_range_of(ranges, tuff_operand(op, i));
+    tuff_range part = x;
+    bool is_unsigned = predicate == TUFF_ULT || predicate == TUFF_ULE;
+    if (predicate == TUFF_SLT || predicate == TUFF_SLE || (is_unsigned && y.min >= 0)) {
+        bool is_strict = predicate == TUFF_SLT || predicate == TUFF_ULT;
+        part.max = tuff_min(x.max, y.max - (is_strict && y.max > INT64_MIN));
+        part.min = is_unsigned ? tuff_max(x.min, 0) : x.min;
+    } else if (predicate == TUFF_SGT || predicate == TUFF_SGE) {
+        part.min = tuff_max(x.min, y.min + (predicate == TUFF_SGT && y.min < INT64_MAX));
+    }
+    return part.min <= part.max ? part : x;
+}
+
+/* The part of a value's range in which a condition has that outcome. */
+static tuff_range given(tuff_ranges *ranges, const tuff_value *value, tuff_range range,
+                        const tuff_value *condition, bool holds, unsigned depth)
+{
+    const tuff_op *op = ranges->follows_control ? condition->op : NULL;
+    if (op && op->code == (holds ? TUFF_ARITH_ANDI : TUFF_ARITH_ORI) && depth < MAX_GUARDS / 2) {
+        range = given(ranges, value, range, tuff_operand(op, 0), holds, depth + 1);
+        return given(ranges, value, range, tuff_operand(op, 1), holds, depth + 1);
+    }
+    if (!op || op->code != TUFF_ARITH_CMPI ||
+        (tuff_operand(op, 0) != value && tuff_operand(op, 1) != value))
+        return range;
+    static const uint8_t negated[] = {TUFF_NE,  TUFF_EQ,  TUFF_SGE, TUFF_SGT, TUFF_SLE,
+                                      TUFF_SLT, TUFF_UGE, TUFF_UGT, TUFF_ULE, TUFF_ULT};
+    unsigned predicate = (unsigned)tuff_get_bits(op, TUFF_KEY_PREDICATE);
+    bool is_left = tuff_operand(op, 0) == value;
+    predicate = holds ? predicate : negated[predicate];
+    return compared(range, is_left ? predicate : tuff_mirrored_predicate(predicate),
+                    tuff_range_of(ranges, tuff_operand(op, is_left)));
+}
+
+tuff_range tuff_range_at(tuff_ranges *ranges, const tuff_op *op, uint32_t i)
+{
+    const tuff_value *value = tuff_operand(op, i);
+    tuff_range range = tuff_range_of(ranges, value);
+    const tuff_block *home = tuff_defining_block(value);
+    if (!ranges->follows_control || range.min == range.max)
+        return range;
+    for (int level = 0; level < MAX_GUARDS && op->block != home; level++) {
+        const tuff_op *parent = tuff_parent(op);
+        if (parent->code == TUFF_SCF_IF)
+            range = given(ranges, value, range, tuff_operand(parent, 0),
+                          op->block == tuff_body(parent, TUFF_IF_THEN), 0);
+        op = parent;
+    }
+    return range;
 }
 
 static tuff_range of_cast(tuff_ranges *ranges, const tuff_op *op, unsigned width)
 {
-    tuff_range x = of_operand(ranges, op, 0);
+    tuff_range x = tuff_range_at(ranges, op, 0);
     unsigned from = tuff_width_at(ranges->b, tuff_operand(op, 0)->type);
     bool fills_with_zeros = op->code == TUFF_ARITH_EXTUI || op->code == TUFF_ARITH_INDEX_CASTUI;
     if (fills_with_zeros && x.min < 0 && from < width)
@@ -146,24 +213,32 @@ static int64_t known_size(const tuff_op *query, tuff_key key, int64_t fallback)
     return sizes && axis < sizes->count && sizes->ints[axis] > 0 ? sizes->ints[axis] : fallback;
 }
 
+int64_t tuff_most_threads(const tuff_op *query)
+{
+    return known_size(query, TUFF_KEY_KNOWN_BLOCK_SIZE, TUFF_MOST_THREADS);
+}
+
 static tuff_range of_gpu_query(const tuff_op *op, unsigned width)
 {
-    const int64_t most_threads = 1 << 16; /* far past any device's workgroup */
-    int64_t threads = known_size(op, TUFF_KEY_KNOWN_BLOCK_SIZE, most_threads);
-    int64_t blocks = known_size(op, TUFF_KEY_KNOWN_GRID_SIZE, 0);
+    int64_t threads = tuff_most_threads(op);
+    int64_t most_blocks = tuff_min(whole(width, 0).max, UINT32_MAX);
+    int64_t blocks = known_size(op, TUFF_KEY_KNOWN_GRID_SIZE, most_blocks);
     switch (op->code) {
     case TUFF_GPU_THREAD_ID:
         return (tuff_range){0, threads - 1};
     case TUFF_GPU_BLOCK_DIM:
         return (tuff_range){1, threads};
     case TUFF_GPU_BLOCK_ID:
-        return (tuff_range){0, blocks ? blocks - 1 : whole(width, 0).max};
+        return (tuff_range){0, blocks - 1};
     case TUFF_GPU_GRID_DIM:
-        return blocks ? (tuff_range){blocks, blocks} : (tuff_range){1, whole(width, 0).max};
+        return (tuff_range){blocks == most_blocks ? 1 : blocks, blocks};
     case TUFF_GPU_GLOBAL_ID:
-        return blocks ? fitted(width, 0, blocks * threads - 1, 0) : whole(width, 0);
+        return fitted(width, 0, blocks * threads - 1, 0);
+    case TUFF_GPU_LANE_ID:
+    case TUFF_GPU_SUBGROUP_SIZE:
+        return (tuff_range){0, 128}; /* the bits of a ballot */
     default:
-        return (tuff_range){0, most_threads};
+        return (tuff_range){0, TUFF_MOST_THREADS};
     }
 }
 
@@ -182,7 +257,7 @@ static tuff_range of_choice(tuff_ranges *ranges, const tuff_value *value, unsign
         const tuff_block *arm = tuff_body(value->op, i);
         if (!arm || !arm->last || arm->last->code != TUFF_SCF_YIELD)
             return whole(width, 0); /* it is being built */
-        result = either(result, of_operand(ranges, arm->last, value->index));
+        result = either(result, tuff_range_at(ranges, arm->last, value->index));
     }
     return result;
 }
@@ -202,31 +277,62 @@ static uint32_t zeros_of_carried(tuff_ranges *ranges, const tuff_op *loop, uint3
         return 0;
     const tuff_value *carried = tuff_carried_arguments(loop).items[i];
     const tuff_value *next = tuff_operand(end->last, i);
-    tuff_range terms = of_operand(ranges, loop, tuff_initial_operands(loop).first + i);
+    tuff_range terms = tuff_range_at(ranges, loop, tuff_initial_operands(loop).first + i);
     for (int step = 0; step < MAX_RECURRENCE_STEPS && next != carried; step++) {
         const tuff_op *op = next->op;
         if (loop->code == TUFF_SCF_WHILE && next->block == end) {
             next = forwarded(loop, next->index);
         } else if (op && (op->code == TUFF_ARITH_ADDI || op->code == TUFF_ARITH_SUBI)) {
             bool is_right = tuff_operand(op, 1) == carried;
-            terms = either(terms, of_operand(ranges, op, !is_right));
+            terms = either(terms, tuff_range_at(ranges, op, !is_right));
             next = tuff_operand(op, is_right);
         }
     }
     return next == carried ? terms.zeros : fewer_zeros(terms, tuff_range_of(ranges, next));
 }
 
+/* By induction: a value that starts in a range, and that no iteration takes out of it, stays there.
+ * The guesses are what fits 31 bits, and what fits 32. */
+static tuff_range of_carried(tuff_ranges *ranges, const tuff_op *loop, uint32_t i, unsigned width)
+{
+    uint32_t zeros = zeros_of_carried(ranges, loop, i);
+    if (!ranges->follows_control || width < 64)
+        return whole(width, zeros);
+    tuff_range start = tuff_range_at(ranges, loop, tuff_initial_operands(loop).first + i);
+    tuff_ranges *outermost = ranges;
+    while (outermost->outer)
+        outermost = outermost->outer;
+    for (int is_signed = start.min < 0; is_signed <= 1; is_signed++) {
+        tuff_range guess = {is_signed ? INT32_MIN : 0, INT32_MAX};
+        if (start.min < guess.min || start.max > guess.max || outermost->guesses == MAX_GUESSES)
+            break;
+        outermost->guesses++;
+        tuff_ranges trial = {ranges->b,      .data = ranges->data,   .limit = ranges->limit,
+                             .loop = loop,   .depth = ranges->depth, .follows_control = true,
+                             .outer = ranges};
+        tuff_map_put(ranges->b->scratch, &trial.known, tuff_carried_arguments(loop).items[i],
+                     &guess);
+        tuff_range all =
+            either(start, tuff_range_at(&trial, tuff_body(loop, loop->region_count - 1)->last, i));
+        if (all.min >= guess.min && all.max <= guess.max)
+            return (tuff_range){all.min, all.max, zeros};
+    }
+    return whole(width, zeros);
+}
+
 /* For an scf.for, or an axis of an scf.parallel. */
 static tuff_range of_counter(tuff_ranges *ranges, const tuff_op *loop, uint32_t axis,
                              unsigned width)
 {
-    tuff_range lower = of_operand(ranges, loop, tuff_group(loop, TUFF_LOOP_LOWER).first + axis);
-    tuff_range upper = of_operand(ranges, loop, tuff_group(loop, TUFF_LOOP_UPPER).first + axis);
-    tuff_range step = of_operand(ranges, loop, tuff_group(loop, TUFF_LOOP_STEP).first + axis);
+    tuff_range lower = tuff_range_at(ranges, loop, tuff_group(loop, TUFF_LOOP_LOWER).first + axis);
+    tuff_range upper = tuff_range_at(ranges, loop, tuff_group(loop, TUFF_LOOP_UPPER).first + axis);
+    tuff_range step = tuff_range_at(ranges, loop, tuff_group(loop, TUFF_LOOP_STEP).first + axis);
     tuff_range all = whole(width, fewer_zeros(lower, step));
     if (upper.max <= lower.min || (tuff_for_is_unsigned(loop) && (upper.min < 0 || lower.min < 0)))
         return all;
-    bool may_wrap = step.min <= 0 || upper.max - 1 > all.max - step.max;
+    /* A step that is not positive is undefined, unless it counts as unsigned. */
+    bool may_wrap = (step.min <= 0 && tuff_for_is_unsigned(loop)) || step.max <= 0 ||
+                    upper.max - 1 > all.max - step.max;
     return (tuff_range){may_wrap ? all.min : lower.min, upper.max - 1, all.zeros};
 }
 
@@ -236,17 +342,21 @@ static tuff_range of_loop_value(tuff_ranges *ranges, const tuff_op *loop, const 
     if (loop->code == TUFF_SCF_FOR) {
         if (value == tuff_for_counter(loop))
             return of_counter(ranges, loop, 0, width);
-        return whole(width, zeros_of_carried(ranges, loop, value->index - !value->op));
+        return of_carried(ranges, loop, value->index - !value->op, width);
     }
     if (value->block == tuff_body(loop, TUFF_WHILE_BEFORE))
-        return whole(width, zeros_of_carried(ranges, loop, value->index));
+        return of_carried(ranges, loop, value->index, width);
     const tuff_value *source = forwarded(loop, value->index);
-    return source ? tuff_range_of(ranges, source) : whole(width, 0);
+    if (!source)
+        return whole(width, 0);
+    tuff_range range = tuff_range_of(ranges, source);
+    const tuff_value *goes_on = tuff_operand(tuff_body(loop, TUFF_WHILE_BEFORE)->last, 0);
+    return given(ranges, source, range, goes_on, !value->op, 0);
 }
 
 static tuff_range of_binary(tuff_ranges *ranges, const tuff_op *op, unsigned width)
 {
-    tuff_range x = of_operand(ranges, op, 0), y = of_operand(ranges, op, 1);
+    tuff_range x = tuff_range_at(ranges, op, 0), y = tuff_range_at(ranges, op, 1);
     switch (op->code) {
     case TUFF_ARITH_ADDI:
     case TUFF_ARITH_SUBI:
@@ -256,7 +366,10 @@ static tuff_range of_binary(tuff_ranges *ranges, const tuff_op *op, unsigned wid
     case TUFF_ARITH_DIVSI:
     case TUFF_ARITH_DIVUI:
     case TUFF_ARITH_FLOORDIVSI:
-        return quotient(width, x, y);
+        return quotient(width, x, y, op->code != TUFF_ARITH_DIVUI);
+    case TUFF_ARITH_CEILDIVSI:
+    case TUFF_ARITH_CEILDIVUI:
+        return quotient_rounded_up(width, x, y, op->code == TUFF_ARITH_CEILDIVSI);
     case TUFF_ARITH_REMSI:
     case TUFF_ARITH_REMUI:
         return remainder_of(width, x, y, op->code == TUFF_ARITH_REMSI);
@@ -280,8 +393,7 @@ static tuff_range of_binary(tuff_ranges *ranges, const tuff_op *op, unsigned wid
 
 static tuff_range work_out(tuff_ranges *ranges, const tuff_value *value, unsigned width)
 {
-    const tuff_block *block = value->block;
-    const tuff_op *op = block && block->region ? block->region->op : value->op;
+    const tuff_op *op = tuff_owner_of(value);
     if (op && (op->code == TUFF_SCF_FOR || op->code == TUFF_SCF_WHILE))
         return of_loop_value(ranges, op, value, width);
     if (!value->op)
@@ -291,9 +403,12 @@ static tuff_range work_out(tuff_ranges *ranges, const tuff_value *value, unsigne
     case TUFF_SCF_IF:
     case TUFF_SCF_INDEX_SWITCH:
         return of_choice(ranges, value, width);
+    case TUFF_UB_POISON:
+        return ranges->follows_control ? (tuff_range){0} : whole(width, 0);
     case TUFF_ARITH_SELECT: {
-        tuff_range chosen = of_operand(ranges, op, 1);
-        return either(chosen, of_operand(ranges, op, 2));
+        tuff_range yes = tuff_range_at(ranges, op, 1), no = tuff_range_at(ranges, op, 2);
+        yes = given(ranges, tuff_operand(op, 1), yes, tuff_operand(op, 0), true, 0);
+        return either(yes, given(ranges, tuff_operand(op, 2), no, tuff_operand(op, 0), false, 0));
     }
     case TUFF_ARITH_EXTSI:
     case TUFF_ARITH_EXTUI:
@@ -332,15 +447,13 @@ tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
         number = tuff_sign_extend((uint64_t)number, width);
         return (tuff_range){number, number, tuff_trailing_zeros((uint64_t)number)};
     }
-    /* A launch has narrower indices than the code around it, whose facts do not hold there. */
-    const tuff_block *home = tuff_defining_block(value);
-    if (ranges->depth == MAX_DEPTH ||
-        (!ranges->b->is_on_device && home && home != ranges->b->cursor.block &&
-         tuff_is_device_code(home) != tuff_is_device_code(ranges->b->cursor.block)))
-        return whole(width, 0);
+    if (ranges->outer && !tuff_is_defined_inside(value, ranges->loop))
+        return tuff_range_of(ranges->outer, value);
     tuff_range *known = tuff_map_get(&ranges->known, value);
     if (known)
         return *known;
+    if (ranges->depth == MAX_DEPTH)
+        return whole(width, 0);
 
     known = TUFF_NEW_RAW(ranges->b->scratch, tuff_range);
     *known = whole(width, 0);
@@ -348,6 +461,8 @@ tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
     ranges->depth++;
     tuff_range range = work_out(ranges, value, width);
     ranges->depth--;
+    if (ranges->limit)
+        ranges->limit(value, &range, ranges->data);
     uint32_t assumed = ranges->assumed_zeros ? ranges->assumed_zeros(value, ranges->data) : 0;
     range.zeros = range.min == range.max ? tuff_trailing_zeros((uint64_t)range.min)
                                          : (uint32_t)tuff_max(assumed, range.zeros);

@@ -16,13 +16,27 @@ typedef struct tuff_ranges {
     /* The low bits of a value that the caller knows or assumes to be zero. May be NULL. */
     uint32_t (*assumed_zeros)(const tuff_value *value, void *data);
     void *data;
+    /* Narrows a value's range to what the caller knows or assumes. May be NULL. */
+    void (*limit)(const tuff_value *value, tuff_range *range, void *data);
+    /* Whether to learn from the conditions of branches and loops, which takes longer. */
+    bool follows_control;
 
     tuff_map known; /* of values */
     uint32_t depth;
+    uint32_t guesses;          /* at what loops carry, so far */
+    struct tuff_ranges *outer; /* while a guess is tried: for what is outside its loop */
+    const tuff_op *loop;
 } tuff_ranges;
 
 /* For a scalar integer or index. */
 tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value);
+/* The same for an operand, with what the branches around the op say of it. */
+tuff_range tuff_range_at(tuff_ranges *ranges, const tuff_op *op, uint32_t i);
+
+/* Far past any device's workgroup. */
+enum { TUFF_MOST_THREADS = 1 << 16 };
+/* Of a workgroup, along the axis that a gpu op asks about. */
+int64_t tuff_most_threads(const tuff_op *query);
 
 static inline bool tuff_is_multiple(tuff_ranges *ranges, const tuff_value *value, uint64_t power)
 {

@@ -156,7 +156,7 @@ static bool apply_formula(tuff_builder *b, tuff_op *op, const rule *how)
     return tuff_replace(op, y);
 }
 
-/* Wide types are never narrowed or emulated. */
+/* An i64 that the target lacks is left for --emulate-i64. */
 static void check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type)
 {
     const tuff_type *lane = tuff_lane_type(type);
@@ -169,8 +169,6 @@ static void check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type
         tuff_unsupported(b->module, op,
                          "uses %s; integers in a kernel have 1, 8, 16, 32 or 64 bits",
                          tuff_show_type(b->module, lane));
-    if (scalar == TUFF_I64)
-        TUFF_REQUIRE(b, op, shaderInt64, "i64");
     if (scalar == TUFF_F64)
         TUFF_REQUIRE(b, op, shaderFloat64, "f64");
 }

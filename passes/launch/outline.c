@@ -19,26 +19,81 @@ typedef struct captures {
     tuff_map seen;
 } captures;
 
-/* A global that can change is the host's, so the kernel is passed it and gets no copy. */
-static void hoist_mutable_globals(tuff_module *module, tuff_op *launch)
+/* A global that can change, or that is filled at run time, is the host's. So the kernel is passed
+ * it, and gets no copy. */
+static bool is_hosts_global(const tuff_op *symbol)
 {
-    for (tuff_op *op = tuff_walk_into(launch, launch), *next; op; op = next) {
-        next = tuff_walk_into(op, launch);
-        if (op->code != TUFF_MEMREF_GET_GLOBAL || tuff_enclosing(op, TUFF_GPU_ALL_REDUCE))
-            continue;
-        const tuff_op *global = tuff_resolve(op, tuff_get(op, TUFF_KEY_NAME));
-        if (!tuff_get(global, TUFF_KEY_CONSTANT) &&
-            tuff_space_of(tuff_result(op)->type) == TUFF_SPACE_GLOBAL)
-            tuff_place_op(module, op, launch->block, launch);
+    return symbol->code == TUFF_MEMREF_GLOBAL &&
+           !(tuff_get(symbol, TUFF_KEY_CONSTANT) && tuff_get(symbol, TUFF_KEY_INITIAL_VALUE)) &&
+           tuff_space_of(tuff_get(symbol, TUFF_KEY_TYPE)->type) == TUFF_SPACE_GLOBAL;
+}
+
+/* The region of a gpu.all_reduce can use no value from outside. */
+static void require_access_to_globals(tuff_module *module, const tuff_op *op)
+{
+    if (tuff_enclosing(op, TUFF_GPU_ALL_REDUCE))
+        tuff_unsupported(module, op,
+                         "cannot reach a global of the host from inside a 'gpu.all_reduce'");
+}
+
+/* Has `root` take that global from a value, and pass it to each function of `table` that it calls.
+ */
+static void pass_on(tuff_module *module, const tuff_op *root, const tuff_op *table,
+                    const tuff_attr *name, tuff_value *global)
+{
+    TUFF_EACH_NESTED_OP (op, root) {
+        if (op->code == TUFF_FUNC_CONSTANT)
+            tuff_unsupported(module, op, "names a function in a launch whose calls pass a global");
+        if (op->code == TUFF_MEMREF_GET_GLOBAL && tuff_get(op, TUFF_KEY_NAME) == name)
+            tuff_replace_uses(tuff_result(op), global);
+        if (op->code == TUFF_FUNC_CALL &&
+            tuff_body(tuff_find_symbol(table, tuff_get(op, TUFF_KEY_CALLEE)->items[0]), 0)) {
+            require_access_to_globals(module, op);
+            tuff_append_operand(module, op, global);
+        }
     }
 }
 
-/* An index too wide for the kernel is passed, so that the launch is refused and nothing wraps. */
-static bool is_free_constant(const tuff_builder *b, const tuff_value *value)
+/* Gives each function of `table` a parameter for the global that `read` names. */
+static void pass_through_calls(tuff_builder *b, tuff_op *launch, const tuff_op *table,
+                               const tuff_op *read)
 {
-    int64_t number;
-    if (value->type->kind == TUFF_TYPE_INDEX && tuff_constant_int(value, &number))
-        return b->target->index64 || (number >= INT32_MIN && number <= UINT32_MAX);
+    const tuff_attr *name = tuff_get(read, TUFF_KEY_NAME);
+    tuff_before(b, launch);
+    tuff_value *global =
+        tuff_result(tuff_insert(b, tuff_clone_op(b->module, read, &(tuff_map){0})));
+    pass_on(b->module, launch, table, name, global);
+    TUFF_EACH_OP (function, tuff_body(table, 0))
+        if (function->code == TUFF_FUNC_FUNC && tuff_body(function, 0))
+            pass_on(b->module, function, table, name,
+                    tuff_add_parameters(b->module, function, TUFF_TYPES(global->type)).items[0]);
+}
+
+/* `table` has the copies of all else that the launch names. */
+static void capture_globals(tuff_builder *b, tuff_op *launch, const tuff_op *table)
+{
+    tuff_op_list reads = {0};
+    const tuff_op *const roots[] = {launch, table};
+    for (size_t i = 0; i < TUFF_COUNT(roots); i++)
+        TUFF_EACH_NESTED_OP (op, roots[i])
+            if (op->code == TUFF_MEMREF_GET_GLOBAL &&
+                !tuff_find_symbol(table, tuff_get(op, TUFF_KEY_NAME)->items[0]))
+                TUFF_PUSH(b->scratch, &reads, op);
+    for (uint32_t i = 0; i < reads.count; i++) {
+        tuff_op *read = reads.items[i];
+        require_access_to_globals(b->module, read);
+        if (tuff_contains(launch, read)) {
+            tuff_place_op(b->module, read, launch->block, launch);
+            continue;
+        }
+        if (tuff_result(read)->uses)
+            pass_through_calls(b, launch, table, read);
+        tuff_erase_op(read);
+    }
+}
+
+static bool is_free_constant(const tuff_value *value)
+{
     return tuff_constant_of(value) || tuff_made_by(value, TUFF_UB_POISON);
 }
 
@@ -100,7 +155,7 @@ static captures find_captures(outliner *o, tuff_op *launch)
             tuff_value *value = tuff_operand(op, i);
             if (tuff_is_defined_inside(value, launch) || !is_new_capture(b, &found, value))
                 continue;
-            tuff_value_list *list = is_free_constant(b, value) ? &found.sunk : &others;
+            tuff_value_list *list = is_free_constant(value) ? &found.sunk : &others;
             TUFF_PUSH(b->scratch, list, value);
         }
     }
@@ -130,7 +185,7 @@ static void copy_symbols(tuff_builder *b, tuff_op *root, tuff_op *table)
                     tuff_find_symbol(table, reference->items[0]))
                     continue;
                 tuff_op *symbol = tuff_resolve(op, reference);
-                if (!symbol)
+                if (!symbol || is_hosts_global(symbol))
                     continue;
                 tuff_op *copy = tuff_clone_op(b->module, symbol, &(tuff_map){0});
                 tuff_place_op(b->module, copy, tuff_body(table, 0), NULL);
@@ -270,12 +325,13 @@ static void outline(outliner *o, tuff_op *launch)
 {
     tuff_builder *b = o->b;
     tuff_refuse_clusters(b->module, launch);
-    hoist_mutable_globals(b->module, launch);
+    tuff_op *table = make_module(o, launch);
+    copy_symbols(b, launch, table);
+    if (tuff_may_hold(b->module, TUFF_MEMREF_GET_GLOBAL))
+        capture_globals(b, launch, table);
     if (tuff_may_hold(b->module, TUFF_GPU_SUBGROUP_MMA_CONSTANT_MATRIX))
         sink_matrices(b, launch);
     captures found = find_captures(o, launch);
-    tuff_op *table = make_module(o, launch);
-    copy_symbols(b, launch, table);
 
     tuff_map inside = {0};
     b->location = launch->location;

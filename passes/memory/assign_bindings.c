@@ -213,6 +213,7 @@ static void assign_bindings(tuff_builder *b, tuff_op *kernel, const tuff_pass_us
     (void)use;
     if (tuff_get_named(kernel, TUFF_BOUND_ATTR))
         return;
+    b->module->device_index_bits = tuff_bound_index_bits(b->target);
     tuff_binder binder = {.b = b, .kernel = kernel};
     add_arguments(&binder);
     survey_all(&binder);

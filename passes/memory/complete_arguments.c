@@ -7,7 +7,7 @@
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
 #include "ir/kernel/interface.h"
-#include "passes/analysis/launches.h"
+#include "passes/launch/parameters.h"
 #include "passes/memory/geometry.h"
 #include "passes/pass.h"
 
@@ -69,18 +69,38 @@ static tuff_op_list globals_to_pass(tuff_builder *b, tuff_op *kernel)
     return globals;
 }
 
-/* All the kernels of a gpu.module share one copy, which stands just before that module. */
-static const tuff_attr *host_copy_of(tuff_builder *b, const tuff_op *global, tuff_map *copies)
+/* What the globals that can share a buffer have in common. */
+static const void *contents_of(const tuff_op *global)
 {
-    tuff_op *copy = tuff_map_get(copies, global), *device = tuff_parent(global);
-    if (!copy) {
+    const tuff_attr *contents = tuff_get(global, TUFF_KEY_INITIAL_VALUE);
+    bool is_fixed =
+        tuff_get(global, TUFF_KEY_CONSTANT) && contents && contents->kind != TUFF_ATTR_UNIT;
+    return is_fixed ? (const void *)contents : global;
+}
+
+/* By their symbol table and their contents. */
+static tuff_pair_map host_globals(tuff_builder *b, tuff_op *root)
+{
+    tuff_pair_map globals = {0};
+    for (tuff_op *op = root; op; op = tuff_next_symbol(op, root))
+        if (op->code == TUFF_MEMREF_GLOBAL)
+            tuff_map_put_pair(b->scratch, &globals, tuff_parent(op), contents_of(op), op);
+    return globals;
+}
+
+/* Unless the host has an equal constant, a copy goes just before the gpu.module. */
+static const tuff_attr *host_copy_of(tuff_builder *b, const tuff_op *global, tuff_pair_map *copies)
+{
+    tuff_op *device = tuff_parent(global);
+    tuff_op *copy = tuff_map_get_pair(copies, tuff_parent(device), contents_of(global));
+    if (!copy || tuff_get(copy, TUFF_KEY_TYPE) != tuff_get(global, TUFF_KEY_TYPE)) {
         tuff_map clones = {0};
         const char *stem =
             tuff_format(b->scratch, "%s_%s", tuff_symbol_name(device), tuff_symbol_name(global));
         copy = tuff_clone_op(b->module, global, &clones);
         tuff_set(copy, TUFF_KEY_SYM_NAME, tuff_fresh_name(b->module, tuff_parent(device), stem));
         tuff_place_op(b->module, copy, device->block, device);
-        tuff_map_put(b->scratch, copies, global, copy);
+        tuff_map_put_pair(b->scratch, copies, tuff_parent(device), contents_of(global), copy);
     }
     return tuff_flat_reference(b->ctx, copy);
 }
@@ -98,7 +118,7 @@ static void add_parameters(tuff_builder *b, tuff_op *kernel, tuff_op_list global
     tuff_set_all_argument_attrs(b->module, kernel, attrs);
 }
 
-static void pass_globals(tuff_builder *b, const tuff_launches *launches, tuff_map *copies)
+static void pass_globals(tuff_builder *b, const tuff_launches *launches, tuff_pair_map *copies)
 {
     tuff_op_list globals = globals_to_pass(b, launches->kernel);
     if (globals.count == 0)
@@ -124,11 +144,6 @@ static void pass_globals(tuff_builder *b, const tuff_launches *launches, tuff_ma
 }
 
 /* Ranks. */
-
-static uint32_t operand_number(const tuff_op *launch, const tuff_value *parameter)
-{
-    return tuff_group(launch, TUFF_LAUNCH_ARGUMENTS).first + parameter->index;
-}
 
 /* The rank of a cast that always runs, or else of every use, if all are casts that agree; or -1. */
 static int64_t rank_cast_to(const tuff_value *parameter)
@@ -156,43 +171,21 @@ static int64_t rank_of(const tuff_launches *launches, const tuff_value *paramete
     bool all_show = true;
     for (uint32_t i = 0; i < launches->ops.count; i++) {
         const tuff_op *launch = launches->ops.items[i];
-        const tuff_op *cast =
-            tuff_made_by(tuff_operand(launch, operand_number(launch, parameter)), TUFF_MEMREF_CAST);
+        const tuff_op *cast = tuff_made_by(
+            tuff_operand(launch, tuff_operand_for(launch, parameter)), TUFF_MEMREF_CAST);
         all_show &= cast && (i == 0 || rank == tuff_operand(cast, 0)->type->rank);
         rank = cast ? (int64_t)tuff_operand(cast, 0)->type->rank : -1;
     }
     return all_show ? rank : rank_cast_to(parameter);
 }
 
-static void retype_parameter(tuff_builder *b, tuff_op *kernel, tuff_value *parameter,
-                             const tuff_type *type)
-{
-    tuff_at_start(b, parameter->block);
-    b->location = kernel->location;
-    tuff_op *cast =
-        tuff_make_plain(b, TUFF_MEMREF_CAST, TUFF_VALUES(parameter), TUFF_TYPES(parameter->type));
-    tuff_replace_uses(parameter, tuff_result(cast));
-    tuff_set_operand(cast, 0, parameter);
-    parameter->type = type;
-    tuff_types inputs = tuff_types_of(b->module, tuff_leading_arguments(kernel));
-    tuff_set(kernel, TUFF_KEY_FUNCTION_TYPE,
-             tuff_attr_for_type(b->ctx, tuff_function_type(b->ctx, inputs, TUFF_NO_TYPES)));
-}
-
 static void give_rank(tuff_builder *b, const tuff_launches *launches, tuff_value *parameter)
 {
     int64_t rank = rank_of(launches, parameter);
-    if (rank < 0)
-        return;
-    const tuff_type *type = tuff_ranked_type(b->ctx, parameter->type, (uint32_t)rank);
-    retype_parameter(b, launches->kernel, parameter, type);
-    for (uint32_t i = 0; i < launches->ops.count; i++) {
-        tuff_op *launch = launches->ops.items[i];
-        uint32_t number = operand_number(launch, parameter);
-        tuff_before(b, launch);
-        tuff_set_operand(launch, number,
-                         tuff_cast(b, TUFF_MEMREF_CAST, tuff_operand(launch, number), type));
-    }
+    if (rank >= 0)
+        tuff_retype_parameter(b, launches, parameter,
+                              tuff_ranked_type(b->ctx, parameter->type, (uint32_t)rank),
+                              TUFF_MEMREF_CAST);
 }
 
 static bool has_global_to_pass(const tuff_op *root)
@@ -208,7 +201,7 @@ static void complete_arguments(tuff_builder *b, tuff_op *root, const tuff_pass_u
     (void)use;
     tuff_launches_list all = tuff_find_launches(b, root);
     bool has_globals = all.count > 0 && has_global_to_pass(root);
-    tuff_map copies = {0};
+    tuff_pair_map copies = has_globals ? host_globals(b, root) : (tuff_pair_map){0};
     for (uint32_t i = 0; i < all.count; i++) {
         const tuff_launches *launches = all.items[i];
         tuff_values parameters = tuff_leading_arguments(launches->kernel);

@@ -7,11 +7,6 @@
 #include "passes/memory/geometry.h"
 #include "passes/memory/words.h"
 
-static uint32_t index_bits(const tuff_binder *binder)
-{
-    return binder->b->target->index64 ? 64 : 32;
-}
-
 static int64_t claim_words(tuff_binder *binder, uint64_t words)
 {
     enum { MOST_WORDS = 1 << 20 };
@@ -81,7 +76,9 @@ void tuff_plan_constants(tuff_binder *binder)
     for (uint32_t i = 0; i < binder->argument_count; i++) {
         tuff_kernel_memory *memory = &binder->arguments[i];
         tuff_parameter *p = &memory->parameter;
-        uint32_t words = memory->root->uses ? tuff_parameter_words(p, index_bits(binder)) : 0;
+        uint32_t words = memory->root->uses
+                             ? tuff_parameter_words(p, tuff_bound_index_bits(binder->b->target))
+                             : 0;
         p->first_word = words ? (uint32_t)claim_words(binder, words) : TUFF_ABSENT;
         p->specialization = TUFF_ABSENT;
         binder->indexes_constants |= words && p->array_size;
@@ -133,7 +130,8 @@ static reader reader_of_memref(tuff_binder *binder, const tuff_kernel_memory *me
     const tuff_parameter *p = &memory->parameter;
     reader r = reader_at(binder, p->first_word);
     if (load) {
-        uint32_t each = tuff_parameter_words(p, index_bits(binder)) / p->array_size;
+        uint32_t each =
+            tuff_parameter_words(p, tuff_bound_index_bits(binder->b->target)) / p->array_size;
         tuff_value *before =
             tuff_binary_int(binder->b, TUFF_ARITH_MULI, tuff_operand(load, 1), each);
         r.start = tuff_binary(binder->b, TUFF_ARITH_ADDI, before, r.start);
@@ -204,7 +202,7 @@ static tuff_geometry read_geometry(tuff_binder *binder, const tuff_kernel_memory
     if (!g.offset)
         g.offset = read_index(&r);
     else if (memref->op)
-        r.next += index_bits(binder) / 32; /* the accesses add that offset */
+        r.next += tuff_bound_index_bits(binder->b->target) / 32; /* the accesses add that offset */
     for (uint32_t i = 0; i < g.rank; i++)
         g.sizes[i] = g.sizes[i] ? g.sizes[i] : read_index(&r);
     for (uint32_t i = 0; i < g.rank; i++)

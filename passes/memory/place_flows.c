@@ -2,7 +2,7 @@
  * travels as the integers of its place. */
 #include "passes/memory/place.h"
 
-#include "ir/dialect/scf.h"
+#include "passes/analysis/flow.h"
 
 enum { MOST_PARTS = 4 + 2 * TUFF_MAX_RANK };
 
@@ -116,32 +116,6 @@ void tuff_carry_places(tuff_view_folder *f, tuff_op *op)
     tuff_split_carried_values(f->b, op, &(tuff_splitter){part_types, split, join, f});
 }
 
-static tuff_value *yielded(const tuff_op *op, uint32_t region, uint32_t i)
-{
-    const tuff_op *terminator = tuff_body(op, region)->last;
-    return tuff_operand(terminator, tuff_yielded_operands(terminator).first + i);
-}
-
-/* Adds the values that a select or an scf op may pass on as `value`. */
-static void add_sources(tuff_arena *arena, const tuff_value *value, tuff_value_list *sources)
-{
-    const tuff_op *op = value->op ? value->op : value->block->region->op;
-    uint32_t i = value->index - (op->code == TUFF_SCF_FOR && !value->op);
-    bool starts_while = op->code == TUFF_SCF_WHILE && value->block == tuff_body(op, 0);
-    if (op->code == TUFF_ARITH_SELECT) {
-        TUFF_PUSH(arena, sources, tuff_operand(op, 1));
-        TUFF_PUSH(arena, sources, tuff_operand(op, 2));
-    } else if (op->code == TUFF_SCF_FOR || starts_while) {
-        TUFF_PUSH(arena, sources, tuff_operand(op, tuff_initial_operands(op).first + i));
-        TUFF_PUSH(arena, sources, yielded(op, op->region_count - 1, i));
-    } else if (op->code == TUFF_SCF_WHILE) {
-        TUFF_PUSH(arena, sources, yielded(op, TUFF_WHILE_BEFORE, i));
-    } else {
-        for (uint32_t region = 0; region < op->region_count; region++)
-            TUFF_PUSH(arena, sources, yielded(op, region, i));
-    }
-}
-
 /* The constants that a root may be, and their numbers. */
 typedef struct choice {
     tuff_value_list constants;
@@ -172,7 +146,7 @@ const tuff_int_list *tuff_possible_roots(tuff_view_folder *f, tuff_value *root)
             for (uint32_t i = known->constants.count; i-- > 0;)
                 TUFF_PUSH(arena, &f->pending, known->constants.items[i]);
         } else {
-            add_sources(arena, value, &f->pending);
+            tuff_add_sources(arena, value, &f->pending);
         }
     }
     tuff_map_put(arena, &f->choices, root, found);

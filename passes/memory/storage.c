@@ -32,6 +32,8 @@ const tuff_type *tuff_cell_for(const tuff_binder *binder, const tuff_kernel_memo
     tuff_scalar_of(lane, &cell);
     if (cell == TUFF_INDEX)
         cell = target->index64 ? TUFF_I64 : TUFF_I32;
+    else if (tuff_scalar_bytes(cell) == 8)
+        cell = (cell == TUFF_I64 ? target->shaderInt64 : target->shaderFloat64) ? cell : TUFF_I32;
     else if (tuff_scalar_bytes(cell) == 1)
         cell = stores_8 && target->shaderInt8 ? TUFF_I8 : TUFF_I32;
     else if (tuff_scalar_bytes(cell) == 2 &&

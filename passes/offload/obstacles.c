@@ -1,11 +1,18 @@
 /* What keeps a parallel loop on the host. */
 #include "passes/offload/offload.h"
 
-enum { MAX_CALL_DEPTH = 16 };
+#include "ir/dialect/memref.h"
+
+enum {
+    MAX_CALL_DEPTH = 16,
+    MOST_PRIVATE_BYTES = 1 << 14 /* of an allocation, which a device makes for all its threads */
+};
 
 typedef struct search {
     tuff_builder *b;
-    tuff_map cleared; /* the functions that a kernel can run */
+    tuff_ranges ranges;
+    tuff_map cleared;    /* the functions that a kernel can run */
+    const tuff_op *root; /* the loop, or a function that it calls */
     uint32_t depth;
 } search;
 
@@ -20,42 +27,64 @@ static const char *reason_in_type(const tuff_target *target, const tuff_type *ty
     tuff_scalar scalar;
     if (!tuff_scalar_of(tuff_lane_type(type), &scalar))
         return "uses a type that a kernel cannot have";
-    if (scalar == TUFF_I64 && !target->shaderInt64)
-        return "needs shaderInt64, which the target lacks";
     if (scalar == TUFF_F64 && !target->shaderFloat64)
         return "needs shaderFloat64, which the target lacks";
     return NULL;
 }
 
-static const char *reason_in_op(const search *s, const tuff_op *op)
+/* A kernel has no heap: each thread gets the most that the allocation can need, once. */
+static const char *reason_in_allocation(search *s, const tuff_op *op)
+{
+    const tuff_type *type = tuff_result(op)->type;
+    if (op->code == TUFF_MEMREF_ALLOCA && op->operand_count == 0)
+        return NULL;
+    if (type->layout || !tuff_is_scalar(tuff_lane_type(type->element)))
+        return "has a layout or elements that a thread's own memory cannot have";
+    int64_t bytes = tuff_storage_bytes(type->element);
+    for (uint32_t i = 0, dynamic = 0; i < type->rank && bytes <= MOST_PRIVATE_BYTES; i++) {
+        int64_t size = type->sizes[i] != TUFF_DYNAMIC
+                           ? type->sizes[i]
+                           : tuff_range_of(&s->ranges, tuff_operand(op, dynamic++)).max;
+        bytes *= tuff_max(tuff_min(size, MOST_PRIVATE_BYTES + 1), 1);
+    }
+    return bytes > MOST_PRIVATE_BYTES ? "may need more than 16 KiB for each thread" : NULL;
+}
+
+static bool is_own_heap_memory(const search *s, tuff_value *value)
+{
+    const tuff_op *op = tuff_made_by(tuff_memref_root(value), TUFF_MEMREF_ALLOC);
+    return op && tuff_contains(s->root, op);
+}
+
+static const char *reason_in_op(search *s, const tuff_op *op)
 {
     switch (op->code) {
     case TUFF_VECTOR_PRINT:
     case TUFF_GPU_PRINTF:
         return "prints, and threads would print in no order";
-    case TUFF_MEMREF_ALLOC:
-    case TUFF_MEMREF_DEALLOC:
     case TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST:
     case TUFF_FOREIGN:
         return "runs only on the host";
+    case TUFF_MEMREF_ALLOC:
     case TUFF_MEMREF_ALLOCA:
-        return op->operand_count > 0 ? "has a size that is not constant" : NULL;
-    case TUFF_MEMREF_GET_GLOBAL:
-        return s->depth > 0 ? "names a global from a function that the loop calls" : NULL;
-    case TUFF_ARITH_MULI:
-    case TUFF_ARITH_SHLI:
-    case TUFF_INDEX_MUL:
-    case TUFF_INDEX_SHL: {
-        /* Indices are widened only as scalars, and only in the loop itself. */
-        const tuff_type *type = tuff_result(op)->type;
-        bool may_wrap = tuff_lane_type(type)->kind == TUFF_TYPE_INDEX && !s->b->target->index64 &&
-                        (s->depth > 0 || type->kind == TUFF_TYPE_VECTOR);
-        return may_wrap ? "may give an index that needs more than 32 bits" : NULL;
-    }
+        return reason_in_allocation(s, op);
+    case TUFF_MEMREF_DEALLOC:
+        return is_own_heap_memory(s, tuff_operand(op, 0))
+                   ? NULL
+                   : "frees memory that its iteration did not allocate";
+    case TUFF_MEMREF_ATOMIC_RMW:
+    case TUFF_MEMREF_GENERIC_ATOMIC_RMW:
+        return tuff_result(op)->type->width == 64 && !s->b->target->shaderBufferInt64Atomics
+                   ? "needs shaderBufferInt64Atomics, which the target lacks"
+                   : NULL;
     default:
-        return tuff_is(op, TUFF_HOST_ONLY | TUFF_DEVICE_ONLY) ? "cannot be moved into a kernel"
-                                                              : NULL;
+        break;
     }
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        if ((tuff_is(op, TUFF_TERMINATOR) || op->code == TUFF_ARITH_SELECT) &&
+            is_own_heap_memory(s, tuff_operand(op, i)))
+            return "passes on an allocation, which needs a heap";
+    return tuff_is(op, TUFF_HOST_ONLY | TUFF_DEVICE_ONLY) ? "cannot be moved into a kernel" : NULL;
 }
 
 static const char *reason_in_types(const search *s, const tuff_op *op)
@@ -68,7 +97,7 @@ static const char *reason_in_types(const search *s, const tuff_op *op)
     return reason;
 }
 
-static tuff_obstacle search_op(const search *s, const tuff_op *op)
+static tuff_obstacle search_op(search *s, const tuff_op *op)
 {
     const char *reason = reason_in_op(s, op);
     reason = reason ? reason : reason_in_types(s, op);
@@ -77,7 +106,7 @@ static tuff_obstacle search_op(const search *s, const tuff_op *op)
 
 tuff_obstacle tuff_find_obstacle_at(tuff_builder *b, const tuff_op *op)
 {
-    return search_op(&(search){b}, op);
+    return search_op(&(search){b, {b}, .root = op}, op);
 }
 
 static tuff_obstacle search_in(search *s, const tuff_op *root);
@@ -101,6 +130,7 @@ static tuff_obstacle search_callee(search *s, const tuff_op *call)
 static tuff_obstacle search_in(search *s, const tuff_op *root)
 {
     TUFF_EACH_NESTED_OP (op, root) {
+        s->root = root;
         tuff_obstacle found = search_op(s, op);
         if (!found.reason && op->code == TUFF_FUNC_CALL)
             found = search_callee(s, op);
@@ -129,5 +159,5 @@ tuff_obstacle tuff_find_obstacle(tuff_builder *b, const tuff_op *loop)
     if (tuff_body(loop, 0)->argument_count > TUFF_MAX_OFFLOADED_AXES)
         return (tuff_obstacle){loop, "has too many induction variables"};
     tuff_obstacle found = search_reductions(loop);
-    return found.op ? found : search_in(&(search){b}, loop);
+    return found.op ? found : search_in(&(search){b, {b}}, loop);
 }

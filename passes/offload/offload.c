@@ -5,6 +5,7 @@
 
 #include "ir/dialect/scf.h"
 #include "passes/control/control.h"
+#include "passes/launch/fold_producers.h"
 
 static void launch_tiles(tuff_builder *b, const tuff_schedule *s)
 {
@@ -96,99 +97,41 @@ static bool absorb_inner_loop(tuff_builder *b, tuff_op *outer)
     return true;
 }
 
-/* With room for the last stride over the tiles. */
-enum { LARGEST_INDEX = INT32_MAX - 2 * TUFF_REDUCING_WORKGROUPS * TUFF_MOST_OFFLOADED_THREADS };
-
-static tuff_value *and_fits(tuff_builder *b, tuff_value *others_fit, tuff_value *index)
+/* Folds what the loop computes from constants, which can rid it of a type that the target lacks.
+ * Takes its constants from outside it, so that they do not hide a perfect nest. */
+static void fold_constants(tuff_builder *b, tuff_op *loop)
 {
-    tuff_value *shifted = tuff_binary_int(b, TUFF_ARITH_ADDI, index, LARGEST_INDEX);
-    tuff_value *fits = tuff_cmpi_int(b, TUFF_ULE, shifted, 2 * (int64_t)LARGEST_INDEX);
-    return tuff_binary(b, TUFF_ARITH_ANDI, fits, others_fit);
-}
-
-/* Whether signed 32-bit indices hold its counts, and the indices that it takes from the host. */
-static tuff_value *indices_fit(tuff_builder *b, const tuff_schedule *s)
-{
-    tuff_value *fit = tuff_const_bool(b, true), *tiles = tuff_const_index(b, 1);
-    tuff_map seen = {0};
-    for (const tuff_op *op = s->loop; op; op = tuff_walk_into(op, s->loop))
-        for (uint32_t i = 0; i < op->operand_count; i++) {
-            tuff_value *value = tuff_operand(op, i);
-            if (value->type->kind != TUFF_TYPE_INDEX || tuff_map_get(&seen, value) ||
-                (op != s->loop && tuff_constant_of(value)) ||
-                tuff_is_defined_inside(value, s->loop))
-                continue;
-            tuff_map_put(b->scratch, &seen, value, value);
-            fit = and_fits(b, fit, value);
-        }
-    for (uint32_t i = 0; i < s->trips.count; i++)
-        fit = and_fits(b, fit, s->trips.items[i]);
-    /* Held at one past the largest, the product cannot wrap. */
-    for (uint32_t i = 0; i < s->digits.count; i++) {
-        tuff_value *product = tuff_binary(b, TUFF_ARITH_MULI, s->digits.items[i].base, tiles);
-        tiles = tuff_binary_int(b, TUFF_ARITH_MINUI, product, LARGEST_INDEX + 1);
-    }
-    return and_fits(b, fit, tiles);
-}
-
-static void require_indices_fit(tuff_builder *b, const tuff_schedule *s)
-{
-    tuff_value *fit = indices_fit(b, s);
-    if (tuff_is_constant_int(fit, -1))
-        return;
-    const tuff_attr *message = tuff_string_attr(
-        b->ctx,
-        "this parallel loop needs indices of more than 32 bits; add +index64 to the target");
-    tuff_make(b, &(tuff_draft){TUFF_CF_ASSERT, .operands = TUFF_VALUES(fit),
-                               .attrs = {{TUFF_KEY_MSG, message}}});
-}
-
-/* Takes the loop's constants from outside it, so that they do not hide a perfect nest. Wherever an
- * index constant is still used after widening, only its low bits count. */
-static void share_constants(tuff_builder *b, tuff_op *loop)
-{
+    tuff_map settled = {0};
     tuff_before(b, loop);
     TUFF_EACH_NESTED_OP (op, loop)
         for (uint32_t i = 0; i < op->operand_count; i++) {
-            const tuff_op *constant = tuff_made_by(tuff_operand(op, i), TUFF_ARITH_CONSTANT);
-            if (!constant)
-                continue;
-            const tuff_attr *value = tuff_get(constant, TUFF_KEY_VALUE);
-            if (value->type->kind == TUFF_TYPE_INDEX && !b->target->index64)
-                value = tuff_int_attr(b->ctx, TUFF_INDEX, tuff_sign_extend(value->bits, 32));
-            tuff_set_operand(op, i, tuff_const(b, value));
+            const tuff_value *value = tuff_fold_producers(b, op, i, &settled);
+            if (tuff_made_by(value, TUFF_ARITH_CONSTANT))
+                tuff_set_operand(op, i, tuff_const(b, tuff_constant_of(value)));
         }
     tuff_erase_dead_ops(loop);
 }
 
-static tuff_obstacle prepare(tuff_ranges *ranges, tuff_op *loop)
+static tuff_obstacle prepare(tuff_builder *b, tuff_op *loop)
 {
-    tuff_builder *b = ranges->b;
-    tuff_obstacle found = tuff_find_obstacle(b, loop);
-    if (found.op)
-        return found;
     tuff_run_pass_on(b, loop, &(tuff_pass_use){&tuff_pass_convert_index_to_arith});
-    if (!b->target->index64) {
-        found = tuff_widen_indices(ranges, loop);
-        found = found.op ? found : tuff_find_obstacle(b, loop);
-    }
-    if (found.op)
-        return found;
-    share_constants(b, loop);
-    while (absorb_inner_loop(b, loop))
+    fold_constants(b, loop);
+    tuff_obstacle found = tuff_find_obstacle(b, loop);
+    while (!found.op && absorb_inner_loop(b, loop))
         continue;
     return found;
 }
 
-static bool offload(tuff_builder *b, tuff_op *loop, void *ranges)
+static bool offload(tuff_builder *b, tuff_op *loop, void *data)
 {
+    (void)data;
     if (loop->code != TUFF_SCF_PARALLEL || tuff_is_device_code(loop->block))
         return false;
-    tuff_obstacle obstacle = prepare(ranges, loop);
+    tuff_obstacle obstacle = prepare(b, loop);
     if (obstacle.op) {
-        tuff_report_at(b->module, TUFF_SEVERITY_REMARK, obstacle.op->location,
-                       "a parallel loop stays on the host: '%s' op %s", obstacle.op->info->name,
-                       obstacle.reason);
+        tuff_report_host_work(b->module, obstacle.op->location,
+                              "a parallel loop stays on the host: '%s' op %s",
+                              obstacle.op->info->name, obstacle.reason);
         return false;
     }
 
@@ -198,8 +141,6 @@ static bool offload(tuff_builder *b, tuff_op *loop, void *ranges)
     if (!has_two_levels)
         s.tile = tuff_choose_tile(b, loop, s.trips, loop->result_count == 0);
     tuff_number_tiles(b, &s);
-    if (!b->target->index64)
-        require_indices_fit(b, &s);
 
     if (has_two_levels)
         launch_workgroups(b, &s);
@@ -218,7 +159,7 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
         return;
     tuff_lower_affine(b, function);
     tuff_rewrite_all(b, function, replace_forall, NULL);
-    tuff_rewrite_all(b, function, offload, &(tuff_ranges){b});
+    tuff_rewrite_all(b, function, offload, NULL);
 }
 
 const tuff_pass tuff_pass_offload_parallel_loops = {

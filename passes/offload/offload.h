@@ -19,9 +19,6 @@ tuff_obstacle tuff_find_obstacle(tuff_builder *b, const tuff_op *loop);
 /* The same for one op that is no call, and has no regions. */
 tuff_obstacle tuff_find_obstacle_at(tuff_builder *b, const tuff_op *op);
 
-/* Computes in i64 whatever 32-bit indices could get wrong. On the host that changes nothing. */
-tuff_obstacle tuff_widen_indices(tuff_ranges *ranges, tuff_op *loop);
-
 /* Whether a vector access could take the scalar of `access` with those after it. */
 bool tuff_can_widen(const tuff_access *access);
 /* If an scf.for only loads, and some loads run along memory with its counter, makes it take four

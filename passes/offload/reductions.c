@@ -83,16 +83,9 @@ static uint32_t count_uses(tuff_values values)
     return count;
 }
 
-/* An index would have fewer bits there. */
 static bool can_join_tail(tuff_builder *b, const tuff_op *op)
 {
-    if (op->code != TUFF_MEMREF_STORE && !op->info->eval)
-        return false;
-    for (uint32_t i = 0; i < (op->info->eval ? op->operand_count : 1); i++)
-        if (tuff_lane_type(tuff_operand(op, i)->type)->kind == TUFF_TYPE_INDEX)
-            return false;
-    bool gives_index = op->result_count > 0 && tuff_result(op)->type->kind == TUFF_TYPE_INDEX;
-    return !gives_index && !tuff_find_obstacle_at(b, op).op;
+    return (op->code == TUFF_MEMREF_STORE || op->info->eval) && !tuff_find_obstacle_at(b, op).op;
 }
 
 /* Empty if anything else needs the results, or an op with effects stands between. */

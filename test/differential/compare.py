@@ -18,16 +18,16 @@ from functools import partial
 
 from programs import LINES_A_SEED, program
 
-WIDE = "+shaderInt64,+shaderFloat64,maxPerStageDescriptorStorageBuffers=16"
+WIDE = "+shaderFloat64,maxPerStageDescriptorStorageBuffers=16"
 INDEXING = "shaderStorageBufferArray{}Indexing"
 TARGETS = [
     "native",
     f"vulkan1.0,{WIDE}",
     f"native,-{INDEXING.format('NonUniform')},-subgroupArithmetic",
-    f"vulkan1.1,{WIDE},+subgroupShuffle,+subgroupBallot,+{INDEXING.format('Dynamic')}",
+    f"vulkan1.1,{WIDE},+shaderInt64,+subgroupShuffle,+subgroupBallot,+{INDEXING.format('Dynamic')}",
     "native,+index64",
     "native,-storageBuffer8BitAccess,-storageBuffer16BitAccess,-shaderSubgroupExtendedTypes",
-    "native,-shaderInt8,-shaderInt16,-shaderFloat16,maxPushConstantsSize=4",
+    "native,-shaderInt8,-shaderInt16,-shaderInt64,-shaderFloat16,maxPushConstantsSize=4",
 ]
 WAYS = [[f"--target={target}", *level] for level in ([], ["-O0"]) for target in TARGETS]
 

@@ -24,7 +24,7 @@ class Type:
 
     @property
     def bits(self) -> int:
-        return int(self.scalar.lstrip("ibf"))
+        return 64 if self.scalar == "index" else int(self.scalar.lstrip("ibf"))
 
     @property
     def lanes(self) -> int:

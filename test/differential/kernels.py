@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from emitter import I1, I32, INDEX, Type, Value, declared, names, typed, types
-from values import COMBINERS, FLOATS, INTEGERS, Values
+from values import COMBINERS, DIVISIONS, FLOATS, INTEGER_PREDICATES, INTEGERS, WORD_EDGES, Values
 
 THREADS, GROUPS, SLOTS = 64, 2, 3  # a workgroup has at most that many threads
 # Some leave a subgroup partly filled, whatever its size is.
 WORKGROUP_SHAPES = [(32, 1), (32, 1), (64, 1), (5, 1), (20, 1), (37, 1), (5, 3), (4, 8)]
 ALL_THREADS = THREADS * GROUPS
 ROWS, COLUMNS = 8, 12
-STORED = ["i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"]
+STORED = ["i1", "i8", "i16", "i32", "i64", "index", "f16", "bf16", "f32", "f64"]
 TABLES = "memref<3xmemref<?xi32>>"
 WORKGROUP = "#gpu.address_space<workgroup>"
 MAX_DEPTH = 3
@@ -31,7 +31,8 @@ def output_type(scalar: str) -> str:
 
 
 class Kernel(Values):
-    """The body of one gpu.launch. The host provides %in, %other, %out, %counts and %tables."""
+    """The body of one gpu.launch. The host provides %in, %other, %out, %counts and %tables,
+    and the scalars %number and %large."""
 
     def __init__(self, seed: int, has_subgroups: bool) -> None:
         super().__init__(seed)
@@ -62,6 +63,7 @@ class Kernel(Values):
         )
         mixed = self.apply("arith.muli", thread, self.random.randrange(1 << 31) | 1)
         self.pool += [group, Value("%number", I32), thread, self.apply("arith.xori", mixed, thread)]
+        self.pool += [Value(name, INDEX) for name in ("%bx", "%large", "%thread")]
         return self.constant(0, I32)
 
     def absorb(self, value: Value) -> None:
@@ -78,6 +80,7 @@ class Kernel(Values):
         ]  # fmt: skip
         if self.depth < MAX_DEPTH:
             kinds += [self.branch, self.switch, self.for_loop, self.while_loop, self.block_graph]
+            kinds += [self.guard, self.counted_while]
         if self.all_arrive:
             kinds += [self.exchange, self.collective]
         for _ in range(min(count, self.budget)):
@@ -134,12 +137,26 @@ class Kernel(Values):
         self.region(values, "}")
         self.finish(results)
 
+    def guard(self) -> None:
+        """A branch that computes from the index that it tests."""
+        values, index = self.carried(), self.some(INDEX)
+        condition = self.compare(self.random.choice(INTEGER_PREDICATES), index, self.some(INDEX))
+        results = self.like(values)
+        self.line(f"{names(results)} = scf.if {condition} -> ({types(values)}) {{")
+        for closing in ("} else {", "}"):
+            self.digest = values[0]
+            near = self.apply("arith.addi", index, self.random.randint(-2, 2))
+            self.absorb(self.apply(f"arith.{self.random.choice(DIVISIONS)}", near, 7))
+            self.region([self.digest, *values[1:]], closing)
+        self.finish(results)
+
     def switch(self) -> None:
-        values, index = self.carried(), self.index_below(5)
+        values, step = self.carried(), self.random.choice([1, 1, (1 << 32) + 1])
+        index = self.apply("arith.muli", self.index_below(5), step)
         results = self.like(values)
         self.line(f"{names(results)} = scf.index_switch {index} -> {types(values)}")
         for case in self.random.sample(range(5), self.random.randint(0, 3)):
-            self.line(f"case {case} {{")
+            self.line(f"case {case * step} {{")
             self.region(values, "}")
         self.line("default {")
         self.region(values, "}")
@@ -147,7 +164,7 @@ class Kernel(Values):
 
     def for_loop(self) -> None:
         values, is_uniform = self.carried(), self.chance(0.5)
-        counter = self.fresh(Type(self.random.choice(INTEGERS)))
+        counter = self.fresh(self.some_type(INTEGERS, 0))
         if is_uniform:
             lower, upper = (
                 self.constant(self.random.randint(-2, 4), counter.type) for _ in range(2)
@@ -158,6 +175,9 @@ class Kernel(Values):
         if self.chance(0.2):  # long steps, between bounds whose difference may overflow
             scale = 3 << counter.type.bits - 5
             lower, upper, step = (self.apply("arith.muli", v, scale) for v in (lower, upper, step))
+        elif counter.type.bits == 64 and self.chance(0.5):
+            edge = self.random.choice(WORD_EDGES) - 3
+            lower, upper = (self.apply("arith.addi", v, edge) for v in (lower, upper))
         arguments, results = self.like(values), self.like(values)
         self.line(
             f"{names(results)} = scf.for {counter} = {lower} to {upper} step {step}"
@@ -189,6 +209,28 @@ class Kernel(Values):
         self.line(f"}} do {{\n^bb0({declared(after)}):")
         with self.scope():
             self.line(f"scf.yield {typed([*self.body(after[:-1]), after[-1]])}")
+        self.line("}")
+        self.finish(results)
+
+    def counted_while(self) -> None:
+        """An index goes up in a few steps, which may take it past what a word holds."""
+        edge = self.random.choice([0, *WORD_EDGES]) - self.random.randint(3, 9)
+        first = self.apply("arith.addi", self.index_below(4), edge)
+        end = self.apply("arith.addi", self.index_below(8), edge)
+        values = [*self.carried(), first]
+        before, after, results = self.like(values), self.like(values), self.like(values)
+        self.line(
+            f"{names(results)} = scf.while ({self.assignments(before, values)})"
+            f" : ({types(values)}) -> ({types(values)}) {{"
+        )
+        goes_on = self.compare(self.random.choice(["slt", "sle"]), before[-1], end)
+        self.line(f"scf.condition({goes_on}) {typed(before)}")
+        self.line(f"}} do {{\n^bb0({declared(after)}):")
+        with self.scope():
+            self.pool.append(after[-1])
+            yielded = self.body(after[:-1])
+            following = self.apply("arith.addi", after[-1], self.random.randint(2, 5))
+            self.line(f"scf.yield {typed([*yielded, following])}")
         self.line("}")
         self.finish(results)
 

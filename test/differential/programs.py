@@ -15,7 +15,7 @@ from kernels import (
     input_type,
     output_type,
 )  # fmt: skip
-from values import Values
+from values import WORD_EDGES, Values
 
 LINES_A_SEED = 3
 
@@ -29,6 +29,9 @@ def filler(scalar: str) -> str:
     word = code.apply("arith.xori", spread, code.apply("arith.shrui", spread, 15))
     if scalar == "i1":
         value = code.cast("arith.trunci", word, Type("i1"))
+    elif scalar in ("i64", "index"):
+        wide = code.convert(word, Type(scalar))
+        value = code.apply("arith.shli", wide, code.apply("arith.andi", wide, 17))
     else:
         value = code.convert(word, Type(scalar))
     body = "\n".join(code.lines)
@@ -81,7 +84,7 @@ def seed_functions(seed: int, has_subgroups: bool) -> str:
     parameters = {
         "%in": input_type(read), "%other": input_type(read), "%out": output_type(written),
         "%alias": output_type(written), "%counts": "memref<6x4xi32>", "%tables": TABLES,
-        "%digests": f"memref<{ALL_THREADS}xi32>", "%number": "i32",
+        "%digests": f"memref<{ALL_THREADS}xi32>", "%number": "i32", "%large": "index",
     }  # fmt: skip
     buffers = [
         ("in", read, [ROWS, COLUMNS]), ("other", read, [ROWS, COLUMNS]),
@@ -111,6 +114,7 @@ func.func @seed_{seed}() {{
   affine.store %table1_flat, %tables[1] : {TABLES}
   affine.store %table2_flat, %tables[2] : {TABLES}
   %number = arith.constant {kernel.random.randint(-1000, 1000)} : i32
+  %large = arith.constant {kernel.random.choice(WORD_EDGES) + kernel.random.randint(-2, 1)} : index
   func.call @launch_{seed}({", ".join(parameters).replace("%alias", "%out")})
       : ({", ".join(parameters.values())}) -> ()
   func.call @report_i32(%digests_flat) : (memref<?xi32>) -> ()

@@ -1,7 +1,7 @@
 """Random arithmetic whose every result is defined, and the same on any device.
 
 Floats stay multiples of 1/16 within +-64, so they meet no subnormal, infinity or NaN, and only
-operations that Vulkan rounds correctly are used. An index stays small, so its width is no matter.
+operations that Vulkan rounds correctly are used. In some kernels most integers are indices.
 """
 
 from __future__ import annotations
@@ -35,9 +35,19 @@ FLOAT_PREDICATES = [
 COMBINERS = ["add", "mul", "and", "or", "xor", "minsi", "minui", "maxsi", "maxui"]
 
 
+# Around which a wide integer stops fitting a word.
+WORD_EDGES = [1 << 16, 1 << 30, 1 << 31, -1 << 31, 1 << 32, -1 << 32, 2654435761]
+
+
 class Values(Emitter):
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.index_chance = self.random.choice([0.05, 0.2, 0.8])
+
     def some_type(self, scalars: list[str] | None = None, vector_chance: float = 0.2) -> Type:
         scalar = self.random.choice(scalars or [*INTEGERS, *INTEGERS, *FLOATS, "i1"])
+        if scalar in INTEGERS and self.chance(self.index_chance):
+            scalar = "index"
         return Type(scalar, self.random.choice(SHAPES) if self.chance(vector_chance) else ())
 
     def some_constant(self, type_: Type) -> Value:
@@ -47,6 +57,8 @@ class Values(Emitter):
             return self.constant(self.chance(0.5), type_)
         half = 1 << type_.bits - 1
         edges = [0, 1, -1, 2, 3, 8, half - 1, -half, self.random.randrange(-half, half)]
+        if type_.bits == 64:
+            edges += [edge + self.random.randint(-2, 1) for edge in WORD_EDGES]
         return self.constant(self.random.choice(edges), type_)
 
     def recent(self, values: list[Value]) -> Value:
@@ -72,6 +84,8 @@ class Values(Emitter):
     def index_below(self, limit: int) -> Value:
         if self.chance(0.2):
             return self.index(self.random.randrange(limit))
+        if self.chance(self.index_chance):
+            return self.apply("arith.remui", self.some(INDEX), limit)
         word = self.apply("arith.remui", self.some(I32), limit)
         return self.cast(
             self.random.choice(["arith.index_cast", "arith.index_castui"]), word, INDEX
@@ -90,6 +104,12 @@ class Values(Emitter):
         if type_.scalar == "i1":
             predicates = FLOAT_PREDICATES if x.type.is_float else INTEGER_PREDICATES
             return self.compare(self.random.choice(predicates), x, self.some_constant(x.type))
+        if "index" in (x.type.scalar, type_.scalar):
+            if x.type.is_float or type_.is_float:
+                return self.convert(self.convert(x, type_.of("i64")), type_)
+            return self.cast(
+                self.random.choice(["arith.index_cast", "arith.index_castui"]), x, type_
+            )
         if x.type.is_float and type_.is_float:
             if x.type.bits == type_.bits:
                 x = self.cast("arith.extf", x, x.type.of("f32"))
@@ -136,7 +156,7 @@ class Values(Emitter):
     def bit_op(self) -> Value:
         type_ = self.some_type(INTEGERS)
         x = self.some(type_)
-        if self.chance(0.4):
+        if self.chance(0.4) and type_.scalar != "index":  # which upstream cannot lower
             return self.apply(f"math.{self.random.choice(['ctlz', 'cttz', 'ctpop', 'absi'])}", x)
         count = self.apply("arith.andi", self.some(type_), type_.bits - 1)
         return self.apply(f"arith.{self.random.choice(['shli', 'shrsi', 'shrui'])}", x, count)

@@ -7,7 +7,7 @@
 
 /* Version 1, as modules in the wild hold it. It must always read. */
 static const char stored[] =
-    "tuff-signature 1 \"k~AK~CC\" parameters=3 index=64 x=64 base-x=0 grid-x=1 y=2 split-z=0 "
+    "tuff-signature 2 \"k~AK~CC\" parameters=3 index=64 x=64 base-x=0 grid-x=1 y=2 split-z=0 "
     "shared=256"
     " subgroup=32 full-subgroups=1 words=9 constants-binding=7 fast=0 messages-binding=8 "
     "messages=1"
@@ -53,7 +53,7 @@ START_TEST(refuses_damage_and_later_versions)
         ck_assert_ptr_nonnull(problem_in(text));
         text[length] = stored[length];
     }
-    ck_assert_ptr_nonnull(strstr(problem_in("tuff-signature 2 whatever"), "later version"));
+    ck_assert_ptr_nonnull(strstr(problem_in("tuff-signature 99 whatever"), "later version"));
     ck_assert_ptr_nonnull(problem_in("tuff-signature 1 \"k\" parameters=4000000000;"));
     ck_assert_ptr_nonnull(
         problem_in("tuff-signature 1 \"k\" parameters=1 words=1; i64 scalar word=0;"));

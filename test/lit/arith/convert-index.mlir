@@ -14,7 +14,7 @@ func.func @host(%x: index) -> (i1, i16) {
 
 gpu.module @kernels {
   // CHECK-LABEL: @device
-  // CHECK: arith.constant 32 : index
+  // CHECK: arith.constant 64 : index
   func.func @device() -> index {
     %bits = index.sizeof
     return %bits : index

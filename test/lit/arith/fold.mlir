@@ -72,7 +72,7 @@ func.func @host_index() -> index {
 gpu.module @device {
   // CHECK-LABEL: @device_index
   // CHECK-SAME: (%[[X:.*]]: index)
-  // CHECK: return %[[X]]
+  // CHECK: arith.addi %[[X]], %c4294967296
   func.func @device_index(%x: index) -> index {
     %0 = arith.constant 65536 : index
     %1 = arith.muli %0, %0 : index

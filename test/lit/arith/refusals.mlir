@@ -1,17 +1,5 @@
 // RUN: tuff-opt %s --legalize-arithmetic --target=vulkan1.3 --split-input-file --verify-diagnostics
 gpu.module @kernels {
-  func.func @wide_integer(%x: i32) -> i32 {
-    // expected-error @below {{uses i64, which needs shaderInt64}}
-    %0 = arith.extsi %x : i32 to i64
-    %1 = arith.muli %0, %0 : i64
-    %2 = arith.trunci %1 : i64 to i32
-    return %2 : i32
-  }
-}
-
-// -----
-
-gpu.module @kernels {
   func.func @wide_float(%x: f64) -> f64 {
     // expected-error @below {{uses f64, which needs shaderFloat64}}
     %0 = math.exp %x : f64

@@ -50,12 +50,10 @@ func.func @scale(%data: memref<?xf32>, %factor: f32, %bytes: i32) {
 
 // -----
 
-// Functions and constant globals are copied. A global that can change is passed, and so is an
-// index that would wrap.
+// Functions and constant globals are copied. A global that can change is passed.
 // CHECK-LABEL: func.func @symbols
-// CHECK-DAG: %[[WIDE:.*]] = arith.constant 5000000000 : index
-// CHECK-DAG: %[[COUNT:.*]] = memref.get_global @count
-// CHECK: args(%[[WIDE]] : index, %[[COUNT]] : memref<i32>)
+// CHECK: %[[COUNT:.*]] = memref.get_global @count
+// CHECK: args(%[[COUNT]] : memref<i32>)
 // CHECK: gpu.module @symbols_kernel
 // CHECK-NOT: memref.global @count
 // CHECK: func.func @outer

@@ -30,9 +30,22 @@ func.func @stays(%m: memref<4xf64>, %x: f64, %indices: memref<4xindex>, %n: inde
     memref.store %x, %m[%i] : memref<4xf64>
   }
   scf.forall (%i) in (4) {
-    %product = arith.muli %i, %n : index
-    // expected-remark @below {{uses an index that may need more than 32 bits}}
-    memref.store %product, %indices[%i] : memref<4xindex>
+    // expected-remark @below {{may need more than 16 KiB for each thread}}
+    %scratch = memref.alloc(%n) : memref<?xindex>
+    memref.store %i, %scratch[%i] : memref<?xindex>
+    memref.copy %scratch, %indices : memref<?xindex> to memref<4xindex>
+  }
+  scf.forall (%i) in (1) {
+    // expected-remark @below {{frees memory that its iteration did not allocate}}
+    memref.dealloc %indices : memref<4xindex>
+  }
+  scf.forall (%i) in (4) {
+    // expected-remark @below {{passes on an allocation, which needs a heap}}
+    %last = affine.for %k = 0 to %n iter_args(%earlier = %indices) -> memref<4xindex> {
+      %copy = memref.alloc() : memref<4xindex>
+      memref.copy %earlier, %copy : memref<4xindex> to memref<4xindex>
+      affine.yield %copy : memref<4xindex>
+    }
   }
   return
 }

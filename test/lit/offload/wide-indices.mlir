@@ -1,5 +1,6 @@
-// An index that a kernel's 32 bits would turn negative stops the program, or gets 64 bits.
-// RUN: not tuff-run %s --offload-parallel-loops 2>&1 | FileCheck %s --check-prefix=NARROW
+// An index keeps its 64 bits in an offloaded loop.
+// RUN: tuff-run %s --offload-parallel-loops --require-device | FileCheck %s
+// RUN: tuff-run %s --offload-parallel-loops --require-device --target=vulkan1.1 | FileCheck %s
 // RUN: tuff-run %s --offload-parallel-loops --target=native,+index64 | FileCheck %s
 
 // CHECK: -1215752169
@@ -9,7 +10,6 @@ func.func @sum_from(%first: index) {
   %c1 = arith.constant 1 : index
   %c4 = arith.constant 4 : index
   %zero = arith.constant 0 : i64
-  // NARROW: wide-indices.mlir:[[@LINE+1]]:{{.*}} add +index64 to the target
   %r = scf.parallel (%i) = (%c0) to (%c4) step (%c1) init (%zero) -> i64 {
     %index = arith.addi %first, %i : index
     %term = arith.index_cast %index : index to i64

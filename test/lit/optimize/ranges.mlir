@@ -22,14 +22,14 @@ gpu.module @kernels {
     gpu.return
   }
 
-  // In 32 bits this product may wrap to a negative number.
+  // This product may wrap to a negative number.
   // CHECK-LABEL: @may_wrap(
   // CHECK: arith.divsi
   gpu.func @may_wrap(%out: memref<index>) kernel {
     %c3 = arith.constant 3 : index
-    %c256 = arith.constant 256 : index
+    %large = arith.constant 5000000000 : index
     %block = gpu.block_id x
-    %first = arith.muli %block, %c256 : index
+    %first = arith.muli %block, %large : index
     %third = arith.divsi %first, %c3 : index
     memref.store %third, %out[] : memref<index>
     gpu.return

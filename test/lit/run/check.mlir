@@ -156,18 +156,14 @@ func.func @divergent() {
 }
 
 // RUN: %{fails} arithmetic --input 2 --input 1 | FileCheck %s --check-prefix=ZERO
-// RUN: %{fails} arithmetic --input 9 --input 1000000000 | FileCheck %s --check-prefix=OVERFLOW
-// RUN: %{fails} arithmetic --input 9 --input 5000000000 | FileCheck %s --check-prefix=ARGUMENT
-// RUN: tuff-run %s --check --entry arithmetic --input 9 --input 5000000000 --target=native,+index64
+// RUN: tuff-run %s --check --entry arithmetic --input 9 --input 5000000000
 func.func @arithmetic(%pole: index, %stride: index) {
   %c1 = arith.constant 1 : index
   %c4 = arith.constant 4 : index
   %out = memref.alloc() : memref<4xindex>
-  // ARGUMENT: [[@LINE+1]]:3: error: argument {{.}} has a value of 5000000000, which does not fit a kernel's 32-bit index
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
              threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) {
     %distance = arith.subi %pole, %tx : index
-    // OVERFLOW: [[@LINE+1]]:14: error: index overflow: 'arith.muli' of 3 and 1000000000 gives 3000000000, which does not fit 32 bits, in thread (3, 0, 0)
     %start = arith.muli %tx, %stride : index
     // ZERO: [[@LINE+1]]:14: error: division by zero: 'arith.divsi' of 2 by 0, in thread (2, 0, 0)
     %ratio = arith.divsi %start, %distance : index
