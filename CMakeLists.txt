@@ -14,6 +14,8 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+elseif(NOT TUFF_INSTALL AND NOT TUFF_BUILD_TESTS)
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON) # only what the project uses is built
 endif()
 
 include(GNUInstallDirs)

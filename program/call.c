@@ -214,6 +214,18 @@ tuff_argument tuff_result_value(const tuff_call_result *result)
     return result ? result->exported : tuff_argument_host(NULL, 0);
 }
 
+size_t tuff_result_bytes(const tuff_call_result *result)
+{
+    tuff_argument value = tuff_result_value(result);
+    if (value.kind != TUFF_ARGUMENT_MEMREF)
+        return value.kind == TUFF_ARGUMENT_SCALAR ? tuff_scalar_bytes(value.as.scalar.type)
+                                                  : value.as.bytes.size;
+    size_t bytes = tuff_element_bytes(result->value.type->element);
+    for (uint32_t axis = 0; axis < value.as.memref.rank; axis++)
+        bytes *= (size_t)value.as.memref.sizes[axis];
+    return bytes;
+}
+
 typedef struct reading {
     tuff_call_result *result;
     void *to;
@@ -227,13 +239,9 @@ static void read_result(void *data)
     tuff_call_result *result = r->result;
     tuff_here here = {&result->instance->machine.host_thread, &(tuff_site){"tuff_result_read"}};
     const tuff_argument *value = &result->exported;
-    uint64_t size = result->allocation
-                        ? tuff_count_elements(here, tuff_descriptor_of(result->value)) *
-                              tuff_element_bytes(result->value.type->element)
-                    : value->kind == TUFF_ARGUMENT_SCALAR ? tuff_scalar_bytes(value->as.scalar.type)
-                                                          : value->as.bytes.size;
+    size_t size = tuff_result_bytes(result);
     if (size != r->bytes || (size && !r->to))
-        tuff_fail(here, TUFF_INVALID, "the result takes %zu bytes, but was given %zu", (size_t)size,
+        tuff_fail(here, TUFF_INVALID, "the result takes %zu bytes, but was given %zu", size,
                   r->to ? r->bytes : 0);
     if (result->allocation) {
         tuff_datum to = tuff_duplicate_memref(here, result->value);

@@ -142,7 +142,10 @@ TUFF_API tuff_status tuff_instance_wait(tuff_instance *instance, tuff_error *err
  */
 TUFF_API tuff_argument tuff_result_value(const tuff_call_result *result);
 
-/* Waits for the result, and copies its elements, which take `bytes`, in row-major order. */
+/* What its elements take; 0 for NULL. */
+TUFF_API size_t tuff_result_bytes(const tuff_call_result *result);
+
+/* Waits for the result, and copies its elements in row-major order. `bytes` is what they take. */
 TUFF_API tuff_status tuff_result_read(tuff_call_result *result, void *to, size_t bytes,
                                       tuff_error *error);
 TUFF_API void tuff_result_destroy(tuff_call_result *result);
