@@ -211,6 +211,7 @@ void tuff_instance_release(tuff_instance *instance)
     tuff_program *program = instance->program;
     tuff_stream_destroy(instance->stream);
     tuff_forget_replays(instance);
+    tuff_forget_bindings(instance);
     tuff_machine_release(&instance->machine);
     tuff_release_spares(instance);
     for (size_t i = 0; i < TUFF_COUNT(instance->samplers); i++)

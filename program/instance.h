@@ -6,7 +6,7 @@
 #include "program/extents.h"
 #include "program/program.h"
 
-enum { TUFF_MOST_SPARES = 1024, TUFF_MOST_REPLAYS = 16 };
+enum { TUFF_MOST_SPARES = 1024, TUFF_MOST_REPLAYS = 16, TUFF_MOST_BINDINGS = 8 };
 
 /* A buffer from the instance's pool. */
 typedef struct tuff_pooled_buffer {
@@ -23,6 +23,7 @@ typedef struct tuff_residency {
         TUFF_CALLERS_BUFFER,
         TUFF_PROGRAMS_BUFFER /* a shared global's */
     } owner;
+    bool is_bound;           /* it is, or is in, an array that a binding has */
     bool is_filled;          /* the copy has had the allocation's first contents */
     tuff_extent_set current; /* on the host; all else is only on the device */
     tuff_extent_set dirty;   /* within those: what the device lacks */
@@ -73,6 +74,15 @@ typedef struct tuff_replay {
     tuff_call_result **results;
 } tuff_replay;
 
+/* A launch of an array, with the arguments that were not numbers. */
+typedef struct tuff_bound_launch {
+    const tuff_site *site;
+    uint64_t *key;
+    size_t key_words;
+    uint32_t launches;
+    tuff_binding *binding; /* made by the second, if the kernel allows */
+} tuff_bound_launch;
+
 struct tuff_instance {
     tuff_program *program;
     size_t references;
@@ -88,6 +98,10 @@ struct tuff_instance {
     const tuff_linked_launch *launch; /* whose arguments are being passed, or NULL */
     tuff_sampler *samplers[TUFF_SAMPLER_KINDS];
     TUFF_LIST(tuff_buffer *) slices; /* of that launch */
+
+    tuff_bound_launch bound[TUFF_MOST_BINDINGS];
+    uint32_t bound_count;
+    bool has_stale_bindings;
 
     tuff_pooled_buffer spares[TUFF_MOST_SPARES];
     uint32_t spare_count;
@@ -147,6 +161,14 @@ bool tuff_fill_on_device(tuff_here here, tuff_datum to, const unsigned char *ele
 /* launch.c. It needs no guard. */
 
 void tuff_end_launch(tuff_instance *instance);
+
+/* bindings.c */
+
+/* What is remembered of this launch, or will be; NULL if it has no long array. */
+tuff_bound_launch *tuff_find_binding(tuff_here here);
+/* The bindings become stale when the host next changes the allocation, or brings it back. */
+void tuff_watch_bound_memory(tuff_here here, uint64_t handle);
+void tuff_forget_bindings(tuff_instance *instance); /* needs no guard */
 
 /* replay.c */
 

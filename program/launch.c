@@ -23,6 +23,7 @@ typedef struct passage {
     uint32_t number;
     guarded_list *constants;
     unsigned access;
+    const tuff_bound_launch *bound; /* NULL if the launch has no long array */
 } passage;
 
 static tuff_argument pass_numbers(const passage *p, tuff_datum value)
@@ -126,6 +127,21 @@ static tuff_argument pass_array(const passage *p, tuff_datum first, size_t count
     return tuff_argument_array(elements, count);
 }
 
+static tuff_argument pass_memrefs(const passage *p, tuff_datum array)
+{
+    if (p->bound && p->bound->binding)
+        return tuff_argument_array(NULL, 0);
+    tuff_datum element = {(void *)tuff_gather_elements(p->here, array), array.type->element};
+    size_t count = tuff_count_elements(p->here, tuff_descriptor_of(array));
+    tuff_argument argument = pass_array(p, element, count);
+    if (p->bound)
+        tuff_watch_bound_memory(p->here, tuff_descriptor_of(array)->handle);
+    for (size_t i = 0; p->bound && i < count;
+         i++, element.bits += tuff_register_count(element.type))
+        tuff_watch_bound_memory(p->here, tuff_descriptor_of(element)->handle);
+    return argument;
+}
+
 static tuff_argument pass_block(const passage *p, const tuff_pointer *block)
 {
     return (tuff_argument){TUFF_ARGUMENT_BYTES,
@@ -154,10 +170,7 @@ static tuff_argument pass(const passage *p, tuff_datum value)
     switch (value.type->kind) {
     case TUFF_TYPE_MEMREF:
     case TUFF_TYPE_UNRANKED_MEMREF:
-        if (!tuff_is_memref(element))
-            return pass_memref(p, value);
-        return pass_array(p, (tuff_datum){(void *)tuff_gather_elements(p->here, value), element},
-                          tuff_count_elements(p->here, tuff_descriptor_of(value)));
+        return tuff_is_memref(element) ? pass_memrefs(p, value) : pass_memref(p, value);
     case TUFF_TYPE_SPIRV_ARRAY:
         return pass_array(p, (tuff_datum){value.bits, element}, value.type->length);
     case TUFF_TYPE_SPIRV_POINTER:
@@ -182,25 +195,38 @@ void tuff_end_launch(tuff_instance *instance)
     tuff_stream_tag(instance->stream, instance->launch = NULL);
 }
 
+static void pass_all(passage p, tuff_argument *arguments, uint32_t count)
+{
+    for (; p.number < count; p.number++) {
+        p.access = (tuff_kernel_reads(p.kernel, p.number) ? TUFF_ACCESS_READ : 0) |
+                   (tuff_kernel_writes(p.kernel, p.number) ? TUFF_ACCESS_WRITE : 0);
+        arguments[p.number] =
+            pass(&p, tuff_input_at(p.here.thread, p.here.site, GRID_OPERANDS + p.number));
+    }
+}
+
 void tuff_act_launch(tuff_thread *t, const tuff_site *site)
 {
+    tuff_here here = {t, site};
     tuff_instance *instance = tuff_instance_of(t);
-    const tuff_linked_launch *launch = instance->launch = site->detail;
+    tuff_kernel *kernel = (instance->launch = site->detail)->kernel;
+    tuff_stream *stream = instance->stream;
+    tuff_bound_launch *bound = tuff_find_binding(here);
     uint32_t count = site->input_count - GRID_OPERANDS;
     tuff_argument *arguments = tuff_alloc_raw(tuff_temporaries(t), count + 1, sizeof *arguments);
     guarded_list constants = {0};
-    tuff_stream_tag(instance->stream, launch);
-    for (uint32_t i = 0; i < count; i++) {
-        passage p = {{t, site}, launch->kernel, i, &constants};
-        p.access = (tuff_kernel_reads(p.kernel, i) ? TUFF_ACCESS_READ : 0) |
-                   (tuff_kernel_writes(p.kernel, i) ? TUFF_ACCESS_WRITE : 0);
-        arguments[i] = pass(&p, tuff_input_at(t, site, GRID_OPERANDS + i));
-    }
-    tuff_require_success((tuff_here){t, site},
-                         vulkanLaunch(instance->stream, launch->kernel, tuff_int_input(t, site, 0),
-                                      tuff_int_input(t, site, 1), tuff_int_input(t, site, 2),
-                                      arguments, count));
+    tuff_stream_tag(stream, instance->launch);
+    pass_all((passage){here, kernel, .constants = &constants, .bound = bound}, arguments, count);
+    /* If it cannot be bound, it is launched in the plain way. */
+    if (bound && constants.count == 0 && ++bound->launches == 2)
+        (void)tuff_binding_create(stream, kernel, arguments, count, &bound->binding);
+    int64_t x = tuff_int_input(t, site, 0), y = tuff_int_input(t, site, 1),
+            z = tuff_int_input(t, site, 2);
+    tuff_require_success(
+        here, bound && bound->binding
+                  ? tuff_binding_launch(stream, bound->binding, x, y, z, arguments, count)
+                  : vulkanLaunch(stream, kernel, x, y, z, arguments, count));
     instance->launches++;
     tuff_end_launch(instance);
-    check_constants((tuff_here){t, site}, launch->kernel, constants);
+    check_constants(here, kernel, constants);
 }

@@ -47,6 +47,7 @@ tuff_residency *tuff_residency_of(tuff_here here, tuff_allocation *allocation)
 void tuff_release_residency(tuff_machine *machine, tuff_allocation *allocation)
 {
     tuff_residency *r = allocation->residency;
+    ((tuff_instance *)machine->host.user)->has_stale_bindings |= r->is_bound;
     if (r->memory.buffer && r->owner == TUFF_OWN_BUFFER)
         tuff_return_buffer(machine->host.user, r->memory);
     tuff_image_destroy(r->image);
@@ -122,6 +123,7 @@ static void make_current(tuff_here here, tuff_allocation *allocation, tuff_exten
 void tuff_reach_on_host(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
                         bool to_write)
 {
+    tuff_instance *instance = tuff_instance_of(here.thread);
     if (is_outside_state(here.thread->machine, allocation) && !allocation->is_constant)
         tuff_spoil_replay(here);
     tuff_provide_bytes(here, allocation);
@@ -133,8 +135,10 @@ void tuff_reach_on_host(tuff_here here, tuff_allocation *allocation, tuff_extent
     tuff_residency *r = tuff_residency_of(here, allocation);
     if (tuff_length_of(extent) == 0)
         return;
-    if (to_write && r->owner == TUFF_PROGRAMS_BUFFER) /* it is about to get a buffer of its own */
-        tuff_instance_of(here.thread)->has_stale_replays = true;
+    bool will_move = to_write && r->owner == TUFF_PROGRAMS_BUFFER; /* to a buffer of its own */
+    instance->has_stale_replays |= will_move;
+    instance->has_stale_bindings |=
+        will_move || (r->is_bound && (to_write || !tuff_extent_covering(&r->current, extent)));
     if (r->misses++ > allocation->size / BYTES_A_MISS)
         extent = tuff_all_of(allocation);
     if (to_write && !tuff_extent_covering(&r->dirty, extent)) {
@@ -238,7 +242,7 @@ static void unshare(tuff_here here, tuff_allocation *allocation)
     tuff_require_success(here, status);
     r->memory = own;
     r->owner = TUFF_OWN_BUFFER;
-    instance->has_stale_replays = true;
+    instance->has_stale_replays = instance->has_stale_bindings = true;
 }
 
 tuff_residency *tuff_move_to_device(tuff_here here, tuff_allocation *allocation, unsigned access,

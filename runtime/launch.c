@@ -1,6 +1,6 @@
 /* vulkanLaunch: reads the arguments, binds them, and records a dispatch for each piece of the grid.
  */
-#include "runtime/launch.h"
+#include "runtime/binding.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,18 +11,13 @@ enum { LARGE_LAUNCH = 1 << 20 };
 _Static_assert(sizeof(VkDescriptorBufferInfo) == sizeof(VkDescriptorImageInfo),
                "an array of tuff_descriptor serves as an array of either");
 
-/* Buffers that the runtime itself gives a kernel. */
-typedef struct extras {
-    tuff_buffer *constants, *messages;
-} extras;
-
 static void *carve(char **scratch, size_t count, size_t size)
 {
     *scratch += count * size;
     return *scratch - count * size;
 }
 
-static tuff_status take_scratch(tuff_launch *launch)
+tuff_status tuff_launch_take_scratch(tuff_launch *launch, tuff_rt_list *memory)
 {
     const tuff_kernel *kernel = launch->kernel;
     tuff_stream *stream = launch->stream;
@@ -30,9 +25,9 @@ static tuff_status take_scratch(tuff_launch *launch)
     size_t bytes = kernel->operand_count * (sizeof *launch->operands + sizeof *launch->hosts) +
                    kernel->descriptor_count * sizeof *launch->descriptors +
                    kernel->slot_count * sizeof *launch->writes + words * sizeof(uint32_t);
-    if (!tuff_rt_reserve(&stream->object.device->allocator, &stream->scratch, bytes + 1, 1))
+    if (!tuff_rt_reserve(&stream->object.device->allocator, memory, bytes + 1, 1))
         return TUFF_FAIL_NO_MEMORY(&stream->failure);
-    char *scratch = stream->scratch.items;
+    char *scratch = memory->items;
     launch->operands = carve(&scratch, kernel->operand_count, sizeof *launch->operands);
     launch->descriptors = carve(&scratch, kernel->descriptor_count, sizeof *launch->descriptors);
     launch->writes = carve(&scratch, kernel->slot_count, sizeof *launch->writes);
@@ -42,7 +37,7 @@ static tuff_status take_scratch(tuff_launch *launch)
     return TUFF_OK;
 }
 
-static tuff_status read_grid(tuff_launch *launch, const int64_t grid[3])
+tuff_status tuff_launch_read_grid(tuff_launch *launch, const int64_t grid[3])
 {
     const tuff_signature *signature = &launch->kernel->signature;
     const uint32_t *limits =
@@ -77,9 +72,8 @@ static tuff_status read_grid(tuff_launch *launch, const int64_t grid[3])
     return TUFF_OK;
 }
 
-static tuff_status use_operands(const tuff_launch *launch)
+static tuff_status use_operands(const tuff_launch *launch, tuff_batch *batch)
 {
-    tuff_batch *batch = launch->stream->batch;
     tuff_failure *failure = &launch->stream->failure;
     tuff_status status = tuff_batch_keep(batch, &launch->kernel->object, failure);
     for (uint32_t i = 0; i < launch->operand_count && status == TUFF_OK; i++) {
@@ -99,15 +93,30 @@ static tuff_status use_operands(const tuff_launch *launch)
     return status;
 }
 
-static tuff_status use_extra(const tuff_launch *launch, const tuff_slot *slot, tuff_buffer *buffer,
-                             bool writes)
+static tuff_status use_extra(const tuff_launch *launch, tuff_batch *batch, const tuff_slot *slot,
+                             tuff_buffer *buffer, bool writes)
 {
     if (!buffer)
         return TUFF_OK;
     launch->descriptors[slot->first_descriptor].buffer =
         (VkDescriptorBufferInfo){buffer->handle, buffer->offset, buffer->padded_size};
-    return tuff_batch_use(launch->stream->batch, buffer, buffer->offset, buffer->padded_size,
-                          writes, &launch->stream->failure);
+    return tuff_batch_use(batch, buffer, buffer->offset, buffer->padded_size, writes,
+                          &launch->stream->failure);
+}
+
+tuff_status tuff_launch_use_all(const tuff_launch *launch, tuff_batch *batch,
+                                tuff_launch_extras own)
+{
+    if (launch->binding) {
+        tuff_hazards_note_all(&batch->hazards);
+        return tuff_batch_keep(batch, &launch->binding->object, &launch->stream->failure);
+    }
+    tuff_status status = use_operands(launch, batch);
+    if (status == TUFF_OK)
+        status = use_extra(launch, batch, launch->kernel->constants_slot, own.constants, false);
+    if (status == TUFF_OK)
+        status = use_extra(launch, batch, launch->kernel->messages_slot, own.messages, true);
+    return status;
 }
 
 static void describe_writes(const tuff_launch *launch, const VkDescriptorSet *sets)
@@ -124,6 +133,19 @@ static void describe_writes(const tuff_launch *launch, const VkDescriptorSet *se
     }
 }
 
+tuff_status tuff_launch_write_sets(const tuff_launch *launch, tuff_batch *batch,
+                                   VkDescriptorSet *sets)
+{
+    const tuff_kernel *kernel = launch->kernel;
+    const tuff_device *device = kernel->object.device;
+    tuff_status status = tuff_batch_allocate_sets(batch, kernel, sets, &launch->stream->failure);
+    if (status != TUFF_OK)
+        return status;
+    describe_writes(launch, sets);
+    device->vk.UpdateDescriptorSets(device->handle, kernel->slot_count, launch->writes, 0, NULL);
+    return TUFF_OK;
+}
+
 static tuff_status record_descriptors(const tuff_launch *launch)
 {
     const tuff_kernel *kernel = launch->kernel;
@@ -135,12 +157,10 @@ static tuff_status record_descriptors(const tuff_launch *launch)
                                            kernel->layout, 0, kernel->slot_count, launch->writes);
         return TUFF_OK;
     }
-    VkDescriptorSet sets[TUFF_MOST_SETS];
-    tuff_status status = tuff_batch_allocate_sets(batch, kernel, sets, &launch->stream->failure);
+    VkDescriptorSet own[TUFF_MOST_SETS], *sets = launch->binding ? launch->binding->sets : own;
+    tuff_status status = launch->binding ? TUFF_OK : tuff_launch_write_sets(launch, batch, sets);
     if (status != TUFF_OK)
         return status;
-    describe_writes(launch, sets);
-    device->vk.UpdateDescriptorSets(device->handle, kernel->slot_count, launch->writes, 0, NULL);
     device->vk.CmdBindDescriptorSets(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                                      kernel->layout, 0, kernel->set_count, sets, 0, NULL);
     return TUFF_OK;
@@ -178,17 +198,13 @@ static tuff_status record_state(const tuff_launch *launch, VkPipeline pipeline)
 }
 
 static tuff_status record_dispatch(const tuff_launch *launch, VkPipeline pipeline,
-                                   const uint32_t size[3], extras own)
+                                   const uint32_t size[3], tuff_launch_extras own)
 {
     tuff_stream *stream = launch->stream;
     const tuff_kernel *kernel = launch->kernel;
     tuff_status status = tuff_stream_open(stream, 0, NULL);
     if (status == TUFF_OK)
-        status = use_operands(launch);
-    if (status == TUFF_OK)
-        status = use_extra(launch, kernel->constants_slot, own.constants, false);
-    if (status == TUFF_OK)
-        status = use_extra(launch, kernel->messages_slot, own.messages, true);
+        status = tuff_launch_use_all(launch, stream->batch, own);
     if (status == TUFF_OK)
         status = record_state(launch, pipeline);
     if (status != TUFF_OK)
@@ -202,7 +218,7 @@ static tuff_status record_dispatch(const tuff_launch *launch, VkPipeline pipelin
     return TUFF_OK;
 }
 
-static tuff_status make_extras(const tuff_launch *launch, extras *own)
+tuff_status tuff_launch_make_extras(const tuff_launch *launch, tuff_launch_extras *own)
 {
     tuff_stream *stream = launch->stream;
     tuff_device *device = stream->object.device;
@@ -236,10 +252,13 @@ static tuff_status dispatch_piece(const tuff_launch *launch, VkPipeline pipeline
         if (signature->grid_base_word[axis] != TUFF_ABSENT)
             launch->constants[signature->grid_base_word[axis]] = first[axis];
     }
-    extras own = {0};
-    tuff_status status = make_extras(launch, &own);
+    tuff_launch_extras own = {0};
+    tuff_status status = !launch->binding                 ? tuff_launch_make_extras(launch, &own)
+                         : launch->kernel->constants_slot ? tuff_binding_update_constants(launch)
+                                                          : TUFF_OK;
     if (status == TUFF_OK)
-        status = record_dispatch(launch, pipeline, size, own);
+        status = record_dispatch(launch, pipeline, size,
+                                 launch->binding ? launch->binding->extras : own);
     tuff_buffer_release(own.constants);
     tuff_buffer_release(own.messages);
     if (status != TUFF_OK)
@@ -262,7 +281,7 @@ static bool next_piece(const uint32_t grid[3], const uint32_t *limits, uint32_t 
     return false;
 }
 
-static tuff_status dispatch(const tuff_launch *launch)
+tuff_status tuff_launch_dispatch(const tuff_launch *launch)
 {
     tuff_stream *stream = launch->stream;
     const uint32_t *limits = stream->object.device->abilities.target.maxComputeWorkGroupCount;
@@ -281,8 +300,7 @@ static tuff_status dispatch(const tuff_launch *launch)
     return status;
 }
 
-tuff_status vulkanLaunch(tuff_stream *stream, tuff_kernel *kernel, int64_t grid_x, int64_t grid_y,
-                         int64_t grid_z, const tuff_argument *arguments, size_t count)
+tuff_status tuff_launch_check_kernel(tuff_stream *stream, const tuff_kernel *kernel)
 {
     if (!stream)
         return TUFF_INVALID;
@@ -291,10 +309,19 @@ tuff_status vulkanLaunch(tuff_stream *stream, tuff_kernel *kernel, int64_t grid_
     if (kernel->object.device != stream->object.device)
         return TUFF_FAIL(&stream->failure, TUFF_INVALID, "kernel '%s' belongs to another device",
                          kernel->signature.name);
+    return TUFF_OK;
+}
+
+tuff_status vulkanLaunch(tuff_stream *stream, tuff_kernel *kernel, int64_t grid_x, int64_t grid_y,
+                         int64_t grid_z, const tuff_argument *arguments, size_t count)
+{
+    tuff_status status = tuff_launch_check_kernel(stream, kernel);
+    if (status != TUFF_OK)
+        return status;
     tuff_launch launch = {.stream = stream, .kernel = kernel, .workgroup_threads = 1};
-    tuff_status status = take_scratch(&launch);
+    status = tuff_launch_take_scratch(&launch, &stream->scratch);
     if (status == TUFF_OK)
-        status = read_grid(&launch, (const int64_t[]){grid_x, grid_y, grid_z});
+        status = tuff_launch_read_grid(&launch, (const int64_t[]){grid_x, grid_y, grid_z});
     if (status == TUFF_OK)
         status = tuff_launch_read_arguments(&launch, arguments, count);
     if (status != TUFF_OK || launch.is_empty)
@@ -303,7 +330,7 @@ tuff_status vulkanLaunch(tuff_stream *stream, tuff_kernel *kernel, int64_t grid_
     if (status == TUFF_OK)
         status = tuff_launch_bind(&launch);
     if (status == TUFF_OK)
-        status = dispatch(&launch);
+        status = tuff_launch_dispatch(&launch);
     if (status == TUFF_OK)
         status = tuff_launch_download_hosts(&launch);
     tuff_launch_release_hosts(&launch);

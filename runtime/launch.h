@@ -32,6 +32,7 @@ typedef struct tuff_launch_operand {
 typedef struct tuff_launch {
     tuff_stream *stream;
     tuff_kernel *kernel;
+    tuff_binding *binding; /* that already holds its operands; or NULL */
     uint32_t grid[3];
     bool is_empty;
     uint64_t workgroup_threads;
@@ -44,6 +45,22 @@ typedef struct tuff_launch {
     VkWriteDescriptorSet *writes;
     uint32_t *constants, *specializations;
 } tuff_launch;
+
+/* Buffers that the runtime itself gives a kernel. */
+typedef struct tuff_launch_extras {
+    tuff_buffer *constants, *messages;
+} tuff_launch_extras;
+
+/* launch.c: the steps that a binding takes too. */
+tuff_status tuff_launch_check_kernel(tuff_stream *stream, const tuff_kernel *kernel);
+tuff_status tuff_launch_take_scratch(tuff_launch *launch, tuff_rt_list *memory);
+tuff_status tuff_launch_read_grid(tuff_launch *launch, const int64_t grid[3]);
+tuff_status tuff_launch_make_extras(const tuff_launch *launch, tuff_launch_extras *own);
+tuff_status tuff_launch_use_all(const tuff_launch *launch, tuff_batch *batch,
+                                tuff_launch_extras own);
+tuff_status tuff_launch_write_sets(const tuff_launch *launch, tuff_batch *batch,
+                                   VkDescriptorSet *sets);
+tuff_status tuff_launch_dispatch(const tuff_launch *launch);
 
 /* launch_arguments.c: checks the arguments against the signature, and reads them. */
 tuff_status tuff_launch_read_arguments(tuff_launch *launch, const tuff_argument *arguments,

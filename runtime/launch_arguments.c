@@ -370,6 +370,12 @@ static tuff_status read_one(tuff_launch *launch, tuff_launch_operand *operand,
 
 static tuff_status read_argument(tuff_launch *launch, uint32_t index, const tuff_argument *given)
 {
+    const tuff_parameter *parameter = &launch->kernel->signature.parameters[index];
+    bool is_number = parameter->kind == TUFF_PARAMETER_SCALAR ||
+                     parameter->kind == TUFF_PARAMETER_WORKGROUP_SIZE ||
+                     parameter->kind == TUFF_PARAMETER_SHARED_BYTES;
+    if (launch->binding && !is_number)
+        return TUFF_OK;
     tuff_launch_operand *whole = next_operand(launch, index, TUFF_ABSENT);
     uint32_t size = whole->parameter->array_size;
     if (size == 0)

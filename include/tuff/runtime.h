@@ -5,8 +5,8 @@
  * recording or another object needs it. On failure the result is NULL, and a call that
  * is given it fails in turn.
  *
- * Threads. A stream, an event and a recording are each for one thread at a time. All else may be
- * used by any number of threads at once.
+ * Threads. A stream, an event, a binding and a recording are each for one thread at a time. All
+ * else may be used by any number of threads at once.
  *
  * Errors. A call on a stream leaves its message in tuff_stream_error. Any other call that can fail
  * writes it to a tuff_failure, which may be NULL. The library never prints or exits.
@@ -27,6 +27,7 @@ typedef struct tuff_buffer tuff_buffer;
 typedef struct tuff_image tuff_image;
 typedef struct tuff_sampler tuff_sampler;
 typedef struct tuff_kernel tuff_kernel;
+typedef struct tuff_binding tuff_binding;
 typedef struct tuff_stream tuff_stream;
 typedef struct tuff_event tuff_event;
 typedef struct tuff_recording tuff_recording;
@@ -328,6 +329,21 @@ TUFF_API tuff_status tuff_stream_flush(tuff_stream *stream);
 /* Waits for all the stream's work. Reports, once, the first thing that went wrong as it ran: a
  * failed assertion is TUFF_PROGRAM_FAULT, with the message `file:line:column: text`. */
 TUFF_API tuff_status tuff_stream_synchronize(tuff_stream *stream);
+
+/* Bindings */
+
+/* Binds all of a launch's arguments but its scalars, once. The memory must be in buffers, and the
+ * kernel must not print. The binding is for that stream, and any that have waited for it. */
+TUFF_API tuff_status tuff_binding_create(tuff_stream *stream, tuff_kernel *kernel,
+                                         const tuff_argument *arguments, size_t count,
+                                         tuff_binding **binding);
+TUFF_API void tuff_binding_destroy(tuff_binding *binding);
+
+/* As vulkanLaunch, but it reads only the scalars and vectors among the arguments. So it costs the
+ * same whatever the size of their arrays. It overlaps no other work. */
+TUFF_API tuff_status tuff_binding_launch(tuff_stream *stream, tuff_binding *binding, int64_t grid_x,
+                                         int64_t grid_y, int64_t grid_z,
+                                         const tuff_argument *arguments, size_t count);
 
 /* Events */
 

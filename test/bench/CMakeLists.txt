@@ -28,10 +28,11 @@ configure_file(tuff-bench-accuracy.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-accur
 # runtime
 if(TARGET tuff::runtime-static)
   tuff_add_program(runtime-costs SOURCES runtime_costs.c LINK raw-vulkan tuff::runtime-static Vulkan::Vulkan)
-  set_target_properties(runtime-costs PROPERTIES
+  tuff_add_program(call-costs SOURCES call_costs.c LINK tuff::program-static tuff::compiler-static)
+  set_target_properties(runtime-costs call-costs PROPERTIES
     EXCLUDE_FROM_ALL ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   configure_file(tuff-bench-runtime.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-runtime @ONLY)
-  add_dependencies(tuff-bench runtime-costs)
+  add_dependencies(tuff-bench runtime-costs call-costs)
 endif()
 
 # compile
