@@ -1,4 +1,5 @@
-/* Reads a pipeline string into a flat list of passes, each with the ops that it is nested under. */
+/* Between a pipeline string and a flat list of passes, each with the ops that it is nested under.
+ */
 #include "compiler/pipeline_text.h"
 
 #include "compiler/pipeline.h"
@@ -177,4 +178,37 @@ const char *tuff_pipeline_add_text(tuff_pass_pipeline *pipeline, const char *tex
     if (r.depth > 0)
         return expected(&r, "',' or ')'");
     return accept(&r, '\0') ? NULL : expected(&r, "','");
+}
+
+static void start_line(tuff_text *text, bool has_lines, uint32_t depth)
+{
+    if (has_lines)
+        tuff_appendf(text, "\n%*s", 2 * (int)depth, "");
+}
+
+const char *tuff_pipeline_text(tuff_arena *arena, const tuff_pass_list *passes, bool has_lines)
+{
+    tuff_text text = {.arena = arena};
+    tuff_append(&text, "builtin.module(");
+    for (uint32_t i = 0, depth = 0; i < passes->count; i++) {
+        const tuff_pass_use *use = &passes->items[i], *next = use + 1;
+        for (; depth < use->anchor_count; depth++) {
+            start_line(&text, has_lines, depth + 1);
+            tuff_appendf(&text, "%s(", use->anchors[depth]->name);
+        }
+        start_line(&text, has_lines, depth + 1);
+        tuff_appendf(&text, use->options ? "%s{%s}" : "%s", use->pass->name, use->options);
+        uint32_t shared = 0;
+        while (i + 1 < passes->count && shared < depth && shared < next->anchor_count &&
+               next->anchors[shared] == use->anchors[shared])
+            shared++;
+        for (; depth > shared; depth--) {
+            start_line(&text, has_lines, depth);
+            tuff_append(&text, ")");
+        }
+        tuff_append(&text, i + 1 < passes->count ? "," : "");
+    }
+    start_line(&text, has_lines, 0);
+    tuff_append(&text, ")");
+    return text.bytes;
 }

@@ -19,6 +19,9 @@ const char *tuff_pipeline_add_text(tuff_pass_pipeline *pipeline, const char *tex
 const char *tuff_pipeline_add_pass(tuff_pass_pipeline *pipeline, const char *name,
                                    const char *options);
 
+/* On one line, or else on one for each pass. */
+const char *tuff_pipeline_text(tuff_arena *arena, const tuff_pass_list *passes, bool has_lines);
+
 /* The built-in passes and then the known ones, in turn; no pass after the last. */
 tuff_pass_use tuff_nth_pass(const tuff_pass_list *known, size_t n);
 tuff_pass_use tuff_find_pass(const tuff_pass_list *known, const char *name);

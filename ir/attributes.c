@@ -198,6 +198,12 @@ const tuff_attr *tuff_strided_attr(tuff_context *ctx, int64_t offset, const int6
     return intern(ctx, &(tuff_attr){TUFF_ATTR_STRIDED, .count = 1 + rank, .ints = ints});
 }
 
+const tuff_attr *tuff_location_attr(tuff_context *ctx, tuff_location_kind kind,
+                                    const tuff_attr *const *items, size_t count)
+{
+    return intern(ctx, &(tuff_attr){TUFF_ATTR_LOCATION, kind, .items = items, .count = count});
+}
+
 const tuff_attr *tuff_enum_attr(tuff_context *ctx, const tuff_enum *enumeration, uint32_t value)
 {
     return intern(ctx, &(tuff_attr){TUFF_ATTR_ENUM, .enumeration = enumeration, .bits = value});

@@ -107,6 +107,8 @@ const tuff_attr *tuff_ints_attr(tuff_context *ctx, tuff_scalar scalar, const int
                                 size_t count);
 const tuff_attr *tuff_strided_attr(tuff_context *ctx, int64_t offset, const int64_t *strides,
                                    uint32_t rank);
+const tuff_attr *tuff_location_attr(tuff_context *ctx, tuff_location_kind kind,
+                                    const tuff_attr *const *items, size_t count);
 const tuff_attr *tuff_enum_attr(tuff_context *ctx, const tuff_enum *enumeration, uint32_t value);
 /* `count` is 1, for equal elements, or all of them. */
 const tuff_attr *tuff_dense_attr(tuff_context *ctx, const tuff_type *type, const uint64_t *elements,

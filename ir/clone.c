@@ -20,6 +20,7 @@ typedef struct cloner {
 static void record_copy(cloner *c, const tuff_value *old, tuff_value *copy)
 {
     copy->name = old->name;
+    copy->origin = old->origin;
     tuff_map_put(&c->module->scratch, c->map, old, copy);
 }
 

@@ -113,7 +113,7 @@ static void deliver(tuff_module *module, tuff_severity kind, tuff_location locat
     tuff_context *ctx = module->ctx;
     tuff_report report = {.kind = kind, .message = message};
     tuff_locate(module, location, &report);
-    if (kind == TUFF_SEVERITY_ERROR)
+    if (kind == TUFF_SEVERITY_ERROR && (module->error_count++ == 0 || module->status == TUFF_OK))
         remember_error(ctx, &report);
     if (ctx->on_report)
         ctx->on_report(ctx->report_user, &report);
@@ -163,8 +163,17 @@ void tuff_fail_at(tuff_module *module, tuff_status status, tuff_location locatio
 
 void tuff_stop(tuff_module *module, tuff_status status)
 {
-    module->status = status;
-    tuff_escape(&module->ctx->heap, status);
+    if (module->status == TUFF_OK)
+        module->status = status;
+    tuff_escape(&module->ctx->heap, module->status);
+}
+
+bool tuff_recover(tuff_module *module, void (*body)(void *data), void *data)
+{
+    tuff_status status = tuff_guard(&module->ctx->heap, body, data);
+    if (status == TUFF_NO_MEMORY || (status != TUFF_OK && module->error_count >= TUFF_MAX_ERRORS))
+        tuff_escape(&module->ctx->heap, status);
+    return status == TUFF_OK;
 }
 
 tuff_status tuff_try(tuff_module *module, void (*body)(void *data), void *data)

@@ -11,6 +11,7 @@ typedef struct tuff_module tuff_module;
 /* Limits that keep recursion, time and memory in bounds. */
 enum {
     TUFF_MAX_NESTING = 200, /* of regions, and of types and attributes */
+    TUFF_MAX_ERRORS = 50,   /* that the parser and the verifier report of one module */
     TUFF_MAX_LANES = 1 << 16,
     TUFF_MAX_EXPANDED_OPS = 1 << 21 /* in one function, after inlining and unrolling */
 };
@@ -41,7 +42,7 @@ struct tuff_context {
     bool allow_unregistered;
     void (*on_report)(void *user, const tuff_report *report);
     void *report_user;
-    char last_error[1024]; /* "file:line:col: error: message", cut to fit */
+    char last_error[1024]; /* a module's first: "file:line:col: error: message", cut to fit */
 };
 
 typedef struct tuff_source {
@@ -77,6 +78,8 @@ struct tuff_module {
     tuff_source source;
     tuff_line_cache line_cache;
     const tuff_attr *resources; /* a dictionary of blobs as strings, alignment first; or NULL */
+    /* Those for other tools: a dictionary of owners, each with a dictionary; or NULL. */
+    const tuff_attr *external_resources;
     tuff_compile_flags flags;
     bool target_was_given;        /* in the flags, before it was recorded in the module */
     bool names_are_unseen;        /* of the symbols that lowering makes: nothing will print them */
@@ -88,7 +91,8 @@ struct tuff_module {
     uint64_t opcodes[TUFF_OPCODE_WORDS]; /* a bit for each kind of op that it has ever held */
     bool has_held_tensors;
     tuff_pair_map suffixes; /* the last that was added to each stem in each symbol table */
-    tuff_status status;     /* once it is not TUFF_OK, the module can only be released */
+    uint32_t error_count;
+    tuff_status status; /* once it is not TUFF_OK, the module can only be released */
 };
 
 /* These allocate nothing. `allocator` may be NULL. Neither object may move afterwards. */
@@ -100,6 +104,10 @@ void tuff_module_release(tuff_module *module);
 /* The edge of the compiler: runs `body` under a guard, and marks the module if it fails. Every
  * other function in ir/, passes/ and backend/ must run inside one. */
 tuff_status tuff_try(tuff_module *module, void (*body)(void *data), void *data);
+
+/* Runs `body` in a guard that is inside that one. Returns false if it failed with an error, so that
+ * the caller can look for others before it stops. The module keeps the status of the first. */
+bool tuff_recover(tuff_module *module, void (*body)(void *data), void *data);
 
 /* Reports and goes on. A place in the source is followed by a note at its loc(...), if any. */
 void tuff_report_at(tuff_module *module, tuff_severity kind, tuff_location location,

@@ -18,11 +18,12 @@ typedef struct tuff_use {
 struct tuff_value {
     const tuff_type *type;
     tuff_use *uses;
-    tuff_op *op;       /* that it is a result of, or NULL */
-    tuff_block *block; /* that it is an argument of, or NULL */
-    uint32_t index;    /* among those results or arguments */
-    uint32_t id;       /* below module->value_count; unique in the op that a pass runs on */
-    uint32_t name;     /* the position of its %name in the source, as in a location; or 0 */
+    tuff_op *op;             /* that it is a result of, or NULL */
+    tuff_block *block;       /* that it is an argument of, or NULL */
+    uint32_t index;          /* among those results or arguments */
+    uint32_t id;             /* below module->value_count; unique in the op that a pass runs on */
+    uint32_t name;           /* the position of its %name in the source, as in a location; or 0 */
+    const tuff_attr *origin; /* an argument's loc(...), or NULL */
 };
 
 struct tuff_block {

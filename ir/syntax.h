@@ -10,8 +10,22 @@ void tuff_parse(tuff_module *module);
 const tuff_type *tuff_type_from_text(tuff_module *module, const char *text);
 const tuff_attr *tuff_attr_from_text(tuff_module *module, const char *text);
 
-enum tuff_print_flags { TUFF_PRINT_GENERIC = 1, TUFF_PRINT_LOCATIONS = 2 };
-void tuff_print_op(tuff_module *module, const tuff_op *op, unsigned flags, tuff_text *out);
+enum tuff_print_flags {
+    TUFF_PRINT_GENERIC = 1,
+    TUFF_PRINT_LOCATIONS = 2,
+    TUFF_PRINT_LOCAL_SCOPE = 4, /* no aliases and no resources */
+    TUFF_ELIDE_ELEMENTS = 8,
+    TUFF_ELIDE_RESOURCES = 16
+};
+
+typedef struct tuff_print_options {
+    unsigned flags;
+    /* With the flags that elide: the most elements of a constant, and characters of a resource. */
+    uint64_t most_elements, longest_resource;
+} tuff_print_options;
+
+void tuff_print_op(tuff_module *module, const tuff_op *op, tuff_print_options options,
+                   tuff_text *out);
 
 /* Steps that parser and printer both walk. The printer puts in the spaces, as upstream does. A
  * type that no step gives comes from the group's constraint. `g` is an operand group, or for
@@ -77,7 +91,8 @@ typedef TUFF_LIST(tuff_value_name) tuff_name_list;
 typedef struct tuff_declared {
     tuff_value_name name; /* empty, in a function that has no body */
     const tuff_type *type;
-    const tuff_attr *attrs; /* a dictionary, or NULL */
+    const tuff_attr *attrs;              /* a dictionary, or NULL */
+    struct tuff_late_location *location; /* NULL if it has none */
 } tuff_declared;
 
 typedef TUFF_LIST(tuff_declared) tuff_declared_list;
@@ -177,6 +192,10 @@ void tuff_print(tuff_printer *p, const char *format, ...);
 tuff_module *tuff_printer_module(tuff_printer *p);
 void tuff_print_newline(tuff_printer *p); /* and the op's indentation */
 void tuff_print_attr_without_type(tuff_printer *p, const tuff_attr *attr);
+/* %a: t {attrs}, and its location if those are shown. `attrs` may be NULL. */
+void tuff_print_argument(tuff_printer *p, const tuff_value *argument, const tuff_attr *attrs);
+/* What follows its type. */
+void tuff_print_argument_tail(tuff_printer *p, const tuff_value *argument, const tuff_attr *attrs);
 void tuff_print_operands(tuff_printer *p, const tuff_op *op, tuff_span span);
 void tuff_print_operand_types(tuff_printer *p, const tuff_op *op, tuff_span span);
 void tuff_print_typed_operands(tuff_printer *p, const tuff_op *op, tuff_span span);

@@ -2,7 +2,10 @@
  *
  * The walk takes a region's blocks in the preorder of their dominator tree, and keeps the values
  * that dominate the op at hand on a stack. So a use is right exactly if its value is on the stack,
- * above the nearest isolated op. */
+ * above the nearest isolated op.
+ *
+ * After an error it goes on with the next op. Rules rest on what has been checked before them, so
+ * none runs for an op that holds a faulty one, lies in one, or computes from one. */
 #include "ir/verify.h"
 
 #include "ir/dominance.h"
@@ -16,7 +19,12 @@ typedef struct verifier {
     uint32_t floor; /* of the values that the nearest isolated op lets through */
     uint32_t depth;
     TUFF_LIST(const tuff_op *) with_rules;
+    uint32_t next_rule;
+    tuff_map faulty, holders; /* the ops that failed or compute from one; the ops around them */
+    bool lacks_symbol;        /* one of those may be a symbol that others refer to */
 } verifier;
+
+const tuff_op_info tuff_lost_op = {TUFF_FOREIGN, .name = "tuff.lost", .shape = &tuff_open_shape};
 
 static void check_op(verifier *v, const tuff_op *op);
 
@@ -51,6 +59,8 @@ static void check_operands(verifier *v, const tuff_op *op)
         if (use->user != op || !use->link || *use->link != use)
             reject_use(v, op, i, "is not in its value's list of uses");
         if (!tuff_is_stacked(&v->visible, use->value)) {
+            if (v->module->status != TUFF_OK && !tuff_defining_block(use->value))
+                tuff_stop(v->module, TUFF_INVALID); /* the parser has said that it is undefined */
             if (!is_from_around(v, op, use->value))
                 reject_use(v, op, i, "does not dominate this use");
         } else if (use->value->id < v->floor) {
@@ -64,7 +74,7 @@ static void define(verifier *v, const tuff_op *owner, tuff_values values)
     for (uint32_t i = 0; i < values.count; i++) {
         tuff_value *value = values.items[i];
         TUFF_EACH_USE (use, value)
-            if (use->value != value || !use->user->block)
+            if (use->value != value || (!use->user->block && v->module->status == TUFF_OK))
                 tuff_invalid(v->module, owner, "has a value that a lost op still uses");
         tuff_push_value(v->arena, &v->visible, value, 0);
     }
@@ -89,16 +99,61 @@ static void check_ending(verifier *v, const tuff_op *owner, const tuff_block *bl
     }
 }
 
-static void check_block(verifier *v, const tuff_op *owner, const tuff_block *block)
+static TUFF_RARE void note_fault(verifier *v, const tuff_op *op)
 {
-    define(v, owner, tuff_arguments(block));
-    TUFF_EACH_OP (op, block) {
-        if (op->block != block || (op->next ? op->next->prev : block->last) != op)
+    for (const tuff_op *around = op; (around = tuff_parent(around));)
+        tuff_map_put(v->arena, &v->holders, around, v);
+    TUFF_LIST(const tuff_op *) pending = {0};
+    tuff_map_put(v->arena, &v->faulty, op, v);
+    TUFF_PUSH(v->arena, &pending, op);
+    while (pending.count > 0) {
+        tuff_values results = tuff_results(pending.items[--pending.count]);
+        for (uint32_t i = 0; i < results.count; i++)
+            TUFF_EACH_USE (use, results.items[i])
+                if (!tuff_map_get(&v->faulty, use->user)) {
+                    tuff_map_put(v->arena, &v->faulty, use->user, v);
+                    TUFF_PUSH(v->arena, &pending, use->user);
+                }
+    }
+}
+
+typedef struct progress {
+    verifier *v;
+    const tuff_block *block;
+    const tuff_op *op; /* at hand */
+    uint32_t height;   /* of the stack before it */
+} progress;
+
+static void check_ops(void *data)
+{
+    progress *at = data;
+    verifier *v = at->v;
+    for (const tuff_op *op = at->op; op; op = at->op = tuff_next_op(op)) {
+        at->height = v->visible.count;
+        if (op->info == &tuff_lost_op)
+            tuff_stop(v->module, TUFF_INVALID);
+        if (op->block != at->block || (op->next ? op->next->prev : at->block->last) != op)
             tuff_invalid(v->module, op, "is not linked into its block");
-        if (op->next && (tuff_is(op, TUFF_TERMINATOR) || op->successor_count > 0))
+        if (op->next && (tuff_is(op, TUFF_TERMINATOR) || op->successor_count > 0) &&
+            op->next->info != &tuff_lost_op)
             tuff_invalid(v->module, op, "must be the last op of its block");
         check_op(v, op);
         define(v, op, tuff_results(op));
+    }
+}
+
+static void check_block(verifier *v, const tuff_op *owner, const tuff_block *block)
+{
+    define(v, owner, tuff_arguments(block));
+    uint32_t floor = v->floor, depth = v->depth;
+    for (progress at = {v, block, block->first}; !tuff_recover(v->module, check_ops, &at);
+         at.op = at.op->next) {
+        v->floor = floor;
+        v->depth = depth;
+        v->lacks_symbol |= tuff_is(owner, TUFF_SYMBOL_TABLE) || tuff_is(at.op, TUFF_SYMBOL);
+        note_fault(v, at.op);
+        tuff_pop_values(&v->visible, at.height);
+        define(v, at.op, tuff_results(at.op));
     }
 }
 
@@ -155,13 +210,6 @@ static void check_region(verifier *v, const tuff_op *op, const tuff_region *regi
     tuff_pop_values(&v->visible, outside);
 }
 
-static void apply_rules(verifier *v, uint32_t first)
-{
-    for (uint32_t i = first; i < v->with_rules.count; i++)
-        v->with_rules.items[i]->info->shape->verify(v->module, v->with_rules.items[i]);
-    v->with_rules.count = first;
-}
-
 static bool any_is_symbol(const tuff_attr *const *attrs, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -174,6 +222,32 @@ static bool may_look_elsewhere(const tuff_op *op)
 {
     return op->code == TUFF_FOREIGN || any_is_symbol(op->slots, op->slot_count) ||
            (op->extra && any_is_symbol(op->extra->items, op->extra->count));
+}
+
+static TUFF_RARE bool rests_on_fault(const verifier *v, const tuff_op *op)
+{
+    if (tuff_map_get(&v->holders, op) || (v->lacks_symbol && may_look_elsewhere(op)))
+        return true;
+    while (op && !tuff_map_get(&v->faulty, op))
+        op = tuff_parent(op);
+    return op != NULL;
+}
+
+static void apply_next_rules(void *data)
+{
+    verifier *v = data;
+    for (; v->next_rule < v->with_rules.count; v->next_rule++) {
+        const tuff_op *op = v->with_rules.items[v->next_rule];
+        if (v->faulty.count == 0 || !rests_on_fault(v, op))
+            op->info->shape->verify(v->module, op);
+    }
+}
+
+static void apply_rules(verifier *v, uint32_t first)
+{
+    for (v->next_rule = first; !tuff_recover(v->module, apply_next_rules, v); v->next_rule++)
+        note_fault(v, v->with_rules.items[v->next_rule]);
+    v->with_rules.count = first;
 }
 
 /* Runs the rules of a function's ops while those are in the cache, unless one has to wait until
@@ -215,5 +289,7 @@ void tuff_verify(tuff_module *module, const tuff_op *op)
     tuff_arena_mark start = tuff_arena_save(v.arena);
     check_op(&v, op);
     apply_rules(&v, 0);
+    if (v.faulty.count > 0)
+        tuff_stop(module, TUFF_INVALID);
     tuff_arena_restore(v.arena, start);
 }

@@ -7,4 +7,7 @@
 /* Checks the op's operands, results, attributes, regions and successors against its row. */
 void tuff_verify_shape(tuff_module *module, const tuff_op *op);
 
+/* Stands where the parser could not read an op. The verifier passes over all that depends on it. */
+extern const tuff_op_info tuff_lost_op;
+
 #endif

@@ -9,13 +9,16 @@ add_library(tuff-driver STATIC $<TARGET_OBJECTS:tuff-driver-objects> $<TARGET_OB
 add_library(tuff::driver ALIAS tuff-driver)
 set_target_properties(tuff-driver PROPERTIES EXPORT_NAME driver)
 set_property(GLOBAL APPEND PROPERTY TUFF_LIBRARIES tuff-driver)
-target_link_libraries(tuff-driver PUBLIC tuff::compiler-static)
+target_link_libraries(tuff-driver PUBLIC tuff::compiler-static PRIVATE ${CMAKE_DL_LIBS})
 if(TUFF_HAVE_SPIRV_TOOLS)
   target_link_libraries(tuff-driver PRIVATE tuff::validate-static)
   target_compile_definitions(tuff-driver-objects PRIVATE TUFF_HAVE_SPIRV_TOOLS)
 endif()
 
-tuff_add_program(tuff-opt SOURCES opt/main.c LINK tuff::driver)
+# It exports all of the compiler's API, and nothing else, to plugins.
+tuff_add_program(tuff-opt SOURCES opt/main.c
+  LINK tuff-compiler-objects tuff-common-objects tuff::driver)
+target_link_options(tuff-opt PRIVATE LINKER:--export-dynamic LINKER:--exclude-libs,ALL)
 add_executable(tuff::tuff-opt ALIAS tuff-opt)
 set_property(GLOBAL APPEND PROPERTY TUFF_PROGRAMS tuff-opt)
 

@@ -114,6 +114,7 @@ static void fill_from_original(void *data)
     if (from->original->source.text)
         keep_source(copy, from->original->source);
     copy->resources = from->original->resources;
+    copy->external_resources = from->original->external_resources;
     copy->root = tuff_clone_op(copy, from->original->root, &(tuff_map){0});
 }
 
@@ -186,7 +187,7 @@ typedef struct printing {
 static void print_module(void *data)
 {
     printing *p = data;
-    tuff_print_op(p->module, p->module->root, p->flags, &p->text);
+    tuff_print_op(p->module, p->module->root, (tuff_print_options){p->flags}, &p->text);
 }
 
 tuff_status tuff_module_print(tuff_module *module, uint64_t flags, const char **text)

@@ -16,6 +16,10 @@ extern "C" {
 TUFF_API int tuff_opt_main(int argc, char *const *argv,
                            tuff_status (*set_up)(tuff_context *context, void *user), void *user);
 
+/* What a plugin defines, for --load-pass-plugin to call. It adds ops and passes to the context. A
+ * plugin links to none of tuff's libraries: it calls the functions that tuff-opt exports. */
+TUFF_API tuff_status tuff_plugin_set_up(tuff_context *context);
+
 #ifdef __cplusplus
 }
 #endif

@@ -102,8 +102,8 @@ static void print_attributions(tuff_printer *p, const char *keyword, tuff_values
     tuff_print(p, " %s(", keyword);
     for (uint32_t i = 0; i < values.count; i++) {
         tuff_print(p, "%s%v : %t", i ? ", " : "", values.items[i], values.items[i]->type);
-        if (attrs && i < attrs->count && attrs->items[i]->count > 0)
-            tuff_print(p, " %a", attrs->items[i]);
+        tuff_print_argument_tail(p, values.items[i],
+                                 attrs && i < attrs->count ? attrs->items[i] : NULL);
     }
     tuff_print(p, ")");
 }

@@ -259,9 +259,10 @@ static void print_inferred(tuff_printer *p, const tuff_op *op)
     if (op->info->linalg->form != TUFF_BODY_WRITTEN)
         return;
     tuff_values arguments = tuff_arguments(tuff_body(op, 0));
-    for (uint32_t i = 0; i < arguments.count; i++)
-        tuff_print(p, i > 0 ? ", %v: %t" : " (%v: %t", arguments.items[i],
-                   arguments.items[i]->type);
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        tuff_print(p, i > 0 ? ", " : " (");
+        tuff_print_argument(p, arguments.items[i], NULL);
+    }
     tuff_print(p, ") ");
     tuff_print_region(p, &op->regions[0], TUFF_HIDE_ARGUMENTS);
 }

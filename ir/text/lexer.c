@@ -45,6 +45,13 @@ void tuff_parse_error(tuff_parser *p, const char *format, ...)
     fail(p, TUFF_INVALID, place_of_fault(p), format, arguments);
 }
 
+void tuff_undefined(tuff_parser *p, const char *what, const char *at, uint32_t size)
+{
+    if (tuff_lexeme_of(p, at, size)->is_lost)
+        tuff_stop(p->module, TUFF_INVALID);
+    tuff_error_at(p, at, "%s '%.*s'", what, (int)tuff_min(size, 80), at);
+}
+
 void tuff_expected(tuff_parser *p, const char *what)
 {
     if (p->token.kind == TUFF_TOKEN_END)
@@ -202,7 +209,8 @@ static const char *skip_token(tuff_parser *p, const char *at, tuff_token_kind *k
 
 static TUFF_RARE void lex_any_token(tuff_parser *p, const char *at)
 {
-    p->token.text = at = tuff_skip_space(p, at);
+    at = tuff_skip_space(p, at);
+    p->token = (tuff_token){at};
     p->token.size = (uint32_t)(skip_token(p, at, &p->token.kind) - at);
 }
 
@@ -428,7 +436,7 @@ enum { HEX_BLOCK = 32 };
 /* Returns whether all were hex digits. With a constant count, compilers make vector code of it. */
 static inline bool decode_hex(const char *restrict digits, char *restrict bytes, size_t count)
 {
-    uint8_t values[2 * HEX_BLOCK], faults = 0;
+    uint8_t values[2 * HEX_BLOCK] = {0}, faults = 0;
     for (size_t i = 0; i < 2 * count; i++) {
         uint8_t digit = (uint8_t)(digits[i] - '0'), letter = (uint8_t)((digits[i] | 32) - 'a');
         faults |= digit > 9 && letter > 5;

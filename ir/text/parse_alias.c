@@ -67,7 +67,7 @@ const tuff_lexeme *tuff_parse_alias(tuff_parser *p)
     tuff_token name = p->token;
     const tuff_lexeme *alias = tuff_lexeme_of(p, name.text, name.size);
     if (!alias->attr && !alias->type)
-        tuff_error_at(p, name.text, "undefined alias '%.*s'", TUFF_SHOW_TOKEN(name));
+        tuff_undefined(p, "undefined alias", name.text, name.size);
     tuff_expand_lexeme(p, alias, name.text);
     tuff_advance(p);
     return alias;

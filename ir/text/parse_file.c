@@ -34,7 +34,7 @@ static void check_file_kind(tuff_parser *p)
                            other_files[i].advice);
 }
 
-static void parse_blob(tuff_parser *p, const tuff_attr *name, tuff_attr_list *blobs)
+static const tuff_attr *parse_blob(tuff_parser *p)
 {
     const char *at = p->token.text;
     size_t size;
@@ -44,47 +44,52 @@ static void parse_blob(tuff_parser *p, const tuff_attr *name, tuff_attr_list *bl
         alignment |= (uint32_t)(uint8_t)bytes[i] << 8 * i;
     if (!tuff_is_power_of_two(alignment))
         tuff_error_at(p, at, "a resource starts with its alignment, a power of two in four bytes");
-    TUFF_PUSH(&p->lasting, blobs, name);
-    TUFF_PUSH(
-        &p->lasting, blobs,
-        tuff_adopt_attr(p->ctx, &(tuff_attr){TUFF_ATTR_STRING, .text = bytes, .count = size}));
+    return tuff_adopt_attr(p->ctx, &(tuff_attr){TUFF_ATTR_STRING, .text = bytes, .count = size});
 }
 
-/* {owner: {name: value}}. What is not among `blobs`, or has another owner, is for other tools. */
-static void parse_resource_groups(tuff_parser *p, tuff_attr_list *blobs)
-{
-    tuff_expect(p, "{");
-    for (uint32_t i = 0; tuff_list_goes_on(p, i, "}"); i++) {
-        bool is_builtin = strcmp(tuff_parse_key(p)->text, "builtin") == 0;
-        tuff_expect(p, ":");
-        tuff_expect(p, "{");
-        for (uint32_t k = 0; tuff_list_goes_on(p, k, "}"); k++) {
-            tuff_arena_mark mark = tuff_arena_save(p->arena);
-            const tuff_attr *name = tuff_parse_key(p);
-            tuff_expect(p, ":");
-            if (blobs && is_builtin)
-                parse_blob(p, name, blobs);
-            else
-                tuff_parse_attr(p);
-            tuff_arena_restore(p->arena, mark);
-        }
-    }
-}
-
-static void parse_metadata(tuff_parser *p, tuff_attr_list *blobs)
+/* {name: value, ...}, as a dictionary. */
+static const tuff_attr *parse_entries(tuff_parser *p,
+                                      const tuff_attr *(*parse_value)(tuff_parser *p))
 {
     const char *at = p->token.text;
+    tuff_attr_list entries = {0};
+    tuff_expect(p, "{");
+    for (uint32_t i = 0; tuff_list_goes_on(p, i, "}"); i++) {
+        TUFF_PUSH(p->arena, &entries, tuff_parse_key(p));
+        tuff_expect(p, ":");
+        TUFF_PUSH(p->arena, &entries, parse_value(p));
+    }
+    return tuff_make_dictionary(p, entries, at);
+}
+
+static const tuff_attr *parse_blobs(tuff_parser *p)
+{
+    return parse_entries(p, parse_blob);
+}
+
+static const tuff_attr *parse_settings(tuff_parser *p)
+{
+    return parse_entries(p, tuff_parse_attr);
+}
+
+/* Each section is {owner: {name: value}}. No dialect that tuff knows has resources, but builtin. */
+static void parse_metadata(tuff_parser *p)
+{
     for (uint32_t i = 0; tuff_list_goes_on(p, i, "#-}"); i++) {
+        const char *at = p->token.text;
         bool is_dialects = tuff_accept(p, "dialect_resources");
         if (!is_dialects && !tuff_accept(p, "external_resources"))
             tuff_expected(p, "'dialect_resources' or 'external_resources'");
         tuff_expect(p, ":");
-        parse_resource_groups(p, is_dialects ? blobs : NULL);
+        const tuff_attr *owners = parse_entries(p, is_dialects ? parse_blobs : parse_settings);
+        const tuff_attr *found = is_dialects ? tuff_dictionary_get(owners, "builtin") : owners;
+        const tuff_attr **kept =
+            is_dialects ? &p->module->resources : &p->module->external_resources;
+        if (found && found->count > 0 && *kept)
+            tuff_error_at(p, at, "a file has one section of resources");
+        if (found && found->count > 0)
+            *kept = found;
     }
-    if (p->module->resources && blobs->count > p->module->resources->count)
-        tuff_error_at(p, at, "a file has one section of resources");
-    if (blobs->count > 0 && !p->module->resources)
-        p->module->resources = tuff_make_dictionary(p, *blobs, at);
 }
 
 /* A file that is not a single module is the body of one. */
@@ -101,21 +106,26 @@ static tuff_op *root_of(tuff_parser *p, tuff_block *top)
     return root;
 }
 
+static bool parse_top_level(tuff_parser *p, tuff_block *top)
+{
+    if (p->token.kind == TUFF_TOKEN_END)
+        return false;
+    if (tuff_accept(p, "{-#"))
+        parse_metadata(p);
+    else if (p->token.kind == TUFF_TOKEN_NAME && strchr("#!", *p->token.text))
+        tuff_parse_alias_definition(p);
+    else
+        tuff_parse_op(p, top);
+    return true;
+}
+
 static void parse_file(tuff_parser *p, void *root)
 {
     tuff_block *top = tuff_new_block(p->module, NULL, TUFF_NO_TYPES);
-    tuff_attr_list blobs = {0};
     p->frame = tuff_new_frame(p);
     tuff_table_reserve(&p->lasting, &p->lexemes, USUAL_LEXEMES);
     tuff_scope scope = tuff_open_scope(p, true);
-    while (p->token.kind != TUFF_TOKEN_END) {
-        if (tuff_accept(p, "{-#"))
-            parse_metadata(p, &blobs);
-        else if (p->token.kind == TUFF_TOKEN_NAME && strchr("#!", *p->token.text))
-            tuff_parse_alias_definition(p);
-        else
-            tuff_parse_op(p, top);
-    }
+    tuff_parse_each(p, top, parse_top_level);
     tuff_close_scope(p, scope);
     tuff_resolve_late_locations(p);
     *(tuff_op **)root = root_of(p, top);
@@ -161,6 +171,10 @@ void tuff_parse(tuff_module *module)
     /* Ops take more room than their text, and so do the attributes that lowering them makes. */
     module->arena.expected_bytes = module->ctx->arena.expected_bytes = module->source.size;
     parse_text(module, module->source.text, module->source.size, parse_file, &module->root);
+    if (module->status == TUFF_OK)
+        return;
+    tuff_verify(module, module->root); /* for the errors in what could be read */
+    tuff_stop(module, module->status);
 }
 
 static void read_type(tuff_parser *p, void *type)

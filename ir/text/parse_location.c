@@ -3,14 +3,6 @@
 
 static const tuff_attr *parse_inner(tuff_parser *p);
 
-static const tuff_attr *make(tuff_parser *p, tuff_location_kind kind, const tuff_attr *const *items,
-                             size_t count)
-{
-    return tuff_intern_attr(
-        p->ctx,
-        &(tuff_attr){.kind = TUFF_ATTR_LOCATION, .variant = kind, .items = items, .count = count});
-}
-
 static const tuff_attr *parse_coordinate(tuff_parser *p)
 {
     return tuff_int_attr(p->ctx, TUFF_I64, (int64_t)tuff_parse_unsigned(p, UINT32_MAX));
@@ -22,11 +14,11 @@ static const tuff_attr *parse_place(tuff_parser *p, const tuff_attr *file)
     const tuff_attr *items[5] = {file, parse_coordinate(p)};
     items[2] = tuff_accept(p, ":") ? parse_coordinate(p) : tuff_int_attr(p->ctx, TUFF_I64, 0);
     if (!tuff_accept(p, "to"))
-        return make(p, TUFF_LOCATION_FILE, items, 3);
+        return tuff_location_attr(p->ctx, TUFF_LOCATION_FILE, items, 3);
     items[3] = tuff_sees(p, ":") ? items[1] : parse_coordinate(p);
     tuff_expect(p, ":");
     items[4] = parse_coordinate(p);
-    return make(p, TUFF_LOCATION_FILE, items, 5);
+    return tuff_location_attr(p->ctx, TUFF_LOCATION_FILE, items, 5);
 }
 
 static const tuff_attr *parse_named(tuff_parser *p)
@@ -35,9 +27,9 @@ static const tuff_attr *parse_named(tuff_parser *p)
     if (tuff_accept(p, ":"))
         return parse_place(p, items[0]);
     if (!tuff_sees(p, "("))
-        return make(p, TUFF_LOCATION_NAME, items, 1);
+        return tuff_location_attr(p->ctx, TUFF_LOCATION_NAME, items, 1);
     items[1] = tuff_parse_location(p);
-    return make(p, TUFF_LOCATION_NAME, items, 2);
+    return tuff_location_attr(p->ctx, TUFF_LOCATION_NAME, items, 2);
 }
 
 static const tuff_attr *parse_call_site(tuff_parser *p)
@@ -47,7 +39,7 @@ static const tuff_attr *parse_call_site(tuff_parser *p)
     tuff_expect(p, "at");
     items[1] = parse_inner(p);
     tuff_expect(p, ")");
-    return make(p, TUFF_LOCATION_CALL_SITE, items, 2);
+    return tuff_location_attr(p->ctx, TUFF_LOCATION_CALL_SITE, items, 2);
 }
 
 static const tuff_attr *parse_fused(tuff_parser *p)
@@ -64,7 +56,7 @@ static const tuff_attr *parse_fused(tuff_parser *p)
         const tuff_attr *part = parse_inner(p);
         TUFF_PUSH(p->arena, &items, part);
     }
-    return make(p, TUFF_LOCATION_FUSED, items.items, items.count);
+    return tuff_location_attr(p->ctx, TUFF_LOCATION_FUSED, items.items, items.count);
 }
 
 static const tuff_attr *as_location(tuff_parser *p, const tuff_attr *attr, tuff_token name)
@@ -88,7 +80,7 @@ static const tuff_attr *parse_inner(tuff_parser *p)
     else if (tuff_accept(p, "fused"))
         location = parse_fused(p);
     else if (tuff_accept(p, "unknown"))
-        location = make(p, TUFF_LOCATION_UNKNOWN, NULL, 0);
+        location = tuff_location_attr(p->ctx, TUFF_LOCATION_UNKNOWN, NULL, 0);
     else
         tuff_expected(p, "a location");
     tuff_unnest(p);
@@ -103,32 +95,32 @@ const tuff_attr *tuff_parse_location(tuff_parser *p)
     return location;
 }
 
-void tuff_parse_trailing_location(tuff_parser *p, tuff_op *op)
+tuff_late_location *tuff_parse_trailing_location(tuff_parser *p)
 {
     if (!tuff_accept(p, "loc"))
-        return;
+        return NULL;
     tuff_expect(p, "(");
-    if (tuff_sees_sigil(p, '#')) {
-        TUFF_PUSH(&p->lasting, &p->late_locations, ((tuff_late_location){op, p->token}));
+    tuff_late_location *late = TUFF_NEW(&p->lasting, tuff_late_location, 1);
+    late->alias = p->token;
+    if (tuff_sees_sigil(p, '#'))
         tuff_advance(p);
-    } else {
-        const tuff_attr *location = parse_inner(p);
-        if (op)
-            op->location.origin = location;
-    }
+    else
+        late->attr = parse_inner(p);
     tuff_expect(p, ")");
+    TUFF_PUSH(&p->lasting, &p->late_locations, late);
+    return late;
 }
 
 void tuff_resolve_late_locations(tuff_parser *p)
 {
     for (uint32_t i = 0; i < p->late_locations.count; i++) {
-        tuff_late_location late = p->late_locations.items[i];
-        const tuff_attr *attr = tuff_lexeme_of(p, late.alias.text, late.alias.size)->attr;
-        if (!attr)
-            tuff_error_at(p, late.alias.text, "undefined alias '%.*s'",
-                          TUFF_SHOW_TOKEN(late.alias));
-        const tuff_attr *location = as_location(p, attr, late.alias);
-        if (late.op)
-            late.op->location.origin = location;
+        tuff_late_location late = *p->late_locations.items[i];
+        if (!late.attr)
+            late.attr = tuff_lexeme_of(p, late.alias.text, late.alias.size)->attr;
+        if (!late.attr)
+            tuff_undefined(p, "undefined alias", late.alias.text, late.alias.size);
+        const tuff_attr *location = as_location(p, late.attr, late.alias);
+        if (late.origin)
+            *late.origin = location;
     }
 }

@@ -130,7 +130,7 @@ static bool skip_transform_script(tuff_parser *p)
         if (is_body)
             break;
     }
-    tuff_parse_trailing_location(p, NULL);
+    tuff_parse_trailing_location(p);
     return true;
 }
 
@@ -160,7 +160,9 @@ void tuff_parse_op(tuff_parser *p, tuff_block *block)
                              op->result_count == 1 ? "" : "s", named);
     tuff_place_op(p->module, op, block, NULL);
     define_results(p, op, &names);
-    tuff_parse_trailing_location(p, op);
+    tuff_late_location *location = tuff_parse_trailing_location(p);
+    if (location)
+        location->origin = &op->location.origin;
     p->frame = outer;
     tuff_arena_restore(p->arena, mark);
 }
@@ -173,6 +175,8 @@ static void define_arguments(tuff_parser *p, tuff_block *block, const tuff_decla
         if (declared->items[i].name.size == 0)
             tuff_parse_error(p, "a function with a body needs a %%name for each argument");
         tuff_define_values(p, declared->items[i].name, &block->arguments[i], 1);
+        if (declared->items[i].location)
+            declared->items[i].location->origin = &block->arguments[i]->origin;
     }
 }
 
@@ -194,6 +198,14 @@ static tuff_block *parse_block_heading(tuff_parser *p, tuff_block *fresh)
     return block;
 }
 
+static bool parse_op_of_block(tuff_parser *p, tuff_block *block)
+{
+    if (tuff_sees(p, "}") || tuff_sees_sigil(p, '^'))
+        return false;
+    tuff_parse_op(p, block);
+    return true;
+}
+
 static void parse_blocks(tuff_parser *p, tuff_region *region, const tuff_declared_list *arguments)
 {
     tuff_block *block = tuff_new_block(p->module, region, TUFF_NO_TYPES);
@@ -204,13 +216,11 @@ static void parse_blocks(tuff_parser *p, tuff_region *region, const tuff_declare
         tuff_error_at(p, p->token.text, "the entry block has its arguments, and takes no label");
     if (tuff_sees_sigil(p, '^'))
         parse_block_heading(p, block);
-    while (!tuff_sees(p, "}")) {
-        if (tuff_sees_sigil(p, '^')) {
-            block = parse_block_heading(p, NULL);
-            tuff_place_block(block, region, NULL);
-        } else {
-            tuff_parse_op(p, block);
-        }
+    tuff_parse_each(p, block, parse_op_of_block);
+    while (tuff_sees_sigil(p, '^')) {
+        block = parse_block_heading(p, NULL);
+        tuff_place_block(block, region, NULL);
+        tuff_parse_each(p, block, parse_op_of_block);
     }
 }
 

@@ -86,7 +86,7 @@ static tuff_declared parse_unnamed(tuff_parser *p)
 {
     tuff_declared declared = {.type = tuff_parse_type(p)};
     declared.attrs = parse_optional_dictionary(p);
-    tuff_parse_trailing_location(p, NULL);
+    declared.location = tuff_parse_trailing_location(p);
     return declared;
 }
 
@@ -105,8 +105,8 @@ void tuff_parse_assignments(tuff_parser *p, tuff_parsed_op *op, uint32_t group,
     tuff_expect(p, "(");
     for (uint32_t i = 0; tuff_list_goes_on(p, i, ")"); i++) {
         tuff_declared left = {.name = tuff_parse_name(p)};
+        left.location = tuff_parse_trailing_location(p);
         TUFF_PUSH(p->arena, declared, left);
-        tuff_parse_trailing_location(p, NULL);
         tuff_expect(p, "=");
         tuff_parse_operand(p, op, group);
     }

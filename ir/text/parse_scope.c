@@ -32,13 +32,22 @@ tuff_scope tuff_open_scope(tuff_parser *p, bool isolated)
     return scope;
 }
 
+/* Reports each undefined name once, and goes on. */
 static void check_forward_uses(tuff_parser *p, uint32_t first)
 {
     for (uint32_t i = first; i < p->forward_uses.count; i++) {
         const tuff_forward_use *use = p->forward_uses.items[i];
-        if (use->placeholder)
-            tuff_error_at(p, use->name.text, "use of undefined value '%.*s'",
-                          TUFF_SHOW_TOKEN(use->name));
+        tuff_lexeme *name =
+            use->placeholder ? tuff_lexeme_of(p, use->name.text, use->name.size) : NULL;
+        if (!name || !name->forward_uses)
+            continue;
+        name->forward_uses = NULL;
+        if (name->is_lost || p->module->error_count >= TUFF_MAX_ERRORS)
+            continue;
+        tuff_report_at(p->module, TUFF_SEVERITY_ERROR, (tuff_location){use->name.position},
+                       "use of undefined value '%.*s'", TUFF_SHOW_TOKEN(*name));
+        if (p->module->status == TUFF_OK)
+            p->module->status = TUFF_INVALID;
     }
     p->forward_uses.count = first;
 }
@@ -48,8 +57,8 @@ void tuff_close_scope(tuff_parser *p, tuff_scope scope)
     for (uint32_t i = scope.shadowed_count; i < p->shadowed.count; i++) {
         tuff_lexeme *name = p->shadowed.items[i].name;
         if (name->binding.count == 0)
-            tuff_error_at(p, text_at(p, name->binding.position), "use of undefined block '%.*s'",
-                          TUFF_SHOW_TOKEN(*name));
+            tuff_undefined(p, "use of undefined block", text_at(p, name->binding.position),
+                           name->size);
         name->binding = p->shadowed.items[i].binding;
     }
     if (p->isolated_level == p->level)
@@ -86,7 +95,7 @@ tuff_value *tuff_use_value(tuff_parser *p, const tuff_value_name *name, const tu
     if (lexeme->binding.level > 0)
         return bound_value(p, &lexeme->binding, name, type);
     if (!type)
-        tuff_error_at(p, name->text, "use of undefined value '%.*s'", TUFF_SHOW_TOKEN(*name));
+        tuff_undefined(p, "use of undefined value", name->text, name->size);
     tuff_forward_use *use = TUFF_NEW(&p->lasting, tuff_forward_use, 1);
     *use = (tuff_forward_use){*name, tuff_new_placeholder(p->module, type), lexeme->forward_uses};
     lexeme->forward_uses = use;

@@ -46,6 +46,7 @@ typedef struct tuff_forward_use {
 typedef struct tuff_lexeme {
     const char *text;
     uint32_t size;
+    bool is_lost; /* it was in the text of an op that could not be read */
     union {
         struct { /* %name, ^name */
             tuff_binding binding;
@@ -69,10 +70,11 @@ typedef struct tuff_shadowed {
     tuff_binding binding;
 } tuff_shadowed;
 
-/* An op's loc(#alias), whose alias comes later in the file. */
+/* A loc(...) after an op or an argument. Its alias may be defined later in the file. */
 typedef struct tuff_late_location {
-    tuff_op *op;
+    const tuff_attr *attr; /* NULL for an alias */
     tuff_token alias;
+    const tuff_attr **origin; /* where it goes; NULL if that is nowhere */
 } tuff_late_location;
 
 /* The op that is being read at one depth of regions. Its lists start in the room behind it. */
@@ -98,6 +100,7 @@ struct tuff_parser {
     tuff_arena *arena;  /* rewound after each op */
     tuff_arena lasting; /* until the parse ends */
     tuff_table lexemes;
+    bool is_stuck; /* after an error, it cannot tell where the next op starts */
 
     uint32_t depth, deepest; /* of types and attributes */
     size_t expansion;        /* the bytes of text that the aliases used so far stand for */
@@ -106,7 +109,7 @@ struct tuff_parser {
     tuff_frame *frame;
     TUFF_LIST(tuff_shadowed) shadowed;
     TUFF_LIST(tuff_forward_use *) forward_uses;
-    TUFF_LIST(tuff_late_location) late_locations;
+    TUFF_LIST(tuff_late_location *) late_locations;
 };
 
 /* lexer.c */
@@ -132,6 +135,8 @@ _Noreturn void tuff_error_at(tuff_parser *p, const char *at, const char *format,
     TUFF_PRINTF(3);
 _Noreturn void tuff_refuse_at(tuff_parser *p, const char *at, const char *format, ...)
     TUFF_PRINTF(3);
+/* "WHAT 'name'", unless the name was lost to an earlier error. */
+_Noreturn void tuff_undefined(tuff_parser *p, const char *what, const char *at, uint32_t size);
 /* "expected WHAT, found ..." */
 _Noreturn void tuff_expected(tuff_parser *p, const char *what);
 
@@ -195,8 +200,8 @@ const tuff_attr *tuff_parse_dense_resource(tuff_parser *p);
 const tuff_attr *tuff_parse_affine_map(tuff_parser *p);
 const tuff_attr *tuff_parse_integer_set(tuff_parser *p);
 const tuff_attr *tuff_parse_location(tuff_parser *p);
-/* A loc(...) after an op or an argument, if there is one. `op` is NULL for an argument. */
-void tuff_parse_trailing_location(tuff_parser *p, tuff_op *op);
+/* NULL if there is none. The caller says where it goes. */
+tuff_late_location *tuff_parse_trailing_location(tuff_parser *p);
 void tuff_resolve_late_locations(tuff_parser *p);
 
 /* parse_spirv_attr.c, spirv_names.c */
@@ -221,6 +226,13 @@ tuff_value *tuff_use_value(tuff_parser *p, const tuff_value_name *name, const tu
 tuff_block *tuff_parse_block_use(tuff_parser *p);
 /* `fresh`, if it is given, becomes the block of a name that has had no use. */
 tuff_block *tuff_parse_block_definition(tuff_parser *p, tuff_block *fresh);
+
+/* parse_recover.c */
+
+/* Calls `parse_next`, which adds an op to the block, until it returns false. After an error it goes
+ * on with the next op if it can, and leaves the module failed. */
+void tuff_parse_each(tuff_parser *p, tuff_block *block,
+                     bool (*parse_next)(tuff_parser *p, tuff_block *block));
 
 /* parse_op.c, parse_op_name.c, parse_finish.c */
 

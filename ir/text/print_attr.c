@@ -47,6 +47,11 @@ static size_t spell_rows(tuff_printer *p, const tuff_attr *dense, uint32_t axis,
 static void spell_dense(tuff_printer *p, const tuff_attr *dense)
 {
     const tuff_type *element = dense->type->element;
+    if ((p->flags & TUFF_ELIDE_ELEMENTS) && !tuff_is_splat(dense) &&
+        (uint64_t)tuff_element_count(dense->type) > p->most_elements) {
+        tuff_spell(p, "dense_resource<__elided__>");
+        return;
+    }
     tuff_spell(p, "dense<");
     if (tuff_is_splat(dense))
         spell_rows(p, dense, dense->type->rank, 0);

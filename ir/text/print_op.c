@@ -58,6 +58,38 @@ void tuff_spell_op_type(tuff_printer *p, const tuff_op *op)
         tuff_spell_result_types(p, tuff_types_of(p->module, tuff_results(op)));
 }
 
+static void spell_trailing_location(tuff_printer *p, tuff_location location)
+{
+    if (!(p->flags & TUFF_PRINT_LOCATIONS))
+        return;
+    tuff_spell(p, " loc(");
+    if (location.origin) {
+        tuff_spell_location(p, location.origin);
+    } else if (location.position != 0) {
+        tuff_report place;
+        tuff_locate(p->module, location, &place);
+        const char *file = place.file ? place.file : "";
+        tuff_spell_string(p, file, strlen(file));
+        tuff_print(p, ":%d:%d", (int64_t)place.line, (int64_t)place.column);
+    } else {
+        tuff_spell(p, "unknown");
+    }
+    tuff_spell_char(p, ')');
+}
+
+void tuff_print_argument_tail(tuff_printer *p, const tuff_value *argument, const tuff_attr *attrs)
+{
+    if (attrs && attrs->count > 0)
+        tuff_print(p, " %a", attrs);
+    spell_trailing_location(p, (tuff_location){argument->name, argument->origin});
+}
+
+void tuff_print_argument(tuff_printer *p, const tuff_value *argument, const tuff_attr *attrs)
+{
+    tuff_print(p, "%v: %t", argument, argument->type);
+    tuff_print_argument_tail(p, argument, attrs);
+}
+
 /* (%a: t {attrs}, ...). `names` and `attrs` may be NULL. */
 static void spell_declarations(tuff_printer *p, tuff_types types, const tuff_block *names,
                                const tuff_attr *attrs)
@@ -65,11 +97,11 @@ static void spell_declarations(tuff_printer *p, tuff_types types, const tuff_blo
     tuff_spell_char(p, '(');
     for (uint32_t i = 0; i < types.count; i++) {
         tuff_spell_comma(p, i);
+        const tuff_attr *own = attrs && attrs->items[i]->count > 0 ? attrs->items[i] : NULL;
         if (names)
-            tuff_print(p, "%v: ", names->arguments[i]);
-        tuff_spell_type(p, types.items[i]);
-        if (attrs && attrs->items[i]->count > 0)
-            tuff_print(p, " %a", attrs->items[i]);
+            tuff_print_argument(p, names->arguments[i], own);
+        else
+            tuff_print(p, own ? "%t %a" : "%t", types.items[i], own);
     }
     tuff_spell_char(p, ')');
 }
@@ -234,23 +266,6 @@ static void spell_custom(tuff_printer *p, const tuff_op *op)
         op->info->shape->print(p, op);
 }
 
-static void spell_op_location(tuff_printer *p, const tuff_op *op)
-{
-    tuff_spell(p, " loc(");
-    if (op->location.origin) {
-        tuff_spell_location(p, op->location.origin);
-    } else if (op->location.position != 0) {
-        tuff_report place;
-        tuff_locate(p->module, op->location, &place);
-        const char *file = place.file ? place.file : "";
-        tuff_spell_string(p, file, strlen(file));
-        tuff_print(p, ":%d:%d", (int64_t)place.line, (int64_t)place.column);
-    } else {
-        tuff_spell(p, "unknown");
-    }
-    tuff_spell_char(p, ')');
-}
-
 static void spell_op(tuff_printer *p, const tuff_op *op)
 {
     const tuff_shape *shape = op->info->shape;
@@ -263,8 +278,7 @@ static void spell_op(tuff_printer *p, const tuff_op *op)
         spell_generic(p, op);
     else
         spell_custom(p, op);
-    if (p->flags & TUFF_PRINT_LOCATIONS)
-        spell_op_location(p, op);
+    spell_trailing_location(p, op->location);
     tuff_pop_values(&p->named, named_before);
     p->next = counters_before;
 }
@@ -273,9 +287,10 @@ static void spell_label(tuff_printer *p, const tuff_block *block)
 {
     tuff_print_newline(p);
     tuff_print(p, "%b", block);
-    for (uint32_t i = 0; i < block->argument_count; i++)
-        tuff_print(p, i > 0 ? ", %v: %t" : "(%v: %t", block->arguments[i],
-                   block->arguments[i]->type);
+    for (uint32_t i = 0; i < block->argument_count; i++) {
+        tuff_spell(p, i > 0 ? ", " : "(");
+        tuff_print_argument(p, block->arguments[i], NULL);
+    }
     tuff_spell(p, block->argument_count > 0 ? "):" : ":");
 }
 
@@ -309,18 +324,6 @@ void tuff_print_region(tuff_printer *p, const tuff_region *region, unsigned flag
     p->default_dialect = outer_dialect;
 }
 
-static void spell_resources(tuff_printer *p, const tuff_attr *resources)
-{
-    tuff_spell(p, "\n{-#\n  dialect_resources: {\n    builtin: {");
-    for (size_t i = 0; i < resources->count; i += 2) {
-        tuff_spell(p, i > 0 ? ",\n      " : "\n      ");
-        tuff_spell_key(p, resources->items[i]->text, resources->items[i]->count);
-        tuff_spell(p, ": ");
-        tuff_spell_hex_string(p, resources->items[i + 1]->text, resources->items[i + 1]->count);
-    }
-    tuff_spell(p, "\n    }\n  }\n#-}\n");
-}
-
 static void insert_text(tuff_text *text, size_t at, const tuff_text *inserted)
 {
     size_t moved = text->size - at;
@@ -329,25 +332,30 @@ static void insert_text(tuff_text *text, size_t at, const tuff_text *inserted)
     memcpy(text->bytes + at, inserted->bytes, inserted->size);
 }
 
-void tuff_print_op(tuff_module *module, const tuff_op *op, unsigned flags, tuff_text *out)
+void tuff_print_op(tuff_module *module, const tuff_op *op, tuff_print_options options,
+                   tuff_text *out)
 {
-    bool is_root = op == module->root;
+    unsigned flags = options.flags;
+    bool is_root = op == module->root && !(flags & TUFF_PRINT_LOCAL_SCOPE);
     size_t start = out->size;
-    if (is_root) /* a good guess, which saves copying as the text grows */
+    if (is_root &&
+        flags < TUFF_ELIDE_ELEMENTS) /* a good guess, which saves copying as the text grows */
         tuff_reserve_text(out, module->source.size + module->source.size / 4);
     tuff_text definitions = {.arena = &module->scratch};
     tuff_printer p = {.module = module,
                       .out = out,
                       .arena = &module->scratch,
                       .flags = flags,
+                      .most_elements = options.most_elements,
                       .default_dialect = "builtin",
                       .definitions = is_root ? &definitions : NULL};
     tuff_name_results(&p, op);
     spell_op(&p, op);
     tuff_pop_values(&p.named, 0);
     tuff_spell_char(&p, '\n');
-    if (is_root && module->resources)
-        spell_resources(&p, module->resources);
+    if (is_root)
+        tuff_spell_resources(&p,
+                             flags & TUFF_ELIDE_RESOURCES ? options.longest_resource : UINT64_MAX);
     if (definitions.size > 0)
         insert_text(out, start, &definitions);
     out->bytes[out->size] = '\0';

@@ -20,6 +20,7 @@ struct tuff_printer {
     tuff_text *out;
     tuff_arena *arena;
     unsigned flags;
+    uint64_t most_elements; /* of a constant that is shown */
     uint32_t indent;
     const char *default_dialect;
 
@@ -113,6 +114,9 @@ void tuff_name_results(tuff_printer *p, const tuff_op *op);
 void tuff_spell_value(tuff_printer *p, const tuff_value *value);
 /* "%0:2 = ", or nothing. */
 void tuff_spell_results(tuff_printer *p, const tuff_op *op);
+
+/* print_resources.c. Leaves out those whose text has more characters than `longest`. */
+void tuff_spell_resources(tuff_printer *p, uint64_t longest);
 
 /* print_op.c */
 

@@ -15,6 +15,11 @@ void tuff_bypass_unchanged(tuff_builder *b, tuff_op *op);
 /* Erases all in a function that no effect depends on: ops, results and loop-carried values. */
 void tuff_sweep_function(tuff_builder *b, tuff_op *function);
 
+/* Erases the private symbols inside `root` that `may_go` accepts and that nothing live refers to.
+ */
+void tuff_erase_dead_symbols(tuff_builder *b, tuff_op *root,
+                             bool (*may_go)(const tuff_op *symbol, void *data), void *data);
+
 /* The iterations of an scf.for with constant bounds. False if they are not, or its counter wraps.
  */
 bool tuff_trip_count(const tuff_builder *b, const tuff_op *loop, uint64_t *count);

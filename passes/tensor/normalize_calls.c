@@ -4,6 +4,7 @@
 #include "passes/tensor/normalize.h"
 
 #include "ir/kernel/kernel.h"
+#include "passes/optimize/optimize.h"
 
 enum { MOST_COPIED_OPS = TUFF_MAX_EXPANDED_OPS / 4 }; /* into one module */
 
@@ -102,34 +103,11 @@ static void inline_from(inliner *in, tuff_op *first)
     }
 }
 
-static void note_references(tuff_builder *b, const tuff_attr *const *attrs, size_t count,
-                            tuff_map *used)
+/* Otherwise it would be compiled to kernels that nothing launches. */
+static bool was_inlined(const tuff_op *symbol, void *data)
 {
-    for (size_t i = 0; i < count; i++) {
-        const tuff_attr *attr = attrs[i];
-        if (attr && attr->kind == TUFF_ATTR_SYMBOL)
-            tuff_map_put(b->scratch, used, attr->items[attr->count - 1], b);
-        else if (attr && (attr->kind == TUFF_ATTR_ARRAY || attr->kind == TUFF_ATTR_DICTIONARY))
-            note_references(b, attr->items, attr->count, used);
-    }
-}
-
-/* Otherwise each would be compiled to kernels that nothing launches. */
-static void erase_inlined(inliner *in, tuff_op *root)
-{
-    tuff_map used = {0}; /* by name */
-    TUFF_EACH_NESTED_OP (op, root) {
-        note_references(in->b, op->slots, op->slot_count, &used);
-        note_references(in->b, (const tuff_attr *[]){op->extra, op->properties}, 2, &used);
-    }
-    for (tuff_op *op = root, *next; op; op = next) {
-        next = tuff_next_symbol(op, root);
-        const function *f = tuff_map_get(&in->functions, op);
-        const tuff_attr *visibility = tuff_get(op, TUFF_KEY_SYM_VISIBILITY);
-        if (f && f->is_inlined && visibility && strcmp(visibility->text, "private") == 0 &&
-            !tuff_map_get(&used, tuff_get(op, TUFF_KEY_SYM_NAME)))
-            tuff_erase_op(op);
-    }
+    const function *f = tuff_map_get(&((inliner *)data)->functions, symbol);
+    return f && f->is_inlined;
 }
 
 void tuff_inline_tensor_calls(tuff_builder *b, tuff_op *root)
@@ -142,5 +120,5 @@ void tuff_inline_tensor_calls(tuff_builder *b, tuff_op *root)
             !tuff_map_get(&in.functions, op))
             inline_from(&in, op);
     if (in.copied > 0)
-        erase_inlined(&in, root);
+        tuff_erase_dead_symbols(b, root, was_inlined, &in);
 }

@@ -61,7 +61,7 @@ static void read_and_print(void *data)
     trial *t = data;
     tuff_text text = {.arena = &t->module.arena};
     read_module(t);
-    tuff_print_op(&t->module, t->module.root, t->print_flags, &text);
+    tuff_print_op(&t->module, t->module.root, (tuff_print_options){t->print_flags}, &text);
     t->printed = fuzz_string((const uint8_t *)text.bytes, text.size);
 }
 

@@ -11,6 +11,9 @@ if(NOT TUFF_LIT OR NOT TUFF_FILECHECK)
   return()
 endif()
 
+add_library(test-plugin MODULE driver/Inputs/plugin.c)
+target_link_libraries(test-plugin PRIVATE tuff-options)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(lit.in ${PROJECT_BINARY_DIR}/lit @ONLY
   FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

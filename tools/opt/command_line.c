@@ -3,8 +3,12 @@
 #include "tools/opt/driver.h"
 #include "tools/options.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define PLUGIN_OPTION "load-pass-plugin"
 
 static const char *const emit_kinds[] = {
     [TUFF_EMIT_MLIR] = "mlir", [TUFF_EMIT_SPIRV] = "spirv",     [TUFF_EMIT_ASM] = "spirv-asm",
@@ -19,7 +23,8 @@ static const char synopsis[] =
 /* The options that need more than storing. */
 typedef struct choices {
     tuff_driver *driver;
-    const char *emit, *target;
+    const char *emit, *target, *plugin;
+    bool generic_form, locations, local_scope;
     bool print_target, list_passes, verify_each_is_given, no_threads;
 } choices;
 
@@ -75,6 +80,48 @@ static int read_program_targets(tuff_driver *driver)
     return status;
 }
 
+static bool take_elision(void *user, const tuff_option *option, const char *value)
+{
+    tuff_driver *driver = ((choices *)user)->driver;
+    tuff_print_options *print = &driver->settings.print;
+    bool of_resources = strstr(option->name, "resource") != NULL;
+    print->flags |= of_resources ? TUFF_ELIDE_RESOURCES : TUFF_ELIDE_ELEMENTS;
+    *(of_resources ? &print->longest_resource : &print->most_elements) = strtoull(value, NULL, 10);
+    return value[strspn(value, "0123456789")] == '\0' ||
+           is_fine(driver, tuff_format(&driver->arena, "--%s needs a number, not '%s'",
+                                       option->name, value));
+}
+
+/* It stays loaded, since the context holds its functions. */
+static bool load_plugin(tuff_driver *driver, const char *path)
+{
+    /* With no slash, dlopen would search the system's directories. */
+    void *library =
+        dlopen(strchr(path, '/') ? path : tuff_format(&driver->arena, "./%s", path), RTLD_NOW);
+    void *symbol = library ? dlsym(library, "tuff_plugin_set_up") : NULL;
+    tuff_status (*set_up)(tuff_context * context);
+    memcpy(&set_up, &symbol, sizeof symbol);
+    if (symbol && set_up(driver->ctx) == TUFF_OK)
+        return true;
+    tuff_tool_error(driver->tool, "cannot load the plugin '%s': %s", path,
+                    symbol ? "it could not add its ops and passes" : dlerror());
+    return false;
+}
+
+/* Before the other options, since their passes are among those. */
+static bool load_plugins(tuff_driver *driver, int argc, char *const *argv)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        const char *name = argv[i] + strspn(argv[i], "-"), *rest = name + strcspn(name, "=");
+        if (name == argv[i] || !tuff_lists_name(PLUGIN_OPTION, name, (size_t)(rest - name)))
+            continue;
+        const char *path = *rest ? rest + 1 : argv[++i];
+        if (path && *path && !load_plugin(driver, path))
+            return false;
+    }
+    return true;
+}
+
 static const char *describe_pass(tuff_arena *arena, const tuff_pass *pass)
 {
     const char *summary = pass->summary ? pass->summary : "";
@@ -114,14 +161,25 @@ static option_list list_options(choices *c)
         {"allow-unregistered-dialect", NULL, "Keep ops of unknown dialects", &driver->ctx->allow_unregistered},
 
         {.help = "Looking inside:"},
-        {"mlir-print-op-generic", NULL, "Print ops in generic form", &s->generic_form},
-        {"mlir-print-debuginfo", NULL, "Print locations", &s->locations},
+        {"mlir-print-op-generic", NULL, "Print ops in generic form", &c->generic_form},
+        {"mlir-print-debuginfo", NULL, "Print locations", &c->locations},
+        {"mlir-print-local-scope", NULL, "Print no aliases and no resources", &c->local_scope},
+        {"mlir-elide-elementsattrs-if-larger", "N", "Leave out constants of more elements", .take = take_elision},
+        {"mlir-elide-resource-strings-if-larger", "N", "Leave out resources of more characters", .take = take_elision},
         {"mlir-print-ir-before-all", NULL, "Print the IR before each pass", &s->print_before_all},
         {"mlir-print-ir-after-all", NULL, "Print the IR after each pass", &s->print_after_all},
         {"mlir-print-ir-before", "PASSES", "Print it before these passes", .value = &s->print_before},
         {"mlir-print-ir-after", "PASSES", "Print it after these passes", .value = &s->print_after},
+        {"mlir-print-ir-after-change", NULL, "Of those, only after the ones that changed it", &s->print_only_changes},
+        {"mlir-print-ir-after-failure", NULL, "Print it after a pass that fails", &s->print_after_failure},
+        {"mlir-print-ir-tree-dir", "DIR", "Print it to files under DIR", .value = &s->dump_directory},
         {"mlir-print-ir-module-scope", NULL, "Print the whole module each time", &s->print_whole_module},
         {"mlir-timing", NULL, "Print the time that each pass took", &s->timing},
+        {"mlir-pass-statistics", NULL, "Print the ops that each pass found and left", &s->statistics},
+        {"dump-pass-pipeline", NULL, "Print the pipeline before it runs", &s->print_pipeline},
+        {"mlir-pass-pipeline-crash-reproducer", "FILE", "If a pass fails or crashes, write its input and pipeline", .value = &s->crash_reproducer},
+        {"mlir-generate-reproducer", "FILE", "Write those in any case", .value = &s->reproducer},
+        {"run-reproducer", NULL, "Run the pipeline that the input holds", &s->run_reproducer},
         {"mlir-disable-threading", NULL, NULL, &c->no_threads}, /* tuff has none */
 
         {.help = "Testing:"},
@@ -131,6 +189,7 @@ static option_list list_options(choices *c)
 
         {.help = "Passes, which run in the order given, as --PASS or --PASS='option=1 other=2':"},
         {"pass-pipeline", "LIST", "Such as 'builtin.module(gpu.module(cse),PASS{option=1})'", .take = take_pipeline},
+        {PLUGIN_OPTION, "FILE", "Add the ops and passes of a shared library", .value = &c->plugin},
         {"list-passes", NULL, "Print only the passes, and stop", &c->list_passes},
     };
     /* clang-format on */
@@ -216,6 +275,9 @@ bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, in
 {
     tuff_opt_settings *s = &driver->settings;
     s->c_prefix = "";
+    *exit_status = TUFF_EXIT_FAILURE;
+    if (!load_plugins(driver, argc, argv))
+        return false;
     choices c = {.driver = driver};
     option_list options = list_options(&c);
     tuff_command command = {driver->tool, synopsis, options.items, options.count, &s->input, &c};
@@ -228,6 +290,9 @@ bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, in
         !is_fine(driver, check_pass_names(driver, s->print_before)) ||
         !is_fine(driver, check_pass_names(driver, s->print_after)))
         return false;
+    s->print.flags |= (c.generic_form ? TUFF_PRINT_GENERIC : 0) |
+                      (c.locations ? TUFF_PRINT_LOCATIONS : 0) |
+                      (c.local_scope ? TUFF_PRINT_LOCAL_SCOPE : 0);
     if (s->emit != TUFF_EMIT_MLIR)
         drop_final_pipeline(&driver->pipeline.passes);
     if (!c.verify_each_is_given)

@@ -26,8 +26,14 @@ static void compile_piece(void *data)
     tuff_tick(driver, "Verifier");
 
     tuff_pass_hooks hooks = tuff_observer(driver);
-    const tuff_pass_list *passes = &driver->pipeline.passes;
-    tuff_run_named_passes(module, passes->items, passes->count, &hooks);
+    const tuff_opt_settings *s = &driver->settings;
+    tuff_pass_list passes =
+        s->run_reproducer ? tuff_take_reproducer(driver) : driver->pipeline.passes;
+    if (s->print_pipeline)
+        fprintf(stderr, "Pass Manager with %u passes:\n%s\n\n", passes.count,
+                tuff_pipeline_text(&driver->arena, &passes, true));
+    tuff_prepare_reproducers(driver, &passes);
+    tuff_run_named_passes(module, passes.items, passes.count, &hooks);
     tuff_emit_module(driver, &hooks);
 }
 
@@ -40,7 +46,10 @@ static bool process_piece(tuff_driver *driver, tuff_source source)
     driver->module->flags = driver->settings.flags;
     size_t size_before = driver->output.size;
     bool succeeded = tuff_try(driver->module, compile_piece, driver) == TUFF_OK;
+    tuff_settle_reproducer(driver, succeeded);
     if (!succeeded) {
+        tuff_dump_failure(driver);
+        driver->current.pass = NULL;
         driver->output.size = size_before;
         driver->files.count = 0;
     }
@@ -148,6 +157,8 @@ static void run(void *data)
     tuff_tick(driver, "Output");
     if (driver->settings.timing)
         tuff_print_timers(driver);
+    if (driver->settings.statistics)
+        tuff_print_statistics(driver);
 }
 
 static int run_in(tuff_context *ctx, const char *tool, int argc, char *const *argv)

@@ -4,6 +4,8 @@
 
 #include "compiler/pipeline_text.h"
 #include "compiler/to_program.h"
+#include "ir/syntax.h"
+#include "passes/manager.h"
 #include "tools/input.h"
 #include "tools/outputs.h"
 
@@ -23,10 +25,13 @@ typedef struct tuff_opt_settings {
     TUFF_LIST(tuff_named_target) targets; /* all that were given; only a program takes several */
     tuff_emit emit;
     const char *tuning;
+    const char *dump_directory, *reproducer, *crash_reproducer;
+    tuff_print_options print;
     tuff_compile_flags flags;
     tuff_target target; /* what the flags point to, if one was given */
     bool all_kernels, validate, split_input, verify_diagnostics, verify_each;
-    bool generic_form, locations, print_before_all, print_after_all, print_whole_module, timing;
+    bool print_before_all, print_after_all, print_only_changes, print_after_failure;
+    bool print_whole_module, print_pipeline, timing, statistics, run_reproducer;
 } tuff_opt_settings;
 
 typedef struct tuff_output_file {
@@ -37,6 +42,7 @@ typedef struct tuff_output_file {
 typedef struct tuff_timer {
     const char *name;
     uint64_t nanoseconds;
+    uint64_t runs, ops_before, ops_after; /* of a pass, for its statistics */
 } tuff_timer;
 
 typedef struct tuff_expectation {
@@ -62,6 +68,12 @@ typedef struct tuff_driver {
 
     TUFF_LIST(tuff_timer) timers;
     uint64_t last_tick;
+    struct {
+        const tuff_pass *pass; /* that is running; or NULL */
+        const tuff_op *op;
+        uint64_t fingerprint;
+    } current;
+    tuff_map dump_counts; /* of each directory, by its name's attribute */
 
     TUFF_LIST(tuff_expectation) expectations;
     bool met_expectations;
@@ -75,7 +87,17 @@ bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, in
 tuff_pass_hooks tuff_observer(tuff_driver *driver);
 void tuff_tick(tuff_driver *driver, const char *name);
 void tuff_print_timers(const tuff_driver *driver);
-unsigned tuff_print_flags_of(const tuff_opt_settings *settings);
+void tuff_print_statistics(const tuff_driver *driver);
+/* After a piece has failed, and outside its guard. */
+void tuff_dump_failure(tuff_driver *driver);
+/* For a file that is written at once, whatever becomes of the run. Gives errno as the reason. */
+_Noreturn void tuff_cannot_write(tuff_driver *driver, const char *path);
+
+/* reproducer.c. The first goes before a piece's passes, and the second after all of its work. The
+ * last gives the command line's passes and then the module's own, and takes the module's flags. */
+void tuff_prepare_reproducers(tuff_driver *driver, const tuff_pass_list *passes);
+void tuff_settle_reproducer(tuff_driver *driver, bool succeeded);
+tuff_pass_list tuff_take_reproducer(tuff_driver *driver);
 
 /* emit.c. Adds the module to the output, in the form that was asked for. */
 void tuff_emit_module(tuff_driver *driver, const tuff_pass_hooks *hooks);

@@ -184,7 +184,7 @@ void tuff_emit_module(tuff_driver *driver, const tuff_pass_hooks *hooks)
         emit_kernels(driver, hooks);
         return;
     }
-    tuff_print_op(driver->module, driver->module->root, tuff_print_flags_of(s), &driver->output);
+    tuff_print_op(driver->module, driver->module->root, s->print, &driver->output);
     tuff_tick(driver, "Output");
     if (s->validate) {
         tuff_validate_launches(driver->module);
