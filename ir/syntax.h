@@ -4,7 +4,7 @@
 
 #include "ir/ir.h"
 
-/* Reads module->source into module->root, and does not verify it. */
+/* Reads module->source, text or bytecode, into module->root, and does not verify it. */
 void tuff_parse(tuff_module *module);
 /* One type or attribute, alone in a string. */
 const tuff_type *tuff_type_from_text(tuff_module *module, const char *text);

@@ -58,7 +58,7 @@ TUFF_API const char *tuff_context_error(const tuff_context *context);
 
 TUFF_API tuff_status tuff_module_create(tuff_context *context, tuff_module **module);
 
-/* Reads and verifies MLIR text. Diagnostics call it `name`. */
+/* Reads and verifies MLIR text or bytecode. Diagnostics call it `name`. */
 TUFF_API tuff_status tuff_module_parse(tuff_context *context, const char *name, const char *text,
                                        size_t length, tuff_module **module);
 TUFF_API tuff_status tuff_module_clone(tuff_module *module, tuff_module **copy);

@@ -90,16 +90,18 @@ const tuff_attr *tuff_parse_number_attr(tuff_parser *p)
     return tuff_scalar_attr(p->ctx, type, bits_of(p, number, type));
 }
 
+int64_t tuff_array_element(const tuff_type *type, uint64_t bits)
+{
+    bool extends = type->kind != TUFF_TYPE_FLOAT && !tuff_is_bool(type);
+    return extends ? tuff_sign_extend(bits, type->width) : (int64_t)bits;
+}
+
 const tuff_attr *tuff_parse_array_elements(tuff_parser *p, const tuff_type *element,
                                            const char *closer)
 {
-    bool extends = element->kind != TUFF_TYPE_FLOAT && !tuff_is_bool(element);
     tuff_int_list ints = {0};
-    for (uint32_t i = 0; tuff_list_goes_on(p, i, closer); i++) {
-        uint64_t bits = tuff_parse_scalar(p, element);
-        TUFF_PUSH(p->arena, &ints,
-                  extends ? tuff_sign_extend(bits, element->width) : (int64_t)bits);
-    }
+    for (uint32_t i = 0; tuff_list_goes_on(p, i, closer); i++)
+        TUFF_PUSH(p->arena, &ints, tuff_array_element(element, tuff_parse_scalar(p, element)));
     return tuff_intern_attr(p->ctx, &(tuff_attr){.kind = TUFF_ATTR_DENSE_ARRAY,
                                                  .type = element,
                                                  .ints = ints.items,
@@ -118,7 +120,7 @@ const tuff_attr *tuff_parse_dense_array(tuff_parser *p)
     return tuff_parse_array_elements(p, element, ">");
 }
 
-static void check_elements_type(tuff_parser *p, const tuff_type *type, const char *at)
+void tuff_check_elements_type(tuff_parser *p, const tuff_type *type, const char *at)
 {
     bool is_shaped = type->kind == TUFF_TYPE_VECTOR || type->kind == TUFF_TYPE_TENSOR ||
                      type->kind == TUFF_TYPE_MEMREF;
@@ -172,12 +174,12 @@ static tuff_text unpack_bits(tuff_parser *p, tuff_text packed, size_t count)
     return bytes;
 }
 
-static tuff_text parse_hex_elements(tuff_parser *p, const tuff_type *type)
+const tuff_attr *tuff_raw_elements(tuff_parser *p, const tuff_type *type, char *data,
+                                   size_t data_size, const char *at)
 {
-    const char *at = p->token.text;
     size_t size = element_size(type), count = (size_t)tuff_element_count(type);
-    tuff_text bytes = {0};
-    bytes.bytes = tuff_parse_hex_string(p, &bytes.size);
+    tuff_text bytes = {.size = data_size};
+    bytes.bytes = data;
     if (tuff_is_bool(type->element))
         bytes = unpack_bits(p, bytes, count);
     if (bytes.size != size && bytes.size != size * count)
@@ -186,17 +188,25 @@ static tuff_text parse_hex_elements(tuff_parser *p, const tuff_type *type)
     uint64_t used = tuff_truncate(UINT64_MAX, type->element->width);
     for (size_t i = 0; type->element->width != 8 * size && i < bytes.size; i++)
         bytes.bytes[i] = (char)((uint8_t)bytes.bytes[i] & used >> 8 * (i % size));
-    return bytes;
+    return tuff_adopt_attr(p->ctx, &(tuff_attr){TUFF_ATTR_DENSE, .type = type, .text = bytes.bytes,
+                                                .count = count == 0 ? 0 : bytes.size});
 }
 
-static tuff_text parse_elements(tuff_parser *p, const tuff_type *type)
+static const tuff_attr *parse_elements(tuff_parser *p, const tuff_type *type)
 {
     tuff_text bytes = {.arena = p->arena};
+    if (p->token.kind == TUFF_TOKEN_STRING) {
+        const char *at = p->token.text;
+        char *data = tuff_parse_hex_string(p, &bytes.size);
+        return tuff_raw_elements(p, type, data, bytes.size, at);
+    }
     if (tuff_sees(p, "["))
         parse_rows(p, type, 0, &bytes);
     else if (!tuff_sees(p, ">") || tuff_element_count(type) > 0)
         parse_element(p, type, &bytes);
-    return bytes;
+    return tuff_intern_attr(p->ctx,
+                            &(tuff_attr){TUFF_ATTR_DENSE, .type = type, .text = bytes.bytes,
+                                         .count = tuff_element_count(type) == 0 ? 0 : bytes.size});
 }
 
 /* The '>' after the elements that start at `at`, or the end of the source. */
@@ -216,12 +226,9 @@ static const char *end_of_elements(tuff_parser *p, const char *at)
 static const tuff_attr *parse_dense_of_type(tuff_parser *p, const tuff_type *type)
 {
     tuff_expect(p, "<");
-    bool is_hex = p->token.kind == TUFF_TOKEN_STRING;
-    tuff_text bytes = is_hex ? parse_hex_elements(p, type) : parse_elements(p, type);
+    const tuff_attr *dense = parse_elements(p, type);
     tuff_expect(p, ">");
-    const tuff_attr sketch = {TUFF_ATTR_DENSE, .type = type, .text = bytes.bytes,
-                              .count = tuff_element_count(type) == 0 ? 0 : bytes.size};
-    return is_hex ? tuff_adopt_attr(p->ctx, &sketch) : tuff_intern_attr(p->ctx, &sketch);
+    return dense;
 }
 
 static const tuff_attr *parse_resource_of_type(tuff_parser *p, const tuff_type *type)
@@ -247,7 +254,7 @@ static const tuff_attr *parse_with_type(tuff_parser *p,
     const char *at = p->token.text;
     const tuff_type *type = tuff_parse_type(p);
     const char *end = p->previous_end;
-    check_elements_type(p, type, at);
+    tuff_check_elements_type(p, type, at);
     tuff_lex_from(p, first);
     const tuff_attr *attr = parse(p, type);
     tuff_lex_from(p, end);
@@ -268,7 +275,7 @@ const tuff_attr *tuff_parse_attr_of_type(tuff_parser *p, const tuff_type *type)
 {
     if (tuff_sees_sigil(p, '#'))
         return tuff_parse_attr(p);
-    check_elements_type(p, type, p->token.text);
+    tuff_check_elements_type(p, type, p->token.text);
     if (tuff_accept(p, "dense_resource"))
         return parse_resource_of_type(p, type);
     tuff_expect(p, "dense");

@@ -2,7 +2,6 @@
 #include "ir/text/parser.h"
 
 #define SIGNATURE(bytes) (bytes), sizeof(bytes) - 1
-#define AS_TEXT "tuff reads MLIR as text"
 
 enum { USUAL_LEXEMES = 128 }; /* in a small kernel */
 
@@ -10,14 +9,13 @@ enum { USUAL_LEXEMES = 128 }; /* in a small kernel */
 static const struct {
     const char *bytes;
     size_t size;
-    const char *kind, *advice;
+    const char *kind;
 } other_files[] = {
-    {SIGNATURE("ML\xEFR"), "MLIR bytecode", "mlir-opt turns it into text"},
-    {SIGNATURE("\x03\x02\x23\x07"), "a SPIR-V binary", AS_TEXT},
-    {SIGNATURE("BC\xC0\xDE"), "LLVM bitcode", AS_TEXT},
-    {SIGNATURE("\x1F\x8B"), "compressed with gzip", AS_TEXT},
-    {SIGNATURE("\x93NUMPY"), "a NumPy array", AS_TEXT},
-    {SIGNATURE("#version "), "GLSL", AS_TEXT},
+    {SIGNATURE("\x03\x02\x23\x07"), "a SPIR-V binary"},
+    {SIGNATURE("BC\xC0\xDE"), "LLVM bitcode"},
+    {SIGNATURE("\x1F\x8B"), "compressed with gzip"},
+    {SIGNATURE("\x93NUMPY"), "a NumPy array"},
+    {SIGNATURE("#version "), "GLSL"},
 };
 
 static void check_file_kind(tuff_parser *p)
@@ -30,8 +28,8 @@ static void check_file_kind(tuff_parser *p)
         if (size >= other_files[i].size &&
             memcmp(text, other_files[i].bytes, other_files[i].size) == 0 &&
             (*text != '#' || tuff_char_is(text[other_files[i].size], TUFF_CHAR_DIGIT)))
-            tuff_refuse_at(p, text, "this file is %s; %s", other_files[i].kind,
-                           other_files[i].advice);
+            tuff_refuse_at(p, text, "this file is %s; tuff reads MLIR as text or bytecode",
+                           other_files[i].kind);
 }
 
 static const tuff_attr *parse_blob(tuff_parser *p)
@@ -131,6 +129,16 @@ static void parse_file(tuff_parser *p, void *root)
     *(tuff_op **)root = root_of(p, top);
 }
 
+/* Its ops have no place in the file, so the module keeps no source. */
+static void read_bytecode(tuff_parser *p, void *root)
+{
+    tuff_source source = p->module->source;
+    p->module->source = (tuff_source){source.name};
+    tuff_block *top = tuff_new_block(p->module, NULL, TUFF_NO_TYPES);
+    tuff_read_bytecode(p, source, top);
+    *(tuff_op **)root = root_of(p, top);
+}
+
 typedef struct job {
     tuff_parser parser;
     void (*read)(tuff_parser *p, void *result);
@@ -170,14 +178,17 @@ void tuff_parse(tuff_module *module)
 {
     /* Ops take more room than their text, and so do the attributes that lowering them makes. */
     module->arena.expected_bytes = module->ctx->arena.expected_bytes = module->source.size;
-    parse_text(module, module->source.text, module->source.size, parse_file, &module->root);
+    if (strncmp(module->source.text, TUFF_BYTECODE_MAGIC, strlen(TUFF_BYTECODE_MAGIC)) == 0)
+        parse_text(module, "", 0, read_bytecode, &module->root);
+    else
+        parse_text(module, module->source.text, module->source.size, parse_file, &module->root);
     if (module->status == TUFF_OK)
         return;
     tuff_verify(module, module->root); /* for the errors in what could be read */
     tuff_stop(module, module->status);
 }
 
-static void read_type(tuff_parser *p, void *type)
+void tuff_read_type(tuff_parser *p, void *type)
 {
     *(const tuff_type **)type = tuff_parse_type(p);
 }
@@ -185,11 +196,11 @@ static void read_type(tuff_parser *p, void *type)
 const tuff_type *tuff_type_from_text(tuff_module *module, const char *text)
 {
     const tuff_type *type = NULL;
-    parse_text(module, text, strlen(text), read_type, &type);
+    parse_text(module, text, strlen(text), tuff_read_type, &type);
     return type;
 }
 
-static void read_attr(tuff_parser *p, void *attr)
+void tuff_read_attr(tuff_parser *p, void *attr)
 {
     *(const tuff_attr **)attr = tuff_parse_attr(p);
 }
@@ -197,6 +208,6 @@ static void read_attr(tuff_parser *p, void *attr)
 const tuff_attr *tuff_attr_from_text(tuff_module *module, const char *text)
 {
     const tuff_attr *attr = NULL;
-    parse_text(module, text, strlen(text), read_attr, &attr);
+    parse_text(module, text, strlen(text), tuff_read_attr, &attr);
     return attr;
 }

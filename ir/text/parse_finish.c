@@ -104,7 +104,8 @@ static void complete_results(tuff_parser *p, const tuff_frame *frame, tuff_type_
         TUFF_PUSH(p->arena, results, tuff_implied_type(p->ctx, TUFF_TOKEN, NULL));
 }
 
-static void read_segment_sizes(tuff_parser *p, const tuff_frame *frame, uint32_t *sizes)
+static void read_segment_sizes(tuff_parser *p, const tuff_frame *frame, uint32_t operands,
+                               uint32_t *sizes)
 {
     const tuff_attr *given = frame->segment_sizes;
     if (!given || given->kind != TUFF_ATTR_DENSE_ARRAY || given->count != frame->group_count ||
@@ -114,52 +115,58 @@ static void read_segment_sizes(tuff_parser *p, const tuff_frame *frame, uint32_t
     uint64_t total = 0;
     for (uint32_t g = 0; g < frame->group_count; g++)
         total += sizes[g] = (uint32_t)given->ints[g];
-    if (total != frame->op.names[0].count)
+    if (total != operands)
         tuff_parsed_op_error(p, &frame->op, "has %u operands, but 'operandSegmentSizes' disagrees",
-                             frame->op.names[0].count);
+                             operands);
 }
 
-static void fill_op(tuff_parser *p, const tuff_frame *frame, tuff_op *op)
+static tuff_op *make_op(tuff_parser *p, const tuff_frame *frame, tuff_values operands,
+                        const uint32_t *sizes, tuff_types results)
 {
     const tuff_parsed_op *parsed = &frame->op;
-    if (op->region_count != parsed->regions.count && frame->is_generic)
-        tuff_parsed_op_error(p, parsed, "needs %u regions", op->region_count);
+    tuff_draft draft = {.info = parsed->info,
+                        .operands = operands,
+                        .group_sizes = sizes,
+                        .results = results,
+                        .regions = parsed->regions.count,
+                        .successors = parsed->successors.items,
+                        .successor_count = parsed->successors.count};
+    tuff_op *op = tuff_new_op(p->module, parsed->location, &draft);
     for (uint32_t i = 0; i < parsed->regions.count; i++)
         tuff_move_blocks(parsed->regions.items[i], &op->regions[i]);
     for (uint32_t i = 0; i < op->slot_count; i++)
         op->slots[i] = parsed->slots[i];
     op->extra = parsed->extra;
     op->properties = frame->properties;
+    return op;
+}
+
+tuff_op *tuff_finish_generic_op(tuff_parser *p, const tuff_frame *frame, tuff_values operands)
+{
+    const tuff_shape *shape = frame->op.info->shape;
+    uint32_t sizes[TUFF_MAX_GROUPS];
+    if (shape->segmented)
+        read_segment_sizes(p, frame, operands.count, sizes);
+    if (frame->op.regions.count == 0 && shape->regions > 0)
+        tuff_parsed_op_error(p, &frame->op, "needs %u regions", shape->regions);
+    return make_op(p, frame, operands, sizes, TUFF_TYPES_IN(frame->op.results));
 }
 
 tuff_op *tuff_finish_op(tuff_parser *p, tuff_frame *frame)
 {
-    const tuff_parsed_op *parsed = &frame->op;
     tuff_value *few_operands[FEW_OPERANDS];
     const tuff_type *few_results[TUFF_MAX_RESULT_GROUPS];
     tuff_value_list operands = {few_operands, 0, FEW_OPERANDS};
     tuff_type_list results = {few_results, 0, TUFF_MAX_RESULT_GROUPS};
-    uint32_t sizes[TUFF_MAX_GROUPS];
     if (frame->is_generic) {
         resolve_group(p, frame, 0, &operands);
-        if (parsed->info->shape->segmented)
-            read_segment_sizes(p, frame, sizes);
-        results = parsed->results;
-    } else {
-        for (uint32_t g = 0; g < frame->group_count; g++) {
-            resolve_group(p, frame, g, &operands);
-            sizes[g] = parsed->names[g].count;
-        }
-        complete_results(p, frame, &results);
+        return tuff_finish_generic_op(p, frame, TUFF_VALUES_IN(operands));
     }
-    tuff_draft draft = {.info = parsed->info,
-                        .operands = TUFF_VALUES_IN(operands),
-                        .group_sizes = sizes,
-                        .results = TUFF_TYPES_IN(results),
-                        .regions = parsed->regions.count,
-                        .successors = parsed->successors.items,
-                        .successor_count = parsed->successors.count};
-    tuff_op *op = tuff_new_op(p->module, parsed->location, &draft);
-    fill_op(p, frame, op);
-    return op;
+    uint32_t sizes[TUFF_MAX_GROUPS];
+    for (uint32_t g = 0; g < frame->group_count; g++) {
+        resolve_group(p, frame, g, &operands);
+        sizes[g] = frame->op.names[g].count;
+    }
+    complete_results(p, frame, &results);
+    return make_op(p, frame, TUFF_VALUES_IN(operands), sizes, TUFF_TYPES_IN(results));
 }

@@ -33,13 +33,8 @@ static tuff_frame *push_frame(tuff_parser *p, const tuff_lexeme *name, const cha
     return frame;
 }
 
-static void parse_properties(tuff_parser *p, tuff_frame *frame)
+void tuff_parsed_add_properties(tuff_parser *p, tuff_frame *frame, const tuff_attr *properties)
 {
-    const char *at = p->token.text;
-    const tuff_attr *properties = tuff_parse_attr(p);
-    tuff_expect(p, ">");
-    if (properties->kind != TUFF_ATTR_DICTIONARY)
-        tuff_error_at(p, at, "expected a dictionary of properties");
     if (frame->op.info->shape == &tuff_open_shape) {
         frame->properties = properties;
         return;
@@ -47,6 +42,16 @@ static void parse_properties(tuff_parser *p, tuff_frame *frame)
     for (size_t i = 0; i < properties->count; i += 2)
         if (!tuff_parsed_set_named(p, &frame->op, properties->items[i], properties->items[i + 1]))
             tuff_parsed_op_error(p, &frame->op, "has no property '%s'", properties->items[i]->text);
+}
+
+static void parse_properties(tuff_parser *p, tuff_frame *frame)
+{
+    const char *at = p->token.text;
+    const tuff_attr *properties = tuff_parse_attr(p);
+    tuff_expect(p, ">");
+    if (properties->kind != TUFF_ATTR_DICTIONARY)
+        tuff_error_at(p, at, "expected a dictionary of properties");
+    tuff_parsed_add_properties(p, frame, properties);
 }
 
 static void parse_generic(tuff_parser *p, tuff_frame *frame)

@@ -90,17 +90,22 @@ static const tuff_op_info *find_custom(tuff_parser *p)
     return info;
 }
 
-static const tuff_op_info *find_generic(tuff_parser *p)
+const tuff_op_info *tuff_generic_op_named(tuff_parser *p, const tuff_attr *name)
 {
-    const char *at = p->token.text;
-    const tuff_attr *name = tuff_parse_key(p);
-    tuff_lex_from(p, at);
     const tuff_op_info *info = tuff_find_op(p->ctx, name->text, name->count);
     if (info)
         return info;
     if (!p->ctx->allow_unregistered || is_known_dialect(name->text))
         reject_unknown(p, name->text);
     return tuff_add_foreign_op(p->ctx, &(tuff_op_info){.name = name->text});
+}
+
+static const tuff_op_info *find_generic(tuff_parser *p)
+{
+    const char *at = p->token.text;
+    const tuff_attr *name = tuff_parse_key(p);
+    tuff_lex_from(p, at);
+    return tuff_generic_op_named(p, name);
 }
 
 const tuff_lexeme *tuff_parse_op_name(tuff_parser *p)

@@ -193,6 +193,12 @@ uint64_t tuff_parse_scalar(tuff_parser *p, const tuff_type *type);
 /* The elements of a dense array, up to and including `closer`. */
 const tuff_attr *tuff_parse_array_elements(tuff_parser *p, const tuff_type *element,
                                            const char *closer);
+/* A scalar's bits, as a dense array holds them. */
+int64_t tuff_array_element(const tuff_type *type, uint64_t bits);
+void tuff_check_elements_type(tuff_parser *p, const tuff_type *type, const char *at);
+/* From upstream's bytes, which lie in the context's arena with a NUL behind them. */
+const tuff_attr *tuff_raw_elements(tuff_parser *p, const tuff_type *type, char *data,
+                                   size_t data_size, const char *at);
 /* Each of these starts after its keyword. */
 const tuff_attr *tuff_parse_dense_array(tuff_parser *p);
 const tuff_attr *tuff_parse_dense(tuff_parser *p);
@@ -227,6 +233,14 @@ tuff_block *tuff_parse_block_use(tuff_parser *p);
 /* `fresh`, if it is given, becomes the block of a name that has had no use. */
 tuff_block *tuff_parse_block_definition(tuff_parser *p, tuff_block *fresh);
 
+/* parse_file.c, and ir/bytecode/file.c */
+
+#define TUFF_BYTECODE_MAGIC "ML\xEFR"
+void tuff_read_bytecode(tuff_parser *p, tuff_source source, tuff_block *top);
+/* For tuff_parse_aside. */
+void tuff_read_type(tuff_parser *p, void *type);
+void tuff_read_attr(tuff_parser *p, void *attr);
+
 /* parse_recover.c */
 
 /* Calls `parse_next`, which adds an op to the block, until it returns false. After an error it goes
@@ -242,7 +256,11 @@ const tuff_lexeme *tuff_parse_op_name(tuff_parser *p);
 /* Gives an attribute to its slot. False if the op has none of that name. */
 bool tuff_parsed_set_named(tuff_parser *p, tuff_parsed_op *op, const tuff_attr *name,
                            const tuff_attr *value);
-/* Makes the op that the frame describes. */
+void tuff_parsed_add_properties(tuff_parser *p, tuff_frame *frame, const tuff_attr *properties);
+/* Fails, or makes up a row, for a name that tuff does not know. */
+const tuff_op_info *tuff_generic_op_named(tuff_parser *p, const tuff_attr *name);
+/* Both make the op that the frame describes. */
+tuff_op *tuff_finish_generic_op(tuff_parser *p, const tuff_frame *frame, tuff_values operands);
 tuff_op *tuff_finish_op(tuff_parser *p, tuff_frame *frame);
 _Noreturn void tuff_parsed_op_error(tuff_parser *p, const tuff_parsed_op *op, const char *format,
                                     ...) TUFF_PRINTF(3);

@@ -9,11 +9,14 @@ endif()
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 add_custom_target(tuff-fuzz)
 
-# tuff_add_fuzzer(NAME MUTATOR RUNS N INPUTS FOLDER... [SOURCES FILE...])
+# tuff_add_fuzzer(NAME MUTATOR RUNS N INPUTS FOLDER... [SOURCES FILE...] [SAME_AS NAME])
 function(tuff_add_fuzzer name mutator)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" RUNS "INPUTS;SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "RUNS;SAME_AS" "INPUTS;SOURCES")
+  if(NOT arg_SAME_AS)
+    set(arg_SAME_AS ${name})
+  endif()
   set(program fuzz-${name})
-  tuff_add_program(${program} SOURCES ${name}_fuzz.c fuzz.c mutate_${mutator}.c ${arg_SOURCES}
+  tuff_add_program(${program} SOURCES ${arg_SAME_AS}_fuzz.c fuzz.c mutate_${mutator}.c ${arg_SOURCES}
     LINK tuff::compiler-static tuff::validate-static tuff::program-static Vulkan::Vulkan)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(tuff-fuzz ${program})
@@ -30,6 +33,7 @@ endfunction()
 
 tuff_add_fuzzer(mlir mlir RUNS 10
   INPUTS ${here}/seeds/mlir test/lit/syntax/Inputs/ops test/programs/ops test/invalid)
+tuff_add_fuzzer(bytecode bytes RUNS 1000 INPUTS ${here}/seeds/bytecode SAME_AS mlir)
 tuff_add_fuzzer(target bytes RUNS 1000 INPUTS ${here}/seeds/target)
 tuff_add_fuzzer(npy bytes RUNS 1000 INPUTS ${here}/seeds/npy)
 tuff_add_fuzzer(weights bytes RUNS 1000 INPUTS ${here}/seeds/weights)

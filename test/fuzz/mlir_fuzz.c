@@ -1,4 +1,4 @@
-/* Any text gets a diagnostic or is a module. A module reads back as it was printed, stays valid
+/* Any file gets a diagnostic or is a module. A module reads back as it was printed, stays valid
  * through every pass, and for each target gets a diagnostic or becomes valid SPIR-V. */
 #include "compiler/pipeline.h"
 #include "compiler/to_spirv.h"
@@ -43,7 +43,8 @@ static tuff_status attempt(trial *t, const char *text, size_t size, void (*body)
     tuff_status status = tuff_try(&t->module, body, t);
     if (status != TUFF_OK && status != TUFF_INVALID && status != TUFF_UNSUPPORTED)
         fuzz_fail("status %d: %s", status, t->ctx.last_error);
-    if (status != TUFF_OK && strncmp(t->ctx.last_error, "input:", 6) != 0)
+    /* Bytecode has the places of the text that it was made from. */
+    if (status != TUFF_OK && t->module.source.text && strncmp(t->ctx.last_error, "input:", 6) != 0)
         fuzz_fail("an error has no place: %s", t->ctx.last_error);
     tuff_module_release(&t->module);
     tuff_context_release(&t->ctx);
