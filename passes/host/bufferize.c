@@ -252,24 +252,31 @@ static bool has_any(tuff_values values, bool (*is_kind)(const tuff_type *type))
     return false;
 }
 
-static void retype(site *s, tuff_values values, bool are_owned)
+static void retype(site *s, tuff_values values)
 {
     for (uint32_t i = 0; i < values.count; i++) {
         tuff_value *value = values.items[i];
         bool is_tensor = tuff_is_tensor(value->type);
         value->type = tuff_bufferized_type(s->b->ctx, value->type);
-        if (is_tensor && are_owned)
-            own(s, value, value);
-        else if (is_tensor)
+        if (is_tensor && life_of(s, value)->is_fixed)
             bind(s, value, (stored){value});
+        else if (is_tensor)
+            own(s, value, value);
     }
 }
 
 static void take_operands(const site *s, tuff_op *op)
 {
-    for (uint32_t i = 0; i < op->operand_count; i++)
-        if (stored_as(s, tuff_operand(op, i)))
-            tuff_set_operand(op, i, take(s, tuff_operand(op, i)));
+    const tuff_op *parent = tuff_parent(op);
+    bool ends_choice = tuff_is(op, TUFF_TERMINATOR) && tuff_runs_one_region_once(parent);
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+        const tuff_value *tensor = tuff_operand(op, i);
+        if (!stored_as(s, tensor))
+            continue;
+        bool lends = ends_choice &&
+                     tuff_life_of(&s->z->lifetimes, parent->block, parent->results[i])->is_fixed;
+        tuff_set_operand(op, i, lends ? memref_for(s, tensor) : take(s, tensor));
+    }
 }
 
 static void lend_operands(site *s, tuff_op *call)
@@ -292,18 +299,12 @@ static void promise_distinct(tuff_builder *b, tuff_op *op)
         tuff_mark_distinct(b, op);
 }
 
-static bool runs_one_region_once(const tuff_op *op)
-{
-    return op->code == TUFF_SCF_IF || op->code == TUFF_SCF_INDEX_SWITCH ||
-           op->code == TUFF_SCF_EXECUTE_REGION || op->code == TUFF_MEMREF_ALLOCA_SCOPE;
-}
-
 /* A branch that yields tensors is given the buffers that die in it, so that it can yield those. */
 static void bufferize_regions(site *s, tuff_op *op)
 {
     bool yields_tensors = has_any(tuff_results(op), tuff_is_tensor);
     buffer_list given = {0};
-    for (uint32_t i = 0; yields_tensors && runs_one_region_once(op) && i < s->buffers.count; i++)
+    for (uint32_t i = 0; yields_tensors && tuff_runs_one_region_once(op) && i < s->buffers.count; i++)
         if (dies_here(s, s->buffers.items[i]))
             TUFF_PUSH(s->b->scratch, &given, s->buffers.items[i]);
     for (uint32_t i = 0; i < op->region_count; i++)
@@ -311,16 +312,11 @@ static void bufferize_regions(site *s, tuff_op *op)
             bufferize_block(s->z, block, given);
 }
 
-static bool may_carry_tensors(const tuff_op *op)
-{
-    return tuff_is_structured(op) || runs_one_region_once(op);
-}
-
 static void bufferize_other(site *s, tuff_op *op)
 {
     bool is_call = op->code == TUFF_FUNC_CALL || op->code == TUFF_FUNC_CALL_INDIRECT;
     const tuff_op *carrier = tuff_is(op, TUFF_TERMINATOR) ? tuff_parent(op) : op;
-    if (is_call || may_carry_tensors(carrier) || carrier->code == TUFF_FUNC_FUNC) {
+    if (is_call || tuff_runs_in_order(carrier) || carrier->code == TUFF_FUNC_FUNC) {
         promise_distinct(s->b, op);
         if (is_call)
             lend_operands(s, op);
@@ -336,7 +332,7 @@ static void bufferize_other(site *s, tuff_op *op)
     bufferize_regions(s, op);
     if (tuff_is_structured(op) && op->result_count > 0)
         TUFF_PUSH(s->b->scratch, &s->z->carriers, op);
-    retype(s, tuff_results(op), true);
+    retype(s, tuff_results(op));
 }
 
 /* Single ops. */
@@ -460,7 +456,7 @@ static void bufferize_block(bufferizer *z, tuff_block *block, buffer_list given)
     site s = {z, z->b, block};
     tuff_op *first = block->first;
     accept_buffers(&s, given);
-    retype(&s, tuff_arguments(block), block->region->op->code != TUFF_FUNC_FUNC);
+    retype(&s, tuff_arguments(block));
     tuff_at_start(z->b, block);
     free_dead_buffers(&s);
     for (tuff_op *op = first, *next; op; op = next) {

@@ -7,8 +7,8 @@
  *                                             %t = ml_program.global_load @hoisted
  *
  * Each group has an initializer of its own, so that what only it reads can be freed at once. The
- * group may have sat in a branch that is never taken. A kernel cannot trap, but host code can, so
- * the ops that go with it are only those that cannot. */
+ * group may have sat in a branch that is never taken. So it must not divide by what could be zero,
+ * and the host ops that go with it are only those that cannot trap. A kernel clamps its subscripts. */
 #include "ir/dialect/tensor.h"
 #include "ir/kernel/kernel.h"
 #include "passes/control/control.h"
@@ -88,7 +88,7 @@ static bool should_hoist(const hoister *h, const tuff_op *group)
     double read = 0, written = 0;
     tuff_map seen = {0};
     TUFF_EACH_NESTED_OP (op, group) {
-        if (tuff_is(op, TUFF_READS))
+        if (tuff_is(op, TUFF_READS) || (op->info->eval && !tuff_is_speculatable(h->b, op)))
             return false;
         for (uint32_t i = 0; i < op->operand_count; i++) {
             tuff_value *value = tuff_operand(op, i);

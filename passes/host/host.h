@@ -3,6 +3,7 @@
 #define TUFF_PASSES_HOST_HOST_H
 
 #include "ir/dialect/memref.h"
+#include "ir/dialect/scf.h"
 #include "passes/analysis/alias.h"
 #include "passes/pass.h"
 #include "passes/tensor/group.h"
@@ -13,6 +14,18 @@ static inline bool tuff_is_tensor_view(const tuff_op *op)
 {
     return op->code == TUFF_TENSOR_EXTRACT_SLICE || op->code == TUFF_TENSOR_COLLAPSE_SHAPE ||
            op->code == TUFF_TENSOR_EXPAND_SHAPE || op->code == TUFF_TENSOR_CAST;
+}
+
+static inline bool tuff_runs_one_region_once(const tuff_op *op)
+{
+    return op->code == TUFF_SCF_IF || op->code == TUFF_SCF_INDEX_SWITCH ||
+           op->code == TUFF_SCF_EXECUTE_REGION || op->code == TUFF_MEMREF_ALLOCA_SCOPE;
+}
+
+/* Whether it is control flow that one host thread follows. */
+static inline bool tuff_runs_in_order(const tuff_op *op)
+{
+    return tuff_is_structured(op) || tuff_runs_one_region_once(op);
 }
 
 static inline void tuff_mark_distinct(tuff_builder *b, tuff_op *op)

@@ -7,6 +7,7 @@
 #include "passes/host/lifetimes.h"
 
 #include "ir/dialect/memref.h"
+#include "ir/kernel/interface.h"
 
 /* Memory in one class overlaps none in another. */
 typedef enum memory_class { NEVER_WRITTEN, STATE, OTHER_MEMORY, CLASS_COUNT } memory_class;
@@ -27,7 +28,10 @@ static place place_of(const tuff_lifetimes *l, tuff_value *memref)
         bool may_change = l->is_initializer || tuff_map_get(&l->globals->changing, name);
         return (place){may_change ? STATE : NEVER_WRITTEN, name};
     }
-    bool is_known = allocation.kind == TUFF_ALLOCATION_DISTINCT;
+    const tuff_op *owner = allocation.root->op ? NULL : allocation.root->block->region->op;
+    bool is_known = allocation.kind == TUFF_ALLOCATION_DISTINCT ||
+                    (owner && owner->code == TUFF_FUNC_FUNC &&
+                     tuff_argument_attr(owner, allocation.root->index, TUFF_DISTINCT_ATTR));
     return (place){OTHER_MEMORY, is_known ? allocation.identity : NULL};
 }
 
@@ -242,15 +246,35 @@ static tuff_value *home_of(tuff_lifetimes *l, const tuff_value *result, const re
     return lasts && can_hold(memref_of(op)->type, result->type) ? memref_of(op) : NULL;
 }
 
+static bool is_fixed(tuff_lifetimes *l, const tuff_value *result)
+{
+    const tuff_op *op = result->op;
+    if (op->code == TUFF_BUFFERIZATION_TO_TENSOR)
+        return tuff_life_of(l, op->block, result)->home &&
+               tuff_made_by(memref_of(op), TUFF_MEMREF_GET_GLOBAL) && !memref_of(op)->type->layout &&
+               place_of(l, memref_of(op)).class == NEVER_WRITTEN;
+    bool all_are = tuff_runs_one_region_once(op) && !tuff_is_group(op);
+    for (uint32_t i = 0; i < op->region_count && all_are; i++) {
+        const tuff_value *yielded = tuff_operand(tuff_body(op, i)->last, result->index);
+        all_are = tuff_life_of(l, tuff_defining_block(yielded), yielded)->is_fixed;
+    }
+    return all_are;
+}
+
+static void study_regions(tuff_lifetimes *l, const tuff_op *owner);
+
 static void walk_forwards(tuff_lifetimes *l, const tuff_block *block)
 {
     record needed = {0};
     TUFF_EACH_OP (op, block) {
+        if (!tuff_is_group(op))
+            study_regions(l, op);
         for (uint32_t i = 0; i < op->result_count; i++) {
             if (!tuff_is_tensor(op->results[i]->type))
                 continue;
             tuff_life *life = tuff_life_of(l, block, op->results[i]);
             life->home = home_of(l, op->results[i], &needed);
+            life->is_fixed = is_fixed(l, op->results[i]);
             if (life->home)
                 note(l->b->scratch, &needed, place_of(l, life->home), life->last);
         }
@@ -264,9 +288,6 @@ static void study_regions(tuff_lifetimes *l, const tuff_op *owner)
             list_steps(l, block);
             walk_backwards(l, block);
             walk_forwards(l, block);
-            TUFF_EACH_OP (op, block)
-                if (!tuff_is_group(op))
-                    study_regions(l, op);
         }
     }
 }
@@ -274,6 +295,9 @@ static void study_regions(tuff_lifetimes *l, const tuff_op *owner)
 tuff_lifetimes tuff_find_lifetimes(tuff_builder *b, const tuff_globals *globals, tuff_op *function)
 {
     tuff_lifetimes l = {b, globals, tuff_get_named(function, TUFF_INITIALIZER_ATTR) != NULL};
+    const tuff_block *entry = tuff_body(function, 0);
+    for (uint32_t i = 0; i < entry->argument_count; i++)
+        tuff_life_of(&l, entry, entry->arguments[i])->is_fixed = true;
     study_regions(&l, function);
     return l;
 }

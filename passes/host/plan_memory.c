@@ -52,12 +52,6 @@ typedef struct planner {
 
 /* Finding temporaries. */
 
-static bool runs_in_order(const tuff_op *op)
-{
-    return tuff_is_structured(op) || op->code == TUFF_SCF_EXECUTE_REGION ||
-           op->code == TUFF_MEMREF_ALLOCA_SCOPE;
-}
-
 static tuff_op *launch_around(tuff_op *op)
 {
     tuff_op *launch = op->code == TUFF_GPU_LAUNCH_FUNC ? op : tuff_enclosing(op, TUFF_GPU_LAUNCH);
@@ -199,7 +193,7 @@ static void scan(planner *p, tuff_op *op, tuff_op *outer)
         p->last = outer;
         add_step(p, used);
     }
-    if (!runs_in_order(op))
+    if (!tuff_runs_in_order(op))
         return;
     uint32_t steps = p->is_independent.count;
     for (uint32_t i = 0; i < op->region_count; i++)
@@ -338,7 +332,7 @@ static void plan_regions(tuff_builder *b, tuff_op *owner)
             continue;
         plan_block(b, block);
         TUFF_EACH_OP (op, block)
-            if (runs_in_order(op))
+            if (tuff_runs_in_order(op))
                 plan_regions(b, op);
     }
 }

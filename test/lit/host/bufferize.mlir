@@ -155,3 +155,24 @@ func.func @may_overlap(%from: memref<4xf32>, %to: memref<4xf32>) {
   bufferization.materialize_in_destination %z in writable %to : (tensor<4xf32>, memref<4xf32>) -> ()
   return
 }
+
+// CHECK-LABEL: @choice
+// CHECK: %[[CHOSEN:.*]] = scf.if
+// CHECK: memref.load %[[CHOSEN]]
+func.func @choice(%x: tensor<4xf32>, %first: i1, %i: index) -> f32 {
+  %weight = ml_program.global_load_const @weight : tensor<4xf32>
+  %chosen = arith.select %first, %x, %weight : tensor<4xf32>
+  %element = tensor.extract %chosen[%i] : tensor<4xf32>
+  return %element : f32
+}
+
+// CHECK-LABEL: @promised_apart
+// CHECK: in writable %arg1
+func.func @promised_apart(%from: memref<4xf32> {llvm.noalias}, %to: memref<4xf32> {llvm.noalias}) {
+  %x = bufferization.to_tensor %from restrict : memref<4xf32> to tensor<4xf32>
+  %z = scf.execute_region -> tensor<4xf32> {
+    scf.yield %x : tensor<4xf32>
+  } {tuff.group = "copy"}
+  bufferization.materialize_in_destination %z in writable %to : (tensor<4xf32>, memref<4xf32>) -> ()
+  return
+}
