@@ -13,6 +13,8 @@ tuff_add_test(differential/first-tensors ${tensors} --count 20)
 tuff_add_test(differential/more-tensors ${tensors} --first 20 --count 60)
 tuff_add_test(differential/simulated-tensors ${tensors} --first 80 --count 160 --simulate)
 tuff_add_test(differential/planted-tensors ${tensors} --count 10 --plant arith.addf arith.subf)
+tuff_add_test(differential/memory ${Python3_EXECUTABLE} -B test/differential/compare_memory.py
+  --tools $<TARGET_FILE_DIR:tuff-run> --count 60)
 set_tests_properties(differential/more-seeds differential/planted differential/more-tensors
   differential/simulated-tensors differential/planted-tensors PROPERTIES LABELS exhaustive)
 

@@ -26,7 +26,8 @@ memref.global "private" @memory : {WHOLE} = dense<[9, 8, 7, 6, 5, 4, 3, 2]>
 LOWERINGS = [
     "--normalize-tensors --bufferize",
     "--normalize-tensors --fuse-tensors --hoist-constants --bufferize",
-    "--normalize-tensors --fuse-tensors --choose-schedules --bufferize --emit-kernels --plan-memory",
+    "--normalize-tensors --fuse-tensors --choose-schedules --bufferize --emit-kernels"
+    " --plan-memory",
 ]
 
 
@@ -154,7 +155,9 @@ class Writer:
             return []
         type_ = f"({T}, {M}) -> {T}"
         callee = self.add(f"func.constant @f{self.rng.randrange(self.callees)} : {type_}")
-        return [self.add(f"func.call_indirect {callee}({self.tensor()}, {self.memref()}) : {type_}")]
+        return [
+            self.add(f"func.call_indirect {callee}({self.tensor()}, {self.memref()}) : {type_}")
+        ]
 
     def step(self) -> None:
         steps: list[Callable[[], list[str]]] = [self.insert, self.move_slice, self.compute]
@@ -186,7 +189,9 @@ def program(seed: int) -> str:
 
 def with_counted_allocations(text: str) -> str:
     """Makes the program print a line for each allocation, and another for each that it frees."""
-    text = re.sub(r"^.* = memref\.alloc\(.*$", r'\g<0>\nvector.print str "alloc\\n"', text, flags=re.M)
+    text = re.sub(
+        r"^.* = memref\.alloc\(.*$", r'\g<0>\nvector.print str "alloc\\n"', text, flags=re.M
+    )
     return re.sub(r"^ *memref\.dealloc .*$", r'\g<0>\nvector.print str "free\\n"', text, flags=re.M)
 
 

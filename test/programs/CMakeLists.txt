@@ -41,6 +41,15 @@ foreach(lanes 4 8 16)
     ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=${bits})
 endforeach()
 
+# SwiftShader shares no code with Mesa, and lacks what phones lack.
+find_file(TUFF_SWIFTSHADER vk_swiftshader_icd.json PATHS /usr/lib/chromium)
+if(TUFF_SWIFTSHADER)
+  add_check(swiftshader check-programs --run "${run} {}" test/programs EXHAUSTIVE
+    ENVIRONMENT ${validated} VK_ICD_FILENAMES=${TUFF_SWIFTSHADER})
+else()
+  tuff_leave_out("the runs on a second driver" SwiftShader)
+endif()
+
 if(TUFF_MLIR_OPT)
   add_check(round-trip check-round-trip --tuff-opt ${opt} --mlir-opt ${TUFF_MLIR_OPT} test/programs
     EXHAUSTIVE)

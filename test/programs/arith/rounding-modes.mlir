@@ -1,6 +1,7 @@
 // What upstream's CPU lowering cannot show: truncf in each rounding mode, casts that it rounds
 // twice, isinf and isnormal. The expected values were worked out in exact fractions. Floats are
 // shown by their bits, with one pattern for any NaN.
+// REQUIRES: shaderFloat64
 func.func private @printMemrefI32(memref<*xi32>)
 
 memref.global "private" constant @from_f32_x : memref<11xf32> = dense<[-0.0, 1.0, 1.00048828125,

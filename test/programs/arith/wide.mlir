@@ -1,5 +1,6 @@
 // Exact ops and casts on i64 and f64. A row for each pair of edge values, and a column for each
 // result. Floats are shown by their bits, with one pattern for any NaN.
+// REQUIRES: shaderFloat64
 func.func private @printMemrefI64(memref<*xi64>)
 
 memref.global "private" constant @on_i64_x : memref<16xi64> = dense<[0, 7, -7, 7, -7, -8,

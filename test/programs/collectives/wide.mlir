@@ -1,4 +1,5 @@
 // Collectives on i64 and f64, whose words must carry into each other. A row for each thread.
+// REQUIRES: shaderFloat64
 func.func private @printMemrefI64(memref<*xi64>)
 
 memref.global "private" constant @wide_x : memref<10xi64> = dense<[-3049312258317, -156374987606,

@@ -1,4 +1,5 @@
 // One thread prints scalars of every width, after an assertion that holds.
+// REQUIRES: shaderFloat64
 func.func @show(%byte: i8, %long: i64, %index: index, %float: f32, %double: f64) {
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
