@@ -308,13 +308,17 @@ static bool lower(tuff_builder *b, tuff_op *op, void *data)
     }
 }
 
-/* So that it takes no memory until then, and none at all in a group. */
+/* So that it takes no memory until then, and none at all in a group that does not fill it in. */
 static void copy_to_users(tuff_builder *b, tuff_op *empty)
 {
     tuff_value *tensor = tuff_result(empty);
     while (tensor->uses) {
         tuff_use *use = tensor->uses;
-        tuff_before(b, use->user);
+        tuff_op *group = tuff_group_around(use->user);
+        bool is_filled_in = group && use->user->code == TUFF_TENSOR_INSERT_SLICE &&
+                            tuff_use_index(use) == TUFF_INSERT_DESTINATION &&
+                            !tuff_contains(group, empty);
+        tuff_before(b, is_filled_in ? group : use->user);
         tuff_op *copy = tuff_insert(b, tuff_clone_op(b->module, empty, &(tuff_map){0}));
         tuff_set_operand(use->user, tuff_use_index(use), tuff_result(copy));
     }

@@ -311,6 +311,37 @@ class Layers(Views):
 
         return self.generic(x.axes, [(x, x.axes)], outs, body, *ranges)
 
+    def digest(self) -> Tensor:
+        """Its body is neither associative nor commutative, so the order of its loops counts."""
+        x = self.operand(range(1, 5), ["i32", "i8"])
+        axes = self.some_axes(x.rank, 1)
+        require(math.prod(x.shape[i] for i in axes) <= 4096)
+        sizes = [size for i, size in enumerate(self.sizes(x)) if i not in axes]
+        outs = [(self.accumulator(x.scalar, sizes), without(x.axes, axes))]
+
+        def body(v: list[Value]) -> list[Value]:
+            return [self.apply("arith.subi", v[0], self.apply("arith.muli", v[1], 3))]
+
+        range_ = Range(math.inf).rounded(x.scalar)
+        return self.generic(x.axes, [(x, x.axes)], outs, body, range_)[0]
+
+    def recentred(self) -> Tensor:
+        """A reduction from any start, and its operand less that. The host may pass it on."""
+        x = self.operand(range(1, 5), NUMBERS, is_exact=True)
+        axes = self.some_axes(x.rank, 1)
+        x, kept = self.bounded(self.summable(x, axes), 8), without(x.axes, axes)
+        sizes = [size for i, size in enumerate(self.sizes(x)) if i not in axes]
+        start, add = self.accumulator(x.scalar, sizes), arith("add", x.scalar)
+        terms = math.prod(x.shape[i] for i in axes)
+        range_ = (x.range * Range(terms + 1) + start.range).rounded(x.scalar)
+        ins, outs = [(x, x.axes)], [(start, kept)]
+        sums = self.generic(x.axes, ins, outs, lambda v: [self.apply(add, *v)], range_)[0]
+        subtract = partial(self.apply, arith("sub", x.scalar))
+        if kept or self.chance(0.3):
+            return self.mapped(x, [(sums, kept)], x.scalar, range_, subtract)
+        total = self.extract(sums, [])
+        return self.mapped(x, [], x.scalar, range_, lambda v: subtract(v, total))
+
     def argmax(self) -> list[Tensor]:
         """Among equals the first wins, as front ends expect of this form."""
         x = self.operand(range(1, 5), NUMBERS, is_exact=True)

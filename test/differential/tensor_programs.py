@@ -19,7 +19,7 @@ WEIGHTS: dict[Maker, float] = {
     Flows.collapse: 3, Flows.expand: 3, Flows.reshape: 1, Flows.cast_sizes: 0.5,
     Flows.extract_slice: 3, Flows.insert_slice: 2.5, Flows.insert: 0.5, Flows.transpose: 3,
     Flows.broadcast: 1.5, Flows.remap: 1, Flows.pad: 2, Flows.concat: 2, Flows.gather: 1.5,
-    Flows.pack: 0.7,
+    Flows.shift: 1, Flows.pack: 0.7, Flows.digest: 0.7, Flows.recentred: 2,
     Flows.contraction: 9, Flows.convolution: 5, Flows.reduction: 5, Flows.several_reductions: 1.5,
     Flows.argmax: 1.5, Flows.softmax: 2, Flows.normalization: 2, Flows.attention: 2,
     Flows.for_loop: 1, Flows.tile_loop: 0.7, Flows.while_loop: 0.4, Flows.branch: 0.8,

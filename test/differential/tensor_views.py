@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from emitter import INDEX, Type, Value, names
 from tensor_sources import Sources
-from tensors import AXES, Range, Size, Tensor, listed, require
+from tensors import AXES, Range, Size, Tensor, listed, require, types_of
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,10 @@ class Views(Sources):
     def product(self, sizes: Sequence[Size]) -> Size:
         expression = " * ".join(f"s{i}" for i in range(len(sizes)))
         return self.computed(math.prod(size.count for size in sizes), expression, *sizes)
+
+    def total(self, sizes: Sequence[Size]) -> Size:
+        expression = " + ".join(f"s{i}" for i in range(len(sizes)))
+        return self.computed(sum(size.count for size in sizes), expression, *sizes)
 
     def collapse(self) -> Tensor:
         x = self.operand(range(1, 6))
@@ -190,10 +194,7 @@ class Views(Sources):
         return self.generic(x.axes, [(x, subscripts)], outs, first, x.range)[0]
 
     def padded(self, x: Tensor, low: Sequence[Size], high: Sequence[Size]) -> Tensor:
-        sizes = [
-            self.computed(sum(size.count for size in three), "s0 + s1 + s2", *three)
-            for three in zip(low, self.sizes(x), high)
-        ]
+        sizes = [self.total(three) for three in zip(low, self.sizes(x), high)]
         result = self.new(x.scalar, sizes, x.range | Range(1))
         value = self.constant(self.random.choice([0, 0, 1]), Type(x.scalar))
         varies = self.chance(0.15)
@@ -218,13 +219,17 @@ class Views(Sources):
             count = self.random.choice([x.shape[axis], self.some_count(x.shape[axis])])
             parts.append(self.partner(x.scalar, [*x.shape[:axis], count, *x.shape[axis + 1 :]]))
         self.random.shuffle(parts)
-        sizes = self.sizes(x)
-        total = sum(part.shape[axis] for part in parts)
-        sizes[axis] = Size(
-            total, self.index(total) if any(p.is_dynamic[axis] for p in parts) else None
-        )
+        sizes, lengths = self.sizes(x), [self.sizes(part)[axis] for part in parts]
+        sizes[axis] = self.total(lengths)
+        if self.chance(0.3) and all(part.count for part in parts):
+            result = self.empty(x.scalar, sizes)
+            for i, part in enumerate(parts):
+                offsets = [self.total(lengths[:i]) if k == axis else Size(0) for k in range(x.rank)]
+                where = Slice(offsets, self.sizes(part), [Size(1)] * x.rank, self.sizes(part))
+                result = self.updated(result, where, part)
+            return result
         range_ = x.range | Range(max(part.range.bound for part in parts))
-        text = f"tensor.concat dim({axis}) {listed(parts)} : ({listed([p.type for p in parts])}) ->"
+        text = f"tensor.concat dim({axis}) {listed(parts)} : ({types_of(parts)}) ->"
         return self.define(self.new(x.scalar, sizes, range_), text)
 
     def wrapped(self, number: Value, size: Size) -> Value:
@@ -247,6 +252,31 @@ class Views(Sources):
 
         ins = [(rows, out.axes[axis : axis + rows.rank])]
         return self.generic(out.axes, ins, [(out, out.axes)], body, x.range)[0]
+
+    def shift(self) -> Tensor:
+        """Overwrites a tensor with its own neighbours, which wrap around or stop at its end."""
+        x = self.operand(range(1, 5))
+        require(x.count)
+        axis, sizes = self.random.randrange(x.rank), self.sizes(x)
+        distance, wraps = self.value_of(self.size(self.random.randrange(4))), self.chance(0.5)
+
+        def body(v: list[Value]) -> list[Value]:
+            subscripts = [self.loop_index(i) for i in range(x.rank)]
+            moved = self.apply("arith.addi", subscripts[axis], distance)
+            if self.chance(0.3):
+                moved = self.apply("arith.addi", moved, subscripts[0])
+            end = self.value_of(sizes[axis])
+            subscripts[axis] = self.apply("arith.remsi", moved, end) if wraps else moved
+            if wraps:
+                return [self.extract(x, subscripts)]
+            inside = self.compare("slt", moved, end)
+            element = self.op(f"scf.if {inside} -> {x.scalar} {{", Type(x.scalar))
+            with self.scope():
+                self.line(f"scf.yield {self.extract(x, subscripts)} : {x.scalar}")
+            self.line(f"}} else {{ scf.yield {v[0]} : {x.scalar} }}")
+            return [element]
+
+        return self.generic(x.axes, [], [(x, x.axes)], body, x.range)[0]
 
     def pack(self) -> Tensor:
         """And perhaps unpack."""

@@ -38,3 +38,16 @@ func.func @no_filters(%x: tensor<17x?x?xf32>, %w: tensor<1x?x0xf32>, %sums: tens
       ins(%x, %w : tensor<17x?x?xf32>, tensor<1x?x0xf32>) outs(%sums : tensor<17x?x0xf32>) -> tensor<17x?x0xf32>
   return %0 : tensor<17x?x0xf32>
 }
+
+// -----
+
+// A concatenation as TOSA's lowering writes it.
+// CHECK-LABEL: @filled_in
+// CHECK-NOT: memref.copy
+// CHECK-COUNT-2: call @vulkanLaunch
+func.func @filled_in(%x: tensor<2x2xf32>, %y: tensor<3x2xf32>) -> tensor<5x2xf32> {
+  %0 = tensor.empty() : tensor<5x2xf32>
+  %1 = tensor.insert_slice %x into %0[0, 0] [2, 2] [1, 1] : tensor<2x2xf32> into tensor<5x2xf32>
+  %2 = tensor.insert_slice %y into %1[2, 0] [3, 2] [1, 1] : tensor<3x2xf32> into tensor<5x2xf32>
+  return %2 : tensor<5x2xf32>
+}
