@@ -159,21 +159,30 @@ static void require_passable(tuff_here here, const tuff_registers *values, uint3
                       tuff_type_text(here.thread, values[i].type));
 }
 
+static tuff_callback find_callback(loader *l, const tuff_site *call, const char *name)
+{
+    for (size_t i = 0; l->options.callbacks && i < l->options.callback_count; i++) {
+        tuff_callback callback = l->options.callbacks[i];
+        if (callback.name && callback.call && strcmp(callback.name, name) == 0)
+            return (tuff_callback){name, callback.call, callback.user};
+    }
+    if (!l->source.find_callback)
+        return (tuff_callback){0};
+    return l->source.find_callback(l->source.user, at(l, call), name, &l->program->arena);
+}
+
 static void link_call(loader *l, tuff_site *call)
 {
     const tuff_site *declaration = l->program->code->sites.items[call->option];
-    for (size_t i = 0; l->options.callbacks && i < l->options.callback_count; i++) {
-        tuff_callback callback = l->options.callbacks[i];
-        if (!callback.name || !callback.call || strcmp(callback.name, declaration->text) != 0)
-            continue;
-        require_passable(at(l, call), call->inputs, call->input_count);
-        require_passable(at(l, call), call->outputs, call->output_count);
-        callback.name = declaration->text;
-        call->act = tuff_act_callback;
-        call->detail = tuff_duplicate(&l->program->arena, &callback, sizeof callback);
+    tuff_callback callback = find_callback(l, call, declaration->text);
+    if (!callback.call) {
+        tuff_link_helper(at(l, call).thread, declaration, call);
         return;
     }
-    tuff_link_helper(at(l, call).thread, declaration, call);
+    require_passable(at(l, call), call->inputs, call->input_count);
+    require_passable(at(l, call), call->outputs, call->output_count);
+    call->act = tuff_act_callback;
+    call->detail = tuff_duplicate(&l->program->arena, &callback, sizeof callback);
 }
 
 static void attach_weight(loader *l, tuff_global *global, const tuff_weight *weight)

@@ -60,6 +60,8 @@ typedef struct tuff_program_source {
     tuff_device *(*open_device)(void *user);
     void (*on_diagnostic)(void *user, const tuff_diagnostic *diagnostic);
     void *user;
+    /* If set, it is asked for each called function that is not in the options. Zeros mean none. */
+    tuff_callback (*find_callback)(void *user, tuff_here call, const char *name, tuff_arena *arena);
 } tuff_program_source;
 
 /* program.c */

@@ -1,5 +1,6 @@
 file(GLOB shared_sources CONFIGURE_DEPENDS *.c)
 tuff_add_objects(tuff-tool-objects ${shared_sources})
+target_link_libraries(tuff-tool-objects PUBLIC ${CMAKE_DL_LIBS})
 
 # The driver reaches inside the compiler, which only the static library allows.
 tuff_glob(driver_sources opt/*.c)

@@ -60,7 +60,7 @@ static const char *const type_texts[] = {
     "%vvector<[%s%t]>",
 };
 
-static void append_type_part(tuff_bytes *in, char part, const tuff_attr **early, tuff_text *text)
+static void append_type_part(tuff_byte_range *in, char part, const tuff_attr **early, tuff_text *text)
 {
     static const char *const signs[] = {"i", "si", "ui", "?"};
     tuff_module *module = in->file->p->module;
@@ -84,7 +84,7 @@ static void append_type_part(tuff_bytes *in, char part, const tuff_attr **early,
     }
 }
 
-static const char *spell_type(tuff_bytes *in)
+static const char *spell_type(tuff_byte_range *in)
 {
     uint32_t code = tuff_checked_index(in, tuff_take_number(in), TUFF_COUNT(type_texts));
     tuff_text text = {.arena = &in->file->p->lasting}; /* the parser remembers spellings */
@@ -100,12 +100,12 @@ static const char *spell_type(tuff_bytes *in)
 
 /* Attributes. */
 
-static const tuff_attr *take_name(tuff_bytes *in)
+static const tuff_attr *take_name(tuff_byte_range *in)
 {
     return tuff_checked_name(in, tuff_take_attr_of_kind(in, TUFF_ATTR_STRING));
 }
 
-static const tuff_attr *take_collection(tuff_bytes *in, attr_code code)
+static const tuff_attr *take_collection(tuff_byte_range *in, attr_code code)
 {
     tuff_parser *p = in->file->p;
     tuff_attr_list items = {0};
@@ -125,7 +125,7 @@ static const tuff_attr *take_collection(tuff_bytes *in, attr_code code)
 }
 
 /* A line, a column, and for a range an end column or both ends. */
-static const tuff_attr *take_place(tuff_bytes *in, attr_code code)
+static const tuff_attr *take_place(tuff_byte_range *in, attr_code code)
 {
     tuff_context *ctx = in->file->p->ctx;
     const tuff_attr *zero = tuff_int_attr(ctx, TUFF_I64, 0);
@@ -140,7 +140,7 @@ static const tuff_attr *take_place(tuff_bytes *in, attr_code code)
     return tuff_location_attr(ctx, TUFF_LOCATION_FILE, items, count > 2 ? 5 : 3);
 }
 
-static const tuff_attr *take_nested_location(tuff_bytes *in, attr_code code)
+static const tuff_attr *take_nested_location(tuff_byte_range *in, attr_code code)
 {
     tuff_parser *p = in->file->p;
     bool is_fused = code == FUSED || code == FUSED_WITH_METADATA;
@@ -160,7 +160,7 @@ static const tuff_attr *take_nested_location(tuff_bytes *in, attr_code code)
     return tuff_location_attr(p->ctx, kind, items.items, items.count);
 }
 
-static const tuff_type *take_scalar_type(tuff_bytes *in)
+static const tuff_type *take_scalar_type(tuff_byte_range *in)
 {
     const tuff_type *type = tuff_take_type(in);
     if (!tuff_is_scalar(type))
@@ -168,12 +168,12 @@ static const tuff_type *take_scalar_type(tuff_bytes *in)
     return type;
 }
 
-static const tuff_attr *take_dense_array(tuff_bytes *in)
+static const tuff_attr *take_dense_array(tuff_byte_range *in)
 {
     tuff_parser *p = in->file->p;
     const tuff_type *type = take_scalar_type(in);
     uint32_t count = tuff_take_count(in);
-    tuff_bytes data = tuff_take_blob(in);
+    tuff_byte_range data = tuff_take_blob(in);
     if (type->kind == TUFF_TYPE_INDEX)
         tuff_damaged(in, "a dense array holds indices");
     int64_t *ints = TUFF_NEW(p->arena, int64_t, count);
@@ -187,7 +187,7 @@ static const tuff_attr *take_dense_array(tuff_bytes *in)
         p->ctx, &(tuff_attr){TUFF_ATTR_DENSE_ARRAY, .type = type, .ints = ints, .count = count});
 }
 
-static const tuff_attr *take_elements(tuff_bytes *in, attr_code code)
+static const tuff_attr *take_elements(tuff_byte_range *in, attr_code code)
 {
     tuff_bytecode *file = in->file;
     tuff_parser *p = file->p;
@@ -199,14 +199,14 @@ static const tuff_attr *take_elements(tuff_bytes *in, attr_code code)
         return tuff_intern_attr(p->ctx, &(tuff_attr){TUFF_ATTR_RESOURCE, .type = type,
                                                      .text = name->text, .count = name->count});
     }
-    tuff_bytes data = tuff_take_blob(in);
+    tuff_byte_range data = tuff_take_blob(in);
     size_t size = tuff_bytes_left(&data);
     return tuff_raw_elements(p, type, tuff_duplicate(&p->ctx->arena, data.at, size), size,
                              p->start);
 }
 
 /* Kept as text, as the parser keeps it. */
-static const tuff_attr *take_typed_string(tuff_bytes *in)
+static const tuff_attr *take_typed_string(tuff_byte_range *in)
 {
     tuff_module *module = in->file->p->module;
     const char *text = tuff_show_attr(module, tuff_string_at(in, tuff_take_number(in)));
@@ -214,7 +214,7 @@ static const tuff_attr *take_typed_string(tuff_bytes *in)
                                                       .text = text, .count = strlen(text)});
 }
 
-static const tuff_attr *decode_attr(tuff_bytes *in)
+static const tuff_attr *decode_attr(tuff_byte_range *in)
 {
     tuff_parser *p = in->file->p;
     attr_code code = (attr_code)tuff_checked_index(in, tuff_take_number(in), FILE_RANGE + 1);
@@ -261,7 +261,7 @@ static const tuff_attr *decode_attr(tuff_bytes *in)
 
 static const void *decode(tuff_bytecode_entry *entry, bool is_type)
 {
-    tuff_bytes in = entry->bytes;
+    tuff_byte_range in = entry->bytes;
     tuff_parser *p = in.file->p;
     if (entry->is_text && (tuff_bytes_left(&in) == 0 || in.end[-1] != '\0'))
         tuff_damaged(&in, "a text has no end");
@@ -302,17 +302,17 @@ static const void *entry_at(tuff_bytecode *file, uint32_t index)
     return entry->decoded;
 }
 
-const tuff_attr *tuff_attr_at(const tuff_bytes *in, uint64_t index)
+const tuff_attr *tuff_attr_at(const tuff_byte_range *in, uint64_t index)
 {
     return entry_at(in->file, tuff_checked_index(in, index, in->file->attr_count));
 }
 
-const tuff_attr *tuff_take_attr(tuff_bytes *in)
+const tuff_attr *tuff_take_attr(tuff_byte_range *in)
 {
     return tuff_attr_at(in, tuff_take_number(in));
 }
 
-const tuff_attr *tuff_take_attr_of_kind(tuff_bytes *in, tuff_attr_kind kind)
+const tuff_attr *tuff_take_attr_of_kind(tuff_byte_range *in, tuff_attr_kind kind)
 {
     const tuff_attr *attr = tuff_take_attr(in);
     if (attr->kind != kind)
@@ -320,7 +320,7 @@ const tuff_attr *tuff_take_attr_of_kind(tuff_bytes *in, tuff_attr_kind kind)
     return attr;
 }
 
-const tuff_type *tuff_type_at(const tuff_bytes *in, uint64_t index)
+const tuff_type *tuff_type_at(const tuff_byte_range *in, uint64_t index)
 {
     tuff_bytecode *file = in->file;
     return entry_at(file,
@@ -328,7 +328,7 @@ const tuff_type *tuff_type_at(const tuff_bytes *in, uint64_t index)
                         tuff_checked_index(in, index, file->entries.count - file->attr_count));
 }
 
-const tuff_type *tuff_take_type(tuff_bytes *in)
+const tuff_type *tuff_take_type(tuff_byte_range *in)
 {
     return tuff_type_at(in, tuff_take_number(in));
 }

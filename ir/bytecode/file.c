@@ -6,27 +6,27 @@
 enum { LONGEST_NAME = 256 }; /* of a dialect or an op */
 
 /* Their sizes come first, from the last to the first. Each ends with a NUL. */
-static void read_strings(tuff_bytecode *file, tuff_bytes *in)
+static void read_strings(tuff_bytecode *file, tuff_byte_range *in)
 {
     uint32_t count = file->strings.count = tuff_take_count(in);
-    file->strings.items = TUFF_NEW(&file->p->lasting, tuff_bytes, count);
+    file->strings.items = TUFF_NEW(&file->p->lasting, tuff_byte_range, count);
     while (count-- > 0) {
         uint64_t size = tuff_take_number(in);
         if (size == 0 || size > tuff_bytes_left(in))
             tuff_damaged(in, "a string has an impossible size");
         in->end -= size;
-        file->strings.items[count] = (tuff_bytes){file, in->end, in->end + size};
+        file->strings.items[count] = (tuff_byte_range){file, in->end, in->end + size};
     }
 }
 
-static const char *take_dialect(tuff_bytes *in)
+static const char *take_dialect(tuff_byte_range *in)
 {
     uint64_t index = tuff_take_number(in);
     return in->file->dialects.items[tuff_checked_index(in, index, in->file->dialects.count)];
 }
 
 /* A string's index, which from that version on has a flag. */
-static const char *take_name(tuff_bytes *in, uint64_t version, bool *flag)
+static const char *take_name(tuff_byte_range *in, uint64_t version, bool *flag)
 {
     uint64_t index =
         in->file->version >= version ? tuff_take_flagged(in, flag) : tuff_take_number(in);
@@ -36,7 +36,7 @@ static const char *take_name(tuff_bytes *in, uint64_t version, bool *flag)
     return name->text;
 }
 
-static void read_dialects(tuff_bytecode *file, tuff_bytes *in)
+static void read_dialects(tuff_bytecode *file, tuff_byte_range *in)
 {
     tuff_arena *arena = &file->p->lasting;
     for (uint32_t count = tuff_take_count(in); count > 0; count--) {
@@ -58,7 +58,7 @@ static void read_dialects(tuff_bytecode *file, tuff_bytes *in)
     }
 }
 
-static void find_entries(tuff_bytecode *file, tuff_bytes *sizes, tuff_bytes *data)
+static void find_entries(tuff_bytecode *file, tuff_byte_range *sizes, tuff_byte_range *data)
 {
     file->attr_count = tuff_take_count(sizes);
     uint64_t total = file->attr_count + (uint64_t)tuff_take_count(sizes);
@@ -80,7 +80,7 @@ static void find_entries(tuff_bytecode *file, tuff_bytes *sizes, tuff_bytes *dat
 enum { RESOURCE_BLOB, RESOURCE_BOOL, RESOURCE_STRING };
 
 /* As text has it: the alignment in four bytes, and then the data. For another tool, in hex. */
-static const tuff_attr *take_resource_blob(tuff_bytes *in, bool is_external)
+static const tuff_attr *take_resource_blob(tuff_byte_range *in, bool is_external)
 {
     tuff_parser *p = in->file->p;
     uint64_t alignment = tuff_take_number(in), size = tuff_take_number(in);
@@ -103,14 +103,14 @@ static const tuff_attr *take_resource_blob(tuff_bytes *in, bool is_external)
 }
 
 /* As a dictionary. One with no data was elided, or was never defined. */
-static const tuff_attr *take_resources(tuff_bytes *sizes, tuff_bytes *data, bool is_external)
+static const tuff_attr *take_resources(tuff_byte_range *sizes, tuff_byte_range *data, bool is_external)
 {
     tuff_bytecode *file = sizes->file;
     tuff_attr_list entries = {0};
     for (uint32_t count = tuff_take_count(sizes); count > 0; count--) {
         const tuff_attr *name =
             tuff_checked_name(sizes, tuff_string_at(sizes, tuff_take_number(sizes)));
-        tuff_bytes in = tuff_take_bytes(data, tuff_take_number(sizes));
+        tuff_byte_range in = tuff_take_bytes(data, tuff_take_number(sizes));
         uint32_t kind = tuff_checked_index(sizes, tuff_take_byte(sizes),
                                            1 + (is_external ? RESOURCE_STRING : RESOURCE_BLOB));
         if (!is_external)
@@ -127,7 +127,7 @@ static const tuff_attr *take_resources(tuff_bytes *sizes, tuff_bytes *data, bool
     return tuff_make_dictionary(file->p, entries, file->p->start);
 }
 
-static void read_resources(tuff_bytecode *file, tuff_bytes *sizes, tuff_bytes *data)
+static void read_resources(tuff_bytecode *file, tuff_byte_range *sizes, tuff_byte_range *data)
 {
     tuff_parser *p = file->p;
     tuff_attr_list owners = {0};
@@ -146,9 +146,9 @@ static void read_resources(tuff_bytecode *file, tuff_bytes *sizes, tuff_bytes *d
     }
 }
 
-static void find_sections(tuff_bytecode *file, tuff_bytes sections[TUFF_SECTION_COUNT])
+static void find_sections(tuff_bytecode *file, tuff_byte_range sections[TUFF_SECTION_COUNT])
 {
-    tuff_bytes in = {file, file->start + strlen(TUFF_BYTECODE_MAGIC), file->end};
+    tuff_byte_range in = {file, file->start + strlen(TUFF_BYTECODE_MAGIC), file->end};
     file->version = tuff_take_number(&in);
     if (file->version > TUFF_LATEST_BYTECODE)
         tuff_fail_at(file->p->module, TUFF_UNSUPPORTED, file->place,
@@ -158,7 +158,7 @@ static void find_sections(tuff_bytecode *file, tuff_bytes sections[TUFF_SECTION_
         continue;
     while (tuff_bytes_left(&in) > 0) {
         tuff_section section;
-        tuff_bytes found = tuff_take_section(&in, &section);
+        tuff_byte_range found = tuff_take_section(&in, &section);
         if (sections[section].file)
             tuff_damaged(&found, "a section comes twice");
         sections[section] = found;
@@ -181,7 +181,7 @@ void tuff_read_bytecode(tuff_parser *p, tuff_source source, tuff_block *top)
     file.place.origin = tuff_location_attr(p->ctx, TUFF_LOCATION_FILE, place, TUFF_COUNT(place));
     p->elsewhere = file.place;
 
-    tuff_bytes sections[TUFF_SECTION_COUNT] = {0}, *properties = &sections[TUFF_SECTION_PROPERTIES];
+    tuff_byte_range sections[TUFF_SECTION_COUNT] = {0}, *properties = &sections[TUFF_SECTION_PROPERTIES];
     find_sections(&file, sections);
     read_strings(&file, &sections[TUFF_SECTION_STRINGS]);
     read_dialects(&file, &sections[TUFF_SECTION_DIALECTS]);

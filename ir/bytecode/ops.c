@@ -23,7 +23,7 @@ typedef struct scope {
     uint32_t depth;
 } scope;
 
-static void define(const tuff_bytes *in, scope *s, tuff_values values)
+static void define(const tuff_byte_range *in, scope *s, tuff_values values)
 {
     for (uint32_t i = 0; i < values.count; i++) {
         tuff_value **place = &s->values->items[tuff_checked_index(in, s->next++, s->end)];
@@ -33,7 +33,7 @@ static void define(const tuff_bytes *in, scope *s, tuff_values values)
     }
 }
 
-static tuff_value *take_operand(tuff_bytes *in, const scope *s)
+static tuff_value *take_operand(tuff_byte_range *in, const scope *s)
 {
     uint32_t number = tuff_checked_index(in, tuff_take_number(in), s->end - s->base);
     tuff_value **place = &s->values->items[s->base + number];
@@ -44,7 +44,7 @@ static tuff_value *take_operand(tuff_bytes *in, const scope *s)
 }
 
 /* Nothing in tuff depends on the order of a value's uses. */
-static void skip_use_orders(tuff_bytes *in, uint32_t value_count)
+static void skip_use_orders(tuff_byte_range *in, uint32_t value_count)
 {
     for (uint32_t count = value_count > 1 ? tuff_take_count(in) : 1; count > 0; count--) {
         if (value_count > 1)
@@ -110,7 +110,7 @@ static const property *properties_of(const tuff_op_info *info, property room[MAX
 }
 
 /* All of them up to the last that is not zero, or else pairs of a place and a size. */
-static const tuff_attr *take_segment_sizes(tuff_bytes *in, uint32_t group_count)
+static const tuff_attr *take_segment_sizes(tuff_byte_range *in, uint32_t group_count)
 {
     int64_t sizes[TUFF_MAX_GROUPS] = {0};
     bool is_sparse;
@@ -125,7 +125,7 @@ static const tuff_attr *take_segment_sizes(tuff_bytes *in, uint32_t group_count)
     return tuff_ints_attr(in->file->p->ctx, TUFF_I32, sizes, group_count);
 }
 
-static const tuff_attr *take_property(tuff_bytes *in, property_form form)
+static const tuff_attr *take_property(tuff_byte_range *in, property_form form)
 {
     if (form == FLAG)
         return tuff_take_byte(in) ? tuff_unit_attr(in->file->p->ctx) : NULL;
@@ -136,7 +136,7 @@ static const tuff_attr *take_property(tuff_bytes *in, property_form form)
     return is_present ? tuff_attr_at(in, index) : NULL;
 }
 
-static void take_properties(tuff_bytes in, tuff_frame *frame)
+static void take_properties(tuff_byte_range in, tuff_frame *frame)
 {
     tuff_parser *p = in.file->p;
     bool has_segments_last = in.file->version >= TUFF_WITH_NATIVE_SEGMENTS;
@@ -156,7 +156,7 @@ static void take_properties(tuff_bytes in, tuff_frame *frame)
 }
 
 /* Up to its operands, into the parser's frame. Returns which parts it has. */
-static uint8_t take_head(tuff_bytes *in, tuff_frame *frame)
+static uint8_t take_head(tuff_byte_range *in, tuff_frame *frame)
 {
     tuff_bytecode *file = in->file;
     tuff_parser *p = file->p;
@@ -172,7 +172,7 @@ static uint8_t take_head(tuff_bytes *in, tuff_frame *frame)
     if (parts & HAS_ATTRS)
         tuff_parsed_add_all(p, &frame->op, tuff_take_attr_of_kind(in, TUFF_ATTR_DICTIONARY));
     if (parts & HAS_PROPERTIES) {
-        tuff_bytes properties =
+        tuff_byte_range properties =
             file->properties
                 .items[tuff_checked_index(in, tuff_take_number(in), file->properties.count)];
         if (name->was_registered)
@@ -187,7 +187,7 @@ static uint8_t take_head(tuff_bytes *in, tuff_frame *frame)
 }
 
 /* The op, with regions that are still empty. */
-static tuff_op *take_op(tuff_bytes *in, const scope *s, bool *is_isolated)
+static tuff_op *take_op(tuff_byte_range *in, const scope *s, bool *is_isolated)
 {
     tuff_parser *p = in->file->p;
     tuff_parsed_op *parsed = &p->frame->op;
@@ -209,7 +209,7 @@ static tuff_op *take_op(tuff_bytes *in, const scope *s, bool *is_isolated)
     return op;
 }
 
-static void take_arguments(tuff_bytes *in, scope *s, tuff_block *block)
+static void take_arguments(tuff_byte_range *in, scope *s, tuff_block *block)
 {
     uint64_t version = in->file->version;
     for (uint32_t count = tuff_take_count(in); count > 0; count--) {
@@ -226,9 +226,9 @@ static void take_arguments(tuff_bytes *in, scope *s, tuff_block *block)
         skip_use_orders(in, block->argument_count);
 }
 
-static void take_regions(tuff_bytes *in, const scope *outer, tuff_op *op, bool is_isolated);
+static void take_regions(tuff_byte_range *in, const scope *outer, tuff_op *op, bool is_isolated);
 
-static void take_block(tuff_bytes *in, scope *s, tuff_block *block)
+static void take_block(tuff_byte_range *in, scope *s, tuff_block *block)
 {
     bool has_arguments;
     uint64_t count = tuff_take_flagged(in, &has_arguments);
@@ -240,7 +240,7 @@ static void take_block(tuff_bytes *in, scope *s, tuff_block *block)
         tuff_place_op(in->file->p->module, op, block, NULL);
         define(in, s, tuff_results(op));
         if (is_isolated && in->file->version >= TUFF_WITH_REGION_SECTIONS) {
-            tuff_bytes section = tuff_take_section(in, &(tuff_section){0});
+            tuff_byte_range section = tuff_take_section(in, &(tuff_section){0});
             take_regions(&section, s, op, true);
             tuff_expect_end(&section);
         } else {
@@ -249,7 +249,7 @@ static void take_block(tuff_bytes *in, scope *s, tuff_block *block)
     }
 }
 
-static void take_regions(tuff_bytes *in, const scope *outer, tuff_op *op, bool is_isolated)
+static void take_regions(tuff_byte_range *in, const scope *outer, tuff_op *op, bool is_isolated)
 {
     tuff_parser *p = in->file->p;
     for (uint32_t i = 0; i < op->region_count; i++) {
@@ -275,7 +275,7 @@ static void take_regions(tuff_bytes *in, const scope *outer, tuff_op *op, bool i
     }
 }
 
-void tuff_take_ops(tuff_bytes *in, tuff_block *top)
+void tuff_take_ops(tuff_byte_range *in, tuff_block *top)
 {
     in->file->p->frame = tuff_new_frame(in->file->p);
     take_block(in, &(scope){&(tuff_value_list){0}}, top);

@@ -32,14 +32,14 @@ typedef enum tuff_section {
 typedef struct tuff_bytecode tuff_bytecode;
 
 /* Part of the file, read from the front. Reading past its end is an error. */
-typedef struct tuff_bytes {
+typedef struct tuff_byte_range {
     tuff_bytecode *file;
     const char *at, *end;
-} tuff_bytes;
+} tuff_byte_range;
 
 /* An attribute or a type, which is decoded at its first use. */
 typedef struct tuff_bytecode_entry {
-    tuff_bytes bytes;
+    tuff_byte_range bytes;
     const char *dialect;
     bool is_text;
     const void *decoded;
@@ -58,7 +58,7 @@ struct tuff_bytecode {
     const char *start, *end;
     tuff_location place; /* the file itself */
     uint64_t version;
-    TUFF_LIST(tuff_bytes) strings, properties;
+    TUFF_LIST(tuff_byte_range) strings, properties;
     TUFF_LIST(const char *) dialects;
     TUFF_LIST(tuff_op_name) op_names;
     TUFF_LIST(tuff_bytecode_entry) entries; /* the attributes, and then the types */
@@ -70,40 +70,40 @@ struct tuff_bytecode {
 
 /* bytes.c */
 
-_Noreturn void tuff_damaged(const tuff_bytes *in, const char *what);
-tuff_bytes tuff_take_bytes(tuff_bytes *in, uint64_t size);
-uint8_t tuff_take_byte(tuff_bytes *in);
-uint64_t tuff_take_number(tuff_bytes *in);
-int64_t tuff_take_signed(tuff_bytes *in);
+_Noreturn void tuff_damaged(const tuff_byte_range *in, const char *what);
+tuff_byte_range tuff_take_bytes(tuff_byte_range *in, uint64_t size);
+uint8_t tuff_take_byte(tuff_byte_range *in);
+uint64_t tuff_take_number(tuff_byte_range *in);
+int64_t tuff_take_signed(tuff_byte_range *in);
 /* A number whose lowest bit is a flag. */
-uint64_t tuff_take_flagged(tuff_bytes *in, bool *flag);
+uint64_t tuff_take_flagged(tuff_byte_range *in, bool *flag);
 /* Of things that each take at least a byte of what is left. */
-uint32_t tuff_checked_count(const tuff_bytes *in, uint64_t count);
-uint32_t tuff_take_count(tuff_bytes *in);
-uint32_t tuff_checked_index(const tuff_bytes *in, uint64_t index, uint32_t count);
+uint32_t tuff_checked_count(const tuff_byte_range *in, uint64_t count);
+uint32_t tuff_take_count(tuff_byte_range *in);
+uint32_t tuff_checked_index(const tuff_byte_range *in, uint64_t index, uint32_t count);
 /* Bytes that follow their size. */
-tuff_bytes tuff_take_blob(tuff_bytes *in);
-tuff_bytes tuff_take_section(tuff_bytes *in, tuff_section *section);
+tuff_byte_range tuff_take_blob(tuff_byte_range *in);
+tuff_byte_range tuff_take_section(tuff_byte_range *in, tuff_section *section);
 /* The string of that index, as an attribute. */
-const tuff_attr *tuff_string_at(const tuff_bytes *in, uint64_t index);
+const tuff_attr *tuff_string_at(const tuff_byte_range *in, uint64_t index);
 /* Returns the string, which must be fit for a key or a symbol. */
-const tuff_attr *tuff_checked_name(const tuff_bytes *in, const tuff_attr *string);
-void tuff_expect_end(const tuff_bytes *in);
+const tuff_attr *tuff_checked_name(const tuff_byte_range *in, const tuff_attr *string);
+void tuff_expect_end(const tuff_byte_range *in);
 
-static inline size_t tuff_bytes_left(const tuff_bytes *in)
+static inline size_t tuff_bytes_left(const tuff_byte_range *in)
 {
     return (size_t)(in->end - in->at);
 }
 
 /* entries.c. Each takes an index, and gives what it stands for. */
 
-const tuff_attr *tuff_attr_at(const tuff_bytes *in, uint64_t index);
-const tuff_attr *tuff_take_attr(tuff_bytes *in);
-const tuff_attr *tuff_take_attr_of_kind(tuff_bytes *in, tuff_attr_kind kind);
-const tuff_type *tuff_type_at(const tuff_bytes *in, uint64_t index);
-const tuff_type *tuff_take_type(tuff_bytes *in);
+const tuff_attr *tuff_attr_at(const tuff_byte_range *in, uint64_t index);
+const tuff_attr *tuff_take_attr(tuff_byte_range *in);
+const tuff_attr *tuff_take_attr_of_kind(tuff_byte_range *in, tuff_attr_kind kind);
+const tuff_type *tuff_type_at(const tuff_byte_range *in, uint64_t index);
+const tuff_type *tuff_take_type(tuff_byte_range *in);
 
 /* ops.c. Reads the ops of the file into `top`. */
-void tuff_take_ops(tuff_bytes *in, tuff_block *top);
+void tuff_take_ops(tuff_byte_range *in, tuff_block *top);
 
 #endif

@@ -13,6 +13,8 @@ endif()
 
 add_library(test-plugin MODULE driver/Inputs/plugin.c)
 target_link_libraries(test-plugin PRIVATE tuff-options)
+add_library(test-functions MODULE run/Inputs/functions.c)
+target_link_libraries(test-functions PRIVATE tuff-options)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(lit.in ${PROJECT_BINARY_DIR}/lit @ONLY

@@ -41,8 +41,9 @@ for tool, path in config.tools.items():
         config.substitutions.append((rf"(?<![\w./-]){tool}(?![\w./-])", path))
         if tool == "mlir-runner":
             libraries = Path(path).resolve().parent.parent / "lib"
-            runner_utils = min(libraries.glob("libmlir_runner_utils.so*"))
-            config.substitutions.append(("%runner_utils", str(runner_utils)))
+            for name in ("runner_utils", "c_runner_utils"):
+                library = min(libraries.glob(f"libmlir_{name}.so*"))
+                config.substitutions.append((f"%{name}", str(library)))
     elif config.require_all:
         lit_config.fatal(f"{tool} was not found")
 

@@ -95,9 +95,7 @@ static bool take_elision(void *user, const tuff_option *option, const char *valu
 /* It stays loaded, since the context holds its functions. */
 static bool load_plugin(tuff_driver *driver, const char *path)
 {
-    /* With no slash, dlopen would search the system's directories. */
-    void *library =
-        dlopen(strchr(path, '/') ? path : tuff_format(&driver->arena, "./%s", path), RTLD_NOW);
+    void *library = tuff_open_library(&driver->arena, path);
     void *symbol = library ? dlsym(library, "tuff_plugin_set_up") : NULL;
     tuff_status (*set_up)(tuff_context * context);
     memcpy(&set_up, &symbol, sizeof symbol);

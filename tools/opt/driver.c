@@ -150,6 +150,8 @@ static void run(void *data)
     for (uint32_t i = 0; i < s->weights.count; i++)
         tuff_note_weights(&driver->outputs, s->weights.items[i]);
     if (!tuff_note_output(&driver->outputs, s->output) ||
+        !tuff_note_output(&driver->outputs, s->reproducer) ||
+        !tuff_note_output(&driver->outputs, s->crash_reproducer) ||
         !tuff_input_read(&driver->input, driver->tool, s->input))
         return;
     tuff_tick(driver, "Input");

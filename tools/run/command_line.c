@@ -12,7 +12,7 @@ static bool take_word(void *user, const tuff_option *option, const char *value)
     tuff_run_settings *s = user;
     tuff_words *words = strcmp(option->name, "input") == 0    ? &s->inputs
                         : strcmp(option->name, "output") == 0 ? &s->outputs
-                                                              : &s->weights;
+: strcmp(option->name, "weights") == 0 ? &s->weights : &s->libraries;
     words->items[words->count++] = value;
     return true;
 }
@@ -45,13 +45,17 @@ static const char *find_conflict(const tuff_run_settings *s)
 
 bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *exit_status)
 {
+    const char *result_type;
     /* clang-format off */
     const tuff_option options[] = {
         {.help = "Running"},
         {"entry", "NAME", "The function to run (main)", .value = &s->entry},
+        {"e", "NAME", "The same", .value = &s->entry},
+        {"entry-point-result", "TYPE", .value = &result_type}, /* mlir-runner must be told */
         {"input", "DATA", "Its next argument: a number or a .npy file", .take = take_word},
         {"output", "FILE", "Save its next result, or memref argument, as .npy", .take = take_word},
         {"weights", "FILE", "Fill extern globals from safetensors, their index.json, or .npz", .take = take_word},
+        {"shared-libs", "FILE,...", "Find functions with no body in these libraries", .take = take_word},
         {"device", "DEVICE", "An index, a part of a name, or 'interpreter'", .value = &s->device},
         {"print-device", NULL, "Name the device before running", &s->print_device},
         {"no-cache", NULL, "Do not keep pipelines on disk", &s->no_cache},
@@ -94,7 +98,8 @@ bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *
     s->inputs.items = calloc((size_t)argc + 1, sizeof *s->inputs.items);
     s->outputs.items = calloc((size_t)argc + 1, sizeof *s->outputs.items);
     s->weights.items = calloc((size_t)argc + 1, sizeof *s->weights.items);
-    if (!s->inputs.items || !s->outputs.items || !s->weights.items) {
+    s->libraries.items = calloc((size_t)argc + 1, sizeof *s->libraries.items);
+    if (!s->inputs.items || !s->outputs.items || !s->weights.items || !s->libraries.items) {
         *exit_status = tuff_tool_error(TUFF_RUN, "out of memory");
         return false;
     }
@@ -114,4 +119,5 @@ void tuff_release_settings(tuff_run_settings *s)
     free(s->inputs.items);
     free(s->outputs.items);
     free(s->weights.items);
+    free(s->libraries.items);
 }

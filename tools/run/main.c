@@ -201,7 +201,7 @@ static void refuse_compile_options(tuff_session *session)
 void tuff_load(tuff_session *session, const char *entry)
 {
     const tuff_run_settings *s = &session->settings;
-    tuff_program_source source = {s->input, .open_device = provide_device, report, session};
+    tuff_program_source source = {s->input, .open_device = provide_device, report, session, tuff_find_native};
     if (!session->source.bytes && !is_compiled_file(s->input) &&
         !tuff_input_read(&session->source, TUFF_RUN, s->input))
         tuff_stop(&session->module, TUFF_IO_ERROR);
@@ -288,6 +288,7 @@ static void run_program(void *data)
     const tuff_run_settings *s = &session->settings;
     bool is_timed = s->profile || s->trace;
     const char *entry = s->entry ? s->entry + (s->entry[0] == '@') : "main";
+    tuff_load_libraries(session);
     note_files(session);
     if (s->tuning)
         read_tuning(session);

@@ -17,7 +17,7 @@ typedef struct tuff_words {
 
 typedef struct tuff_run_settings {
     const char *input, *target, *device, *entry, *trace, *tuning;
-    tuff_words inputs, outputs, weights;
+    tuff_words inputs, outputs, weights, libraries;
     tuff_compile_flags flags;
     uint32_t subgroup_size;
     bool uses_interpreter, check, profile, benchmark, tune, offload, no_cache;
@@ -71,6 +71,7 @@ typedef struct tuff_session {
 
     struct tuff_tuning *tuning; /* or NULL */
     struct tuner *tuner;
+    TUFF_LIST(void *) libraries;
     tuff_profile profile;
     tuff_outputs outputs;
 } tuff_session;
@@ -101,6 +102,10 @@ void tuff_call_entry(tuff_session *session);
 tuff_array tuff_read_result(tuff_session *session, tuff_call_result *result, tuff_arena *arena);
 void tuff_write_outputs(tuff_session *session);
 void tuff_release_entry(tuff_session *session); /* needs no guard */
+
+/* libraries.c: they stay loaded. The second is a tuff_program_source's find_callback. */
+void tuff_load_libraries(tuff_session *session);
+tuff_callback tuff_find_native(void *user, tuff_here call, const char *name, tuff_arena *arena);
 
 /* benchmark.c: follows the first call, which took that long. */
 void tuff_benchmark(tuff_session *session, uint64_t first_call_ns);
