@@ -74,6 +74,7 @@ static const stage kernel_stages[] = {
      {&tuff_pass_convert_index_to_arith,
       &tuff_pass_apply_fast_math,
       &tuff_pass_lower_matrices,
+      &tuff_pass_roll_wide_vectors,
       &tuff_pass_lower_vector,
       &tuff_pass_scalarize_vectors},
      "-index -vector +vector.load +vector.store +vector.from_elements +vector.to_elements "

@@ -60,7 +60,8 @@ static const char *const type_texts[] = {
     "%vvector<[%s%t]>",
 };
 
-static void append_type_part(tuff_byte_range *in, char part, const tuff_attr **early, tuff_text *text)
+static void append_type_part(tuff_byte_range *in, char part, const tuff_attr **early,
+                             tuff_text *text)
 {
     static const char *const signs[] = {"i", "si", "ui", "?"};
     tuff_module *module = in->file->p->module;

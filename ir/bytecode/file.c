@@ -103,7 +103,8 @@ static const tuff_attr *take_resource_blob(tuff_byte_range *in, bool is_external
 }
 
 /* As a dictionary. One with no data was elided, or was never defined. */
-static const tuff_attr *take_resources(tuff_byte_range *sizes, tuff_byte_range *data, bool is_external)
+static const tuff_attr *take_resources(tuff_byte_range *sizes, tuff_byte_range *data,
+                                       bool is_external)
 {
     tuff_bytecode *file = sizes->file;
     tuff_attr_list entries = {0};
@@ -181,7 +182,8 @@ void tuff_read_bytecode(tuff_parser *p, tuff_source source, tuff_block *top)
     file.place.origin = tuff_location_attr(p->ctx, TUFF_LOCATION_FILE, place, TUFF_COUNT(place));
     p->elsewhere = file.place;
 
-    tuff_byte_range sections[TUFF_SECTION_COUNT] = {0}, *properties = &sections[TUFF_SECTION_PROPERTIES];
+    tuff_byte_range sections[TUFF_SECTION_COUNT] = {0},
+                    *properties = &sections[TUFF_SECTION_PROPERTIES];
     find_sections(&file, sections);
     read_strings(&file, &sections[TUFF_SECTION_STRINGS]);
     read_dialects(&file, &sections[TUFF_SECTION_DIALECTS]);

@@ -204,7 +204,7 @@ static void lower_masking(tuff_builder *b, tuff_op *op, int64_t *spent)
     replace_with_lanes(b, op, lanes);
 }
 
-static bool is_of_vector_dialect(tuff_opcode code)
+bool tuff_is_of_vector_dialect(tuff_opcode code)
 {
     return tuff_is_in_dialect(code, "vector");
 }
@@ -241,5 +241,5 @@ const tuff_pass tuff_pass_lower_vector = {
     .summary = "Expand transfers, masks, permutations and reductions of vectors into simple ops",
     .scope = TUFF_ON_FUNCTIONS,
     .run = lower_vectors,
-    .concerns = is_of_vector_dialect,
+    .concerns = tuff_is_of_vector_dialect,
 };

@@ -51,6 +51,15 @@ static inline int64_t tuff_lane_at(const tuff_type *vector, const int64_t *at)
 /* Counts `lanes` against what one function may grow to, and fails at `op` once that is spent. */
 void tuff_spend_lanes(tuff_module *module, const tuff_op *op, int64_t lanes, int64_t *spent);
 
+bool tuff_is_of_vector_dialect(tuff_opcode code);
+
+/* One lane of a lanewise op, with as many operands and result types. */
+tuff_draft tuff_lane_draft(const tuff_op *op, tuff_value *const *operands,
+                           const tuff_type *const *types);
+
+/* Where a total starts without an accumulator. For a sum that is +0, though -0 is neutral. */
+tuff_value *tuff_empty_total(tuff_builder *b, tuff_opcode combiner, const tuff_type *type);
+
 /* Whether all the flags are set. It knows that a later lane of a vector.create_mask implies the
  * earlier ones. */
 tuff_value *tuff_all_set(tuff_builder *b, tuff_values flags);

@@ -17,8 +17,7 @@ static tuff_value *unless_masked(const tuff_vector_job *job, int64_t lane, tuff_
     return job->mask ? tuff_select(job->b, job->mask[lane], next, total) : next;
 }
 
-/* Where a total starts without an accumulator. For a sum that is +0, though -0 is neutral. */
-static tuff_value *empty_total(tuff_builder *b, tuff_opcode combiner, const tuff_type *type)
+tuff_value *tuff_empty_total(tuff_builder *b, tuff_opcode combiner, const tuff_type *type)
 {
     return combiner == TUFF_ARITH_ADDF ? tuff_const_bits(b, type, 0)
                                        : tuff_neutral(b, combiner, type);
@@ -78,7 +77,7 @@ void tuff_lower_reduction(const tuff_vector_job *job)
     if (op->operand_count > 1)
         start_from_operand(job, 1);
     else if (job->mask || combiner == TUFF_ARITH_ADDF)
-        job->lanes[0] = empty_total(job->b, combiner, source->element);
+        job->lanes[0] = tuff_empty_total(job->b, combiner, source->element);
 
     int64_t steps[TUFF_MAX_RANK] = {0}, at[TUFF_MAX_RANK] = {0};
     do {
@@ -189,8 +188,8 @@ void tuff_lower_contraction(const tuff_vector_job *job)
     tuff_values initial = tuff_to_lanes(b, tuff_operand(job->op, 2));
     bool accumulator_is_last = adds_accumulator_last(job, combiner);
     for (uint32_t lane = 0; lane < initial.count; lane++)
-        job->lanes[lane] =
-            accumulator_is_last ? empty_total(b, combiner, left[0]->type) : initial.items[lane];
+        job->lanes[lane] = accumulator_is_last ? tuff_empty_total(b, combiner, left[0]->type)
+                                               : initial.items[lane];
 
     int64_t sizes[TUFF_MAX_RANK], at[TUFF_MAX_RANK] = {0}, step = 0;
     uint32_t rank = tuff_contraction_sizes(job->op, sizes);

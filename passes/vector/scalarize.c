@@ -76,6 +76,17 @@ static void replace(scalarizer *s, tuff_op *op, tuff_value **lanes)
 
 /* Lanewise ops. */
 
+tuff_draft tuff_lane_draft(const tuff_op *op, tuff_value *const *operands,
+                           const tuff_type *const *types)
+{
+    tuff_draft draft = {.info = op->info,
+                        .operands = {operands, op->operand_count},
+                        .results = {types, op->result_count}};
+    for (uint32_t i = 0; i < op->slot_count && i < TUFF_MAX_SETTINGS; i++)
+        draft.attrs[i] = (tuff_setting){op->info->shape->attrs[i].key, op->slots[i]};
+    return draft;
+}
+
 /* One lane of `op`. Its results go to `lanes`, a list for each. */
 static void compute_lane(scalarizer *s, const tuff_op *op, tuff_draft *draft, tuff_value ***lanes,
                          uint32_t lane)
@@ -105,11 +116,7 @@ static void scalarize_lanewise(scalarizer *s, tuff_op *op)
         lanes[i] = new_lanes(s, op, count);
     }
     tuff_value **operands = TUFF_NEW(scratch, tuff_value *, op->operand_count);
-    tuff_draft draft = {.info = op->info,
-                        .operands = {operands, op->operand_count},
-                        .results = {types, op->result_count}};
-    for (uint32_t i = 0; i < op->slot_count && i < TUFF_MAX_SETTINGS; i++)
-        draft.attrs[i] = (tuff_setting){op->info->shape->attrs[i].key, op->slots[i]};
+    tuff_draft draft = tuff_lane_draft(op, operands, types);
 
     for (uint32_t lane = 0; lane < count; lane++) {
         for (uint32_t i = 0; i < op->operand_count; i++)

@@ -15,11 +15,13 @@ enum { CAN_CALL = false };
 
 enum { MOST_WORDS = 32, MOST_FLOATS = 8, DESCRIPTOR_HEAD = 3 };
 
-#define EIGHT(type)    type, type, type, type, type, type, type, type
-#define EIGHT_OF(from) (from)[0], (from)[1], (from)[2], (from)[3], (from)[4], (from)[5], (from)[6], (from)[7]
-#define PARAMETERS     EIGHT(double), EIGHT(int64_t), EIGHT(int64_t), EIGHT(int64_t), EIGHT(int64_t)
-#define ARGUMENTS(a) \
-    EIGHT_OF((a).floats), EIGHT_OF((a).words), EIGHT_OF((a).words + 8), EIGHT_OF((a).words + 16), EIGHT_OF((a).words + 24)
+#define EIGHT(type) type, type, type, type, type, type, type, type
+#define EIGHT_OF(from) \
+    (from)[0], (from)[1], (from)[2], (from)[3], (from)[4], (from)[5], (from)[6], (from)[7]
+#define PARAMETERS EIGHT(double), EIGHT(int64_t), EIGHT(int64_t), EIGHT(int64_t), EIGHT(int64_t)
+#define ARGUMENTS(a)                                                                              \
+    EIGHT_OF((a).floats), EIGHT_OF((a).words), EIGHT_OF((a).words + 8), EIGHT_OF((a).words + 16), \
+        EIGHT_OF((a).words + 24)
 
 typedef struct native_function {
     union {
@@ -72,9 +74,11 @@ static tuff_status call_native(void *user, const tuff_argument *arguments, size_
         if (type->kind == TUFF_TYPE_FLOAT) {
             memcpy(&a.floats[a.float_count++], bits, sizeof *bits);
         } else if (tuff_is_scalar(type)) {
-            a.words[a.word_count++] = type->width == 1 ? (int64_t)*bits : tuff_sign_extend(*bits, type->width);
+            a.words[a.word_count++] =
+                type->width == 1 ? (int64_t)*bits : tuff_sign_extend(*bits, type->width);
         } else if (f->has_c_interface) {
-            a.words[a.word_count++] = (intptr_t)describe(&memrefs[i], type, &arguments[i].as.memref);
+            a.words[a.word_count++] =
+                (intptr_t)describe(&memrefs[i], type, &arguments[i].as.memref);
         } else {
             memcpy(a.words + a.word_count, describe(&memrefs[i], type, &arguments[i].as.memref),
                    field_count(type) * sizeof *a.words);
@@ -107,7 +111,8 @@ static const char *find_obstacle(const native_function *f)
         else
             return "take only numbers and memrefs";
     }
-    if (call->output_count > 1 || (call->output_count == 1 && !tuff_is_scalar(call->outputs[0].type)))
+    if (call->output_count > 1 ||
+        (call->output_count == 1 && !tuff_is_scalar(call->outputs[0].type)))
         return "give one number at most";
     if (words > MOST_WORDS || floats > MOST_FLOATS)
         return "take at most 8 floats, and 32 integers or fields of memrefs";
@@ -120,12 +125,14 @@ tuff_callback tuff_find_native(void *user, tuff_here call, const char *name, tuf
     for (uint32_t i = 0; i < session->libraries.count; i++) {
         void *library = session->libraries.items[i];
         void *wrapped = dlsym(library, tuff_format(arena, "_mlir_ciface_%s", name));
-        native_function f = {{wrapped ? wrapped : dlsym(library, name)}, call.site, wrapped != NULL};
+        native_function f = {
+            {wrapped ? wrapped : dlsym(library, name)}, call.site, wrapped != NULL};
         if (!f.symbol)
             continue;
         const char *obstacle = find_obstacle(&f);
         if (obstacle)
-            tuff_fail(call, TUFF_UNSUPPORTED, "'%s' is in a shared library, so it can %s", name, obstacle);
+            tuff_fail(call, TUFF_UNSUPPORTED, "'%s' is in a shared library, so it can %s", name,
+                      obstacle);
         return (tuff_callback){name, call_native, tuff_duplicate(arena, &f, sizeof f)};
     }
     return (tuff_callback){0};

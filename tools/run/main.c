@@ -201,7 +201,8 @@ static void refuse_compile_options(tuff_session *session)
 void tuff_load(tuff_session *session, const char *entry)
 {
     const tuff_run_settings *s = &session->settings;
-    tuff_program_source source = {s->input, .open_device = provide_device, report, session, tuff_find_native};
+    tuff_program_source source = {s->input, .open_device = provide_device, report, session,
+                                  tuff_find_native};
     if (!session->source.bytes && !is_compiled_file(s->input) &&
         !tuff_input_read(&session->source, TUFF_RUN, s->input))
         tuff_stop(&session->module, TUFF_IO_ERROR);
@@ -275,7 +276,8 @@ static void note_files(tuff_session *session)
         tuff_note_weights(files, s->weights.items[i]);
     if (s->tuning && !s->tune)
         tuff_note_input(files, s->tuning);
-    bool are_free = tuff_note_output(files, s->tune ? s->tuning : NULL) && tuff_note_output(files, s->trace);
+    bool are_free =
+        tuff_note_output(files, s->tune ? s->tuning : NULL) && tuff_note_output(files, s->trace);
     for (size_t i = 0; are_free && i < s->outputs.count; i++)
         are_free = tuff_note_output(files, s->outputs.items[i]);
     if (!are_free)

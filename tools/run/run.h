@@ -89,7 +89,8 @@ void tuff_save_file(tuff_session *session, const char *path, const tuff_text *co
 
 /* Compiles the program if need be, and finds its entry. */
 void tuff_load(tuff_session *session, const char *entry);
-void tuff_start_instance(tuff_session *session, void (*profile)(void *session, const tuff_timing *));
+void tuff_start_instance(tuff_session *session,
+                         void (*profile)(void *session, const tuff_timing *));
 /* Undoes those two and the reading of the inputs. It needs no guard. */
 void tuff_unload(tuff_session *session);
 
