@@ -67,13 +67,7 @@ static void add_named_body(tuff_parser *p, tuff_parsed_op *op)
 
 static void parse_generic(tuff_parser *p, tuff_parsed_op *op)
 {
-    const tuff_attr *traits = tuff_parse_attr(p);
-    if (traits->kind != TUFF_ATTR_DICTIONARY)
-        tuff_parse_error(p, "expected a dictionary with 'indexing_maps' and 'iterator_types'");
-    tuff_parsed_add_all(p, op, traits);
-    tuff_parsed_set(op, TUFF_KEY_ITERATOR_TYPES,
-                    tuff_cases_from_strings(p, tuff_parsed_get(op, TUFF_KEY_ITERATOR_TYPES),
-                                            &tuff_linalg_iterator_enum));
+    tuff_parse_loop_traits(p, op, &tuff_linalg_iterator_enum);
     tuff_parse_attr_dict(p, op, NULL);
     parse_operands(p, op);
     if (tuff_accept(p, "attrs")) {

@@ -51,8 +51,9 @@ void tuff_print_iter_args(tuff_printer *p, const tuff_op *op, tuff_span initial)
     tuff_print(p, " -> (%T)", tuff_types_of(tuff_printer_module(p), tuff_results(op)));
 }
 
-const tuff_attr *tuff_cases_from_strings(tuff_parser *p, const tuff_attr *list,
-                                         const tuff_enum *enumeration)
+/* Other items stay as they are. */
+static const tuff_attr *cases_from_strings(tuff_parser *p, const tuff_attr *list,
+                                           const tuff_enum *enumeration)
 {
     if (!list || list->kind != TUFF_ATTR_ARRAY)
         return list;
@@ -65,6 +66,17 @@ const tuff_attr *tuff_cases_from_strings(tuff_parser *p, const tuff_attr *list,
                 cases[i] = tuff_enum_attr(ctx, enumeration, known->value);
     }
     return tuff_array_attr(ctx, cases, list->count);
+}
+
+void tuff_parse_loop_traits(tuff_parser *p, tuff_parsed_op *op, const tuff_enum *iterator_types)
+{
+    const tuff_attr *traits = tuff_parse_attr(p);
+    if (traits->kind != TUFF_ATTR_DICTIONARY)
+        tuff_parse_error(p, "expected a dictionary with 'indexing_maps' and 'iterator_types'");
+    tuff_parsed_add_all(p, op, traits);
+    tuff_parsed_set(
+        op, TUFF_KEY_ITERATOR_TYPES,
+        cases_from_strings(p, tuff_parsed_get(op, TUFF_KEY_ITERATOR_TYPES), iterator_types));
 }
 
 const tuff_attr *tuff_cases_as_strings(tuff_printer *p, const tuff_attr *list)

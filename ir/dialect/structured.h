@@ -20,9 +20,8 @@ void tuff_print_iter_args(tuff_printer *p, const tuff_op *op, tuff_span initial)
 void tuff_type_assignments(tuff_parser *p, tuff_parsed_op *op, uint32_t group,
                            tuff_declared_list *arguments, tuff_types types);
 
-/* Custom form writes an array of iterator types with strings. Other items stay as they are. */
-const tuff_attr *tuff_cases_from_strings(tuff_parser *p, const tuff_attr *list,
-                                         const tuff_enum *enumeration);
+/* The dictionary of indexing maps and iterator types, which custom form writes with strings. */
+void tuff_parse_loop_traits(tuff_parser *p, tuff_parsed_op *op, const tuff_enum *iterator_types);
 const tuff_attr *tuff_cases_as_strings(tuff_printer *p, const tuff_attr *list);
 
 /* {...} else {...} */

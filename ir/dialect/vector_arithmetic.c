@@ -169,13 +169,7 @@ static const tuff_step contracted_types[] = {LITERAL(":"),    TYPES(0), LITERAL(
 
 static void parse_contract(tuff_parser *p, tuff_parsed_op *op)
 {
-    const tuff_attr *traits = tuff_parse_attr(p);
-    if (traits->kind != TUFF_ATTR_DICTIONARY)
-        tuff_parse_error(p, "expected a dictionary with 'indexing_maps' and 'iterator_types'");
-    tuff_parsed_add_all(p, op, traits);
-    tuff_parsed_set(op, TUFF_KEY_ITERATOR_TYPES,
-                    tuff_cases_from_strings(p, tuff_parsed_get(op, TUFF_KEY_ITERATOR_TYPES),
-                                            &tuff_iterator_type_enum));
+    tuff_parse_loop_traits(p, op, &tuff_iterator_type_enum);
     tuff_parse_steps(p, op, contracted_operands);
     tuff_parse_attr_dict(p, op, NULL);
     tuff_parse_steps(p, op, contracted_types);

@@ -118,8 +118,7 @@ static void assert_size(tuff_builder *b, tuff_op *launch, const tuff_op *kernel,
     tuff_before(b, launch);
     tuff_value *agrees =
         tuff_cmpi_int(b, TUFF_EQ, tuff_group_operand(launch, first_group + axis), size);
-    tuff_make(b, &(tuff_draft){TUFF_CF_ASSERT, .operands = TUFF_VALUES(agrees),
-                               .attrs = {{TUFF_KEY_MSG, tuff_string_attr(b->ctx, message)}}});
+    tuff_assert(b, agrees, message);
 }
 
 /* The optimiser believes a kernel's known_grid_size, so a launch must keep to it. */

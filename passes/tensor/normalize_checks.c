@@ -41,7 +41,7 @@ static tuff_value *both(tuff_builder *b, tuff_value *x, tuff_value *y)
 static tuff_value *stays_inside(tuff_builder *b, const tuff_attr *map, const tuff_attr *subscript,
                                 tuff_value *const *loop_sizes, tuff_value *size)
 {
-    tuff_value *inside = tuff_const_bool(b, true), *corner[TUFF_MAX_LOOPS];
+    tuff_value *inside = tuff_const_bool(b, true), *corner[TUFF_MAX_LOOPS] = {0};
     for (int grows = 0; grows < 2; grows++) {
         uint32_t at_end = tuff_affine_trend(subscript, grows);
         for (uint32_t i = 0; i < map->variant; i++)

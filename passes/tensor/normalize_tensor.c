@@ -79,7 +79,8 @@ static bool may_be_positive(const tuff_value *value)
 
 static bool generalize_pad(tuff_builder *b, tuff_op *op)
 {
-    tuff_value *source = tuff_operand(op, 0), *ends[TUFF_MAX_RANK], *sizes[TUFF_MAX_RANK];
+    tuff_value *source = tuff_operand(op, 0), *ends[TUFF_MAX_RANK] = {0},
+               *sizes[TUFF_MAX_RANK] = {0};
     tuff_values low = tuff_mixed_values(b, op, TUFF_KEY_STATIC_LOW, TUFF_PAD_LOW);
     tuff_values high = tuff_mixed_values(b, op, TUFF_KEY_STATIC_HIGH, TUFF_PAD_HIGH);
     for (uint32_t i = 0; i < low.count; i++) {
