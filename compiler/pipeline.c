@@ -51,6 +51,7 @@ static const stage host_stages[] = {
       &tuff_pass_set_workgroup_size,
       &tuff_pass_address_large_buffers,
       &tuff_pass_analyze_launches,
+      &tuff_pass_merge_kernels,
       &tuff_pass_bound_index_arguments},
      "-gpu.launch -gpu.terminator"},
 
@@ -76,7 +77,8 @@ static const stage kernel_stages[] = {
       &tuff_pass_lower_matrices,
       &tuff_pass_roll_wide_vectors,
       &tuff_pass_lower_vector,
-      &tuff_pass_scalarize_vectors},
+      &tuff_pass_scalarize_vectors,
+      &tuff_pass_apply_demote_f64},
      "-index -vector +vector.load +vector.store +vector.from_elements +vector.to_elements "
      "+vector.type_cast"},
 
@@ -100,6 +102,7 @@ static const stage kernel_stages[] = {
     {"decorate-layout",
      {&tuff_pass_drop_signedness,
       &tuff_pass_form_dot_products,
+      &tuff_pass_emulate_f64_casts,
       &tuff_pass_legalize_arithmetic,
       &tuff_pass_emulate_i64,
       &tuff_pass_decorate_layout},
@@ -226,6 +229,7 @@ static void run_stages(tuff_module *module, uint32_t first, uint32_t end, reques
 
 void tuff_settle_kernels(tuff_module *module, const tuff_pass_hooks *hooks)
 {
+    module->exports_kernels = true;
     run_stages(module, 0, FIRST_KERNEL_STAGE - 1, (request){hooks});
 }
 

@@ -59,7 +59,7 @@ typedef struct tuff_line_cache {
 
 typedef struct tuff_compile_flags {
     bool skip_optimizer; /* -O0 */
-    bool fast_math;
+    bool fast_math, demote_f64;
     bool debug_info;             /* -g */
     bool require_device;         /* work that stays on the host is an error */
     const char *nonuniform;      /* a forced strategy, or NULL */
@@ -81,9 +81,10 @@ struct tuff_module {
     /* Those for other tools: a dictionary of owners, each with a dictionary; or NULL. */
     const tuff_attr *external_resources;
     tuff_compile_flags flags;
-    bool target_was_given;        /* in the flags, before it was recorded in the module */
-    bool names_are_unseen;        /* of the symbols that lowering makes: nothing will print them */
-    uint32_t value_count;         /* the next value's id */
+    bool target_was_given; /* in the flags, before it was recorded in the module */
+    bool exports_kernels;  /* they are the output, and not only what its host code launches */
+    bool names_are_unseen; /* of the symbols that lowering makes: nothing will print them */
+    uint32_t value_count;  /* the next value's id */
     const tuff_op *numbered_part; /* last numbered alone; NULL while no id repeats */
     uint32_t value_limit;         /* of that count, while passes run; else 0 */
     uint32_t device_index_bits;   /* in the kernel that a pass is on: 64 until it is bound */

@@ -13,7 +13,7 @@
 
 enum {
     KNOWN_FLAGS = TUFF_COMPILE_UNOPTIMIZED | TUFF_COMPILE_FAST_MATH | TUFF_COMPILE_DEBUG_INFO |
-                  TUFF_COMPILE_REQUIRE_DEVICE
+                  TUFF_COMPILE_DEMOTE_F64 | TUFF_COMPILE_REQUIRE_DEVICE
 };
 
 typedef struct compiled_kernel {
@@ -63,6 +63,7 @@ static tuff_status prepare(job *j, const char *function, const tuff_compile_opti
     j->flags =
         (tuff_compile_flags){.skip_optimizer = j->options.flags & TUFF_COMPILE_UNOPTIMIZED,
                              .fast_math = j->options.flags & TUFF_COMPILE_FAST_MATH,
+                             .demote_f64 = j->options.flags & TUFF_COMPILE_DEMOTE_F64,
                              .debug_info = j->options.flags & TUFF_COMPILE_DEBUG_INFO,
                              .require_device = j->options.flags & TUFF_COMPILE_REQUIRE_DEVICE,
                              .target = j->options.target ? &j->target : NULL};

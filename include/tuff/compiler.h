@@ -76,10 +76,11 @@ TUFF_API tuff_status tuff_module_print(tuff_module *module, uint64_t flags, cons
 /* Compiling */
 
 enum tuff_compile_flag {
-    TUFF_COMPILE_UNOPTIMIZED = 1,   /* -O0 */
-    TUFF_COMPILE_FAST_MATH = 2,     /* --fast-math */
-    TUFF_COMPILE_DEBUG_INFO = 4,    /* -g */
-    TUFF_COMPILE_REQUIRE_DEVICE = 8 /* --require-device */
+    TUFF_COMPILE_UNOPTIMIZED = 1,    /* -O0 */
+    TUFF_COMPILE_FAST_MATH = 2,      /* --fast-math */
+    TUFF_COMPILE_DEBUG_INFO = 4,     /* -g */
+    TUFF_COMPILE_REQUIRE_DEVICE = 8, /* --require-device */
+    TUFF_COMPILE_DEMOTE_F64 = 16     /* --demote-f64 */
 };
 
 typedef struct tuff_compile_options {

@@ -127,7 +127,8 @@ bool tuff_may_be_aligned(tuff_binder *binder, const tuff_memory_access *access, 
 }
 
 /* x / divisor, for a multiple of that power of two. Dividing each summand leaves constant offsets
- * where drivers can fold them into the access. `budget` bounds the ops that are rebuilt. */
+ * where drivers can fold them into the access. `budget` bounds the ops that are rebuilt. NULL
+ * if a summand may be the low word of a larger index, which lacks the bits to shift in. */
 static tuff_value *divide_exactly(tuff_address *a, tuff_value *x, uint32_t divisor, int *budget)
 {
     tuff_builder *b = a->binder->b;
@@ -137,18 +138,19 @@ static tuff_value *divide_exactly(tuff_address *a, tuff_value *x, uint32_t divis
         tuff_is_multiple(a->ranges, tuff_operand(x->op, 0), divisor)) {
         tuff_value *left = divide_exactly(a, tuff_operand(x->op, 0), divisor, budget);
         tuff_value *right = divide_exactly(a, tuff_operand(x->op, 1), divisor, budget);
-        return tuff_binary(b, code, left, right);
+        return left && right ? tuff_binary(b, code, left, right) : NULL;
     }
     for (uint32_t i = 2; code == TUFF_ARITH_MULI && i-- > 0;) {
         if (tuff_is_multiple(a->ranges, tuff_operand(x->op, i), divisor)) {
             tuff_value *factor = divide_exactly(a, tuff_operand(x->op, i), divisor, budget);
-            return tuff_binary(b, code, tuff_operand(x->op, 1 - i), factor);
+            return factor ? tuff_binary(b, code, tuff_operand(x->op, 1 - i), factor) : NULL;
         }
     }
     if (code == TUFF_ARITH_SHLI && tuff_constant_int(tuff_operand(x->op, 1), &left_shift) &&
         left_shift >= shift)
         return tuff_binary_int(b, code, tuff_operand(x->op, 0), left_shift - shift);
-    return tuff_binary_int(b, TUFF_ARITH_SHRSI, x, shift);
+    bool is_whole = !tuff_may_be_wide(x) && (tuff_constant_of(x) || !a->binder->has_wide_indices);
+    return is_whole ? tuff_binary_int(b, TUFF_ARITH_SHRSI, x, shift) : NULL;
 }
 
 /* sum + value * scale / unit, where that is a whole number. `sum` may be NULL. */
@@ -158,8 +160,12 @@ static tuff_value *add_term(tuff_address *a, tuff_value *sum, tuff_value *value,
     tuff_builder *b = a->binder->b;
     uint32_t common = (uint32_t)tuff_min(tuff_alignment_of(scale), unit);
     int budget = 24;
-    if (unit > common)
-        value = divide_exactly(a, value, unit / common, &budget);
+    if (unit > common) {
+        tuff_value *quotient = divide_exactly(a, value, unit / common, &budget);
+        value = quotient ? quotient
+                         : tuff_binary_int(b, TUFF_ARITH_SHRSI, value,
+                                           tuff_trailing_zeros(unit / common));
+    }
     if (scale > common)
         value = tuff_binary_int(b, TUFF_ARITH_MULI, value, scale / common);
     return sum ? tuff_binary(b, TUFF_ARITH_ADDI, sum, value) : value;

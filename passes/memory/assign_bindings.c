@@ -147,6 +147,7 @@ static void survey(tuff_binder *binder, tuff_op *op, tuff_op *loop, uint32_t tim
     tuff_arena *arena = binder->b->scratch;
     bool gives_memref = op->result_count > 0 && tuff_is_memref(tuff_result(op)->type);
     bool takes_memref = tuff_memref_operand(op) < op->operand_count;
+    binder->has_wide_indices |= op->result_count > 0 && tuff_may_be_wide(tuff_result(op));
     switch (op->code) {
     case TUFF_GPU_BLOCK_ID:
     case TUFF_GPU_GLOBAL_ID:

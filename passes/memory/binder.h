@@ -87,6 +87,7 @@ typedef struct tuff_binder {
     bool has_matrices;
     bool stores_last; /* no load from a buffer can come after a store to one */
 
+    bool has_wide_indices; /* of which it holds only the low word */
     tuff_ranges proved, assumed, hoped;
     tuff_value *is_aligned; /* whether the assumed alignments hold; NULL until it is needed */
 
@@ -107,6 +108,20 @@ static inline uint32_t tuff_alignment_of(uint64_t bytes)
 static inline uint32_t tuff_bytes_of(const tuff_type *type)
 {
     return (uint32_t)tuff_storage_bytes(type);
+}
+
+/* Whether an index may come into the kernel's arithmetic with more than 32 bits. */
+static inline bool tuff_may_be_wide(const tuff_value *value)
+{
+    int64_t number;
+    const tuff_op *op = value->op;
+    if (value->type->kind != TUFF_TYPE_INDEX || !op)
+        return false;
+    if (tuff_constant_int(value, &number))
+        return number < INT32_MIN || number > INT32_MAX;
+    return tuff_is(op, TUFF_READS) || op->code == TUFF_VECTOR_TO_ELEMENTS ||
+           (op->operand_count == 1 && tuff_operand(op, 0)->type->kind == TUFF_TYPE_INTEGER &&
+            tuff_operand(op, 0)->type->width == 64);
 }
 
 static inline bool tuff_is_atomic(const tuff_op *op)

@@ -16,7 +16,7 @@ typedef struct search {
     uint32_t depth;
 } search;
 
-static const char *reason_in_type(const tuff_target *target, const tuff_type *type)
+static const char *reason_in_type(const tuff_builder *b, const tuff_type *type)
 {
     if (type->kind == TUFF_TYPE_MEMREF) {
         int64_t strides[TUFF_MAX_RANK], offset = 0;
@@ -27,7 +27,7 @@ static const char *reason_in_type(const tuff_target *target, const tuff_type *ty
     tuff_scalar scalar;
     if (!tuff_scalar_of(tuff_lane_type(type), &scalar))
         return "uses a type that a kernel cannot have";
-    if (scalar == TUFF_F64 && !target->shaderFloat64)
+    if (scalar == TUFF_F64 && !b->target->shaderFloat64 && !b->module->flags.demote_f64)
         return "needs shaderFloat64, which the target lacks";
     return NULL;
 }
@@ -91,9 +91,9 @@ static const char *reason_in_types(const search *s, const tuff_op *op)
 {
     const char *reason = NULL;
     for (uint32_t i = 0; i < op->operand_count && !reason; i++)
-        reason = reason_in_type(s->b->target, tuff_operand(op, i)->type);
+        reason = reason_in_type(s->b, tuff_operand(op, i)->type);
     for (uint32_t i = 0; i < op->result_count && !reason; i++)
-        reason = reason_in_type(s->b->target, op->results[i]->type);
+        reason = reason_in_type(s->b, op->results[i]->type);
     return reason;
 }
 

@@ -1,6 +1,13 @@
-/* Unrolls loops with constant bounds in full, inner ones first: those that are small, and those
- * whose counter is all that keeps a private array from having constant subscripts. Other loops are
- * left to the driver, which knows its registers. A budget bounds the growth of a function. */
+/* --unroll-loops: unrolls loops with constant bounds in full, inner ones first.
+ *
+ *   scf.for %i = %c0 to %c2 step %c1 {   ->   memref.store %x, %p[%c0]
+ *     memref.store %x, %p[%i]                 memref.store %x, %p[%c1]
+ *   }
+ *
+ * It takes those that are small, and those whose counters are all that keeps a private array out of
+ * registers. Other loops are left to the driver, which knows its registers. An array that stays in
+ * memory gains nothing from longer code, so a first walk, which changes nothing, finds those. A
+ * budget bounds the growth of a function. */
 #include "passes/optimize/optimize.h"
 
 #include "ir/dialect/scf.h"
@@ -10,18 +17,30 @@
 
 /* In ops, once unrolled. */
 enum { DEFAULT_LIMIT = 64, LIMIT_FOR_ARRAYS = 1 << 14, BUDGET = 1 << 16 };
+/* Of memory that stays memory. A driver's time grows faster than their number: lavapipe takes most
+ * of a minute for a thousand. */
+enum { MOST_ACCESSES = 256 };
 
 /* A set of the loops around a place, by depth: those whose counters a value is computed from. */
 typedef uint64_t loop_set;
 enum { MAX_DEPTH = 63 };
 static const loop_set from_elsewhere = UINT64_C(1) << MAX_DEPTH;
 
+/* An access to an array that could be in registers, and the loops that its subscripts come from. */
+typedef struct need {
+    tuff_value *array;
+    loop_set loops;
+} need;
+
 typedef struct unroller {
     tuff_builder *b;
     loop_set *sources; /* by value id, with all bits flipped so that zero knows nothing */
     uint32_t value_count;
-    loop_set wanted;
+    TUFF_LIST(need) needs;
+    tuff_map stays_in_memory; /* of arrays */
     uint64_t limit, budget;
+    uint64_t accesses; /* of other memory, in the loops so far */
+    bool is_trial;
 } unroller;
 
 static loop_set sources_of(const unroller *u, const tuff_op *op, tuff_span operands)
@@ -42,9 +61,14 @@ static void note_op(unroller *u, tuff_op *op)
         u->sources[tuff_result(op)->id] = ~sources_of(u, op, (tuff_span){0, op->operand_count});
     } else if (tuff_access_of(op, &access)) {
         loop_set sources = sources_of(u, op, access.indices);
-        if (sources != 0 && !(sources & from_elsewhere) &&
-            tuff_promotable_lanes(tuff_allocation_of(access.memref)) > 0)
-            u->wanted |= sources;
+        tuff_allocation allocation = tuff_allocation_of(access.memref);
+        if (tuff_promotable_lanes(allocation) == 0 ||
+            tuff_map_get(&u->stays_in_memory, allocation.root))
+            u->accesses++;
+        else if (sources & from_elsewhere)
+            tuff_map_put(u->b->scratch, &u->stays_in_memory, allocation.root, op);
+        else if (sources != 0)
+            TUFF_PUSH(u->b->scratch, &u->needs, ((need){allocation.root, sources}));
     }
 }
 
@@ -80,13 +104,24 @@ static uint64_t visit_loop(unroller *u, tuff_op *loop, uint32_t depth)
 
     loop_set self = UINT64_C(1) << depth;
     u->sources[tuff_for_counter(loop)->id] = ~self;
+    uint64_t earlier = u->accesses;
+    uint32_t first_need = u->needs.count;
     uint64_t size = visit_regions(u, loop, depth + 1), unrolled = size * trips;
-    bool is_wanted = (u->wanted & self) && unrolled <= LIMIT_FOR_ARRAYS;
-    u->wanted &= ~self;
-    if ((unrolled > u->limit && !is_wanted) || unrolled > u->budget)
+    uint64_t accesses = (u->accesses - earlier) * trips;
+    bool is_affordable = unrolled <= LIMIT_FOR_ARRAYS && accesses <= MOST_ACCESSES;
+    bool unrolls = false;
+    for (uint32_t i = first_need; i < u->needs.count; i++) {
+        const need *n = &u->needs.items[i];
+        unrolls |= (n->loops & self) && is_affordable;
+        if ((n->loops & self) && unrolled > u->limit && !is_affordable)
+            tuff_map_put(u->b->scratch, &u->stays_in_memory, n->array, loop);
+    }
+    if ((unrolled > u->limit && !unrolls) || unrolled > u->budget)
         return 1 + size;
     u->budget -= unrolled;
-    unroll(u->b, loop, trips);
+    u->accesses = earlier + accesses;
+    if (!u->is_trial)
+        unroll(u->b, loop, trips);
     return unrolled;
 }
 
@@ -97,7 +132,7 @@ static uint64_t visit_regions(unroller *u, tuff_op *op, uint32_t depth)
         TUFF_EACH_BLOCK (block, &op->regions[i])
             for (tuff_op *inner = block->first, *next = NULL; inner; inner = next) {
                 next = inner->next;
-                if (depth > 0 && !inner->pooled)
+                if (!inner->pooled)
                     note_op(u, inner);
                 size += inner->code == TUFF_SCF_FOR ? visit_loop(u, inner, depth)
                                                     : 1 + visit_regions(u, inner, depth);
@@ -108,8 +143,12 @@ static uint64_t visit_regions(unroller *u, tuff_op *op, uint32_t depth)
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     uint32_t count = b->module->value_count;
-    unroller u = {b, TUFF_NEW(b->scratch, loop_set, count), count, .limit = DEFAULT_LIMIT,
-                  .budget = BUDGET};
+    unroller u = {b,
+                  TUFF_NEW(b->scratch, loop_set, count),
+                  count,
+                  .limit = DEFAULT_LIMIT,
+                  .budget = BUDGET,
+                  .is_trial = true};
     const char *limit = tuff_pass_option(b, use, "limit");
     if (limit) {
         char *end = NULL;
@@ -118,6 +157,11 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
             tuff_fail_at(b->module, TUFF_INVALID, (tuff_location){0},
                          "the limit of unroll-loops must be a number of ops, not '%s'", limit);
     }
+    visit_regions(&u, function, 0);
+    if (u.budget == BUDGET)
+        return;
+    u.is_trial = false;
+    u.budget = BUDGET;
     visit_regions(&u, function, 0);
 }
 

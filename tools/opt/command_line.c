@@ -151,6 +151,7 @@ static option_list list_options(choices *c)
         {"print-target", NULL, "Print all of the target, and stop", &c->print_target},
         {"O0", NULL, "Do not optimise", &s->flags.skip_optimizer},
         {"fast-math", NULL, "Let floats be reassociated, fused and approximated", &s->flags.fast_math},
+        {"demote-f64", NULL, "Do the f64 arithmetic of kernels in f32", &s->flags.demote_f64},
         {"require-device", NULL, "Fail if any work would stay on the host", &s->flags.require_device},
         {"tuning", "FILE", "Use the schedules that tuff-run --tune found", .value = &s->tuning},
         {"g", NULL, "Put names and source lines in the SPIR-V", &s->flags.debug_info},

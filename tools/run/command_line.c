@@ -67,6 +67,7 @@ bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *
         {"O0", NULL, "Do not optimise kernels", &s->flags.skip_optimizer},
         {"g", NULL, "Put names and source lines in the SPIR-V", &s->flags.debug_info},
         {"fast-math", NULL, "Let floats be reassociated, fused and approximated", &s->flags.fast_math},
+        {"demote-f64", NULL, "Do the f64 arithmetic of kernels in f32", &s->flags.demote_f64},
         {"require-device", NULL, "Fail if any work would stay on the host", &s->flags.require_device},
         {"nonuniform", "STRATEGY", "Force one way to index descriptor arrays",
          .value = &s->flags.nonuniform, .choices = tuff_nonuniform_strategies},

@@ -193,7 +193,8 @@ static void refuse_compile_options(tuff_session *session)
         tuff_refuse_entry(session,
                           "the program is already compiled, and the interpreter needs its source");
     if (s->target || s->offload || s->flags.skip_optimizer || s->flags.fast_math ||
-        s->flags.debug_info || s->flags.nonuniform || s->flags.require_device || s->tuning)
+        s->flags.demote_f64 || s->flags.debug_info || s->flags.nonuniform ||
+        s->flags.require_device || s->tuning)
         tuff_refuse_entry(session,
                           "the program is already compiled; give the options for that to tuff-opt");
 }
