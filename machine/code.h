@@ -247,7 +247,7 @@ void tuff_finish_code(tuff_arena *arena, tuff_code *code);
 
 /* strips.c: a plan for the loop that starts at that instruction; NULL if it is not simple enough.
  * The option of a loop's site is the number of registers that it carries after its counter. */
-const void *tuff_plan_strips(tuff_arena *arena, const tuff_code *code, uint32_t loop);
+const void *tuff_plan_strips(tuff_arena *arena, const tuff_code *code, uint32_t start);
 
 /* An action that needs no IR, under the name that files know it by: that of an op that it carries
  * out, or one of its own. With no action, the op has no effect that a program could observe. */

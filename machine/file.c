@@ -147,7 +147,7 @@ static const char *optional_string(codec *c, const char *text)
     const void *item = text;
     if (!is_new(c, &c->strings, &item))
         return item;
-    if (c->out) {
+    if (text) { /* so it is being written */
         tuff_append_bytes(c->out, text, strlen(text) + 1);
     } else {
         const unsigned char *end = memchr(c->next, '\0', (size_t)(c->end - c->next));

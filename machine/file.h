@@ -15,7 +15,7 @@ typedef TUFF_LIST(tuff_variant) tuff_variant_list;
 bool tuff_is_program_file(const void *bytes, size_t size);
 
 /* Appends the file. No code may need the interpreter. */
-void tuff_write_program(tuff_arena *scratch, tuff_variant_list variants, tuff_text *out);
+void tuff_write_program(tuff_arena *scratch, tuff_variant_list list, tuff_text *out);
 
 /* Sets the size and the checksum in a file's header. */
 void tuff_seal_program(void *bytes, size_t size);

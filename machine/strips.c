@@ -107,18 +107,17 @@ static void plan_arithmetic(tuff_arena *arena, strip_plan *plan, strip_step step
     TUFF_PUSH(arena, is_serial ? &plan->serial : &plan->parallel, step);
 }
 
-const void *tuff_plan_strips(tuff_arena *arena, const tuff_code *program, uint32_t start)
+const void *tuff_plan_strips(tuff_arena *arena, const tuff_code *code, uint32_t start)
 {
-    const tuff_instruction *code = program->instructions.items, loop = code[start];
+    const tuff_instruction *all = code->instructions.items, loop = all[start];
     uint32_t body = start + 1, end = (uint32_t)loop.c - 1;
-    int64_t carried_size = program->site_of.items[start]->option;
+    int64_t carried_size = code->site_of.items[start]->option;
     if (end - body > MAX_STEPS)
         return NULL;
     for (uint32_t i = body; i < end; i++) {
-        bool carries = code[i].operation == TUFF_DO_MOVE && code[i].result > loop.result &&
-                       code[i].result <= loop.result + carried_size;
-        if (!carries && code[i].operation < TUFF_DO_EVAL && !is_load(&code[i]) &&
-            !is_store(&code[i]))
+        bool carries = all[i].operation == TUFF_DO_MOVE && all[i].result > loop.result &&
+                       all[i].result <= loop.result + carried_size;
+        if (!carries && all[i].operation < TUFF_DO_EVAL && !is_load(&all[i]) && !is_store(&all[i]))
             return NULL;
     }
 
@@ -126,13 +125,13 @@ const void *tuff_plan_strips(tuff_arena *arena, const tuff_code *program, uint32
     plan->loop = loop;
     add_column(arena, plan, loop.result, PARALLEL);
     for (uint32_t i = body; i < end; i++)
-        if (code[i].operation == TUFF_DO_MOVE)
-            add_column(arena, plan, code[i].result, CARRIED);
+        if (all[i].operation == TUFF_DO_MOVE)
+            add_column(arena, plan, all[i].result, CARRIED);
     for (uint32_t i = body; i < end; i++) {
-        strip_step step = {code[i], program->site_of.items[i]};
-        if (!is_load(&code[i]) && !is_store(&code[i]))
+        strip_step step = {all[i], code->site_of.items[i]};
+        if (!is_load(&all[i]) && !is_store(&all[i]))
             plan_arithmetic(arena, plan, step);
-        else if (!plan_access(arena, program, plan, step))
+        else if (!plan_access(arena, code, plan, step))
             return NULL;
     }
     return plan;

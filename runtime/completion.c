@@ -74,8 +74,8 @@ static void report_assertion(tuff_stream *stream, const tuff_signature *signatur
                         "kernel '%s' ran too long for this driver, which %s (endsLongLoops)",
                         signature->name, tuff_fault_of(TUFF_FEATURE_endsLongLoops)->symptom);
     else
-    tuff_rt_explain(&failure, "%sassertion failed in kernel '%s': %s", place.message,
-                    signature->name, message ? message->text : "");
+        tuff_rt_explain(&failure, "%sassertion failed in kernel '%s': %s", place.message,
+                        signature->name, message ? message->text : "");
     tuff_stream_note_fault(stream, TUFF_PROGRAM_FAULT, &failure);
     if (!message || !message->file[0])
         return;

@@ -92,7 +92,7 @@ void tuff_note_position(tuff_translator *tr, tuff_site *site);
 /* Gives the site what its action needs of the op's attributes. */
 void tuff_note_attributes(tuff_translator *tr, tuff_site *site);
 /* The number of the global that `user` names. */
-uint32_t tuff_global_for(tuff_translator *tr, const tuff_op *user, const tuff_op *global);
+uint32_t tuff_global_for(tuff_translator *tr, const tuff_op *user, const tuff_op *op);
 /* Lists a call of a function that has no body, as a launch or as a call. */
 void tuff_note_external_call(tuff_translator *tr, tuff_site *call, const tuff_op *function);
 

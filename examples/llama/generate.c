@@ -30,12 +30,13 @@ static tuff_status generate(tuff_instance *model, const char *prompt, tuff_error
     for (; prompt[count]; count++)
         tokens[count] = (unsigned char)prompt[count] % VOCABULARY;
     printf("%s", prompt);
-    for (size_t seen = 0; count <= LONGEST && tokens[count - 1] != '\n'; seen = count++) {
+    for (size_t seen = 0; count <= LONGEST; seen = count++) {
         tuff_status status =
             predict(model, tokens + seen, count - seen, seen, tokens + count, error);
         if (status != TUFF_OK)
             return status;
-        putchar((int)tokens[count]);
+        if (putchar(tokens[count]) == '\n')
+            break;
     }
     return TUFF_OK;
 }

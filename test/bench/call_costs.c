@@ -93,9 +93,9 @@ int main(void)
          "compile");
     const tuff_spirv_kernel *code = tuff_spirv_kernel_at(spirv, 0);
     tuff_program *program;
-    tuff_instance *instance;
-    tuff_kernel *kernel;
-    tuff_buffer *x;
+    tuff_instance *instance = NULL;
+    tuff_kernel *kernel = NULL;
+    tuff_buffer *x = NULL;
     must(tuff_program_create(tuff_compiled_bytes(compiled), tuff_compiled_size(compiled), NULL,
                              &program, NULL) ||
              tuff_instance_create(program, NULL, &instance, NULL) ||
