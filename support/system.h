@@ -50,7 +50,8 @@ bool tuff_system_identify_file(const char *path, tuff_file_identity *identity);
  * ignored stays so. */
 void tuff_system_catch_interrupts(void (*handler)(int number));
 
-/* Replacing a file in two steps, so that several files can all be written before any is replaced. */
+/* Replacing a file in two steps, so that several files can all be written before any is replaced.
+ */
 typedef struct tuff_staged_file {
     char *path, *temporary; /* NULL for a device or a pipe, which has been written to */
 } tuff_staged_file;

@@ -79,6 +79,34 @@ static void count_from_zero(tuff_builder *b, tuff_op *loop)
     tuff_set_operand(sum, 0, counter);
 }
 
+/* Any comparison in an scf.while may be of a counter. The driver cannot see through an extremum. */
+
+static bool is_loop(tuff_opcode code)
+{
+    return code == TUFF_SCF_FOR || code == TUFF_SCF_WHILE;
+}
+
+static bool may_end_signed_loop(const tuff_op *op)
+{
+    if (op->code != TUFF_ARITH_CMPI)
+        return false;
+    tuff_int_predicate predicate = tuff_get_bits(op, TUFF_KEY_PREDICATE);
+    while (op && !is_loop(op->code))
+        op = tuff_parent(op);
+    return op && op->code == TUFF_SCF_WHILE && predicate >= TUFF_SLT && predicate <= TUFF_SGE;
+}
+
+static void hide_comparison(tuff_builder *b, tuff_op *op)
+{
+    tuff_int_predicate predicate = tuff_get_bits(op, TUFF_KEY_PREDICATE);
+    tuff_value *x = tuff_operand(op, 0), *y = tuff_operand(op, 1);
+    bool asks_below = predicate == TUFF_SLT || predicate == TUFF_SGE;
+    tuff_op *extremum = tuff_make_plain(b, asks_below ? TUFF_ARITH_MINSI : TUFF_ARITH_MAXSI,
+                                        TUFF_VALUES(x, y), TUFF_TYPES(x->type));
+    bool is_strict = predicate == TUFF_SLT || predicate == TUFF_SGT;
+    tuff_replace(op, tuff_cmpi(b, is_strict ? TUFF_NE : TUFF_EQ, tuff_result(extremum), y));
+}
+
 /* losesLoopResults. The driver goes on computing for threads that have left a loop, and only a phi
  * keeps what they had. A pure op gives them the same again, but a load or a subgroup op does not.
  */
@@ -135,15 +163,10 @@ static tuff_op *carry_results(tuff_builder *b, tuff_op *old)
     return loop;
 }
 
-static bool is_loop(tuff_opcode code)
-{
-    return code == TUFF_SCF_FOR || code == TUFF_SCF_WHILE;
-}
-
 static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
     (void)use;
-    tuff_op_list loops = {0}, signed_loops = {0};
+    tuff_op_list loops = {0}, signed_loops = {0}, tests = {0};
     tuff_ranges ranges = {b};
     tuff_at_start(b, tuff_body(kernel, 0));
     TUFF_EACH_NESTED_OP (op, kernel) {
@@ -151,10 +174,16 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
             TUFF_PUSH(b->scratch, &loops, op);
         if (op->code == TUFF_SCF_FOR && must_count_from_zero(&ranges, op))
             TUFF_PUSH(b->scratch, &signed_loops, op);
+        if (b->target->miscountsSignedLoops && may_end_signed_loop(op))
+            TUFF_PUSH(b->scratch, &tests, op);
     }
     for (uint32_t i = 0; i < signed_loops.count; i++) {
         tuff_before(b, signed_loops.items[i]);
         count_from_zero(b, signed_loops.items[i]);
+    }
+    for (uint32_t i = 0; i < tests.count; i++) {
+        tuff_before(b, tests.items[i]);
+        hide_comparison(b, tests.items[i]);
     }
     bool has_split = false;
     for (uint32_t i = 0; i < loops.count; i++) {

@@ -53,7 +53,6 @@ static VkResult injected_failure(void)
     X(EnumerateInstanceVersion, (uint32_t *a), (a)) \
     X(EnumeratePhysicalDevices, (VkInstance a, uint32_t *b, VkPhysicalDevice *c), (a, b, c)) \
     X(GetPipelineCacheData, (VkDevice a, VkPipelineCache b, size_t *c, void *d), (a, b, c, d)) \
-    X(GetQueryPoolResults, (VkDevice a, VkQueryPool b, uint32_t c, uint32_t d, size_t e, void *f, VkDeviceSize g, VkQueryResultFlags h), (a, b, c, d, e, f, g, h)) \
     X(MapMemory, (VkDevice a, VkDeviceMemory b, VkDeviceSize c, VkDeviceSize d, VkMemoryMapFlags e, void **f), (a, b, c, d, e, f)) \
     X(ResetCommandPool, (VkDevice a, VkCommandPool b, VkCommandPoolResetFlags c), (a, b, c)) \
     X(ResetFences, (VkDevice a, uint32_t b, const VkFence *c), (a, b, c))
@@ -88,15 +87,19 @@ static VkResult count_object(VkResult result)
     static VkResult mockCreate##kind(VkDevice device, const Vk##kind##CreateInfo *info, \
                                      const VkAllocationCallbacks *c, Vk##kind *made)    \
     {                                                                                   \
-        if (info->sType == VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO)                \
-            count_warm_cache(info);                                                     \
+        count_details(info);                                                            \
         return MAKE(made, vkCreate##kind(device, info, c, made));                       \
     }                                                                                   \
     DEFINE_DESTROY(kind)
 
-static void count_warm_cache(const void *info)
+static void count_details(const void *info)
 {
-    mock.warm_caches += ((const VkPipelineCacheCreateInfo *)info)->initialDataSize > 0;
+    VkStructureType type = *(const VkStructureType *)info;
+    if (type == VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO)
+        mock.warm_caches += ((const VkPipelineCacheCreateInfo *)info)->initialDataSize > 0;
+    if (type == VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO)
+        mock.integer_borders += ((const VkSamplerCreateInfo *)info)->borderColor ==
+                                VK_BORDER_COLOR_INT_TRANSPARENT_BLACK;
 }
 
 EACH_KIND(DEFINE_KIND)
@@ -113,8 +116,55 @@ static VkResult mockCreateComputePipelines(VkDevice device, VkPipelineCache cach
 static VkResult mockAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
                                    const VkAllocationCallbacks *c, VkDeviceMemory *made)
 {
+    if (mock.has_full_heap && info->memoryTypeIndex != 0) {
+        mock.full_heap_tries++;
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    }
     VkResult result = MAKE(made, vkAllocateMemory(device, info, c, made));
     mock.device_blocks += result == VK_SUCCESS;
+    return result;
+}
+
+/* Lavapipe has one type, in one heap. */
+static void mockGetPhysicalDeviceMemoryProperties(VkPhysicalDevice physical,
+                                                  VkPhysicalDeviceMemoryProperties *memory)
+{
+    vkGetPhysicalDeviceMemoryProperties(physical, memory);
+    if (!mock.has_full_heap)
+        return;
+    memory->memoryTypeCount = memory->memoryHeapCount = 2;
+    memory->memoryHeaps[1] = memory->memoryHeaps[0];
+    memory->memoryTypes[1] = (VkMemoryType){memory->memoryTypes[0].propertyFlags, 1};
+    memory->memoryTypes[0].propertyFlags &= ~(uint32_t)VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+}
+
+static void mockGetBufferMemoryRequirements(VkDevice device, VkBuffer buffer,
+                                            VkMemoryRequirements *needs)
+{
+    vkGetBufferMemoryRequirements(device, buffer, needs);
+    needs->memoryTypeBits |= mock.has_full_heap ? 2 : 0;
+}
+
+enum { TIMESTAMP_BITS = 36 };
+
+static void mockGetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice physical, uint32_t *count,
+                                                       VkQueueFamilyProperties *families)
+{
+    vkGetPhysicalDeviceQueueFamilyProperties(physical, count, families);
+    if (families && mock.timestamp_step)
+        families->timestampValidBits = TIMESTAMP_BITS;
+}
+
+static VkResult mockGetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32_t first,
+                                        uint32_t count, size_t bytes, void *results,
+                                        VkDeviceSize stride, VkQueryResultFlags flags)
+{
+    VkResult result = injected_failure();
+    if (result == VK_SUCCESS)
+        result = vkGetQueryPoolResults(device, pool, first, count, bytes, results, stride, flags);
+    for (uint32_t i = 0; i < count && mock.timestamp_step; i++)
+        ((uint64_t *)results)[i] =
+            tuff_truncate(mock.timestamp += mock.timestamp_step, TIMESTAMP_BITS);
     return result;
 }
 
@@ -220,6 +270,8 @@ static void mockGetPhysicalDeviceProperties(VkPhysicalDevice physical,
         properties->limits.maxStorageBufferRange = mock.binding_range;
     if (mock.grid_limit)
         properties->limits.maxComputeWorkGroupCount[0] = mock.grid_limit;
+    if (mock.change_limits)
+        mock.change_limits(&properties->limits);
 }
 
 static VkResult mockQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *info,
@@ -271,6 +323,8 @@ static PFN_vkVoidFunction find_mock(const char *name)
         ROW(CreateComputePipelines) ROW(DestroyPipeline) ROW(AllocateMemory) ROW(FreeMemory)
         ROW(EnumerateDeviceExtensionProperties) ROW(GetPhysicalDeviceProperties) ROW(QueueSubmit)
         ROW(WaitForFences) ROW(CmdPipelineBarrier) ROW(CmdCopyBuffer) ROW(GetDeviceProcAddr)
+        ROW(GetPhysicalDeviceMemoryProperties) ROW(GetBufferMemoryRequirements)
+        ROW(GetPhysicalDeviceQueueFamilyProperties) ROW(GetQueryPoolResults)
         /* clang-format on */
     };
     for (size_t i = 0; i < TUFF_COUNT(mocks); i++)

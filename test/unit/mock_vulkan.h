@@ -11,7 +11,10 @@ typedef struct mock_vulkan {
     bool validates;
     bool is_discrete;   /* so that memory is not unified */
     bool is_vulkan_1_0; /* with no extensions at all */
+    bool has_full_heap; /* which is preferred to the real one */
     uint32_t grid_limit, binding_range;
+    void (*change_limits)(VkPhysicalDeviceLimits *limits);
+    uint64_t timestamp, timestamp_step; /* if the step is not 0, the counter has 36 bits */
 
     long failing_call; /* counted from 1 */
     VkResult failure;  /* a lost device stays lost */
@@ -20,7 +23,7 @@ typedef struct mock_vulkan {
     atomic_long calls, allocations;                 /* that could have failed */
     atomic_long objects, host_bytes, device_blocks; /* that are alive */
     atomic_long largest_allocation;                 /* on the host */
-    atomic_long barriers, submits, copies, pipelines, warm_caches;
+    atomic_long barriers, submits, full_heap_tries, copies, pipelines, warm_caches, integer_borders;
     atomic_long complaints; /* of the validation layer */
     atomic_bool is_lost;
 } mock_vulkan;

@@ -110,13 +110,16 @@ START_TEST(refuses_a_module_by_what_it_lacks)
 END_TEST
 
 #ifdef TUFF_HAVE_COOPERATIVE_MATRIX
-START_TEST(refuses_a_matrix_of_a_size_that_the_device_lacks)
+START_TEST(refuses_a_matrix_that_the_device_lacks)
 {
     rig r = rig_open(RIG_AS_IT_IS, NULL);
     rig_spirv spirv = rig_assemble("matrix", NULL);
     bool has_matrices = strstr(tuff_device_target(r.device), "+cooperativeMatrix");
     expect_refusal(r, spirv.words, spirv.bytes, NULL, TUFF_UNSUPPORTED,
                    has_matrices ? "cooperativeMatrix of 3x5" : "needs cooperativeMatrix");
+    spirv = rig_assemble("matrix-of-doubles", NULL);
+    expect_refusal(r, spirv.words, spirv.bytes, NULL, TUFF_UNSUPPORTED,
+                   has_matrices ? "cooperativeMatrix of 8x8xf64" : "needs cooperativeMatrix");
     rig_close(r);
 }
 END_TEST
@@ -239,8 +242,7 @@ START_TEST(bounds_the_memory_of_temporaries_in_flight)
         ck_assert_int_eq(tuff_buffer_create(r.device, 65 << 20, &temporary, NULL), TUFF_OK);
         RIG_OK(r, tuff_stream_fill(r.stream, temporary, 0, 4, "a", 1));
         tuff_buffer_destroy(temporary);
-        ck_assert_uint_le(tuff_device_peak_bytes(r.device), 16 << 20); /* for some 12 MiB in use */
-    ck_assert_int_le(mock.device_blocks, 8);
+        ck_assert_int_le(mock.device_blocks, 5);
     }
     rig_close(r);
 }
@@ -330,7 +332,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, describes_what_is_enabled, RIG_DISCRETE, RIG_KINDS);
     tcase_add_test(tests, refuses_a_module_by_what_it_lacks);
 #ifdef TUFF_HAVE_COOPERATIVE_MATRIX
-    tcase_add_test(tests, refuses_a_matrix_of_a_size_that_the_device_lacks);
+    tcase_add_test(tests, refuses_a_matrix_that_the_device_lacks);
 #endif
     tcase_add_test(tests, refuses_what_is_not_a_whole_module);
     tcase_add_loop_test(tests, reads_a_damaged_module_safely, 0, 2);

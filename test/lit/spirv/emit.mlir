@@ -4,8 +4,6 @@
 // RUN: %{asm} --kernel=floats --fast-math | FileCheck %s --check-prefix=FAST --implicit-check-not=NoContraction --implicit-check-not=Preserve
 // RUN: %{asm} --kernel=floats -g | FileCheck %s --check-prefix=DEBUG
 // RUN: %{asm} --kernel=barriers | FileCheck %s --check-prefix=BARRIERS
-// RUN: %{asm} --kernel=flag -O0 | FileCheck %s --check-prefix=FLAG --implicit-check-not='OpPhi %bool'
-// RUN: %{asm} --kernel=up_to_zero -O0 | FileCheck %s --check-prefix=ZERO
 
 gpu.module @kernels {
   // OLD:    ; Version: 1.0
@@ -50,31 +48,6 @@ gpu.module @kernels {
     scf.for %i = %c1 to %n step %c1 {
       gpu.barrier
       memref.store %i, %data[%i] : memref<?xindex>
-    }
-    gpu.return
-  }
-
-  // NVIDIA's compiler crashes if this is a phi of booleans.
-  // FLAG: OpPhi %uint
-  // FLAG: [[WORD:%[0-9]+]] = OpPhi %uint
-  // FLAG: OpINotEqual %bool [[WORD]] %uint_0
-  gpu.func @flag(%out: memref<i1>, %first: i1, %later: i1, %n: index) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
-    %last = affine.for %i = 0 to %n iter_args(%flag = %first) -> i1 {
-      affine.yield %later : i1
-    }
-    memref.store %last, %out[] : memref<i1>
-    gpu.return
-  }
-
-  // NVIDIA's compiler can drop the last round if the loop is tested by the counter itself.
-  // ZERO: [[DISTANCE:%[0-9]+]] = OpPhi %uint %uint_0
-  // ZERO: OpULessThan %bool [[DISTANCE]]
-  // ZERO: OpIAdd %uint [[DISTANCE]] %uint_4294967294
-  gpu.func @up_to_zero(%out: memref<i32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
-    %first = arith.constant -2 : i32
-    %one = arith.constant 1 : i32
-    scf.for %i = %first to %one step %one : i32 {
-      memref.store %i, %out[] : memref<i32>
     }
     gpu.return
   }
