@@ -200,7 +200,7 @@ static bool is_basic(const tuff_type *type)
 static bool is_plainly_legal(const tuff_op *op)
 {
     if (rules[op->code].expand || rules[op->code].formula ||
-        tuff_arithmetic_workarounds[op->code].rewrite || op->region_count != 0)
+        tuff_arithmetic_workarounds[op->code][0].rewrite || op->region_count != 0)
         return false;
     for (uint32_t i = 0; i < op->operand_count; i++)
         if (!is_basic(tuff_operand(op, i)->type))

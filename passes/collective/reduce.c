@@ -41,6 +41,8 @@ static const char *obstacle(const tuff_collective *c, const tuff_reduction *how,
         return is_clustered(c, how) ? "subgroupClustered" : "subgroupArithmetic";
     if (is_wide && type->kind != TUFF_TYPE_FLOAT && !target->shaderSubgroupExtendedTypes)
         return "shaderSubgroupExtendedTypes";
+    if (is_wide && type->kind != TUFF_TYPE_FLOAT && !target->shaderInt64)
+        return "shaderInt64";
     return NULL;
 }
 

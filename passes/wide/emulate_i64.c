@@ -1,4 +1,4 @@
-/* --emulate-i64: for a target without 64-bit integers, computes each in two words.
+/* --emulate-i64: for a target without sound 64-bit integers, computes each in two words.
  *
  *   %s = arith.addi %x, %y : i64   ->   %s0 = arith.addi %x0, %y0 : i32
  *                                       %carry = arith.cmpi ult, %s0, %y0 : i32
@@ -15,14 +15,16 @@
 #include "ir/dialect/vector.h"
 #include "passes/arith/formula.h"
 #include "passes/control/control.h"
+#include "passes/workarounds/workarounds.h"
 
 typedef struct words {
     tuff_value *low, *high;
 } words;
 
-static bool is_i64(const tuff_type *type)
+static bool is_i64(const tuff_builder *b, const tuff_type *type)
 {
-    return type->kind == TUFF_TYPE_INTEGER && type->width == 64;
+    return type->kind == TUFF_TYPE_INDEX ? b->target->index64
+                                         : type->kind == TUFF_TYPE_INTEGER && type->width == 64;
 }
 
 static const tuff_type *word_type(tuff_builder *b)
@@ -364,9 +366,9 @@ static void convert_to_while(tuff_builder *b, tuff_op *loop)
 static bool carried_types(tuff_builder *b, const tuff_type *type, tuff_type_list *parts, void *data)
 {
     (void)data;
-    for (int i = 0; i < 2 && is_i64(type); i++)
+    for (int i = 0; i < 2 && is_i64(b, type); i++)
         TUFF_PUSH(b->scratch, parts, word_type(b));
-    return is_i64(type);
+    return is_i64(b, type);
 }
 
 /* The walk may not have reached `whole` yet. */
@@ -386,22 +388,22 @@ static tuff_value *join_carried(tuff_builder *b, const tuff_type *type, tuff_val
     return join(b, (words){parts.items[0], parts.items[1]}, type);
 }
 
-static bool involves_i64(const tuff_op *op)
+static bool involves_i64(const tuff_builder *b, const tuff_op *op)
 {
     bool does = false;
     for (uint32_t i = 0; i < op->operand_count; i++)
-        does |= is_i64(tuff_operand(op, i)->type);
+        does |= is_i64(b, tuff_operand(op, i)->type);
     for (uint32_t i = 0; i < op->result_count; i++)
-        does |= is_i64(op->results[i]->type);
+        does |= is_i64(b, op->results[i]->type);
     return does;
 }
 
 static bool emulate(tuff_builder *b, tuff_op *op, void *ranges)
 {
-    if (!involves_i64(op))
+    if (!involves_i64(b, op) || (b->target->shaderInt64 && tuff_only_makes_addresses(op)))
         return false;
     b->fastmath = 0;
-    if (op->code == TUFF_SCF_FOR && is_i64(tuff_for_counter(op)->type)) {
+    if (op->code == TUFF_SCF_FOR && is_i64(b, tuff_for_counter(op)->type)) {
         convert_to_while(b, op);
         return true;
     }
@@ -412,33 +414,31 @@ static bool emulate(tuff_builder *b, tuff_op *op, void *ranges)
         return tuff_replace(op, tuff_const_int(b, tuff_result(op)->type, 0));
     bool changes_sign = op->code == TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST &&
                         op->operand_count == 1 && op->result_count == 1 &&
-                        is_i64(tuff_operand(op, 0)->type) && is_i64(tuff_result(op)->type);
+                        is_i64(b, tuff_operand(op, 0)->type) && is_i64(b, tuff_result(op)->type);
     bool computes = op->info->eval && !tuff_is_in_dialect(op->code, "spirv");
     return (computes || changes_sign) && tuff_replace(op, emulate_op(ranges, op));
-}
-
-static bool emulates_i64(const tuff_target *target)
-{
-    return !target->shaderInt64 && !target->index64;
 }
 
 static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
     (void)use;
-    if (!emulates_i64(b->target))
+    if (!tuff_emulates_i64(b->target))
         return;
     /* A joined value hides its range, so all are worked out first. */
     tuff_ranges ranges = {b, .follows_control = true};
     TUFF_EACH_NESTED_OP (op, kernel)
-        if (op->result_count == 1 && is_i64(tuff_result(op)->type))
+        if (op->result_count == 1 && is_i64(b, tuff_result(op)->type))
             tuff_range_of(&ranges, tuff_result(op));
-    if (tuff_rewrite_all(b, kernel, emulate, &ranges))
-        tuff_run_pass_on(b, kernel, &(tuff_pass_use){&tuff_pass_legalize_arithmetic});
+    if (!tuff_rewrite_all(b, kernel, emulate, &ranges))
+        return;
+    tuff_run_pass_on(b, kernel, &(tuff_pass_use){&tuff_pass_legalize_arithmetic});
+    if (b->target->miscomputesInt64)
+        tuff_guard_words(b, kernel);
 }
 
 const tuff_pass tuff_pass_emulate_i64 = {
     .name = "emulate-i64",
-    .summary = "Compute 64-bit integers in two words, if the target lacks them",
+    .summary = "Compute 64-bit integers in two words, if the target lacks them or gets them wrong",
     .scope = TUFF_ON_KERNELS,
     .run = run,
 };

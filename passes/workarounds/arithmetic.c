@@ -52,7 +52,7 @@ static bool take_nearer_distance(tuff_builder *b, tuff_op *op)
 static bool compare_unsigned(tuff_builder *b, tuff_op *op)
 {
     tuff_int_predicate predicate = tuff_get_bits(op, TUFF_KEY_PREDICATE);
-    if (predicate < TUFF_SLT || predicate > TUFF_SGE ||
+    if (predicate < TUFF_SLT || predicate > TUFF_SGE || tuff_emulates_i64(b->target) ||
         tuff_width_at(b, tuff_operand(op, 0)->type) != 64)
         return false;
     tuff_value *x = tuff_binary_int(b, TUFF_ARITH_XORI, tuff_operand(op, 0), INT64_MIN);
@@ -114,56 +114,12 @@ static bool hide_zero(tuff_builder *b, tuff_op *op)
     tuff_opcode resize = is_double(x) ? TUFF_ARITH_TRUNCF : TUFF_ARITH_EXTF;
     tuff_value *word = x->type == single ? x : tuff_cast(b, resize, x, single);
     tuff_value *bits = tuff_cast(b, TUFF_ARITH_BITCAST, word, tuff_scalar_type(b->ctx, TUFF_I32));
-    tuff_value *none = tuff_binary_int(b, TUFF_ARITH_SHRUI, tuff_unary(b, TUFF_SPIRV_BIT_COUNT, bits), 6);
+    tuff_value *none =
+        tuff_binary_int(b, TUFF_ARITH_SHRUI, tuff_unary(b, TUFF_SPIRV_BIT_COUNT, bits), 6);
     tuff_value *zero = tuff_cast(b, TUFF_ARITH_UITOFP, none, x->type);
     bool is_negative = signbit(tuff_constant_float(b, tuff_operand(op, at)));
     tuff_set_operand(op, at, is_negative ? tuff_unary(b, TUFF_ARITH_NEGF, zero) : zero);
     return true;
-}
-
-/* miscomputesInt64. */
-
-static bool comes_from_64_bits(const tuff_builder *b, const tuff_value *x)
-{
-    bool is_cast = tuff_made_by(x, TUFF_ARITH_TRUNCI) || tuff_made_by(x, TUFF_ARITH_INDEX_CAST) ||
-                   tuff_made_by(x, TUFF_ARITH_INDEX_CASTUI);
-    return tuff_width_at(b, x->type) == 64 ||
-           (is_cast && tuff_width_at(b, tuff_operand(x->op, 0)->type) == 64);
-}
-
-static bool hide_parity(tuff_builder *b, tuff_op *op)
-{
-    bool is_mask = op->code == TUFF_ARITH_ANDI;
-    uint32_t at = is_mask && tuff_constant_of(tuff_operand(op, 0));
-    tuff_value *x = tuff_operand(op, at);
-    if (!tuff_is_constant_int(tuff_operand(op, 1 - at), is_mask ? 1 : 2) ||
-        !comes_from_64_bits(b, x))
-        return false;
-    tuff_value *at_top = tuff_binary_int(b, TUFF_ARITH_SHLI, to_i32(b, x), 31);
-    tuff_value *bit =
-        tuff_resize(b, tuff_binary_int(b, TUFF_ARITH_MINUI, at_top, 1), x->type, false);
-    if (op->code != TUFF_ARITH_REMSI)
-        return tuff_replace(op, bit);
-    tuff_value *negated = tuff_binary(b, TUFF_ARITH_SUBI, tuff_const_int(b, x->type, 0), bit);
-    return tuff_replace(op, tuff_select(b, tuff_cmpi_int(b, TUFF_SLT, x, 0), negated, bit));
-}
-
-static bool convert_by_words(tuff_builder *b, tuff_op *op)
-{
-    tuff_value *x = tuff_operand(op, 0);
-    const tuff_type *type = tuff_result(op)->type, *word = tuff_scalar_type(b->ctx, TUFF_I32);
-    if (x->type->width != 32 || type->width != 64)
-        return false;
-    tuff_value *size = f_abs(b, x);
-    tuff_value *upper = f_floor(b, f_mulc(b, size, 0x1p-32));
-    tuff_value *lower = f_sub(b, size, f_mulc(b, upper, 0x1p32));
-    tuff_value *high = tuff_cast(b, TUFF_ARITH_FPTOUI, upper, word);
-    tuff_value *low = tuff_cast(b, TUFF_ARITH_FPTOUI, lower, word);
-    tuff_value *whole = tuff_join_words(b, high, low, type);
-    if (op->code == TUFF_ARITH_FPTOUI)
-        return tuff_replace(op, whole);
-    tuff_value *negated = tuff_binary(b, TUFF_ARITH_SUBI, tuff_const_int(b, type, 0), whole);
-    return tuff_replace(op, tuff_select(b, f_cmpc(b, TUFF_F_OLT, x, 0), negated, whole));
 }
 
 /* clang-format off */
@@ -171,11 +127,6 @@ const tuff_workaround tuff_arithmetic_workarounds[TUFF_OPCODE_COUNT][2] = {
     [TUFF_ARITH_TRUNCF]   = {{TUFF_FEATURE_skipsF16Rounding,       hide_truncation}},
     [TUFF_MATH_CTPOP]     = {{TUFF_FEATURE_misreadsNarrowIntegers, count_at_top}},
     [TUFF_MATH_ABSI]      = {{TUFF_FEATURE_misreadsNarrowIntegers, take_nearer_distance}},
-    [TUFF_ARITH_ANDI]     = {{TUFF_FEATURE_miscomputesInt64,       hide_parity}},
-    [TUFF_ARITH_REMUI]    = {{TUFF_FEATURE_miscomputesInt64,       hide_parity}},
-    [TUFF_ARITH_REMSI]    = {{TUFF_FEATURE_miscomputesInt64,       hide_parity}},
-    [TUFF_ARITH_FPTOSI]   = {{TUFF_FEATURE_miscomputesInt64,       convert_by_words}},
-    [TUFF_ARITH_FPTOUI]   = {{TUFF_FEATURE_miscomputesInt64,       convert_by_words}},
     [TUFF_ARITH_CMPI]     = {{TUFF_FEATURE_miscomparesInt64,       compare_unsigned}},
     [TUFF_MATH_TRUNC]     = {{TUFF_FEATURE_misroundsF64,           round_from_floor}},
     [TUFF_MATH_ROUNDEVEN] = {{TUFF_FEATURE_misroundsF64,           round_from_floor}},
@@ -184,7 +135,8 @@ const tuff_workaround tuff_arithmetic_workarounds[TUFF_OPCODE_COUNT][2] = {
     [TUFF_ARITH_MULF]     = {{TUFF_FEATURE_foldsZeros,             hide_zero}},
     [TUFF_ARITH_DIVF]     = {{TUFF_FEATURE_foldsZeros,             hide_zero},
                              {TUFF_FEATURE_losesHugeDivisors,      scale_division}},
+    [TUFF_MATH_FMA]       = {{TUFF_FEATURE_foldsZeros,             hide_zero},
     /* A costly one runs without its fault too, to record that the kernel went without. */
-    [TUFF_MATH_FMA]       = {{TUFF_FEATURE_none,                   tuff_fuse_by_hand}},
+                             {TUFF_FEATURE_none,                   tuff_fuse_by_hand}},
 };
 /* clang-format on */

@@ -79,31 +79,36 @@ static void count_from_zero(tuff_builder *b, tuff_op *loop)
     tuff_set_operand(sum, 0, counter);
 }
 
-/* Any comparison in an scf.while may be of a counter. The driver cannot see through an extremum. */
+/* Any order that an scf.while tests may be a counter's, and the driver can find a signed one in an
+ * unsigned one. It cannot see through an extremum. */
 
 static bool is_loop(tuff_opcode code)
 {
     return code == TUFF_SCF_FOR || code == TUFF_SCF_WHILE;
 }
 
-static bool may_end_signed_loop(const tuff_op *op)
+static bool may_end_while(const tuff_op *op)
 {
     if (op->code != TUFF_ARITH_CMPI)
         return false;
     tuff_int_predicate predicate = tuff_get_bits(op, TUFF_KEY_PREDICATE);
     while (op && !is_loop(op->code))
         op = tuff_parent(op);
-    return op && op->code == TUFF_SCF_WHILE && predicate >= TUFF_SLT && predicate <= TUFF_SGE;
+    return op && op->code == TUFF_SCF_WHILE && predicate != TUFF_EQ && predicate != TUFF_NE;
 }
 
 static void hide_comparison(tuff_builder *b, tuff_op *op)
 {
+    static const tuff_opcode extrema[] = {
+        [TUFF_SLT] = TUFF_ARITH_MINSI, [TUFF_SGE] = TUFF_ARITH_MINSI, [TUFF_SGT] = TUFF_ARITH_MAXSI,
+        [TUFF_SLE] = TUFF_ARITH_MAXSI, [TUFF_ULT] = TUFF_ARITH_MINUI, [TUFF_UGE] = TUFF_ARITH_MINUI,
+        [TUFF_UGT] = TUFF_ARITH_MAXUI, [TUFF_ULE] = TUFF_ARITH_MAXUI};
     tuff_int_predicate predicate = tuff_get_bits(op, TUFF_KEY_PREDICATE);
     tuff_value *x = tuff_operand(op, 0), *y = tuff_operand(op, 1);
-    bool asks_below = predicate == TUFF_SLT || predicate == TUFF_SGE;
-    tuff_op *extremum = tuff_make_plain(b, asks_below ? TUFF_ARITH_MINSI : TUFF_ARITH_MAXSI,
-                                        TUFF_VALUES(x, y), TUFF_TYPES(x->type));
-    bool is_strict = predicate == TUFF_SLT || predicate == TUFF_SGT;
+    tuff_op *extremum =
+        tuff_make_plain(b, extrema[predicate], TUFF_VALUES(x, y), TUFF_TYPES(x->type));
+    bool is_strict = predicate == TUFF_SLT || predicate == TUFF_SGT || predicate == TUFF_ULT ||
+                     predicate == TUFF_UGT;
     tuff_replace(op, tuff_cmpi(b, is_strict ? TUFF_NE : TUFF_EQ, tuff_result(extremum), y));
 }
 
@@ -174,7 +179,7 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
             TUFF_PUSH(b->scratch, &loops, op);
         if (op->code == TUFF_SCF_FOR && must_count_from_zero(&ranges, op))
             TUFF_PUSH(b->scratch, &signed_loops, op);
-        if (b->target->miscountsSignedLoops && may_end_signed_loop(op))
+        if (b->target->miscountsSignedLoops && may_end_while(op))
             TUFF_PUSH(b->scratch, &tests, op);
     }
     for (uint32_t i = 0; i < signed_loops.count; i++) {

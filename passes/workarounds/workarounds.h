@@ -24,6 +24,17 @@ static inline bool tuff_work_around(tuff_builder *b, tuff_op *op)
     return false;
 }
 
+/* words.c */
+
+static inline bool tuff_emulates_i64(const tuff_target *target)
+{
+    return (!target->shaderInt64 && !target->index64) || target->miscomputesInt64;
+}
+
+/* Such an op may stay in 64 bits, since nothing tests a bit of what it makes. */
+bool tuff_only_makes_addresses(const tuff_op *op);
+void tuff_guard_words(tuff_builder *b, tuff_op *kernel);
+
 /* fma.c */
 
 tuff_expansion tuff_fuse_by_hand;

@@ -213,10 +213,17 @@ class Kernel(Values):
         self.finish(results)
 
     def counted_while(self) -> None:
-        """An index goes up in a few steps, which may take it past what a word holds."""
+        """A counter goes up in a few steps, which may take it past what a word holds."""
         edge = self.random.choice([0, *WORD_EDGES]) - self.random.randint(3, 9)
         first = self.apply("arith.addi", self.index_below(4), edge)
         end = self.apply("arith.addi", self.index_below(8), edge)
+        step = self.random.randint(2, 5)
+        if self.chance(0.4):  # long steps, between bounds whose difference may overflow
+            kind = self.some_type(INTEGERS, 0)
+            scale = 3 << kind.bits - 5
+            bounds = (self.apply("arith.remsi", self.some(kind), 4) for _ in range(2))
+            first, end = (self.apply("arith.muli", bound, scale) for bound in bounds)
+            step = self.random.randint(1, 2) * scale
         values = [*self.carried(), first]
         before, after, results = self.like(values), self.like(values), self.like(values)
         self.line(
@@ -229,7 +236,7 @@ class Kernel(Values):
         with self.scope():
             self.pool.append(after[-1])
             yielded = self.body(after[:-1])
-            following = self.apply("arith.addi", after[-1], self.random.randint(2, 5))
+            following = self.apply("arith.addi", after[-1], step)
             self.line(f"scf.yield {typed([*yielded, following])}")
         self.line("}")
         self.finish(results)

@@ -1,6 +1,6 @@
 // RUN: tuff-opt %s --emit=spirv-asm --validate | FileCheck %s
 // RUN: tuff-opt %s --emit=spirv-asm --validate \
-// RUN:   --target=default,-skipsF16Rounding,-misreadsNarrowIntegers,-misroundsF64,-losesHugeDivisors \
+// RUN:   --target=default,-skipsF16Rounding,-misreadsNarrowIntegers,-misroundsF64,-losesHugeDivisors,-miscomputesInt64 \
 // RUN:   | FileCheck %s --check-prefix=PLAIN --implicit-check-not=UMin --implicit-check-not=OpFMul
 
 gpu.module @m {
