@@ -41,7 +41,7 @@ static tuff_value *both(tuff_builder *b, tuff_value *x, tuff_value *y)
 static tuff_value *stays_inside(tuff_builder *b, const tuff_attr *map, const tuff_attr *subscript,
                                 tuff_value *const *loop_sizes, tuff_value *size)
 {
-    tuff_value *inside = tuff_const_bool(b, true), *corner[TUFF_MAX_LOOPS] = {0};
+    tuff_value *inside = tuff_const_bool(b, true), *corner[TUFF_MAX_LOOPS];
     for (int grows = 0; grows < 2; grows++) {
         uint32_t at_end = tuff_affine_trend(subscript, grows);
         for (uint32_t i = 0; i < map->variant; i++)
@@ -57,7 +57,7 @@ static tuff_value *stays_inside(tuff_builder *b, const tuff_attr *map, const tuf
 static void check_nest(tuff_builder *b, const tuff_op *op)
 {
     tuff_linalg nest = tuff_linalg_of(b->ctx, op);
-    tuff_value *sizes[TUFF_MAX_LOOPS], *is_empty = tuff_const_bool(b, false);
+    tuff_value *sizes[TUFF_MAX_LOOPS] = {0}, *is_empty = tuff_const_bool(b, false);
     for (uint32_t i = 0; i < nest.loop_count; i++) {
         sizes[i] = tuff_loop_size(b, &nest, i);
         is_empty = either(b, is_empty, tuff_cmpi_int(b, TUFF_EQ, sizes[i], 0));
