@@ -121,7 +121,6 @@ typedef struct tuff_routine {
     const struct tuff_op *function;
     bool is_kernel, has_meetings;
     const tuff_target *target; /* of a kernel */
-    unsigned index_bits;       /* likewise */
 } tuff_routine;
 
 /* A function that can be called from outside. */

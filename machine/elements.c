@@ -45,7 +45,7 @@ static size_t lane_position(const tuff_type *type, size_t lane)
     return lane / row_lanes * row_bytes + lane % row_lanes * scalar_bytes;
 }
 
-void tuff_decode(tuff_here here, tuff_datum to, const unsigned char *bytes)
+void tuff_decode(tuff_datum to, const unsigned char *bytes)
 {
     uint32_t count = tuff_register_count(to.type);
     if (!is_numeric(to.type)) {
@@ -53,16 +53,14 @@ void tuff_decode(tuff_here here, tuff_datum to, const unsigned char *bytes)
         return;
     }
     const tuff_type *scalar = tuff_lane_type(to.type);
-    unsigned width = tuff_lane_bits(here.thread, scalar);
+    unsigned width = tuff_lane_bits(scalar);
     for (uint32_t lane = 0; lane < count; lane++) {
         uint64_t bits = tuff_read_scalar(bytes + lane_position(to.type, lane), scalar);
-        if (width < scalar->width && here.thread->observer->check_index)
-            here.thread->observer->check_index(here, (int64_t)bits, "the loaded value is");
         to.bits[lane] = tuff_truncate(bits, width);
     }
 }
 
-void tuff_encode(tuff_here here, unsigned char *bytes, tuff_datum from)
+void tuff_encode(unsigned char *bytes, tuff_datum from)
 {
     uint32_t count = tuff_register_count(from.type);
     if (!is_numeric(from.type)) {
@@ -70,12 +68,8 @@ void tuff_encode(tuff_here here, unsigned char *bytes, tuff_datum from)
         return;
     }
     const tuff_type *scalar = tuff_lane_type(from.type);
-    for (uint32_t lane = 0; lane < count; lane++) {
-        uint64_t bits = from.bits[lane];
-        if (scalar->kind == TUFF_TYPE_INDEX)
-            bits = (uint64_t)tuff_sign_extend(bits, here.thread->index_bits);
-        tuff_write_scalar(bytes + lane_position(from.type, lane), scalar, bits);
-    }
+    for (uint32_t lane = 0; lane < count; lane++)
+        tuff_write_scalar(bytes + lane_position(from.type, lane), scalar, from.bits[lane]);
 }
 
 /* Shapes. */
@@ -419,7 +413,7 @@ void tuff_fill_elements(tuff_here here, tuff_datum memref, tuff_datum value)
 {
     size_t size = tuff_element_bytes(memref.type->element);
     unsigned char *pattern = tuff_alloc(tuff_temporaries(here.thread), 1, size);
-    tuff_encode(here, pattern, value);
+    tuff_encode(pattern, value);
     const tuff_device_calls *device = here.thread->machine->host.device;
     tuff_run_walk walk = tuff_first_run(here, memref, 0);
     if (walk.left && device && device->fill(here, memref, pattern))

@@ -15,7 +15,7 @@ void tuff_machine_init(tuff_machine *machine, const tuff_code *code, tuff_arena_
         .host = *host,
         .arena = {.heap = heap},
         .scratch = {.heap = heap},
-        .host_thread = {.machine = machine, .index_bits = 64},
+        .host_thread = {.machine = machine},
     };
 }
 

@@ -30,15 +30,13 @@ typedef struct tuff_thread_observer {
     /* Before the access. `stored` is what a plain write is about to store, if that is known. */
     void (*check_access)(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
                          tuff_touch touch, const unsigned char *stored);
-    void (*check_index)(tuff_here here, int64_t exact, const char *origin);
 } tuff_thread_observer;
 
 /* The host's one thread, or an invocation of a kernel. */
 struct tuff_thread {
     tuff_machine *machine;
     uint64_t *registers;
-    uint32_t next; /* instruction */
-    unsigned index_bits;
+    uint32_t next;            /* instruction */
     tuff_allocation *allocas; /* the latest first */
     uint32_t alloca_count;
     const tuff_thread_observer *observer; /* NULL on the host */
@@ -187,25 +185,23 @@ static inline tuff_datum tuff_output_at(const tuff_thread *t, const tuff_site *s
     return (tuff_datum){t->registers + site->outputs[i].first, site->outputs[i].type};
 }
 
-/* The bits that a lane of `type` has in the thread's registers. */
-static inline unsigned tuff_lane_bits(const tuff_thread *t, const tuff_type *type)
+static inline unsigned tuff_lane_bits(const tuff_type *type)
 {
-    const tuff_type *lane = tuff_lane_type(type);
-    return lane->kind == TUFF_TYPE_INDEX ? t->index_bits : lane->width;
+    return tuff_lane_type(type)->width;
 }
 
 /* An integer or index operand, sign-extended. */
 static inline int64_t tuff_int_input(const tuff_thread *t, const tuff_site *site, uint32_t i)
 {
     tuff_datum input = tuff_input_at(t, site, i);
-    return tuff_sign_extend(*input.bits, tuff_lane_bits(t, input.type));
+    return tuff_sign_extend(*input.bits, tuff_lane_bits(input.type));
 }
 
 static inline void tuff_set_int_output(const tuff_thread *t, const tuff_site *site, uint32_t i,
                                        int64_t value)
 {
     tuff_datum output = tuff_output_at(t, site, i);
-    *output.bits = tuff_truncate((uint64_t)value, tuff_lane_bits(t, output.type));
+    *output.bits = tuff_truncate((uint64_t)value, tuff_lane_bits(output.type));
 }
 
 #endif

@@ -131,8 +131,8 @@ void tuff_repeat(unsigned char *bytes, size_t size, const void *pattern, size_t 
 
 uint64_t tuff_element_bytes(const tuff_type *element);
 /* Between memory and registers. */
-void tuff_decode(tuff_here here, tuff_datum to, const unsigned char *bytes);
-void tuff_encode(tuff_here here, unsigned char *bytes, tuff_datum from);
+void tuff_decode(tuff_datum to, const unsigned char *bytes);
+void tuff_encode(unsigned char *bytes, tuff_datum from);
 uint64_t tuff_read_scalar(const unsigned char *bytes, const tuff_type *scalar);
 void tuff_write_scalar(unsigned char *bytes, const tuff_type *scalar, uint64_t bits);
 

@@ -101,7 +101,7 @@ static unsigned char *reach_element(tuff_here here, uint32_t input, tuff_touch t
 static void load(tuff_thread *t, const tuff_site *site)
 {
     tuff_here here = {t, site};
-    tuff_decode(here, tuff_output_at(t, site, 0), reach_element(here, LOAD_MEMREF, TUFF_TO_READ));
+    tuff_decode(tuff_output_at(t, site, 0), reach_element(here, LOAD_MEMREF, TUFF_TO_READ));
 }
 
 static void store(tuff_thread *t, const tuff_site *site)
@@ -110,7 +110,7 @@ static void store(tuff_thread *t, const tuff_site *site)
     tuff_datum memref = tuff_input_at(t, site, STORE_MEMREF);
     unsigned char *bytes =
         tuff_alloc(tuff_temporaries(t), 1, tuff_element_bytes(memref.type->element));
-    tuff_encode(here, bytes, tuff_input_at(t, site, STORE_VALUE));
+    tuff_encode(bytes, tuff_input_at(t, site, STORE_VALUE));
     tuff_store_elements(here, memref, tuff_subscripted_element(here, memref, STORE_INDICES), 1,
                         bytes);
 }
@@ -120,24 +120,24 @@ static void update_atomically(tuff_thread *t, const tuff_site *site)
     tuff_here here = {t, site};
     unsigned char *bytes = reach_element(here, STORE_MEMREF, TUFF_TO_UPDATE_ATOMICALLY);
     tuff_datum old = tuff_output_at(t, site, 0);
-    tuff_decode(here, old, bytes);
+    tuff_decode(old, bytes);
     uint64_t value = *tuff_input_at(t, site, STORE_VALUE).bits;
     if (site->eval)
         tuff_evaluate(t, site, site->eval, &site->lane, (uint64_t[]){*old.bits, value, 0}, &value);
-    tuff_encode(here, bytes, (tuff_datum){&value, old.type});
+    tuff_encode(bytes, (tuff_datum){&value, old.type});
 }
 
 void tuff_act_begin_atomic(tuff_thread *t, const tuff_site *site)
 {
     tuff_here here = {t, site};
-    tuff_decode(here, tuff_output_at(t, site, 0),
+    tuff_decode(tuff_output_at(t, site, 0),
                 reach_element(here, LOAD_MEMREF, TUFF_TO_UPDATE_ATOMICALLY));
 }
 
 void tuff_act_end_atomic(tuff_thread *t, const tuff_site *site)
 {
     tuff_here here = {t, site};
-    tuff_encode(here, reach_element(here, LOAD_MEMREF, TUFF_TO_UPDATE_ATOMICALLY),
+    tuff_encode(reach_element(here, LOAD_MEMREF, TUFF_TO_UPDATE_ATOMICALLY),
                 tuff_output_at(t, site, 0));
 }
 
@@ -182,13 +182,13 @@ static void transfer_vector(tuff_here here, uint32_t input, tuff_datum vector, b
         uint64_t *bits = vector.bits + row * lanes;
         if (is_store) {
             for (int64_t lane = 0; lane < lanes; lane++)
-                tuff_encode(here, staged + lane * size, (tuff_datum){bits + lane, scalar});
+                tuff_encode(staged + lane * size, (tuff_datum){bits + lane, scalar});
             tuff_store_elements(here, memref, first, lanes, staged);
         } else {
             const unsigned char *bytes =
                 tuff_reach_elements(here, memref, first, lanes, TUFF_TO_READ);
             for (int64_t lane = 0; lane < lanes; lane++)
-                tuff_decode(here, (tuff_datum){bits + lane, scalar}, bytes + lane * size);
+                tuff_decode((tuff_datum){bits + lane, scalar}, bytes + lane * size);
         }
     }
 }

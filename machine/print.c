@@ -51,15 +51,6 @@ void tuff_write_text(const tuff_thread *t, const tuff_site *site, tuff_text *tex
     text->size = 0;
 }
 
-static tuff_datum at_host_width(tuff_thread *t, tuff_datum indices)
-{
-    size_t count = tuff_register_count(indices.type);
-    uint64_t *wide = TUFF_NEW(tuff_temporaries(t), uint64_t, count);
-    for (size_t i = 0; i < count; i++)
-        wide[i] = (uint64_t)tuff_sign_extend(indices.bits[i], t->index_bits);
-    return (tuff_datum){wide, indices.type};
-}
-
 static void print(tuff_thread *t, const tuff_site *site)
 {
     tuff_text text = {.arena = tuff_temporaries(t)};
@@ -67,8 +58,6 @@ static void print(tuff_thread *t, const tuff_site *site)
         tuff_datum value = tuff_input_at(t, site, 0);
         if (!tuff_is_scalar(tuff_lane_type(value.type)))
             tuff_refuse_op((tuff_here){t, site}, "prints only numbers and vectors");
-        if (tuff_lane_type(value.type)->kind == TUFF_TYPE_INDEX)
-            value = at_host_width(t, value);
         tuff_append_value(&text, value);
     }
     tuff_append(&text, site->text);
@@ -86,14 +75,14 @@ static void print_formatted(tuff_thread *t, const tuff_site *site)
         tuff_datum argument = tuff_input_at(t, site, i);
         tuff_scalar_of(argument.type, &scalars[i]);
         *next++ = (uint32_t)*argument.bits;
-        if (tuff_lane_bits(t, argument.type) > 32)
+        if (tuff_lane_bits(argument.type) > 32)
             *next++ = (uint32_t)(*argument.bits >> 32);
     }
     tuff_writer measure = tuff_writer_over(NULL, 0);
-    tuff_message_format(&measure, &message, words, t->index_bits);
+    tuff_message_format(&measure, &message, words, 64);
     tuff_writer writer =
         tuff_writer_over(tuff_alloc(arena, measure.length + 1, 1), measure.length + 1);
-    tuff_message_format(&writer, &message, words, t->index_bits);
+    tuff_message_format(&writer, &message, words, 64);
     tuff_write_text(t, site, &(tuff_text){.bytes = writer.text, .size = writer.length});
 }
 

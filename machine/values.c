@@ -58,7 +58,7 @@ static void cast_signedness(tuff_thread *t, const tuff_site *site)
     const tuff_type *to = is_single ? site->outputs[0].type : NULL;
     if (!is_single || (from != to && (!tuff_is_integer_or_index(tuff_lane_type(from)) ||
                                       !tuff_is_integer_or_index(tuff_lane_type(to)) ||
-                                      tuff_lane_bits(t, from) != tuff_lane_bits(t, to) ||
+                                      tuff_lane_bits(from) != tuff_lane_bits(to) ||
                                       tuff_register_count(from) != tuff_register_count(to))))
         tuff_refuse_op((tuff_here){t, site}, "can be run only between integers of one width");
     tuff_copy_registers(tuff_output_at(t, site, 0), tuff_input_at(t, site, 0).bits);
@@ -115,7 +115,7 @@ static void insert(tuff_thread *t, const tuff_site *site)
 void tuff_act_bitcast(tuff_thread *t, const tuff_site *site)
 {
     tuff_datum from = tuff_input_at(t, site, 0), to = tuff_output_at(t, site, 0);
-    unsigned from_width = tuff_lane_bits(t, from.type), to_width = tuff_lane_bits(t, to.type);
+    unsigned from_width = tuff_lane_bits(from.type), to_width = tuff_lane_bits(to.type);
     size_t lanes = tuff_register_count(to.type);
     size_t total = (size_t)tuff_min((int64_t)(lanes * to_width),
                                     (int64_t)tuff_register_count(from.type) * from_width);

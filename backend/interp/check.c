@@ -117,15 +117,6 @@ static _Noreturn void report_race(tuff_here here, const char *place, tuff_touch 
     tuff_stop(tuff_module_of(t), TUFF_PROGRAM_FAULT);
 }
 
-void tuff_check_index(tuff_here here, int64_t exact, const char *origin)
-{
-    unsigned width = here.thread->index_bits;
-    if (tuff_sign_extend((uint64_t)exact, width) != exact)
-        tuff_fault(here.thread, here.site,
-                   "index overflow: %s %" PRId64 ", which does not fit %u bits", origin, exact,
-                   width);
-}
-
 /* Histories. */
 
 static bool is_from_earlier_workgroup(const tuff_checker *checker, tuff_trace trace)

@@ -249,7 +249,7 @@ static void reduce_or_scan(tuff_thread *first, const tuff_site *site)
     uint32_t size = tuff_register_count(type);
     tuff_datum total = {TUFF_NEW(tuff_temporaries(first), uint64_t, size), type};
     for (uint32_t i = 0; i < size; i++)
-        total.bits[i] = tuff_scan_identity(combiner, scalar, tuff_lane_bits(first, type));
+        total.bits[i] = tuff_scan_identity(combiner, scalar, tuff_lane_bits(type));
     EACH_ACTIVE_LANE (lane, first->launch) {
         const tuff_thread *t = first->launch->lanes[lane];
         tuff_copy_registers(tuff_output_at(t, site, 0), total.bits);

@@ -47,8 +47,6 @@ typedef struct tuff_combiner_code {
 /* Output 0 is a kernel's attribution, and the detail is its value. */
 void tuff_act_workgroup_attribution(tuff_thread *t, const tuff_site *site);
 void tuff_act_private_attribution(tuff_thread *t, const tuff_site *site);
-/* As tuff_act_lanewise, and faults if an index overflows. */
-void tuff_act_checked_lanewise(tuff_thread *t, const tuff_site *site);
 
 /* The arith or math op that computes what a spirv op does, wherever that is defined; for an
  * atomic, the op that it combines with. TUFF_FOREIGN if there is none. */

@@ -69,10 +69,7 @@ static uint64_t answer(const tuff_thread *t, const tuff_op *query)
 
 static void query(tuff_thread *t, const tuff_site *site)
 {
-    int64_t value = (int64_t)answer(t, site->op);
-    if (t->launch->checker)
-        tuff_check_index((tuff_here){t, site}, value, "the id is");
-    tuff_set_int_output(t, site, 0, value);
+    tuff_set_int_output(t, site, 0, (int64_t)answer(t, site->op));
 }
 
 /* The memory of workgroups and threads. */
@@ -264,11 +261,11 @@ static bool has_run_time_size(const tuff_op *kernel, uint32_t axis)
     return false;
 }
 
-static void read_grid(tuff_here here, tuff_simulation *launch, unsigned index_bits)
+static void read_grid(tuff_here here, tuff_simulation *launch)
 {
     for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
         int64_t size = launch_operand(here, TUFF_LAUNCH_GRID + axis);
-        if (size < 0 || size != tuff_sign_extend((uint64_t)size, index_bits))
+        if (size < 0 || size > UINT32_MAX)
             tuff_fault(here.thread, here.site, "the grid cannot have a size of %" PRId64 " in %c",
                        size, "xyz"[axis]);
         expect_size(here, "grid", axis, size,
@@ -316,17 +313,7 @@ static void read_workgroup_shape(tuff_here here, tuff_simulation *launch)
         tuff_unsupported(module, kernel, "asks for subgroups of %u", launch->subgroup_size);
 }
 
-static void require_fit(tuff_here here, uint32_t argument, const char *what, int64_t value,
-                        unsigned index_bits)
-{
-    if (value != tuff_sign_extend((uint64_t)value, index_bits))
-        tuff_fault(here.thread, here.site,
-                   "argument %u has %s of %" PRId64
-                   ", which does not fit a kernel's %u-bit index; use a target with +index64",
-                   argument, what, value, index_bits);
-}
-
-static void pass_arguments(tuff_here here, uint64_t *frame, unsigned index_bits)
+static void pass_arguments(tuff_here here, uint64_t *frame)
 {
     tuff_span arguments = tuff_group(here.site->op, TUFF_LAUNCH_ARGUMENTS);
     for (uint32_t i = 0; i < arguments.count; i++) {
@@ -334,18 +321,10 @@ static void pass_arguments(tuff_here here, uint64_t *frame, unsigned index_bits)
         uint32_t size = tuff_register_count(argument.type);
         memcpy(frame, argument.bits, size * sizeof *frame);
         if (tuff_is_memref(argument.type)) {
-            const tuff_descriptor *memref = tuff_descriptor_of(argument);
-            tuff_live_allocation(here, memref->handle);
-            for (int64_t axis = 0; axis < memref->rank; axis++)
-                require_fit(here, i, "a size", memref->axes[axis].size, index_bits);
+            tuff_live_allocation(here, tuff_descriptor_of(argument)->handle);
         } else if (argument.type->kind == TUFF_TYPE_SPIRV_POINTER) {
             const tuff_routine *kernel = here.site->detail;
             tuff_bind_pointer(here, kernel->function, i, (tuff_datum){frame, argument.type});
-        } else if (tuff_lane_type(argument.type)->kind == TUFF_TYPE_INDEX) {
-            for (uint32_t lane = 0; lane < size; lane++) {
-                require_fit(here, i, "a value", (int64_t)frame[lane], index_bits);
-                frame[lane] = tuff_truncate(frame[lane], index_bits);
-            }
         }
         frame += size;
     }
@@ -357,11 +336,11 @@ static const char *show_own_thread(const tuff_thread *t)
 }
 
 /* Returns their frames. Threads that never meet run one after another, so they can share one. */
-static tuff_allocation *make_threads(tuff_here here, tuff_simulation *launch, unsigned index_bits)
+static tuff_allocation *make_threads(tuff_here here, tuff_simulation *launch)
 {
     static const tuff_thread_observer plain = {show_own_thread};
     static const tuff_thread_observer checking = {show_own_thread, tuff_note_unwritten_read,
-                                                  tuff_check_access, tuff_check_index};
+                                                  tuff_check_access};
     tuff_machine *machine = here.thread->machine;
     const tuff_thread_observer *observer = machine->code->interpreter->check ? &checking : &plain;
     size_t extent = tuff_frame_extent(launch->kernel);
@@ -374,11 +353,10 @@ static tuff_allocation *make_threads(tuff_here here, tuff_simulation *launch, un
     for (uint32_t i = 0; i < launch->thread_count; i++) {
         if (i < frames) {
             frame = tuff_open_frame(launch->kernel, memory + i * extent);
-            pass_arguments(here, frame, index_bits);
+            pass_arguments(here, frame);
         }
-        launch->threads[i] = (tuff_thread){
-            machine,          frame,      .index_bits = index_bits, .observer = observer,
-            .launch = launch, .number = i};
+        launch->threads[i] =
+            (tuff_thread){machine, frame, .observer = observer, .launch = launch, .number = i};
     }
     return registers;
 }
@@ -390,12 +368,11 @@ static void run_launch(tuff_thread *t, const tuff_site *site)
     tuff_simulation launch = {.kernel = site->detail};
     if (tuff_group(site->op, TUFF_LAUNCH_CLUSTER).count)
         tuff_unsupported(tuff_module_of(t), site->op, "has clusters, which Vulkan lacks");
-    unsigned index_bits = launch.kernel->index_bits;
-    read_grid(here, &launch, index_bits);
+    read_grid(here, &launch);
     if (launch.grid[0] == 0 || launch.grid[1] == 0 || launch.grid[2] == 0)
         return;
     read_workgroup_shape(here, &launch);
-    tuff_allocation *frames = make_threads(here, &launch, index_bits);
+    tuff_allocation *frames = make_threads(here, &launch);
     launch.checker = machine->code->interpreter->check ? tuff_check_begin_launch(machine) : NULL;
 
     for (uint64_t z = 0; z < launch.grid[2]; z++)

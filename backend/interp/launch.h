@@ -66,7 +66,5 @@ void tuff_check_access(tuff_here here, tuff_allocation *allocation, tuff_extent 
                        tuff_touch touch, const unsigned char *stored);
 /* Adds a note to a fault that an earlier read of unwritten memory may have caused. */
 void tuff_note_unwritten_read(const tuff_thread *t);
-/* Faults if an index that should be `exact` does not fit the thread's width. */
-void tuff_check_index(tuff_here here, int64_t exact, const char *origin);
 
 #endif

@@ -72,7 +72,7 @@ static void from_elements(tuff_thread *t, const tuff_site *site)
     tuff_datum result = tuff_lay_out_result(here, site->input_count);
     unsigned char *bytes = reach_all(here, tuff_new_tensor(here, result));
     for (uint32_t i = 0; i < site->input_count; i++)
-        tuff_encode(here, bytes + i * element_bytes(result), tuff_input_at(t, site, i));
+        tuff_encode(bytes + i * element_bytes(result), tuff_input_at(t, site, i));
 }
 
 /* Reshapes, which share their source's memory. */
@@ -170,7 +170,7 @@ static void insert(tuff_thread *t, const tuff_site *site)
     tuff_descriptor_of(part)->offset = tuff_subscripted_element(here, old, TUFF_INSERT_INDICES);
     tuff_descriptor_of(part)->rank = 0;
     unsigned char *element = tuff_alloc(tuff_temporaries(t), 1, element_bytes(old));
-    tuff_encode(here, element, tuff_input_at(t, site, 0));
+    tuff_encode(element, tuff_input_at(t, site, 0));
     tuff_update_tensor(here, old, part, element);
 }
 

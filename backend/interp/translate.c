@@ -80,10 +80,9 @@ static void translate_constant(tuff_translator *tr, const tuff_op *op)
     if (first == 0) {
         uint32_t count = tuff_size_in_registers(tr, op, type);
         require_room(tr, op, count);
-        unsigned width = tuff_lane_type(type)->kind == TUFF_TYPE_INDEX ? tr->index_bits : 64;
         for (uint32_t lane = count; lane-- > 0;) {
             uint64_t bits = value ? tuff_constant_element(tr->module, op, value, lane) : 0;
-            first = tuff_constant_register(tr, tuff_truncate(bits, width));
+            first = tuff_constant_register(tr, bits);
         }
         remember(tr, &tr->constants, key, first);
     }
@@ -183,9 +182,7 @@ static void translate_lanewise(tuff_translator *tr, const tuff_op *op)
     tuff_place_values(tr, op, tuff_results(op));
     tuff_site *site = tuff_site_of(tr, op, tuff_act_lanewise);
     site->eval = eval_of(op);
-    site->lane = tuff_lane_of(op, tr->index_bits);
-    if (is_checked(tr) && site->lane.result == TUFF_INDEX)
-        site->act = tuff_act_checked_lanewise;
+    site->lane = tuff_lane_of(op, 64);
     int32_t lanes = (int32_t)tuff_register_count(tuff_result(op)->type);
     if (op->result_count > 1 || lanes > MAX_INLINE_LANES || site->act != tuff_act_lanewise) {
         tuff_add_site(tr, site);
@@ -207,8 +204,7 @@ void tuff_add_access(tuff_translator *tr, tuff_site *site, bool is_store)
     tuff_registers value = is_store ? site->inputs[TUFF_STORE_VALUE] : site->outputs[0];
     uint32_t width = value.type->width;
     if (is_checked(tr) || !tuff_is_scalar(value.type) || width < 8 ||
-        !tuff_is_power_of_two(width) ||
-        (value.type->kind == TUFF_TYPE_INDEX && tr->index_bits != width)) {
+        !tuff_is_power_of_two(width)) {
         tuff_add_site(tr, site);
         return;
     }
@@ -381,7 +377,6 @@ static void translate_attributions(tuff_translator *tr, const tuff_op *kernel, t
 static void translate_kernel_entry(tuff_translator *tr, const tuff_op *kernel)
 {
     tr->routine->target = tuff_target_of(tr->module, kernel);
-    tr->index_bits = tr->routine->index_bits = 64;
     translate_attributions(tr, kernel, tuff_workgroup_attributions(kernel),
                            tuff_act_workgroup_attribution);
     translate_attributions(tr, kernel, tuff_private_attributions(kernel),
@@ -410,8 +405,7 @@ static tuff_translator translator_for(tuff_translation *whole, tuff_routine *rou
 {
     tuff_module *module = whole->module;
     routine->entry = whole->code->instructions.count;
-    return (tuff_translator){
-        whole, module, whole->code, &module->arena, &module->scratch, routine, .index_bits = 64};
+    return (tuff_translator){whole, module, whole->code, &module->arena, &module->scratch, routine};
 }
 
 static void translate_routine(tuff_translation *whole, tuff_routine *routine)

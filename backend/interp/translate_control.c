@@ -235,10 +235,7 @@ static void translate_index_switch(tuff_translator *tr, const tuff_op *op)
     tuff_label *starts = TUFF_NEW(tr->scratch, tuff_label, op->region_count);
     for (uint32_t i = 1; i < op->region_count; i++) {
         starts[i] = tuff_new_label(tr);
-        if (tuff_sign_extend((uint64_t)cases[i - 1], tr->index_bits) != cases[i - 1])
-            continue;
-        int32_t value =
-            tuff_constant_register(tr, tuff_truncate((uint64_t)cases[i - 1], tr->index_bits));
+        int32_t value = tuff_constant_register(tr, (uint64_t)cases[i - 1]);
         jump_on(tr, TUFF_DO_JUMP_IF_EQUAL, operand_register(tr, op, 0), value, starts[i]);
     }
     tuff_label end = tuff_new_label(tr);
@@ -277,8 +274,7 @@ static void translate_for(tuff_translator *tr, const tuff_op *op)
     const tuff_type *type = tuff_for_counter(op)->type;
     tuff_instruction test = {
         TUFF_DO_ENTER_LOOP,
-        {.operand_bits = type->kind == TUFF_TYPE_INDEX ? tr->index_bits : type->width,
-         .mode = tuff_for_is_unsigned(op)},
+        {.operand_bits = type->width, .mode = tuff_for_is_unsigned(op)},
         .result = tuff_place_values(tr, op, tuff_arguments(tuff_body(op, 0))),
         .a = operand_register(tr, op, TUFF_LOOP_UPPER),
         .b = operand_register(tr, op, TUFF_LOOP_STEP),

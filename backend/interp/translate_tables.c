@@ -161,7 +161,7 @@ static void note_combiner(tuff_translator *tr, tuff_site *site)
     if (!tuff_scalar_of(type, &scalar))
         tuff_unsupported(tr->module, site->op, "cannot compute with %s",
                          tuff_show_type(tr->module, type));
-    uint8_t bits = (uint8_t)(scalar == TUFF_INDEX ? tr->index_bits : type->width);
+    uint8_t bits = (uint8_t)type->width;
     site->eval = tuff_rows[combiner]->eval;
     site->lane = (tuff_lane){scalar, scalar, bits, bits, scalar, bits};
 }

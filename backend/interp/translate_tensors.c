@@ -164,7 +164,7 @@ bool tuff_translate_tensor_op(tuff_translator *tr, const tuff_op *op)
     if (act == tuff_act_elementwise) {
         tuff_require_computable(tr, op);
         site->eval = op->info->eval;
-        site->lane = tuff_lane_of(op, tr->index_bits);
+        site->lane = tuff_lane_of(op, 64);
     } else if (act == tuff_act_load_global) {
         site->option = tuff_global_for(tr, op, op);
     }

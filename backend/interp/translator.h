@@ -29,7 +29,6 @@ typedef struct tuff_translator {
     tuff_code *code;
     tuff_arena *arena, *scratch;
     tuff_routine *routine;
-    unsigned index_bits;
 
     tuff_map places;    /* a value to its first register; an inlined call overwrites its callee's */
     tuff_map constants; /* an attribute to the same */

@@ -1,6 +1,7 @@
 /* Reductions over a whole workgroup, whose threads meet in workgroup memory. */
 #include "ir/dialect/memref.h"
 #include "passes/collective/collective.h"
+#include "passes/collective/tree.h"
 
 /* An array of values of one type, held as words. */
 typedef struct slots {
@@ -180,22 +181,25 @@ static tuff_value *by_lanes(tuff_collective *c, const tuff_reduction *how, tuff_
     return finish(b, &array, tuff_reduce_subgroup(c, how, share));
 }
 
-/* A tree: at each level a thread joins its run of slots with the next run, in their order. */
+typedef struct tree {
+    const tuff_reduction *how;
+    slots array;
+} tree;
+
+static void join_slots(tuff_builder *b, tuff_value *own, tuff_value *next, const void *data)
+{
+    const tree *t = data;
+    tuff_value *left = load(b, &t->array, own), *right = load(b, &t->array, next);
+    store(b, &t->array, own, tuff_combine(b, t->how, left, right));
+}
+
 static tuff_value *by_tree(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
 {
     tuff_builder *b = c->b;
-    slots array = share_all(c, x);
-    tuff_value *thread = thread_number(b), *threads = thread_count(b);
-    for (uint32_t run = 1; run < c->most_threads; run *= 2) {
-        tuff_value *own = tuff_binary_int(b, TUFF_ARITH_MULI, thread, 2 * run);
-        tuff_value *next = tuff_binary_int(b, TUFF_ARITH_ADDI, own, run);
-        tuff_op *branch = tuff_if_begin(b, tuff_cmpi(b, TUFF_ULT, next, threads), TUFF_NO_TYPES);
-        tuff_value *left = load(b, &array, own), *right = load(b, &array, next);
-        store(b, &array, own, tuff_combine(b, how, left, right));
-        tuff_end(b, branch, TUFF_NO_VALUES);
-        tuff_barrier(b);
-    }
-    return finish(b, &array, load(b, &array, tuff_const_i32(b, 0)));
+    const tree t = {how, share_all(c, x)};
+    tuff_value *thread = thread_number(b);
+    tuff_combine_slots(b, thread, thread_count(b), c->most_threads, join_slots, &t);
+    return finish(b, &t.array, load(b, &t.array, tuff_const_i32(b, 0)));
 }
 
 /* Only the tree keeps the order of the threads, which Vulkan does not tie to that of the lanes. */

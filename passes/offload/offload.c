@@ -1,28 +1,33 @@
-/* Turns the parallel loops of host code into launches, with a thread for each tile of iterations.
- * Loops that are nested perfectly become one. Any other loop with a parallel loop inside gets a
- * workgroup for each of its iterations. */
-#include "passes/offload/schedule.h"
+/* --offload-parallel-loops: turns the parallel loops of host code into launches.
+ *
+ *   scf.parallel (%i) = (%c0) to (%n) step (%c1) {   ->   gpu.launch ... {
+ *     ... %x[%i] ...                                        %i = 4 * (256 * block + thread)
+ *   }                                                       scf.if %i < %n { ... %x[%i to %i + 3] }
+ *
+ * Loops that are nested perfectly become one. choose.c then picks a schedule, which is plain data,
+ * and the other files emit it. */
+#include "passes/offload/tiling.h"
 
 #include "ir/dialect/scf.h"
 #include "passes/control/control.h"
 #include "passes/launch/fold_producers.h"
 
-static void launch_tiles(tuff_builder *b, const tuff_schedule *s)
+static void launch_tiles(tuff_builder *b, tuff_op *loop, const tuff_loop_schedule *schedule)
 {
-    uint32_t threads = tuff_offload_threads(b->target);
-    tuff_offloaded l = tuff_offload_begin(b, tuff_groups_of(b, s->tiles, threads));
+    uint32_t threads = schedule->threads;
+    tuff_tiling s = tuff_tile_loop(b, loop, schedule->tile, schedule);
+    tuff_offloaded l = tuff_offload_begin(b, tuff_groups_of(b, s.tiles, threads), threads);
     int64_t tiles = 0;
     tuff_op *guard = NULL;
-    if (!tuff_constant_int(s->tiles, &tiles) || tiles % threads != 0)
-        guard = tuff_if_begin(b, tuff_cmpi(b, TUFF_ULT, l.global, s->tiles), TUFF_NO_TYPES);
-    tuff_run_tile(b, s, l.global, TUFF_NO_VALUES);
+    if (!tuff_constant_int(s.tiles, &tiles) || tiles % threads != 0)
+        guard = tuff_if_begin(b, tuff_cmpi(b, TUFF_ULT, l.global, s.tiles), TUFF_NO_TYPES);
+    tuff_run_tile(b, &s, l.global, TUFF_NO_VALUES);
     if (guard)
         tuff_end(b, guard, TUFF_NO_VALUES);
     tuff_offload_end(b, &l);
 }
 
-/* The parallel loop in a block that has nothing else but pure ops and no reductions; or NULL. */
-static tuff_op *only_inner_loop(const tuff_block *block)
+tuff_op *tuff_only_inner_loop(const tuff_block *block)
 {
     tuff_op *inner = NULL;
     for (tuff_op *op = block->first; op != block->last; op = op->next) {
@@ -35,21 +40,25 @@ static tuff_op *only_inner_loop(const tuff_block *block)
     return fits && block->last->operand_count == 0 ? inner : NULL;
 }
 
-/* A workgroup for each iteration, whose threads share out the loop inside it. */
-static void launch_workgroups(tuff_builder *b, const tuff_schedule *outer)
+static void launch_workgroups(tuff_builder *b, tuff_op *loop, const tuff_loop_schedule *schedule)
 {
-    uint32_t threads = tuff_offload_threads(b->target);
-    tuff_offloaded l = tuff_offload_begin(b, outer->tiles);
-    tuff_run_tile(b, outer, l.workgroup, TUFF_NO_VALUES);
-    tuff_op *loop = only_inner_loop(b->cursor.block);
-    tuff_before(b, loop);
-    tuff_schedule inner = tuff_count_trips(b, loop);
-    inner.tile = tuff_choose_tile(b, loop, inner.trips, false);
-    tuff_number_tiles(b, &inner);
-    tuff_stride_over_tiles(b, &inner, l.local, tuff_const_index(b, threads));
-    tuff_erase_op(loop);
+    const tuff_thread_tile single = {tuff_body(loop, 0)->argument_count - 1, .columns = 1, .rows = 1};
+    tuff_tiling outer = tuff_tile_loop(b, loop, single, schedule);
+    tuff_offloaded l = tuff_offload_begin(b, outer.tiles, schedule->threads);
+    tuff_run_tile(b, &outer, l.workgroup, TUFF_NO_VALUES);
+    tuff_op *copy = tuff_only_inner_loop(b->cursor.block);
+    tuff_before(b, copy);
+    tuff_tiling inner = tuff_tile_loop(b, copy, schedule->tile, schedule);
+    tuff_stride_over_tiles(b, &inner, l.local, tuff_const_index(b, schedule->threads));
+    tuff_erase_op(copy);
     tuff_offload_end(b, &l);
 }
+
+static void (*const emitters[])(tuff_builder *, tuff_op *, const tuff_loop_schedule *) = {
+    [TUFF_THREAD_FOR_EACH_TILE] = launch_tiles,
+    [TUFF_WORKGROUP_FOR_EACH_ITERATION] = launch_workgroups,
+    [TUFF_STRIDED_REDUCTION] = tuff_launch_reduction,
+};
 
 /* Preparing a loop. */
 
@@ -76,7 +85,7 @@ static bool replace_forall(tuff_builder *b, tuff_op *op, void *data)
 static bool absorb_inner_loop(tuff_builder *b, tuff_op *outer)
 {
     tuff_block *body = tuff_body(outer, 0);
-    tuff_op *inner = only_inner_loop(body);
+    tuff_op *inner = tuff_only_inner_loop(body);
     if (!inner ||
         body->argument_count + tuff_body(inner, 0)->argument_count > TUFF_MAX_OFFLOADED_AXES)
         return false;
@@ -136,18 +145,8 @@ static bool offload(tuff_builder *b, tuff_op *loop, void *data)
     }
 
     tuff_before(b, loop);
-    tuff_schedule s = tuff_count_trips(b, loop);
-    bool has_two_levels = only_inner_loop(tuff_body(loop, 0)) != NULL;
-    if (!has_two_levels)
-        s.tile = tuff_choose_tile(b, loop, s.trips, loop->result_count == 0);
-    tuff_number_tiles(b, &s);
-
-    if (has_two_levels)
-        launch_workgroups(b, &s);
-    else if (loop->result_count == 0)
-        launch_tiles(b, &s);
-    else
-        tuff_launch_reduction(b, &s);
+    tuff_loop_schedule schedule = tuff_choose_loop_schedule(b, loop);
+    emitters[schedule.family](b, loop, &schedule);
     tuff_erase_op(loop);
     return true;
 }

@@ -27,18 +27,34 @@ void tuff_widen_loads(tuff_builder *b, tuff_op *loop);
 
 /* The iterations that one thread runs together: `columns` neighbours along the axis in which
  * memory is contiguous, by `rows` along another. */
-typedef struct tuff_tile {
+typedef struct tuff_thread_tile {
     uint32_t column_axis, row_axis;
     uint32_t columns, rows;
-} tuff_tile;
+} tuff_thread_tile;
 
-/* `trips` has the iterations of each axis. */
-tuff_tile tuff_choose_tile(tuff_builder *b, const tuff_op *loop, tuff_values trips,
-                           bool allow_rows);
+typedef enum tuff_loop_family {
+    TUFF_THREAD_FOR_EACH_TILE,
+    TUFF_WORKGROUP_FOR_EACH_ITERATION, /* whose threads stride over the tiles of the loop inside */
+    TUFF_STRIDED_REDUCTION             /* all threads stride over the tiles */
+} tuff_loop_family;
+
+/* All that is chosen about a loop's launch. The rest follows from this and the loop. */
+typedef struct tuff_loop_schedule {
+    tuff_loop_family family;
+    tuff_thread_tile tile;
+    uint32_t threads;           /* in a workgroup: a power of two */
+    uint32_t threads_along_row; /* of those, if a tile has several rows */
+    uint32_t most_workgroups;   /* of a reduction */
+} tuff_loop_schedule;
+
+tuff_loop_schedule tuff_choose_loop_schedule(tuff_builder *b, const tuff_op *loop);
+
+/* The parallel loop in a block that has nothing else but pure ops and no reductions; or NULL. */
+tuff_op *tuff_only_inner_loop(const tuff_block *block);
 
 /* Emits a whole tile of the loop's body, whose first iteration has those counters. Returns what
  * its iterations give to the loop's reductions, combined. */
-tuff_values tuff_emit_tile(tuff_builder *b, const tuff_op *loop, tuff_tile tile,
+tuff_values tuff_emit_tile(tuff_builder *b, const tuff_op *loop, tuff_thread_tile tile,
                            tuff_values counters);
 
 #endif

@@ -1,11 +1,12 @@
 /* Parallel loops with reductions. A fixed number of threads stride over the tiles, and each
  * workgroup combines its threads' results in workgroup memory. The host combines those of the
  * workgroups. But if the results only go to memory a second launch does, and nothing waits. */
-#include "passes/offload/schedule.h"
+#include "passes/offload/tiling.h"
 
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
 #include "ir/dialect/scf.h"
+#include "passes/collective/tree.h"
 #include "passes/control/control.h"
 
 enum { MAX_TAIL_OPS = 64 };
@@ -29,31 +30,35 @@ static void store_each(tuff_builder *b, tuff_values values, tuff_values memrefs,
         tuff_memref_store(b, values.items[i], memrefs.items[i], TUFF_VALUES(index));
 }
 
-/* Leaves the result in the workgroup's first thread. Only `busy` threads of the launch have one. */
+typedef struct tree {
+    const tuff_op *reduce;
+    tuff_values slots; /* an array for each reduction */
+} tree;
+
+static void join_slots(tuff_builder *b, tuff_value *own, tuff_value *next, const void *data)
+{
+    const tree *t = data;
+    tuff_values left = load_each(b, t->slots, own), right = load_each(b, t->slots, next);
+    store_each(b, tuff_reduce_pair(b, t->reduce, left, right), t->slots, own);
+}
+
+/* Only the first `busy` threads of the launch have results. */
 static tuff_values reduce_workgroup(tuff_builder *b, const tuff_op *loop, const tuff_offloaded *l,
                                     tuff_value *busy, tuff_values sums)
 {
-    uint32_t threads = tuff_offload_threads(b->target);
-    tuff_value_list shared = {0};
+    tuff_value_list slots = {0};
     for (uint32_t i = 0; i < sums.count; i++)
-        TUFF_PUSH(b->scratch, &shared,
-                  tuff_add_workgroup_attribution(b->module, l->op, sums.items[i]->type, threads));
-    store_each(b, sums, TUFF_VALUES_IN(shared), l->local);
-    for (uint32_t distance = threads / 2; distance > 0; distance /= 2) {
-        tuff_barrier(b);
-        tuff_value *is_in_half = tuff_cmpi_int(b, TUFF_ULT, l->local, distance);
-        tuff_value *partner = tuff_binary_int(b, TUFF_ARITH_ADDI, l->global, distance);
-        tuff_value *has_partner = tuff_cmpi(b, TUFF_ULT, partner, busy);
-        tuff_value *combines = tuff_binary(b, TUFF_ARITH_ANDI, is_in_half, has_partner);
-        tuff_op *branch = tuff_if_begin(b, combines, tuff_types_of(b->module, sums));
-        tuff_value *slot = tuff_binary_int(b, TUFF_ARITH_ADDI, l->local, distance);
-        tuff_values others = load_each(b, TUFF_VALUES_IN(shared), slot);
-        tuff_values combined = tuff_reduce_pair(b, reduce_of(loop), sums, others);
-        store_each(b, combined, TUFF_VALUES_IN(shared), l->local);
-        tuff_if_else(b, branch, combined);
-        sums = tuff_end(b, branch, sums);
-    }
-    return sums;
+        TUFF_PUSH(
+            b->scratch, &slots,
+            tuff_add_workgroup_attribution(b->module, l->op, sums.items[i]->type, l->threads));
+    const tree t = {reduce_of(loop), TUFF_VALUES_IN(slots)};
+    store_each(b, sums, t.slots, l->local);
+    tuff_barrier(b);
+    tuff_value *earlier = tuff_binary(b, TUFF_ARITH_SUBI, l->global, l->local);
+    tuff_value *rest = tuff_binary(b, TUFF_ARITH_SUBI, busy, earlier);
+    tuff_value *count = tuff_binary_int(b, TUFF_ARITH_MINUI, rest, l->threads);
+    tuff_combine_slots(b, l->local, count, l->threads, join_slots, &t);
+    return load_each(b, t.slots, tuff_const_index(b, 0));
 }
 
 static tuff_op *begin_first_thread(tuff_builder *b, const tuff_offloaded *l)
@@ -118,12 +123,11 @@ static void replace_results(tuff_op *loop, tuff_values values)
 }
 
 static void finish_on_device(tuff_builder *b, tuff_op *loop, tuff_values partials,
-                             tuff_value *count, tuff_op_list tail)
+                             tuff_value *count, uint32_t threads, tuff_op_list tail)
 {
-    uint32_t threads = tuff_offload_threads(b->target);
     tuff_values initial = tuff_parallel_bounds(b, loop, TUFF_LOOP_INITIAL);
     tuff_after(b, tail.items[tail.count - 1]);
-    tuff_offloaded l = tuff_offload_begin(b, tuff_const_index(b, 1));
+    tuff_offloaded l = tuff_offload_begin(b, tuff_const_index(b, 1), threads);
 
     tuff_value *has_work = tuff_cmpi(b, TUFF_ULT, l.local, count);
     tuff_op *branch = tuff_if_begin(b, has_work, tuff_types_of(b->module, initial));
@@ -142,9 +146,9 @@ static void finish_on_device(tuff_builder *b, tuff_op *loop, tuff_values partial
     tuff_offload_end(b, &l);
 }
 
-static tuff_values allocate_partials(tuff_builder *b, const tuff_op *loop, tuff_opcode code)
+static tuff_values allocate_partials(tuff_builder *b, const tuff_op *loop, tuff_opcode code,
+                                     int64_t length)
 {
-    const int64_t length = TUFF_REDUCING_WORKGROUPS;
     tuff_value **partials = TUFF_NEW(b->scratch, tuff_value *, loop->result_count);
     for (uint32_t i = 0; i < loop->result_count; i++) {
         const tuff_type *type =
@@ -154,21 +158,21 @@ static tuff_values allocate_partials(tuff_builder *b, const tuff_op *loop, tuff_
     return (tuff_values){partials, loop->result_count};
 }
 
-void tuff_launch_reduction(tuff_builder *b, const tuff_schedule *s)
+void tuff_launch_reduction(tuff_builder *b, tuff_op *loop, const tuff_loop_schedule *schedule)
 {
-    tuff_op *loop = s->loop;
-    uint32_t threads = tuff_offload_threads(b->target);
+    uint32_t threads = schedule->threads;
+    int64_t most_threads = (int64_t)schedule->most_workgroups * threads;
+    tuff_tiling s = tuff_tile_loop(b, loop, schedule->tile, schedule);
     tuff_op_list tail = find_tail(b, loop);
-    tuff_values partials =
-        allocate_partials(b, loop, tail.count > 0 ? TUFF_GPU_ALLOC : TUFF_MEMREF_ALLOC);
-    tuff_value *busy = tuff_busy_threads(b, s);
-    tuff_value *workgroups = tuff_binary_int(b, TUFF_ARITH_MINUI, tuff_groups_of(b, busy, threads),
-                                             TUFF_REDUCING_WORKGROUPS);
+    tuff_values partials = allocate_partials(
+        b, loop, tail.count > 0 ? TUFF_GPU_ALLOC : TUFF_MEMREF_ALLOC, schedule->most_workgroups);
+    tuff_value *busy = tuff_binary_int(b, TUFF_ARITH_MINUI, tuff_busy_threads(b, &s), most_threads);
+    tuff_value *workgroups = tuff_groups_of(b, busy, threads);
 
     /* With fewer workgroups than the most, no thread has a second tile. */
-    tuff_offloaded l = tuff_offload_begin(b, workgroups);
-    tuff_value *stride = tuff_const_index(b, (int64_t)TUFF_REDUCING_WORKGROUPS * threads);
-    tuff_values sums = tuff_values_from(tuff_stride_over_tiles(b, s, l.global, stride), 1);
+    tuff_offloaded l = tuff_offload_begin(b, workgroups, threads);
+    tuff_value *stride = tuff_const_index(b, most_threads);
+    tuff_values sums = tuff_values_from(tuff_stride_over_tiles(b, &s, l.global, stride), 1);
     sums = reduce_workgroup(b, loop, &l, busy, sums);
     tuff_op *first_thread = begin_first_thread(b, &l);
     store_each(b, sums, partials, l.workgroup);
@@ -176,7 +180,7 @@ void tuff_launch_reduction(tuff_builder *b, const tuff_schedule *s)
     tuff_offload_end(b, &l);
 
     if (tail.count > 0) {
-        finish_on_device(b, loop, partials, workgroups, tail);
+        finish_on_device(b, loop, partials, workgroups, threads, tail);
     } else {
         tuff_values initial = tuff_parallel_bounds(b, loop, TUFF_LOOP_INITIAL);
         tuff_value *zero = tuff_const_index(b, 0);

@@ -1,13 +1,10 @@
 /* The iterations are cut into tiles, and the tiles are numbered with the axis of contiguous memory
  * fastest. So neighbouring threads reach neighbouring memory, and no shape leaves threads idle. */
-#include "passes/offload/schedule.h"
+#include "passes/offload/tiling.h"
 
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/scf.h"
 #include "passes/control/control.h"
-
-/* Of a workgroup whose threads have tiles of several rows. */
-enum { THREADS_ALONG_A_ROW = 32 };
 
 static tuff_value *add(tuff_builder *b, tuff_value *x, tuff_value *y)
 {
@@ -21,9 +18,9 @@ static tuff_value *multiply(tuff_builder *b, tuff_value *x, tuff_value *y)
 
 /* Numbering tiles. */
 
-tuff_schedule tuff_count_trips(tuff_builder *b, tuff_op *loop)
+static tuff_tiling count_trips(tuff_builder *b, tuff_op *loop, tuff_thread_tile tile)
 {
-    tuff_schedule s = {loop, .tile = {.columns = 1, .rows = 1}};
+    tuff_tiling s = {loop, .tile = tile};
     s.lower = tuff_parallel_bounds(b, loop, TUFF_LOOP_LOWER);
     s.steps = tuff_parallel_bounds(b, loop, TUFF_LOOP_STEP);
     tuff_values upper = tuff_parallel_bounds(b, loop, TUFF_LOOP_UPPER);
@@ -34,18 +31,17 @@ tuff_schedule tuff_count_trips(tuff_builder *b, tuff_op *loop)
         trips[i] = tuff_binary(b, TUFF_ARITH_CEILDIVUI, span, s.steps.items[i]);
     }
     s.trips = (tuff_values){trips, upper.count};
-    s.tile.column_axis = upper.count - 1;
     return s;
 }
 
-static void push_digit(tuff_builder *b, tuff_schedule *s, tuff_digit next)
+static void push_digit(tuff_builder *b, tuff_tiling *s, tuff_digit next)
 {
     TUFF_PUSH(b->scratch, &s->digits, next);
     s->tiles = s->tiles ? multiply(b, s->tiles, next.base) : next.base;
 }
 
 /* The last digit of an axis, which takes what is left of it. */
-static void push_rest_of_axis(tuff_builder *b, tuff_schedule *s, uint32_t axis, int64_t iterations)
+static void push_rest_of_axis(tuff_builder *b, tuff_tiling *s, uint32_t axis, int64_t iterations)
 {
     int64_t trips = 0;
     s->has_edges |= iterations > 1 &&
@@ -54,18 +50,17 @@ static void push_rest_of_axis(tuff_builder *b, tuff_schedule *s, uint32_t axis, 
                (tuff_digit){axis, tuff_groups_of(b, s->trips.items[axis], iterations), iterations});
 }
 
-void tuff_number_tiles(tuff_builder *b, tuff_schedule *s)
+static void number_tiles(tuff_builder *b, tuff_tiling *s, const tuff_loop_schedule *schedule)
 {
-    tuff_tile tile = s->tile;
+    tuff_thread_tile tile = s->tile;
     int64_t columns = tile.columns, rows = tile.rows;
     if (rows > 1) {
         /* A workgroup covers a patch, not a strip, so that its threads share loads in the cache. */
-        int64_t down = tuff_max(tuff_offload_threads(b->target) / THREADS_ALONG_A_ROW, 1);
-        push_digit(
-            b, s,
-            (tuff_digit){tile.column_axis, tuff_const_index(b, THREADS_ALONG_A_ROW), columns});
+        int64_t across = schedule->threads_along_row,
+                down = tuff_max(schedule->threads / across, 1);
+        push_digit(b, s, (tuff_digit){tile.column_axis, tuff_const_index(b, across), columns});
         push_digit(b, s, (tuff_digit){tile.row_axis, tuff_const_index(b, down), rows});
-        columns *= THREADS_ALONG_A_ROW;
+        columns *= across;
         rows *= down;
     }
     push_rest_of_axis(b, s, tile.column_axis, columns);
@@ -76,8 +71,16 @@ void tuff_number_tiles(tuff_builder *b, tuff_schedule *s)
             push_rest_of_axis(b, s, axis, 1);
 }
 
+tuff_tiling tuff_tile_loop(tuff_builder *b, tuff_op *loop, tuff_thread_tile tile,
+                           const tuff_loop_schedule *schedule)
+{
+    tuff_tiling s = count_trips(b, loop, tile);
+    number_tiles(b, &s, schedule);
+    return s;
+}
+
 /* For each axis, how many iterations come before tile number `n`. */
-static tuff_value **position_of(tuff_builder *b, const tuff_schedule *s, tuff_value *n)
+static tuff_value **position_of(tuff_builder *b, const tuff_tiling *s, tuff_value *n)
 {
     tuff_value **position = TUFF_NEW(b->scratch, tuff_value *, s->trips.count);
     for (uint32_t i = 0; i < s->digits.count; i++) {
@@ -93,7 +96,7 @@ static tuff_value **position_of(tuff_builder *b, const tuff_schedule *s, tuff_va
     return position;
 }
 
-static tuff_values counters_at(tuff_builder *b, const tuff_schedule *s, tuff_value *const *position)
+static tuff_values counters_at(tuff_builder *b, const tuff_tiling *s, tuff_value *const *position)
 {
     tuff_value **counters = TUFF_NEW(b->scratch, tuff_value *, s->trips.count);
     for (uint32_t i = 0; i < s->trips.count; i++)
@@ -145,22 +148,22 @@ static tuff_values accumulate(tuff_builder *b, const tuff_op *loop, tuff_values 
     return tuff_joined_values(b->module, TUFF_VALUES(tuff_const_bool(b, true)), sums);
 }
 
-static tuff_values run_iteration(tuff_builder *b, const tuff_schedule *s,
-                                 tuff_value *const *position, tuff_values progress)
+static tuff_values run_iteration(tuff_builder *b, const tuff_tiling *s, tuff_value *const *position,
+                                 tuff_values progress)
 {
     tuff_values counters = counters_at(b, s, position);
     tuff_values terms = tuff_copy_block(b, tuff_body(s->loop, 0), counters, &(tuff_map){0});
     return accumulate(b, s->loop, progress, terms);
 }
 
-static tuff_values run_whole_tile(tuff_builder *b, const tuff_schedule *s,
+static tuff_values run_whole_tile(tuff_builder *b, const tuff_tiling *s,
                                   tuff_value *const *position, tuff_values progress)
 {
     tuff_values terms = tuff_emit_tile(b, s->loop, s->tile, counters_at(b, s, position));
     return accumulate(b, s->loop, progress, terms);
 }
 
-tuff_values tuff_run_tile(tuff_builder *b, const tuff_schedule *s, tuff_value *n,
+tuff_values tuff_run_tile(tuff_builder *b, const tuff_tiling *s, tuff_value *n,
                           tuff_values progress)
 {
     tuff_value **position = position_of(b, s, n);
@@ -193,17 +196,17 @@ tuff_values tuff_run_tile(tuff_builder *b, const tuff_schedule *s, tuff_value *n
 }
 
 /* Along a single axis only the last tile is an edge, so the loop over tiles can leave it out. */
-static bool has_one_edge(const tuff_schedule *s)
+static bool has_one_edge(const tuff_tiling *s)
 {
     return s->has_edges && s->trips.count == 1;
 }
 
-static tuff_value *whole_tiles(tuff_builder *b, const tuff_schedule *s)
+static tuff_value *whole_tiles(tuff_builder *b, const tuff_tiling *s)
 {
     return tuff_binary_int(b, TUFF_ARITH_DIVUI, s->trips.items[0], s->tile.columns);
 }
 
-tuff_value *tuff_busy_threads(tuff_builder *b, const tuff_schedule *s)
+tuff_value *tuff_busy_threads(tuff_builder *b, const tuff_tiling *s)
 {
     if (!has_one_edge(s))
         return s->tiles;
@@ -211,10 +214,10 @@ tuff_value *tuff_busy_threads(tuff_builder *b, const tuff_schedule *s)
     return tuff_binary(b, TUFF_ARITH_MAXUI, whole_tiles(b, s), rest);
 }
 
-tuff_values tuff_stride_over_tiles(tuff_builder *b, const tuff_schedule *s, tuff_value *first,
+tuff_values tuff_stride_over_tiles(tuff_builder *b, const tuff_tiling *s, tuff_value *first,
                                    tuff_value *stride)
 {
-    tuff_schedule inside = *s;
+    tuff_tiling inside = *s;
     if (has_one_edge(s)) {
         inside.has_edges = false;
         inside.tiles = whole_tiles(b, s);
@@ -233,21 +236,12 @@ tuff_values tuff_stride_over_tiles(tuff_builder *b, const tuff_schedule *s, tuff
 
 /* Launches. */
 
-uint32_t tuff_offload_threads(const tuff_target *target)
+tuff_offloaded tuff_offload_begin(tuff_builder *b, tuff_value *workgroups, uint32_t threads)
 {
-    uint32_t size = TUFF_MOST_OFFLOADED_THREADS;
-    while (size > 1 && (size > target->maxComputeWorkGroupInvocations ||
-                        size > target->maxComputeWorkGroupSize[0]))
-        size /= 2;
-    return size;
-}
-
-tuff_offloaded tuff_offload_begin(tuff_builder *b, tuff_value *workgroups)
-{
-    uint32_t threads = tuff_offload_threads(b->target);
     tuff_value *one = tuff_const_index(b, 1), *size = tuff_const_index(b, threads);
     tuff_offloaded l = {tuff_launch_begin(b, (tuff_value *[]){workgroups, one, one},
-                                          (tuff_value *[]){size, one, one})};
+                                          (tuff_value *[]){size, one, one}),
+                        .threads = threads};
     l.workgroup = b->cursor.block->arguments[TUFF_LAUNCH_BLOCK_ID];
     l.local = b->cursor.block->arguments[TUFF_LAUNCH_THREAD_ID];
     l.global = add(b, tuff_binary_int(b, TUFF_ARITH_MULI, l.workgroup, threads), l.local);
