@@ -83,7 +83,11 @@ typedef struct tuff_position {
 typedef void tuff_action(tuff_thread *t, const tuff_site *site);
 
 /* Who must be at an op before its action runs, once for all of them. */
-typedef enum tuff_meeting { TUFF_ALONE, TUFF_WITH_SUBGROUP, TUFF_WITH_WORKGROUP } tuff_meeting;
+typedef enum tuff_sync_point {
+    TUFF_ALONE,
+    TUFF_WITH_SUBGROUP,
+    TUFF_WITH_WORKGROUP
+} tuff_sync_point;
 
 struct tuff_site {
     const char *name;               /* of its op */
@@ -104,7 +108,7 @@ struct tuff_site {
     /* A file holds none of these. */
     const void *detail;
     const struct tuff_op *op;
-    tuff_meeting meeting;
+    tuff_sync_point sync_point;
 };
 
 enum { TUFF_RETURN_ADDRESS = -1, TUFF_CALLER_DISTANCE = -2, TUFF_FRAME_HEADER = 2 };
@@ -119,7 +123,7 @@ typedef struct tuff_routine {
 
     /* A file holds none of these. */
     const struct tuff_op *function;
-    bool is_kernel, has_meetings;
+    bool is_kernel, has_sync_points;
     const tuff_target *target; /* of a kernel */
 } tuff_routine;
 

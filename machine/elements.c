@@ -296,7 +296,7 @@ static unsigned char *reach_elements(tuff_here here, tuff_datum memref, int64_t 
     tuff_allocation *allocation = tuff_live_allocation(here, tuff_descriptor_of(memref)->handle);
     first = bounded_product(first, 1);
     tuff_extent extent = bytes_between(here, memref, allocation, first, first + count);
-    return tuff_access(here, allocation, extent, touch, stored);
+    return tuff_reach_observed(here, allocation, extent, touch, stored);
 }
 
 unsigned char *tuff_reach_elements(tuff_here here, tuff_datum memref, int64_t first, int64_t count,
@@ -441,9 +441,9 @@ void tuff_copy_elements(tuff_here here, tuff_datum to, tuff_datum from)
         tuff_scatter_elements(here, to, tuff_gather_elements(here, from));
         return;
     }
-    const unsigned char *bytes = tuff_access(here, tuff_live_allocation(here, source->handle),
-                                             source_bytes, TUFF_TO_READ, NULL);
-    memmove(tuff_access(here, tuff_live_allocation(here, target->handle), target_bytes,
-                        TUFF_TO_WRITE, NULL),
+    const unsigned char *bytes = tuff_reach_observed(
+        here, tuff_live_allocation(here, source->handle), source_bytes, TUFF_TO_READ, NULL);
+    memmove(tuff_reach_observed(here, tuff_live_allocation(here, target->handle), target_bytes,
+                                TUFF_TO_WRITE, NULL),
             bytes, tuff_length_of(source_bytes));
 }

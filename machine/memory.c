@@ -198,8 +198,8 @@ unsigned char *tuff_reach(tuff_here here, tuff_allocation *allocation, tuff_exte
     return allocation->bytes + extent.begin;
 }
 
-unsigned char *tuff_access(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
-                           tuff_touch touch, const unsigned char *stored)
+unsigned char *tuff_reach_observed(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
+                                   tuff_touch touch, const unsigned char *stored)
 {
     const tuff_thread_observer *observer = here.thread->observer;
     if (observer && observer->check_access)

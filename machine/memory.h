@@ -117,8 +117,8 @@ void tuff_note_write(tuff_here here, tuff_allocation *allocation);
 unsigned char *tuff_reach(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
                           tuff_touch touch);
 /* The same for an access that the thread's observer must know of. */
-unsigned char *tuff_access(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
-                           tuff_touch touch, const unsigned char *stored);
+unsigned char *tuff_reach_observed(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
+                                   tuff_touch touch, const unsigned char *stored);
 
 /* A pointer to a copy of those registers. An array of blocks is such a copy of their pointers. */
 tuff_pointer tuff_point_to_copy(tuff_here here, const uint64_t *registers, size_t count);

@@ -17,16 +17,16 @@ typedef struct guarded {
 typedef TUFF_LIST(guarded) guarded_list;
 
 /* One argument on its way. */
-typedef struct passage {
+typedef struct marshaller {
     tuff_here here;
     tuff_kernel *kernel;
     uint32_t number;
     guarded_list *constants;
     unsigned access;
     const tuff_bound_launch *bound; /* NULL if the launch has no long array */
-} passage;
+} marshaller;
 
-static tuff_argument pass_numbers(const passage *p, tuff_datum value)
+static tuff_argument pass_numbers(const marshaller *p, tuff_datum value)
 {
     tuff_thread *t = p->here.thread;
     const tuff_type *scalar =
@@ -38,7 +38,7 @@ static tuff_argument pass_numbers(const passage *p, tuff_datum value)
                              tuff_alloc_raw(tuff_temporaries(t), tuff_export_bytes(value), 1));
 }
 
-static tuff_residency *make_resident(const passage *p, uint64_t handle)
+static tuff_residency *make_resident(const marshaller *p, uint64_t handle)
 {
     tuff_allocation *allocation = tuff_live_allocation(p->here, handle);
     return tuff_move_to_device(p->here, allocation, p->access, (tuff_extent){0});
@@ -46,7 +46,7 @@ static tuff_residency *make_resident(const passage *p, uint64_t handle)
 
 /* The runtime takes a kernel to touch its buffer from the memref's base to the end. So a view of an
  * arena is given a buffer that ends with it, and launches on other views need no barrier. */
-static tuff_buffer *confine(const passage *p, tuff_datum memref, tuff_buffer *buffer)
+static tuff_buffer *confine(const marshaller *p, tuff_datum memref, tuff_buffer *buffer)
 {
     tuff_instance *instance = tuff_instance_of(p->here.thread);
     const tuff_allocation *allocation =
@@ -63,7 +63,7 @@ static tuff_buffer *confine(const passage *p, tuff_datum memref, tuff_buffer *bu
     return *slice;
 }
 
-static void *guard_constant(const passage *p, tuff_allocation *constant)
+static void *guard_constant(const marshaller *p, tuff_allocation *constant)
 {
     tuff_arena *temporaries = tuff_temporaries(p->here.thread);
     tuff_spoil_replay(p->here);
@@ -84,7 +84,7 @@ static void check_constants(tuff_here here, const tuff_kernel *kernel, guarded_l
     }
 }
 
-static tuff_argument pass_memref(const passage *p, tuff_datum value)
+static tuff_argument pass_memref(const marshaller *p, tuff_datum value)
 {
     tuff_argument argument = pass_numbers(p, value);
     uint64_t handle = tuff_descriptor_of(value)->handle;
@@ -96,7 +96,7 @@ static tuff_argument pass_memref(const passage *p, tuff_datum value)
     return argument;
 }
 
-static tuff_sampler *pass_sampler(const passage *p, uint64_t bits)
+static tuff_sampler *pass_sampler(const marshaller *p, uint64_t bits)
 {
     static const tuff_sampler_edge edges[] = {[TUFF_CLAMP] = TUFF_EDGE_CLAMP,
                                               [TUFF_REPEAT] = TUFF_EDGE_REPEAT,
@@ -117,9 +117,9 @@ static tuff_sampler *pass_sampler(const passage *p, uint64_t bits)
     return instance->samplers[bits];
 }
 
-static tuff_argument pass(const passage *p, tuff_datum value);
+static tuff_argument pass(const marshaller *p, tuff_datum value);
 
-static tuff_argument pass_array(const passage *p, tuff_datum first, size_t count)
+static tuff_argument pass_array(const marshaller *p, tuff_datum first, size_t count)
 {
     tuff_argument *elements = TUFF_NEW(tuff_temporaries(p->here.thread), tuff_argument, count);
     for (size_t i = 0; i < count; i++, first.bits += tuff_register_count(first.type))
@@ -127,7 +127,7 @@ static tuff_argument pass_array(const passage *p, tuff_datum first, size_t count
     return tuff_argument_array(elements, count);
 }
 
-static tuff_argument pass_memrefs(const passage *p, tuff_datum array)
+static tuff_argument pass_memrefs(const marshaller *p, tuff_datum array)
 {
     if (p->bound && p->bound->binding)
         return tuff_argument_array(NULL, 0);
@@ -142,14 +142,14 @@ static tuff_argument pass_memrefs(const passage *p, tuff_datum array)
     return argument;
 }
 
-static tuff_argument pass_block(const passage *p, const tuff_pointer *block)
+static tuff_argument pass_block(const marshaller *p, const tuff_pointer *block)
 {
     return (tuff_argument){TUFF_ARGUMENT_BYTES,
                            .as.bytes = {make_resident(p, block->handle)->memory.buffer, NULL,
                                         block->bytes.begin, block->bytes.end - block->bytes.begin}};
 }
 
-static tuff_argument pass_pointer(const passage *p, tuff_datum value)
+static tuff_argument pass_pointer(const marshaller *p, tuff_datum value)
 {
     const tuff_type *target = value.type->element;
     if (target->kind == TUFF_TYPE_SPIRV_STRUCT)
@@ -164,7 +164,7 @@ static tuff_argument pass_pointer(const passage *p, tuff_datum value)
     return tuff_argument_array(blocks, target->length);
 }
 
-static tuff_argument pass(const passage *p, tuff_datum value)
+static tuff_argument pass(const marshaller *p, tuff_datum value)
 {
     const tuff_type *element = value.type->element;
     switch (value.type->kind) {
@@ -195,7 +195,7 @@ void tuff_end_launch(tuff_instance *instance)
     tuff_stream_tag(instance->stream, instance->launch = NULL);
 }
 
-static void pass_all(passage p, tuff_argument *arguments, uint32_t count)
+static void pass_all(marshaller p, tuff_argument *arguments, uint32_t count)
 {
     for (; p.number < count; p.number++) {
         p.access = (tuff_kernel_reads(p.kernel, p.number) ? TUFF_ACCESS_READ : 0) |
@@ -216,7 +216,7 @@ void tuff_act_launch(tuff_thread *t, const tuff_site *site)
     tuff_argument *arguments = tuff_alloc_raw(tuff_temporaries(t), count + 1, sizeof *arguments);
     guarded_list constants = {0};
     tuff_stream_tag(stream, instance->launch);
-    pass_all((passage){here, kernel, .constants = &constants, .bound = bound}, arguments, count);
+    pass_all((marshaller){here, kernel, .constants = &constants, .bound = bound}, arguments, count);
     /* If it cannot be bound, it is launched in the plain way. */
     if (bound && constants.count == 0 && ++bound->launches == 2)
         (void)tuff_binding_create(stream, kernel, arguments, count, &bound->binding);

@@ -38,9 +38,9 @@ void tuff_hazards_note_all(tuff_hazards *hazards)
     hazards->current_overflowed = true;
 }
 
-tuff_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_plain_launch)
+tuff_pipeline_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_plain_launch)
 {
-    tuff_barrier barrier = TUFF_BARRIER_NONE;
+    tuff_pipeline_barrier barrier = TUFF_BARRIER_NONE;
     if (hazards->has_conflict || hazards->earlier_overflowed ||
         (!is_plain_launch && hazards->has_hidden_launches)) {
         barrier =
@@ -56,7 +56,8 @@ tuff_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_plain_launch)
     return barrier;
 }
 
-void tuff_barrier_record(const tuff_device *device, VkCommandBuffer commands, tuff_barrier barrier)
+void tuff_barrier_record(const tuff_device *device, VkCommandBuffer commands,
+                         tuff_pipeline_barrier barrier)
 {
     enum {
         COMPUTE = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,

@@ -22,12 +22,12 @@ typedef struct tuff_hazards {
     bool has_hidden_launches; /* that only a barrier between launches has ordered */
 } tuff_hazards;
 
-typedef enum tuff_barrier {
+typedef enum tuff_pipeline_barrier {
     TUFF_BARRIER_NONE,
     TUFF_BARRIER_LAUNCHES, /* orders plain launches after launches, and no more */
     TUFF_BARRIER_FULL,
     TUFF_BARRIER_OUTSIDE /* also with the host, and with whatever else uses the queue */
-} tuff_barrier;
+} tuff_pipeline_barrier;
 
 void tuff_hazards_note(tuff_hazards *hazards, tuff_resource_access access);
 
@@ -36,8 +36,9 @@ void tuff_hazards_note_all(tuff_hazards *hazards);
 
 /* Ends the current command's notes, and says which barrier must come before it. A plain
  * launch is one that reads no uniform buffer, which has a cache of its own to empty. */
-tuff_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_plain_launch);
+tuff_pipeline_barrier tuff_hazards_resolve(tuff_hazards *hazards, bool is_plain_launch);
 
-void tuff_barrier_record(const tuff_device *device, VkCommandBuffer commands, tuff_barrier barrier);
+void tuff_barrier_record(const tuff_device *device, VkCommandBuffer commands,
+                         tuff_pipeline_barrier barrier);
 
 #endif

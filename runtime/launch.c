@@ -9,7 +9,7 @@
 enum { LARGE_LAUNCH = 1 << 20 };
 
 _Static_assert(sizeof(VkDescriptorBufferInfo) == sizeof(VkDescriptorImageInfo),
-               "an array of tuff_descriptor serves as an array of either");
+               "an array of tuff_descriptor_info serves as an array of either");
 
 static void *carve(char **scratch, size_t count, size_t size)
 {
@@ -123,7 +123,7 @@ static void describe_writes(const tuff_launch *launch, const VkDescriptorSet *se
 {
     for (uint32_t i = 0; i < launch->kernel->slot_count; i++) {
         const tuff_slot *slot = &launch->kernel->slots[i];
-        const tuff_descriptor *first = &launch->descriptors[slot->first_descriptor];
+        const tuff_descriptor_info *first = &launch->descriptors[slot->first_descriptor];
         launch->writes[i] = (VkWriteDescriptorSet){
             TUFF_VK(WRITE_DESCRIPTOR_SET),         .dstSet = sets[slot->declared->set],
             .dstBinding = slot->declared->binding, .descriptorCount = slot->count,

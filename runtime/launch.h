@@ -6,10 +6,10 @@
 #include "runtime/stream.h"
 #include "runtime/view.h"
 
-typedef union tuff_descriptor {
+typedef union tuff_descriptor_info {
     VkDescriptorBufferInfo buffer;
     VkDescriptorImageInfo image;
-} tuff_descriptor;
+} tuff_descriptor_info;
 
 /* A memref, block, image or sampler: an argument, or one element of an array of them. */
 typedef struct tuff_launch_operand {
@@ -41,7 +41,7 @@ typedef struct tuff_launch {
     uint32_t operand_count;
     tuff_launch_operand **hosts; /* the operands on the host that the kernel uses */
     uint32_t host_count;
-    tuff_descriptor *descriptors;
+    tuff_descriptor_info *descriptors;
     VkWriteDescriptorSet *writes;
     uint32_t *constants, *specializations;
 } tuff_launch;
@@ -92,8 +92,8 @@ void tuff_launch_release_hosts(tuff_launch *launch);
 tuff_status tuff_launch_bind(tuff_launch *launch);
 
 /* For an operand that has a slot. */
-static inline tuff_descriptor *tuff_launch_descriptor(const tuff_launch *launch,
-                                                      const tuff_launch_operand *operand)
+static inline tuff_descriptor_info *tuff_launch_descriptor(const tuff_launch *launch,
+                                                           const tuff_launch_operand *operand)
 {
     uint32_t element = operand->element == TUFF_ABSENT ? 0 : operand->element;
     return &launch->descriptors[operand->route->slot->first_descriptor + element];

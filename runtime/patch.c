@@ -148,7 +148,7 @@ static void add_loop_check(patcher *p)
 
 static bool is_workgroup_scope(const patcher *p, uint32_t id)
 {
-    tuff_instruction in = {0};
+    tuff_spirv_instruction in = {0};
     for (size_t at = HEADER_WORDS; at < p->code.count && in.op != SpvOpFunction; at += in.count) {
         in = tuff_instruction_at(p->code, at);
         if (in.op == SpvOpConstant && tuff_word(in, 2) == id)
@@ -159,7 +159,7 @@ static bool is_workgroup_scope(const patcher *p, uint32_t id)
 
 /* takesFencesForBarriers. The driver's lanes run in step, and its atomics are a CPU's, which order
  * all memory unasked. `copy` is the last instruction so far. */
-static void drop_fence(patcher *p, tuff_instruction in, uint32_t *copy)
+static void drop_fence(patcher *p, tuff_spirv_instruction in, uint32_t *copy)
 {
     if (in.op == SpvOpMemoryBarrier ||
         (in.op == SpvOpControlBarrier && !is_workgroup_scope(p, tuff_word(in, 1))))
@@ -178,7 +178,7 @@ static bool reaches(bool *has_reached, bool is_reached)
     return is_first;
 }
 
-static void copy_instruction(patcher *p, tuff_instruction in)
+static void copy_instruction(patcher *p, tuff_spirv_instruction in)
 {
     if (reaches(&p->has_extensions, in.op != SpvOpCapability))
         add_extensions(p);

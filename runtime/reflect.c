@@ -35,14 +35,14 @@ typedef struct reader {
     uint32_t size_ids[3], size_constant; /* the two ways to give a workgroup size by ids */
 } reader;
 
-static const char *string_at(tuff_instruction in, uint32_t index)
+static const char *string_at(tuff_spirv_instruction in, uint32_t index)
 {
     bool ends =
         index < in.count && memchr(in.words + index, 0, (in.count - index) * sizeof(uint32_t));
     return ends ? (const char *)(in.words + index) : "";
 }
 
-static bool is_kernel(tuff_instruction in)
+static bool is_kernel(tuff_spirv_instruction in)
 {
     return in.op == SpvOpEntryPoint && tuff_word(in, 1) == SpvExecutionModelGLCompute &&
            *string_at(in, 3);
@@ -54,7 +54,7 @@ static size_t module_length(tuff_spirv_code code)
     size_t at = HEADER_WORDS;
     SpvOp last = SpvOpNop;
     while (at < code.count && code.words[at] != SpvMagicNumber) {
-        tuff_instruction in = tuff_instruction_at(code, at);
+        tuff_spirv_instruction in = tuff_instruction_at(code, at);
         if (in.count == 0 || in.count > code.count - at)
             return 0;
         if (in.op == SpvOpFunction || in.op == SpvOpFunctionEnd)
@@ -85,7 +85,7 @@ tuff_status tuff_spirv_find_module(tuff_spirv_code all, const char *entry, tuff_
         if (one.count == 0)
             return TUFF_FAIL(failure, TUFF_INVALID, "the SPIR-V is damaged or cut short");
         for (size_t at = HEADER_WORDS; at < one.count; at += tuff_instruction_at(one, at).count) {
-            tuff_instruction in = tuff_instruction_at(one, at);
+            tuff_spirv_instruction in = tuff_instruction_at(one, at);
             if (!is_kernel(in))
                 continue;
             tuff_writer_add(&list, "%s'%s'", list.length ? ", " : "", string_at(in, 3));
@@ -122,16 +122,16 @@ static id_facts *facts(const reader *r, uint32_t id)
     return &r->ids[place];
 }
 
-static tuff_instruction definition(const reader *r, uint32_t id)
+static tuff_spirv_instruction definition(const reader *r, uint32_t id)
 {
     uint32_t at = facts(r, id)->at;
-    return at ? tuff_instruction_at(r->code, at) : (tuff_instruction){.op = SpvOpNop};
+    return at ? tuff_instruction_at(r->code, at) : (tuff_spirv_instruction){.op = SpvOpNop};
 }
 
 /* A specialization constant counts as its default. */
 static uint32_t constant(const reader *r, uint32_t id)
 {
-    tuff_instruction in = definition(r, id);
+    tuff_spirv_instruction in = definition(r, id);
     return in.op == SpvOpConstant || in.op == SpvOpSpecConstant ? tuff_word(in, 3) : 0;
 }
 
@@ -169,7 +169,7 @@ static tuff_status note_capability(reader *r, SpvCapability code)
     return require(r, capability->feature);
 }
 
-static void note_decoration(reader *r, tuff_instruction in)
+static void note_decoration(reader *r, tuff_spirv_instruction in)
 {
     id_facts *id = facts(r, tuff_word(in, 1));
     switch (tuff_word(in, 2)) {
@@ -200,7 +200,7 @@ static void note_decoration(reader *r, tuff_instruction in)
     }
 }
 
-static void note_member_decoration(reader *r, tuff_instruction in)
+static void note_member_decoration(reader *r, tuff_spirv_instruction in)
 {
     id_facts *id = facts(r, tuff_word(in, 1));
     if (tuff_word(in, 3) == SpvDecorationNonWritable)
@@ -211,7 +211,7 @@ static void note_member_decoration(reader *r, tuff_instruction in)
     }
 }
 
-static void note_execution_mode(reader *r, tuff_instruction in)
+static void note_execution_mode(reader *r, tuff_spirv_instruction in)
 {
     for (uint32_t axis = 0; axis < 3 && tuff_word(in, 1) == r->function; axis++) {
         if (tuff_word(in, 2) == SpvExecutionModeLocalSize)
@@ -222,7 +222,7 @@ static void note_execution_mode(reader *r, tuff_instruction in)
 }
 
 /* Exact for what has an explicit layout, but for matrices; otherwise a lower bound. */
-static uint64_t type_bytes(const reader *r, tuff_instruction in)
+static uint64_t type_bytes(const reader *r, tuff_spirv_instruction in)
 {
     const id_facts *type = facts(r, tuff_word(in, 1));
     uint64_t element = facts(r, tuff_word(in, 2))->bytes, sum = 0;
@@ -251,7 +251,7 @@ static uint64_t type_bytes(const reader *r, tuff_instruction in)
 
 #ifdef TUFF_HAVE_COOPERATIVE_MATRIX
 /* A matrix must have its place in one of the device's products, which give integers their signs. */
-static tuff_status check_matrix(const reader *r, tuff_instruction in)
+static tuff_status check_matrix(const reader *r, tuff_spirv_instruction in)
 {
     enum { COMPONENT = 2, SCOPE, ROWS, COLUMNS, USE };
     static const struct {
@@ -264,7 +264,7 @@ static tuff_status check_matrix(const reader *r, tuff_instruction in)
         [TUFF_MATRIX_U8] = {SpvOpTypeInt, 8},     [TUFF_MATRIX_U16] = {SpvOpTypeInt, 16},
         [TUFF_MATRIX_U32] = {SpvOpTypeInt, 32},
     };
-    tuff_instruction component = definition(r, tuff_word(in, COMPONENT));
+    tuff_spirv_instruction component = definition(r, tuff_word(in, COMPONENT));
     uint32_t rows = constant(r, tuff_word(in, ROWS)), columns = constant(r, tuff_word(in, COLUMNS));
     bool is_a = constant(r, tuff_word(in, USE)) == SpvCooperativeMatrixUseMatrixAKHR;
     bool is_b = constant(r, tuff_word(in, USE)) == SpvCooperativeMatrixUseMatrixBKHR;
@@ -291,7 +291,7 @@ static uint32_t saturate(uint64_t bytes)
     return bytes < INT32_MAX ? (uint32_t)bytes : INT32_MAX;
 }
 
-uint32_t tuff_atomic_scope_word(tuff_instruction in)
+uint32_t tuff_atomic_scope_word(tuff_spirv_instruction in)
 {
     bool has_result = (in.op >= SpvOpAtomicLoad && in.op <= SpvOpAtomicXor) ||
                       in.op == SpvOpAtomicFAddEXT || in.op == SpvOpAtomicFMinEXT ||
@@ -307,13 +307,13 @@ static tuff_status note_fence(const reader *r, uint32_t scope)
 }
 
 /* A load, a copy or an access chain leads into the variable that its operand does. */
-static void follow(const reader *r, tuff_instruction in)
+static void follow(const reader *r, tuff_spirv_instruction in)
 {
     const id_facts *from = facts(r, tuff_word(in, 3));
     if (from->variable == 0)
         return;
     id_facts *to = facts(r, tuff_word(in, 2));
-    tuff_instruction index = definition(r, tuff_word(in, 4));
+    tuff_spirv_instruction index = definition(r, tuff_word(in, 4));
     to->variable = from->variable;
     to->element =
         in.op != SpvOpLoad && index.op == SpvOpConstant ? tuff_word(index, 3) : from->element;
@@ -326,7 +326,7 @@ static tuff_descriptor_place place_of(const reader *r, uint32_t id)
         variable->set, handle->variable ? variable->binding : TUFF_ABSENT, handle->element};
 }
 
-static tuff_status note_sampling(const reader *r, tuff_instruction in)
+static tuff_status note_sampling(const reader *r, tuff_spirv_instruction in)
 {
     tuff_rt_list *known = &r->found->samplings;
     const tuff_sampling sampling = {place_of(r, tuff_word(in, 3)), place_of(r, tuff_word(in, 4))};
@@ -338,7 +338,7 @@ static tuff_status note_sampling(const reader *r, tuff_instruction in)
     return TUFF_FAIL_NO_MEMORY(r->failure);
 }
 
-static tuff_status note_instruction(reader *r, tuff_instruction in, uint32_t at)
+static tuff_status note_instruction(reader *r, tuff_spirv_instruction in, uint32_t at)
 {
     switch (in.op) {
     case SpvOpCapability:
@@ -409,7 +409,7 @@ static tuff_status note_instruction(reader *r, tuff_instruction in, uint32_t at)
 }
 
 /* The operands, from `*first` to before the result, that may name a variable or a function. */
-static uint32_t reference_operands(tuff_instruction in, uint32_t *first)
+static uint32_t reference_operands(tuff_spirv_instruction in, uint32_t *first)
 {
     *first = 3;
     switch (in.op) {
@@ -441,7 +441,7 @@ static void mark_used(const reader *r)
     while (definition(r, pending).op == SpvOpFunction) {
         size_t at = facts(r, pending)->at;
         pending = facts(r, pending)->next_to_visit;
-        for (tuff_instruction in = {0}; in.op != SpvOpFunctionEnd; at += in.count) {
+        for (tuff_spirv_instruction in = {0}; in.op != SpvOpFunctionEnd; at += in.count) {
             in = tuff_instruction_at(r->code, at);
             for (uint32_t i, end = reference_operands(in, &i); i < end; i++) {
                 id_facts *used = facts(r, tuff_word(in, i));
@@ -456,7 +456,8 @@ static void mark_used(const reader *r)
 }
 
 /* NULL, or what tuff cannot bind. */
-static const char *describe_image(const reader *r, tuff_instruction image, tuff_parameter *resource)
+static const char *describe_image(const reader *r, tuff_spirv_instruction image,
+                                  tuff_parameter *resource)
 {
     enum { SAMPLED_TYPE = 2, DIM, DEPTH, ARRAYED, MULTISAMPLED, SAMPLED, FORMAT, STORAGE = 2 };
     if (tuff_word(image, DIM) != SpvDim2D || tuff_word(image, ARRAYED) ||
@@ -464,7 +465,7 @@ static const char *describe_image(const reader *r, tuff_instruction image, tuff_
         return "an image that is not plain 2-D";
     resource->kind = tuff_word(image, SAMPLED) == STORAGE ? TUFF_PARAMETER_STORAGE_IMAGE
                                                           : TUFF_PARAMETER_SAMPLED_IMAGE;
-    tuff_instruction texel = definition(r, tuff_word(image, SAMPLED_TYPE));
+    tuff_spirv_instruction texel = definition(r, tuff_word(image, SAMPLED_TYPE));
     resource->scalar = texel.op == SpvOpTypeInt ? TUFF_I32 : TUFF_F32;
     resource->has_unsigned_texels = texel.op == SpvOpTypeInt && tuff_word(texel, 3) == 0;
     resource->image_format = tuff_word(image, FORMAT);
@@ -474,7 +475,7 @@ static const char *describe_image(const reader *r, tuff_instruction image, tuff_
 static const char *describe_type(const reader *r, uint32_t type, SpvStorageClass storage,
                                  tuff_parameter *resource)
 {
-    tuff_instruction in = definition(r, type);
+    tuff_spirv_instruction in = definition(r, type);
     const char *problem;
     switch (in.op) {
     case SpvOpTypeStruct:
@@ -506,7 +507,7 @@ static tuff_status add_resource(const reader *r, const id_facts *variable, uint3
                                .binding = variable->binding,
                                .first_word = TUFF_ABSENT,
                                .specialization = TUFF_ABSENT};
-    tuff_instruction array = definition(r, type);
+    tuff_spirv_instruction array = definition(r, type);
     if (array.op == SpvOpTypeArray) {
         resource.array_size = constant(r, tuff_word(array, 3));
         type = resource.array_size ? tuff_word(array, 2) : 0;
@@ -530,7 +531,7 @@ static tuff_status add_resource(const reader *r, const id_facts *variable, uint3
 static tuff_status add_variables(const reader *r)
 {
     tuff_status status = TUFF_OK;
-    tuff_instruction in;
+    tuff_spirv_instruction in;
     for (size_t at = HEADER_WORDS; at < r->code.count && status == TUFF_OK; at += in.count) {
         in = tuff_instruction_at(r->code, at);
         if (in.op != SpvOpVariable)

@@ -13,26 +13,27 @@ typedef struct tuff_spirv_code {
     size_t count;
 } tuff_spirv_code;
 
-typedef struct tuff_instruction {
+typedef struct tuff_spirv_instruction {
     const uint32_t *words;
     uint32_t count;
     SpvOp op;
-} tuff_instruction;
+} tuff_spirv_instruction;
 
-static inline tuff_instruction tuff_instruction_at(tuff_spirv_code code, size_t at)
+static inline tuff_spirv_instruction tuff_instruction_at(tuff_spirv_code code, size_t at)
 {
     uint32_t first = code.words[at];
-    return (tuff_instruction){code.words + at, first >> SpvWordCountShift, first & SpvOpCodeMask};
+    return (tuff_spirv_instruction){code.words + at, first >> SpvWordCountShift,
+                                    first & SpvOpCodeMask};
 }
 
 /* 0 past its end. */
-static inline uint32_t tuff_word(tuff_instruction in, uint32_t index)
+static inline uint32_t tuff_word(tuff_spirv_instruction in, uint32_t index)
 {
     return index < in.count ? in.words[index] : 0;
 }
 
 /* Which word of an atomic is its scope, which its semantics follow; 0 for any other instruction. */
-uint32_t tuff_atomic_scope_word(tuff_instruction in);
+uint32_t tuff_atomic_scope_word(tuff_spirv_instruction in);
 
 typedef struct tuff_descriptor_place {
     uint32_t set, binding;

@@ -180,7 +180,7 @@ void tuff_check_access(tuff_here here, tuff_allocation *allocation, tuff_extent 
         return;
     const tuff_simulation *launch = here.thread->launch;
     tuff_trace now = {launch->checker->epoch, here.site->number, here.thread->number,
-                      here.site->meeting == TUFF_WITH_SUBGROUP};
+                      here.site->sync_point == TUFF_WITH_SUBGROUP};
     /* Threads that all store the same value do each other no harm. */
     bool repeats =
         stored && !memcmp(stored, allocation->bytes + extent.begin, extent.end - extent.begin);

@@ -10,7 +10,7 @@
     for (uint32_t lane = 0; lane < (launch)->subgroup_size; (lane)++) \
         if ((launch)->lanes[lane])
 
-/* NULL if there is no such lane, or it is not at the meeting. */
+/* NULL if there is no such lane, or it is not at the sync point. */
 static const tuff_thread *active_lane(const tuff_simulation *launch, int64_t lane)
 {
     return lane >= 0 && lane < launch->subgroup_size ? launch->lanes[lane] : NULL;
@@ -272,9 +272,9 @@ static void accumulate_by_region(tuff_thread *t, const tuff_site *site, tuff_dat
                         value);
     uint32_t next = t->next;
     t->next = code->entry;
-    const tuff_site *meeting = tuff_resume(t);
-    if (meeting)
-        tuff_invalid(tuff_module_of(t), meeting->op, "cannot be used inside a gpu.all_reduce");
+    const tuff_site *sync_point = tuff_resume(t);
+    if (sync_point)
+        tuff_invalid(tuff_module_of(t), sync_point->op, "cannot be used inside a gpu.all_reduce");
     t->next = next;
     tuff_copy_registers(total, left.bits);
 }

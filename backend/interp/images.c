@@ -44,7 +44,7 @@ static unsigned char *reach_texel(const surface *s, int64_t x, int64_t y, tuff_t
                    s->level.width, s->level.height);
     uint64_t size = (uint64_t)s->format->channels * s->image->granule;
     uint64_t begin = s->level.bytes.begin + (uint64_t)(y * s->level.width + x) * size;
-    return tuff_access(s->here, s->image, (tuff_extent){begin, begin + size}, touch, NULL);
+    return tuff_reach_observed(s->here, s->image, (tuff_extent){begin, begin + size}, touch, NULL);
 }
 
 /* Channels. A double holds any of them exactly. */

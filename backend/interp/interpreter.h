@@ -30,7 +30,7 @@ static inline tuff_module *tuff_module_of(const tuff_thread *t)
 typedef struct tuff_behaviour {
     tuff_opcode code;
     tuff_action *act;
-    tuff_meeting meeting;
+    tuff_sync_point sync_point;
 } tuff_behaviour;
 
 /* Each ends with a row of zeros. The last holds only in a kernel. */

@@ -1,11 +1,10 @@
 /* Runs a kernel: its workgroups one after another, and in each the threads in turn.
  *
- * A thread runs until it finishes or comes to a meeting. Once none in a subgroup can run, the lanes
- * at the earliest meeting go on, which is maximal reconvergence. Once none in the workgroup can
- * run, all must be at the same barrier. */
+ * A thread runs until it finishes or comes to a sync point. Once none in a subgroup can run, the
+ * lanes at the earliest sync point go on, which is maximal reconvergence. Once none in the
+ * workgroup can run, all must be at the same barrier. */
 #include "backend/interp/launch.h"
 
-#include "backend/interp/launch.h"
 #include "ir/kernel/kernel.h"
 #include "ir/kernel/spirv_attributes.h"
 
@@ -125,13 +124,13 @@ static void advance(tuff_thread *t)
         tuff_free_chain(t->machine, &t->privates, NULL);
 }
 
-static bool waits_with(const tuff_thread *t, tuff_meeting meeting)
+static bool waits_with(const tuff_thread *t, tuff_sync_point sync_point)
 {
-    return t->waiting && t->waiting->meeting == meeting;
+    return t->waiting && t->waiting->sync_point == sync_point;
 }
 
-/* Holds the subgroup's earliest meeting. False if none of its lanes is at one. */
-static bool hold_subgroup_meeting(tuff_simulation *launch, tuff_thread *lanes, uint32_t count)
+/* Takes lanes past the subgroup's earliest sync point. False if none of its lanes is at one. */
+static bool pass_subgroup_sync_point(tuff_simulation *launch, tuff_thread *lanes, uint32_t count)
 {
     tuff_thread *first = NULL;
     for (tuff_thread *t = lanes; t < lanes + count; t++)
@@ -159,7 +158,7 @@ static void run_subgroup(tuff_simulation *launch, uint32_t first)
         for (tuff_thread *t = lanes; t < lanes + count; t++)
             if (!t->waiting && !t->is_finished)
                 advance(t);
-    } while (hold_subgroup_meeting(launch, lanes, count));
+    } while (pass_subgroup_sync_point(launch, lanes, count));
 }
 
 static _Noreturn void refuse_divergence(const tuff_thread *present, const tuff_thread *absent)
@@ -181,7 +180,7 @@ static _Noreturn void refuse_divergence(const tuff_thread *present, const tuff_t
 }
 
 /* False if all the threads have finished. */
-static bool hold_workgroup_meeting(tuff_simulation *launch)
+static bool pass_workgroup_sync_point(tuff_simulation *launch)
 {
     tuff_thread *threads = launch->threads, *end = threads + launch->thread_count;
     const tuff_site *site = threads->waiting;
@@ -198,7 +197,7 @@ static bool hold_workgroup_meeting(tuff_simulation *launch)
 
 static void pass_barrier(tuff_thread *t, const tuff_site *site)
 {
-    if (t->launch->checker && site->meeting == TUFF_WITH_SUBGROUP)
+    if (t->launch->checker && site->sync_point == TUFF_WITH_SUBGROUP)
         tuff_unsupported(tuff_module_of(t), site->op, "can be checked only at Workgroup scope");
     if (t->launch->checker)
         tuff_check_end_epoch(t);
@@ -215,7 +214,7 @@ static void run_workgroup(tuff_simulation *launch)
     do {
         for (uint32_t first = 0; first < launch->thread_count; first += launch->subgroup_size)
             run_subgroup(launch, first);
-    } while (hold_workgroup_meeting(launch));
+    } while (pass_workgroup_sync_point(launch));
     if (launch->checker)
         tuff_check_end_epoch(launch->threads);
     tuff_free_chain(launch->threads->machine, &launch->shared, NULL);
@@ -344,7 +343,7 @@ static tuff_allocation *make_threads(tuff_here here, tuff_simulation *launch)
     tuff_machine *machine = here.thread->machine;
     const tuff_thread_observer *observer = machine->code->interpreter->check ? &checking : &plain;
     size_t extent = tuff_frame_extent(launch->kernel);
-    uint32_t frames = launch->kernel->has_meetings ? launch->thread_count : 1;
+    uint32_t frames = launch->kernel->has_sync_points ? launch->thread_count : 1;
     tuff_allocation *registers =
         tuff_allocate_bytes(here, frames * extent * sizeof(uint64_t), NULL, TUFF_ON_HEAP);
     uint64_t *memory = (void *)registers->bytes;

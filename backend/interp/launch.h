@@ -35,7 +35,7 @@ struct tuff_simulation {
     tuff_thread *threads;
     tuff_allocation *shared;
 
-    /* At a meeting of a subgroup: its lanes, with NULL for each that is not there. */
+    /* At a sync point of a subgroup: its lanes, with NULL for each that is not there. */
     tuff_thread *lanes[TUFF_MAX_SUBGROUP];
     tuff_checker *checker; /* NULL unless the launch is checked */
 };

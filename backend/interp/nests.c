@@ -9,14 +9,14 @@
 /* A nest's registers. */
 typedef struct walk {
     tuff_here here;
-    const tuff_nest *nest;
+    const tuff_loop_nest *nest;
     tuff_nest_state *state;
     int64_t *point, *sizes, *strides;
 } walk;
 
 static walk walk_at(tuff_thread *t, const tuff_site *site)
 {
-    const tuff_nest *nest = site->detail;
+    const tuff_loop_nest *nest = site->detail;
     tuff_nest_state *state = (tuff_nest_state *)(t->registers + nest->state);
     int64_t *sizes = state->numbers + nest->loop_count;
     return (walk){{t, site}, nest, state, state->numbers, sizes, sizes + nest->loop_count};
@@ -122,7 +122,7 @@ static void measure_loops(const walk *w)
 
 static void step(const walk *w)
 {
-    const tuff_nest *nest = w->nest;
+    const tuff_loop_nest *nest = w->nest;
     uint32_t grown = tuff_next_point(w->point, w->sizes, nest->loop_count);
     w->state->has_point = grown > 0;
     for (uint32_t i = 0; grown > 0 && i < nest->operand_count; i++) {

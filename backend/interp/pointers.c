@@ -136,7 +136,7 @@ static unsigned char *reach(tuff_here here, tuff_pointer pointer, uint64_t size,
                    "out of bounds: '%s' of bytes %" PRIu64 " to %" PRIu64
                    ", in a buffer that ends at %" PRIu64,
                    here.site->op->info->name, wanted.begin, wanted.end - 1, pointer.bytes.end);
-    return tuff_access(here, allocation, wanted, touch, stored);
+    return tuff_reach_observed(here, allocation, wanted, touch, stored);
 }
 
 static void transfer(tuff_here here, tuff_pointer pointer, tuff_datum value, tuff_touch touch)

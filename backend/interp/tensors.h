@@ -57,11 +57,11 @@ typedef struct tuff_nest_operand {
     bool is_linear;
 } tuff_nest_operand;
 
-typedef struct tuff_nest {
+typedef struct tuff_loop_nest {
     uint32_t loop_count, input_count, operand_count;
     tuff_nest_operand *operands; /* but for scalars */
     int32_t state;               /* registers: a tuff_nest_state */
-} tuff_nest;
+} tuff_loop_nest;
 
 typedef struct tuff_nest_state {
     uint64_t has_point;

@@ -136,9 +136,9 @@ tuff_site *tuff_site_of(tuff_translator *tr, const tuff_op *op, tuff_action *act
 
 void tuff_add_site(tuff_translator *tr, tuff_site *site)
 {
-    bool meets = site->meeting != TUFF_ALONE;
-    tr->routine->has_meetings |= meets;
-    tr->subgroup_meetings += site->meeting == TUFF_WITH_SUBGROUP;
+    bool meets = site->sync_point != TUFF_ALONE;
+    tr->routine->has_sync_points |= meets;
+    tr->subgroup_sync_points += site->sync_point == TUFF_WITH_SUBGROUP;
     tuff_add_instruction(tr, (tuff_instruction){meets ? TUFF_DO_MEET : TUFF_DO_ACT}, site);
 }
 
@@ -267,7 +267,7 @@ static tuff_behaviour behaviour_of(tuff_translator *tr, const tuff_op *op)
     tuff_behaviour behaviour;
     bool is_known = find_behaviour(tr, op, &behaviour), is_kernel = tr->routine->is_kernel;
     if (tuff_is(op, is_kernel ? TUFF_HOST_ONLY : TUFF_DEVICE_ONLY) ||
-        (behaviour.meeting != TUFF_ALONE && !is_kernel))
+        (behaviour.sync_point != TUFF_ALONE && !is_kernel))
         tuff_invalid(tr->module, op, "has no meaning %s a kernel", is_kernel ? "in" : "outside");
     if (!is_known)
         tuff_unsupported(tr->module, op, "cannot be run %s",
@@ -282,10 +282,10 @@ static tuff_site *translate_behaviour(tuff_translator *tr, const tuff_op *op)
     if (!behaviour.act)
         return NULL;
     tuff_site *site = tuff_site_of(tr, op, behaviour.act);
-    site->meeting = behaviour.meeting;
+    site->sync_point = behaviour.sync_point;
     if (op->code == TUFF_SPIRV_CONTROL_BARRIER &&
         tuff_get_bits(op, TUFF_KEY_EXECUTION_SCOPE) == SpvScopeSubgroup)
-        site->meeting = TUFF_WITH_SUBGROUP;
+        site->sync_point = TUFF_WITH_SUBGROUP;
     if (op->code == TUFF_GPU_LAUNCH_FUNC)
         site->detail = tuff_routine_for(tr, tuff_launched_kernel(op));
     if (op->code == TUFF_SPIRV_MLIR_ADDRESSOF)

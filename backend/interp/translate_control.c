@@ -252,12 +252,12 @@ static void translate_index_switch(tuff_translator *tr, const tuff_op *op)
 /* Loops. */
 
 /* The lanes of a subgroup start each iteration together. */
-static void reconverge(tuff_translator *tr, const tuff_op *loop, uint32_t meetings_before)
+static void reconverge(tuff_translator *tr, const tuff_op *loop, uint32_t earlier)
 {
-    if (tr->subgroup_meetings == meetings_before)
+    if (tr->subgroup_sync_points == earlier)
         return;
     tuff_site *site = tuff_bare_site(tr, loop, NULL);
-    site->meeting = TUFF_WITH_SUBGROUP;
+    site->sync_point = TUFF_WITH_SUBGROUP;
     tuff_add_site(tr, site);
 }
 
@@ -289,12 +289,12 @@ static void translate_for(tuff_translator *tr, const tuff_op *op)
     tuff_site *site = tuff_site_of(tr, op, tuff_act_refuse_step);
     tuff_add_instruction(tr, test, site);
     tuff_put_label(tr, body);
-    uint32_t meetings = tr->subgroup_meetings;
+    uint32_t sync_points = tr->subgroup_sync_points;
     if (may_keep_allocas(tr, op))
         translate_region(tr, op, 0, exit);
     else
         translate_scope(tr, op, exit);
-    reconverge(tr, op, meetings);
+    reconverge(tr, op, sync_points);
     site->option = (uint32_t)span_size(op, tuff_initial_operands(op));
     test.operation = TUFF_DO_REPEAT_LOOP;
     test.c = body;
@@ -311,11 +311,11 @@ static void translate_while(tuff_translator *tr, const tuff_op *op)
 
     tuff_label start = tuff_new_label(tr);
     to_after.if_false = tuff_new_label(tr);
-    uint32_t meetings = tr->subgroup_meetings;
+    uint32_t sync_points = tr->subgroup_sync_points;
     tuff_put_label(tr, start);
     translate_region(tr, op, TUFF_WHILE_BEFORE, to_after);
     translate_region(tr, op, TUFF_WHILE_AFTER, to_before);
-    reconverge(tr, op, meetings);
+    reconverge(tr, op, sync_points);
     jump(tr, start);
     tuff_put_label(tr, to_after.if_false);
 }

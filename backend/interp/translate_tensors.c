@@ -25,7 +25,7 @@ static tuff_registers new_place(tuff_translator *tr, const tuff_op *op, const tu
     return (tuff_registers){tuff_new_registers(tr, op, tuff_size_in_registers(tr, op, type)), type};
 }
 
-static tuff_registers add_cursor(tuff_translator *tr, tuff_nest *nest, const tuff_op *op,
+static tuff_registers add_cursor(tuff_translator *tr, tuff_loop_nest *nest, const tuff_op *op,
                                  const tuff_value *given, const tuff_attr *map)
 {
     tuff_nest_operand *operand = &nest->operands[nest->operand_count++];
@@ -53,7 +53,7 @@ static void access_cursor(tuff_translator *tr, const tuff_op *op, tuff_registers
 }
 
 /* Gives the body's arguments their elements. An output on tensors is the result, a copy of it. */
-static void load_arguments(tuff_translator *tr, tuff_nest *nest, const tuff_linalg *linalg)
+static void load_arguments(tuff_translator *tr, tuff_loop_nest *nest, const tuff_linalg *linalg)
 {
     const tuff_op *op = linalg->op;
     for (uint32_t i = 0, first_result = op->operand_count - op->result_count; i < op->operand_count;
@@ -73,7 +73,7 @@ static void load_arguments(tuff_translator *tr, tuff_nest *nest, const tuff_lina
 }
 
 static void add_nest_site(tuff_translator *tr, const tuff_op *op, tuff_action *act,
-                          const tuff_nest *nest)
+                          const tuff_loop_nest *nest)
 {
     tuff_site *site = tuff_site_of(tr, op, act);
     site->detail = nest;
@@ -88,7 +88,7 @@ static void translate_nest(tuff_translator *tr, const tuff_op *op)
 {
     tuff_context *ctx = tr->module->ctx;
     tuff_linalg linalg = tuff_is_linalg(op) ? tuff_linalg_of(ctx, op) : (tuff_linalg){0};
-    tuff_nest *nest = TUFF_NEW(tr->arena, tuff_nest, 1);
+    tuff_loop_nest *nest = TUFF_NEW(tr->arena, tuff_loop_nest, 1);
     uint32_t most = linalg.op ? op->operand_count : 1;
     nest->loop_count = linalg.op ? linalg.loop_count : tuff_result(op)->type->rank;
     nest->operands = TUFF_NEW(tr->arena, tuff_nest_operand, most);

@@ -37,7 +37,7 @@ typedef struct tuff_translator {
     const tuff_expansion *expansion;
     int32_t counters; /* the registers of the innermost structured op's loops */
     uint32_t depth;   /* of regions and inlined calls */
-    uint32_t inlined_ops, subgroup_meetings;
+    uint32_t inlined_ops, subgroup_sync_points;
 } tuff_translator;
 
 typedef int32_t tuff_label;

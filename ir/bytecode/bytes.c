@@ -73,12 +73,13 @@ tuff_byte_range tuff_take_blob(tuff_byte_range *in)
     return tuff_take_bytes(in, size);
 }
 
-tuff_byte_range tuff_take_section(tuff_byte_range *in, tuff_section *section)
+tuff_byte_range tuff_take_section(tuff_byte_range *in, tuff_bytecode_section *section)
 {
     enum { IS_ALIGNED = 0x80 };
     uint8_t first = tuff_take_byte(in);
     uint64_t size = tuff_take_number(in), alignment = first & IS_ALIGNED ? tuff_take_number(in) : 1;
-    *section = (tuff_section)tuff_checked_index(in, first & ~IS_ALIGNED, TUFF_SECTION_COUNT);
+    *section =
+        (tuff_bytecode_section)tuff_checked_index(in, first & ~IS_ALIGNED, TUFF_SECTION_COUNT);
     if (!tuff_is_power_of_two(alignment))
         tuff_damaged(in, "an alignment is no power of two");
     tuff_take_bytes(in, (0 - (uint64_t)(in->at - in->file->start)) & (alignment - 1));

@@ -286,11 +286,11 @@ static const void *entry_at(tuff_bytecode *file, uint32_t index)
     if (!entry->decoded) {
         file->decoding = entry;
         entry->weight = 1;
-        tuff_nest(p);
+        tuff_enter_nesting(p);
         p->deepest = p->depth;
         entry->decoded = decode(entry, index >= file->attr_count);
         entry->depth = (uint32_t)tuff_max(entry->depth, entry->is_text ? p->deepest - p->depth : 0);
-        tuff_unnest(p);
+        tuff_leave_nesting(p);
         file->decoding = outer;
     }
     if (!outer)

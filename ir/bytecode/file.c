@@ -43,14 +43,14 @@ static void read_dialects(tuff_bytecode *file, tuff_byte_range *in)
         bool has_version = false;
         TUFF_PUSH(arena, &file->dialects, take_name(in, TUFF_WITH_DIALECT_VERSIONS, &has_version));
         if (has_version)
-            tuff_take_section(in, &(tuff_section){0});
+            tuff_take_section(in, &(tuff_bytecode_section){0});
     }
     if (file->version >= TUFF_WITH_OPTIONAL_LOCATIONS)
         tuff_take_number(in); /* of the names that follow */
     while (tuff_bytes_left(in) > 0) {
         const char *dialect = take_dialect(in);
         for (uint32_t count = tuff_take_count(in); count > 0; count--) {
-            tuff_op_name op = {0};
+            tuff_bytecode_op_name op = {0};
             const char *name = take_name(in, TUFF_WITH_PROPERTIES, &op.was_registered);
             op.name = tuff_format(arena, "%s.%s", dialect, name);
             TUFF_PUSH(arena, &file->op_names, op);
@@ -158,13 +158,13 @@ static void find_sections(tuff_bytecode *file, tuff_byte_range sections[TUFF_SEC
     while (tuff_take_byte(&in) != '\0') /* the name of what wrote it */
         continue;
     while (tuff_bytes_left(&in) > 0) {
-        tuff_section section;
+        tuff_bytecode_section section;
         tuff_byte_range found = tuff_take_section(&in, &section);
         if (sections[section].file)
             tuff_damaged(&found, "a section comes twice");
         sections[section] = found;
     }
-    for (tuff_section section = 0; section < TUFF_SECTION_COUNT; section++) {
+    for (tuff_bytecode_section section = 0; section < TUFF_SECTION_COUNT; section++) {
         bool is_needed = section <= TUFF_SECTION_OPS || (section == TUFF_SECTION_PROPERTIES &&
                                                          file->version >= TUFF_WITH_PROPERTIES);
         if (!sections[section].file && is_needed)

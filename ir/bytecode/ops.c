@@ -136,7 +136,7 @@ static const tuff_attr *take_property(tuff_byte_range *in, property_form form)
     return is_present ? tuff_attr_at(in, index) : NULL;
 }
 
-static void take_properties(tuff_byte_range in, tuff_frame *frame)
+static void take_properties(tuff_byte_range in, tuff_parse_frame *frame)
 {
     tuff_parser *p = in.file->p;
     bool has_segments_last = in.file->version >= TUFF_WITH_NATIVE_SEGMENTS;
@@ -156,11 +156,11 @@ static void take_properties(tuff_byte_range in, tuff_frame *frame)
 }
 
 /* Up to its operands, into the parser's frame. Returns which parts it has. */
-static uint8_t take_head(tuff_byte_range *in, tuff_frame *frame)
+static uint8_t take_head(tuff_byte_range *in, tuff_parse_frame *frame)
 {
     tuff_bytecode *file = in->file;
     tuff_parser *p = file->p;
-    tuff_op_name *name =
+    tuff_bytecode_op_name *name =
         &file->op_names.items[tuff_checked_index(in, tuff_take_number(in), file->op_names.count)];
     uint8_t parts = tuff_take_byte(in);
     p->elsewhere.origin = tuff_take_attr_of_kind(in, TUFF_ATTR_LOCATION);
@@ -240,7 +240,7 @@ static void take_block(tuff_byte_range *in, scope *s, tuff_block *block)
         tuff_place_op(in->file->p->module, op, block, NULL);
         define(in, s, tuff_results(op));
         if (is_isolated && in->file->version >= TUFF_WITH_REGION_SECTIONS) {
-            tuff_byte_range section = tuff_take_section(in, &(tuff_section){0});
+            tuff_byte_range section = tuff_take_section(in, &(tuff_bytecode_section){0});
             take_regions(&section, s, op, true);
             tuff_expect_end(&section);
         } else {

@@ -16,7 +16,7 @@ enum {
     TUFF_LATEST_BYTECODE = TUFF_WITH_NATIVE_SEGMENTS
 };
 
-typedef enum tuff_section {
+typedef enum tuff_bytecode_section {
     TUFF_SECTION_STRINGS,
     TUFF_SECTION_DIALECTS,
     TUFF_SECTION_ENTRIES,
@@ -27,7 +27,7 @@ typedef enum tuff_section {
     TUFF_SECTION_DIALECT_VERSION,
     TUFF_SECTION_PROPERTIES,
     TUFF_SECTION_COUNT
-} tuff_section;
+} tuff_bytecode_section;
 
 typedef struct tuff_bytecode tuff_bytecode;
 
@@ -47,11 +47,11 @@ typedef struct tuff_bytecode_entry {
     uint64_t weight; /* how many there would be if none were shared */
 } tuff_bytecode_entry;
 
-typedef struct tuff_op_name {
+typedef struct tuff_bytecode_op_name {
     const char *name;
     bool was_registered; /* with the writer, which then encoded its properties by its definition */
     const tuff_op_info *info;
-} tuff_op_name;
+} tuff_bytecode_op_name;
 
 struct tuff_bytecode {
     tuff_parser *p;
@@ -60,7 +60,7 @@ struct tuff_bytecode {
     uint64_t version;
     TUFF_LIST(tuff_byte_range) strings, properties;
     TUFF_LIST(const char *) dialects;
-    TUFF_LIST(tuff_op_name) op_names;
+    TUFF_LIST(tuff_bytecode_op_name) op_names;
     TUFF_LIST(tuff_bytecode_entry) entries; /* the attributes, and then the types */
     uint32_t attr_count;
     tuff_attr_list resource_names;
@@ -83,7 +83,7 @@ uint32_t tuff_take_count(tuff_byte_range *in);
 uint32_t tuff_checked_index(const tuff_byte_range *in, uint64_t index, uint32_t count);
 /* Bytes that follow their size. */
 tuff_byte_range tuff_take_blob(tuff_byte_range *in);
-tuff_byte_range tuff_take_section(tuff_byte_range *in, tuff_section *section);
+tuff_byte_range tuff_take_section(tuff_byte_range *in, tuff_bytecode_section *section);
 /* The string of that index, as an attribute. */
 const tuff_attr *tuff_string_at(const tuff_byte_range *in, uint64_t index);
 /* Returns the string, which must be fit for a key or a symbol. */

@@ -1,4 +1,4 @@
-/* The index dialect. Its ops compute what their arith twins do. */
+/* The index dialect. Its ops compute what their arith equivalents do. */
 #include "ir/dialect/arith.h"
 #include "ir/syntax.h"
 

@@ -84,7 +84,7 @@ static const tuff_attr *negate(tuff_parser *p, const tuff_attr *x)
 static const tuff_attr *parse_factor(tuff_parser *p, variables *known)
 {
     const tuff_attr *factor;
-    tuff_nest(p);
+    tuff_enter_nesting(p);
     if (p->token.kind == TUFF_TOKEN_INTEGER ||
         (tuff_sees(p, "-") && tuff_char_is(tuff_peek(p), TUFF_CHAR_DIGIT))) {
         factor = tuff_affine_constant(p->ctx, tuff_parse_int(p));
@@ -96,7 +96,7 @@ static const tuff_attr *parse_factor(tuff_parser *p, variables *known)
     } else {
         factor = parse_variable(p, known);
     }
-    tuff_unnest(p);
+    tuff_leave_nesting(p);
     return factor;
 }
 

@@ -12,12 +12,12 @@ static void reach_depth(tuff_parser *p, uint32_t depth, const char *at)
         p->deepest = depth;
 }
 
-void tuff_nest(tuff_parser *p)
+void tuff_enter_nesting(tuff_parser *p)
 {
     reach_depth(p, ++p->depth, p->token.text);
 }
 
-void tuff_unnest(tuff_parser *p)
+void tuff_leave_nesting(tuff_parser *p)
 {
     p->depth--;
 }

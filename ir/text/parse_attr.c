@@ -269,8 +269,8 @@ static const tuff_attr *parse_any(tuff_parser *p)
 
 const tuff_attr *tuff_parse_attr(tuff_parser *p)
 {
-    tuff_nest(p);
+    tuff_enter_nesting(p);
     const tuff_attr *attr = parse_any(p);
-    tuff_unnest(p);
+    tuff_leave_nesting(p);
     return attr;
 }

@@ -17,7 +17,7 @@ void tuff_parsed_op_error(tuff_parser *p, const tuff_parsed_op *op, const char *
 }
 
 /* The place in op->results of a result group's type, or -1 if the text did not give it. */
-static int64_t given_result(const tuff_frame *frame, uint32_t result)
+static int64_t given_result(const tuff_parse_frame *frame, uint32_t result)
 {
     uint32_t given = frame->given_results, place = result;
     if (given != 0 && !(given >> result & 1))
@@ -27,7 +27,7 @@ static int64_t given_result(const tuff_frame *frame, uint32_t result)
     return place < frame->op.results.count ? (int64_t)place : -1;
 }
 
-static const tuff_type *given_type(const tuff_frame *frame, uint32_t group)
+static const tuff_type *given_type(const tuff_parse_frame *frame, uint32_t group)
 {
     if (group < TUFF_MAX_GROUPS)
         return frame->op.types[group].count > 0 ? frame->op.types[group].items[0] : NULL;
@@ -36,7 +36,7 @@ static const tuff_type *given_type(const tuff_frame *frame, uint32_t group)
 }
 
 /* The type given to some group that must have the same type as this one. */
-static const tuff_type *type_of_a_twin(const tuff_frame *frame, uint32_t group)
+static const tuff_type *type_of_a_twin(const tuff_parse_frame *frame, uint32_t group)
 {
     for (uint32_t other = 0; other < TUFF_RESULT(TUFF_MAX_RESULT_GROUPS); other++) {
         const tuff_group_shape *twin = tuff_group_shape_of(frame->op.info->shape, other);
@@ -47,7 +47,7 @@ static const tuff_type *type_of_a_twin(const tuff_frame *frame, uint32_t group)
 }
 
 /* NULL if nothing says what it is. */
-static const tuff_type *infer_type(tuff_parser *p, const tuff_frame *frame, uint32_t group)
+static const tuff_type *infer_type(tuff_parser *p, const tuff_parse_frame *frame, uint32_t group)
 {
     const tuff_group_shape *shape = tuff_group_shape_of(frame->op.info->shape, group);
     const tuff_type *type = NULL;
@@ -66,7 +66,7 @@ static const tuff_type *infer_type(tuff_parser *p, const tuff_frame *frame, uint
     return type;
 }
 
-static void resolve_group(tuff_parser *p, const tuff_frame *frame, uint32_t group,
+static void resolve_group(tuff_parser *p, const tuff_parse_frame *frame, uint32_t group,
                           tuff_value_list *operands)
 {
     const tuff_name_list *names = &frame->op.names[group];
@@ -85,7 +85,7 @@ static void resolve_group(tuff_parser *p, const tuff_frame *frame, uint32_t grou
 }
 
 /* The types that were given, with those of the single results that were not among them. */
-static void complete_results(tuff_parser *p, const tuff_frame *frame, tuff_type_list *results)
+static void complete_results(tuff_parser *p, const tuff_parse_frame *frame, tuff_type_list *results)
 {
     const tuff_group_shape *groups = frame->op.info->shape->results;
     uint32_t next = 0;
@@ -104,7 +104,7 @@ static void complete_results(tuff_parser *p, const tuff_frame *frame, tuff_type_
         TUFF_PUSH(p->arena, results, tuff_implied_type(p->ctx, TUFF_TOKEN, NULL));
 }
 
-static void read_segment_sizes(tuff_parser *p, const tuff_frame *frame, uint32_t operands,
+static void read_segment_sizes(tuff_parser *p, const tuff_parse_frame *frame, uint32_t operands,
                                uint32_t *sizes)
 {
     const tuff_attr *given = frame->segment_sizes;
@@ -120,7 +120,7 @@ static void read_segment_sizes(tuff_parser *p, const tuff_frame *frame, uint32_t
                              operands);
 }
 
-static tuff_op *make_op(tuff_parser *p, const tuff_frame *frame, tuff_values operands,
+static tuff_op *make_op(tuff_parser *p, const tuff_parse_frame *frame, tuff_values operands,
                         const uint32_t *sizes, tuff_types results)
 {
     const tuff_parsed_op *parsed = &frame->op;
@@ -141,7 +141,7 @@ static tuff_op *make_op(tuff_parser *p, const tuff_frame *frame, tuff_values ope
     return op;
 }
 
-tuff_op *tuff_finish_generic_op(tuff_parser *p, const tuff_frame *frame, tuff_values operands)
+tuff_op *tuff_finish_generic_op(tuff_parser *p, const tuff_parse_frame *frame, tuff_values operands)
 {
     const tuff_shape *shape = frame->op.info->shape;
     uint32_t sizes[TUFF_MAX_GROUPS];
@@ -152,7 +152,7 @@ tuff_op *tuff_finish_generic_op(tuff_parser *p, const tuff_frame *frame, tuff_va
     return make_op(p, frame, operands, sizes, TUFF_TYPES_IN(frame->op.results));
 }
 
-tuff_op *tuff_finish_op(tuff_parser *p, tuff_frame *frame)
+tuff_op *tuff_finish_op(tuff_parser *p, tuff_parse_frame *frame)
 {
     tuff_value *few_operands[FEW_OPERANDS];
     const tuff_type *few_results[TUFF_MAX_RESULT_GROUPS];

@@ -70,7 +70,7 @@ static const tuff_attr *parse_inner(tuff_parser *p)
 {
     tuff_token first = p->token;
     const tuff_attr *location;
-    tuff_nest(p);
+    tuff_enter_nesting(p);
     if (tuff_sees_sigil(p, '#'))
         location = as_location(p, tuff_parse_alias(p)->attr, first);
     else if (tuff_sees_sigil(p, '"'))
@@ -83,7 +83,7 @@ static const tuff_attr *parse_inner(tuff_parser *p)
         location = tuff_location_attr(p->ctx, TUFF_LOCATION_UNKNOWN, NULL, 0);
     else
         tuff_expected(p, "a location");
-    tuff_unnest(p);
+    tuff_leave_nesting(p);
     return location;
 }
 

@@ -1,19 +1,19 @@
 /* Reads ops, blocks and regions. */
 #include "ir/text/parser.h"
 
-tuff_frame *tuff_new_frame(tuff_parser *p)
+tuff_parse_frame *tuff_new_frame(tuff_parser *p)
 {
-    tuff_frame *frame = TUFF_NEW_RAW(&p->lasting, tuff_frame);
+    tuff_parse_frame *frame = TUFF_NEW_RAW(&p->lasting, tuff_parse_frame);
     frame->inner = NULL;
     return frame;
 }
 
 /* Starts an op one level further in. Only the lists that it can use are set up. */
-static tuff_frame *push_frame(tuff_parser *p, const tuff_lexeme *name, const char *at)
+static tuff_parse_frame *push_frame(tuff_parser *p, const tuff_lexeme *name, const char *at)
 {
     if (!p->frame->inner)
         p->frame->inner = tuff_new_frame(p);
-    tuff_frame *frame = p->frame = p->frame->inner;
+    tuff_parse_frame *frame = p->frame = p->frame->inner;
     tuff_parsed_op *op = &frame->op;
     op->info = name->info;
     op->location = tuff_location_at(p, at);
@@ -33,7 +33,8 @@ static tuff_frame *push_frame(tuff_parser *p, const tuff_lexeme *name, const cha
     return frame;
 }
 
-void tuff_parsed_add_properties(tuff_parser *p, tuff_frame *frame, const tuff_attr *properties)
+void tuff_parsed_add_properties(tuff_parser *p, tuff_parse_frame *frame,
+                                const tuff_attr *properties)
 {
     if (frame->op.info->shape == &tuff_open_shape) {
         frame->properties = properties;
@@ -44,7 +45,7 @@ void tuff_parsed_add_properties(tuff_parser *p, tuff_frame *frame, const tuff_at
             tuff_parsed_op_error(p, &frame->op, "has no property '%s'", properties->items[i]->text);
 }
 
-static void parse_properties(tuff_parser *p, tuff_frame *frame)
+static void parse_properties(tuff_parser *p, tuff_parse_frame *frame)
 {
     const char *at = p->token.text;
     const tuff_attr *properties = tuff_parse_attr(p);
@@ -54,7 +55,7 @@ static void parse_properties(tuff_parser *p, tuff_frame *frame)
     tuff_parsed_add_properties(p, frame, properties);
 }
 
-static void parse_generic(tuff_parser *p, tuff_frame *frame)
+static void parse_generic(tuff_parser *p, tuff_parse_frame *frame)
 {
     tuff_parsed_op *op = &frame->op;
     tuff_expect(p, "(");
@@ -149,7 +150,7 @@ void tuff_parse_op(tuff_parser *p, tuff_block *block)
     uint32_t named = tuff_sees_sigil(p, '%') ? parse_result_names(p, &names) : 0;
 
     const char *at = p->token.text;
-    tuff_frame *outer = p->frame, *frame = push_frame(p, tuff_parse_op_name(p), at);
+    tuff_parse_frame *outer = p->frame, *frame = push_frame(p, tuff_parse_op_name(p), at);
     const tuff_shape *shape = frame->op.info->shape;
     frame->op.named_results = named;
     if (frame->is_generic)

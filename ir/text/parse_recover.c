@@ -96,7 +96,7 @@ void tuff_parse_each(tuff_parser *p, tuff_block *block,
                      bool (*parse_next)(tuff_parser *p, tuff_block *block))
 {
     attempt a = {p, block, parse_next};
-    tuff_frame *frame = p->frame;
+    tuff_parse_frame *frame = p->frame;
     uint32_t level = p->level, isolated_level = p->isolated_level;
     while (!tuff_recover(p->module, parse_rest, &a)) {
         p->frame = frame;

@@ -7,7 +7,7 @@ static const char *text_at(const tuff_parser *p, uint32_t position)
     return p->start + position - 1;
 }
 
-static void bind(tuff_parser *p, tuff_lexeme *name, tuff_binding binding)
+static void bind(tuff_parser *p, tuff_lexeme *name, tuff_name_binding binding)
 {
     TUFF_PUSH(&p->lasting, &p->shadowed, ((tuff_shadowed){name, name->binding}));
     binding.level = p->level;
@@ -68,7 +68,7 @@ void tuff_close_scope(tuff_parser *p, tuff_scope scope)
     p->level--;
 }
 
-static _Noreturn void reject_use(tuff_parser *p, const tuff_binding *binding,
+static _Noreturn void reject_use(tuff_parser *p, const tuff_name_binding *binding,
                                  const tuff_value_name *name, const tuff_type *type)
 {
     if (name->result >= binding->count)
@@ -81,7 +81,7 @@ static _Noreturn void reject_use(tuff_parser *p, const tuff_binding *binding,
     fail_with_note(p, name->text, message, binding->position, "defined here");
 }
 
-static tuff_value *bound_value(tuff_parser *p, const tuff_binding *binding,
+static tuff_value *bound_value(tuff_parser *p, const tuff_name_binding *binding,
                                const tuff_value_name *name, const tuff_type *type)
 {
     if (name->result >= binding->count || (type && binding->values[name->result]->type != type))
@@ -117,7 +117,8 @@ void tuff_define_values(tuff_parser *p, tuff_value_name name, tuff_value *const 
         reject_redefinition(p, lexeme, name.text);
     if (name.result != 0)
         tuff_error_at(p, name.text, "a definition cannot have a result number");
-    bind(p, lexeme, (tuff_binding){.values = values, .count = count, .position = name.position});
+    bind(p, lexeme,
+         (tuff_name_binding){.values = values, .count = count, .position = name.position});
     for (uint32_t i = 0; i < count; i++)
         values[i]->name = name.position;
     for (tuff_forward_use *use = lexeme->forward_uses; use; use = use->next) {
@@ -136,7 +137,7 @@ static tuff_lexeme *parse_label(tuff_parser *p, tuff_block *fresh)
     if (name->binding.level != p->level) {
         tuff_block *block = fresh ? fresh : tuff_new_block(p->module, NULL, TUFF_NO_TYPES);
         uint32_t position = tuff_location_at(p, p->token.text).position;
-        bind(p, name, (tuff_binding){.block = block, .position = position});
+        bind(p, name, (tuff_name_binding){.block = block, .position = position});
     }
     tuff_advance(p);
     return name;

@@ -315,9 +315,9 @@ static TUFF_RARE const tuff_type *parse_or_recall(tuff_parser *p)
     size_t expansion_before = p->expansion;
     uint32_t deepest_before = p->deepest;
     p->deepest = 0;
-    tuff_nest(p);
+    tuff_enter_nesting(p);
     const tuff_type *type = parse_compound(p);
-    tuff_unnest(p);
+    tuff_leave_nesting(p);
     if (spelling && p->previous_end == start + spelling->size) {
         spelling->type = type;
         spelling->depth = p->deepest - p->depth;

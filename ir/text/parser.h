@@ -27,13 +27,13 @@ typedef struct tuff_token {
 #define TUFF_SHOW_TOKEN(token) (int)tuff_min((token).size, 80), (token).text
 
 /* What a %name or a ^name stands for. */
-typedef struct tuff_binding {
+typedef struct tuff_name_binding {
     tuff_value *const *values;
     tuff_block *block;
     uint32_t count;    /* of values; for a block, 1 once its label has been seen */
     uint32_t level;    /* the depth of its region; 0 if the name is not bound */
     uint32_t position; /* of its definition, or of a block's first use */
-} tuff_binding;
+} tuff_name_binding;
 
 /* A use of a value that is not defined yet. */
 typedef struct tuff_forward_use {
@@ -49,7 +49,7 @@ typedef struct tuff_lexeme {
     bool is_lost; /* it was in the text of an op that could not be read */
     union {
         struct { /* %name, ^name */
-            tuff_binding binding;
+            tuff_name_binding binding;
             tuff_forward_use *forward_uses;
         };
         struct { /* an alias, or a type as it was spelt */
@@ -67,7 +67,7 @@ typedef struct tuff_lexeme {
 
 typedef struct tuff_shadowed {
     tuff_lexeme *name;
-    tuff_binding binding;
+    tuff_name_binding binding;
 } tuff_shadowed;
 
 /* A loc(...) after an op or an argument. Its alias may be defined later in the file. */
@@ -79,16 +79,16 @@ typedef struct tuff_late_location {
 
 /* The op that is being read at one depth of regions. Its lists start in the room behind it. */
 enum { TUFF_FRAME_ROOM = 4 };
-typedef struct tuff_frame {
+typedef struct tuff_parse_frame {
     tuff_parsed_op op;
-    struct tuff_frame *inner;
+    struct tuff_parse_frame *inner;
     uint32_t group_count;
     uint32_t given_results; /* a bit for each result group that a step has typed */
     bool is_async, is_generic;
     const tuff_attr *properties, *segment_sizes;
     tuff_value_name names[TUFF_MAX_GROUPS][TUFF_FRAME_ROOM];
     const tuff_type *types[TUFF_MAX_GROUPS + 1][TUFF_FRAME_ROOM];
-} tuff_frame;
+} tuff_parse_frame;
 
 struct tuff_parser {
     tuff_token token;
@@ -106,7 +106,7 @@ struct tuff_parser {
     size_t expansion;        /* the bytes of text that the aliases used so far stand for */
 
     uint32_t level, isolated_level; /* of the current region, and of the nearest isolated one */
-    tuff_frame *frame;
+    tuff_parse_frame *frame;
     TUFF_LIST(tuff_shadowed) shadowed;
     TUFF_LIST(tuff_forward_use *) forward_uses;
     TUFF_LIST(tuff_late_location *) late_locations;
@@ -156,8 +156,8 @@ static inline bool tuff_token_is(tuff_token token, const char *text)
 /* parse_alias.c */
 
 /* Around each type or attribute that may hold others. */
-void tuff_nest(tuff_parser *p);
-void tuff_unnest(tuff_parser *p);
+void tuff_enter_nesting(tuff_parser *p);
+void tuff_leave_nesting(tuff_parser *p);
 void tuff_parse_alias_definition(tuff_parser *p);
 /* Whether the #name or !name at hand is an alias, and not a dialect's. */
 bool tuff_sees_alias(const tuff_parser *p);
@@ -250,25 +250,27 @@ void tuff_parse_each(tuff_parser *p, tuff_block *block,
 
 /* parse_op.c, parse_op_name.c, parse_finish.c */
 
-tuff_frame *tuff_new_frame(tuff_parser *p);
+tuff_parse_frame *tuff_new_frame(tuff_parser *p);
 void tuff_parse_op(tuff_parser *p, tuff_block *block);
 const tuff_lexeme *tuff_parse_op_name(tuff_parser *p);
 /* Gives an attribute to its slot. False if the op has none of that name. */
 bool tuff_parsed_set_named(tuff_parser *p, tuff_parsed_op *op, const tuff_attr *name,
                            const tuff_attr *value);
-void tuff_parsed_add_properties(tuff_parser *p, tuff_frame *frame, const tuff_attr *properties);
+void tuff_parsed_add_properties(tuff_parser *p, tuff_parse_frame *frame,
+                                const tuff_attr *properties);
 /* Fails, or makes up a row, for a name that tuff does not know. */
 const tuff_op_info *tuff_generic_op_named(tuff_parser *p, const tuff_attr *name);
 /* Both make the op that the frame describes. */
-tuff_op *tuff_finish_generic_op(tuff_parser *p, const tuff_frame *frame, tuff_values operands);
-tuff_op *tuff_finish_op(tuff_parser *p, tuff_frame *frame);
+tuff_op *tuff_finish_generic_op(tuff_parser *p, const tuff_parse_frame *frame,
+                                tuff_values operands);
+tuff_op *tuff_finish_op(tuff_parser *p, tuff_parse_frame *frame);
 _Noreturn void tuff_parsed_op_error(tuff_parser *p, const tuff_parsed_op *op, const char *format,
                                     ...) TUFF_PRINTF(3);
 
 /* Every tuff_parsed_op is the first member of a frame. */
-static inline tuff_frame *tuff_frame_of(tuff_parsed_op *op)
+static inline tuff_parse_frame *tuff_frame_of(tuff_parsed_op *op)
 {
-    return (tuff_frame *)op;
+    return (tuff_parse_frame *)op;
 }
 
 #endif

@@ -18,11 +18,11 @@ static tuff_allocation_kind kind_of_argument(const tuff_value *argument)
     return TUFF_ALLOCATION_PARAMETER;
 }
 
-tuff_allocation tuff_allocation_of(tuff_value *memory)
+tuff_allocation_site tuff_allocation_of(tuff_value *memory)
 {
     tuff_value *root = tuff_memref_root(memory);
     const tuff_op *op = root->op;
-    tuff_allocation allocation = {TUFF_ALLOCATION_UNKNOWN, root, root};
+    tuff_allocation_site allocation = {TUFF_ALLOCATION_UNKNOWN, root, root};
     if (!tuff_is_memref(root->type))
         return allocation;
     if (!op) {

@@ -16,14 +16,14 @@ typedef enum tuff_allocation_kind {
     TUFF_ALLOCATION_PRIVATE    /* the same, and no other thread can reach it */
 } tuff_allocation_kind;
 
-typedef struct tuff_allocation {
+typedef struct tuff_allocation_site {
     tuff_allocation_kind kind;
     const void *identity; /* equal for views of the same memory */
     tuff_value *root;     /* that the memref is a view of */
-} tuff_allocation;
+} tuff_allocation_site;
 
 /* For a memref or a pointer. */
-tuff_allocation tuff_allocation_of(tuff_value *memory);
+tuff_allocation_site tuff_allocation_of(tuff_value *memory);
 
 /* Whether an op, leaving aside the ops in its regions, may touch any memory at all, or let the
  * writes of other threads show: a call, a barrier or an atomic op. */

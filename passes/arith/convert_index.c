@@ -1,9 +1,9 @@
-/* convert-index-to-arith: each op of the index dialect becomes its arith twin, so that later
+/* convert-index-to-arith: each op of the index dialect becomes its arith equivalent, so that later
  * passes know one spelling. */
 #include "ir/dialect/arith.h"
 #include "passes/pass.h"
 
-static const tuff_opcode twins[TUFF_OPCODE_COUNT] = {
+static const tuff_opcode equivalents[TUFF_OPCODE_COUNT] = {
     [TUFF_INDEX_CONSTANT] = TUFF_ARITH_CONSTANT,
     [TUFF_INDEX_BOOL_CONSTANT] = TUFF_ARITH_CONSTANT,
     [TUFF_INDEX_SIZEOF] = TUFF_ARITH_CONSTANT,
@@ -32,12 +32,12 @@ static const tuff_opcode twins[TUFF_OPCODE_COUNT] = {
     [TUFF_INDEX_CMP] = TUFF_ARITH_CMPI,
 };
 
-static bool has_twin(tuff_opcode code)
+static bool has_equivalent(tuff_opcode code)
 {
-    return twins[code] != TUFF_FOREIGN;
+    return equivalents[code] != TUFF_FOREIGN;
 }
 
-static tuff_value *twin_of(tuff_builder *b, const tuff_op *op)
+static tuff_value *equivalent_of(tuff_builder *b, const tuff_op *op)
 {
     const tuff_type *type = tuff_result(op)->type;
     if (tuff_is(op, TUFF_CONSTANT))
@@ -47,13 +47,13 @@ static tuff_value *twin_of(tuff_builder *b, const tuff_op *op)
     if (op->code == TUFF_INDEX_CMP)
         return tuff_cmpi(b, (tuff_int_predicate)tuff_get_bits(op, TUFF_KEY_PRED),
                          tuff_operand(op, 0), tuff_operand(op, 1));
-    return tuff_apply(b, twins[op->code], type, tuff_operands(b->module, op));
+    return tuff_apply(b, equivalents[op->code], type, tuff_operands(b->module, op));
 }
 
 static bool convert(tuff_builder *b, tuff_op *op, void *data)
 {
     (void)data;
-    return has_twin(op->code) && tuff_replace(op, twin_of(b, op));
+    return has_equivalent(op->code) && tuff_replace(op, equivalent_of(b, op));
 }
 
 const tuff_pass tuff_pass_convert_index_to_arith = {
@@ -61,5 +61,5 @@ const tuff_pass tuff_pass_convert_index_to_arith = {
     .summary = "Replace the index dialect by arith",
     .scope = TUFF_ON_FUNCTIONS,
     .rewrite = convert,
-    .concerns = has_twin,
+    .concerns = has_equivalent,
 };

@@ -19,7 +19,7 @@ typedef struct place {
 
 static place place_of(const tuff_lifetimes *l, tuff_value *memref)
 {
-    tuff_allocation allocation = tuff_allocation_of(memref);
+    tuff_allocation_site allocation = tuff_allocation_of(memref);
     const tuff_op *op = tuff_made_by(allocation.root, TUFF_MEMREF_GET_GLOBAL);
     const tuff_attr *name = op ? tuff_get(op, TUFF_KEY_NAME) : NULL;
     if (op && tuff_get(tuff_resolve(op, name), TUFF_KEY_CONSTANT))
@@ -251,8 +251,8 @@ static bool is_fixed(tuff_lifetimes *l, const tuff_value *result)
     const tuff_op *op = result->op;
     if (op->code == TUFF_BUFFERIZATION_TO_TENSOR)
         return tuff_life_of(l, op->block, result)->home &&
-               tuff_made_by(memref_of(op), TUFF_MEMREF_GET_GLOBAL) && !memref_of(op)->type->layout &&
-               place_of(l, memref_of(op)).class == NEVER_WRITTEN;
+               tuff_made_by(memref_of(op), TUFF_MEMREF_GET_GLOBAL) &&
+               !memref_of(op)->type->layout && place_of(l, memref_of(op)).class == NEVER_WRITTEN;
     bool all_are = tuff_runs_one_region_once(op) && !tuff_is_group(op);
     for (uint32_t i = 0; i < op->region_count && all_are; i++) {
         const tuff_value *yielded = tuff_operand(tuff_body(op, i)->last, result->index);

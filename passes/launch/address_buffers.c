@@ -62,7 +62,7 @@ static tuff_value *passes_large_buffer(tuff_builder *b, const tuff_op *launch, i
             continue;
         int64_t most = (range - LARGEST_DISTANCE) / tuff_storage_bytes(type->element);
         tuff_geometry geometry = tuff_geometry_of(b, arguments.items[i]);
-        tuff_value *elements = tuff_extent(b, &geometry);
+        tuff_value *elements = tuff_geometry_extent(b, &geometry);
         tuff_value *is_past = tuff_cmpi_int(b, TUFF_SGT, elements, tuff_min(most, INT32_MAX));
         is_large = tuff_binary(b, TUFF_ARITH_ORI, is_large, is_past);
     }

@@ -329,7 +329,7 @@ static bool can_assume(const tuff_kernel_memory *memory)
 
 void tuff_plan_accesses(tuff_binder *binder)
 {
-    binder->hoped = (tuff_ranges){binder->b, tuff_hoped_zeros, binder};
+    binder->likely = (tuff_ranges){binder->b, tuff_likely_zeros, binder};
     binder->proved = (tuff_ranges){binder->b, tuff_promised_zeros, binder};
     binder->assumed = (tuff_ranges){binder->b, tuff_assumed_zeros, binder};
     for (uint32_t i = 0; i < binder->accesses.count; i++)

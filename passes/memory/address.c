@@ -54,7 +54,7 @@ uint32_t tuff_assumed_zeros(const tuff_value *value, void *binder)
     return zeros_given(binder, value, true);
 }
 
-uint32_t tuff_hoped_zeros(const tuff_value *value, void *binder)
+uint32_t tuff_likely_zeros(const tuff_value *value, void *binder)
 {
     const tuff_op *kernel = ((const tuff_binder *)binder)->kernel;
     bool is_given = value->block == tuff_body(kernel, 0) ||
@@ -123,7 +123,7 @@ tuff_address tuff_address_of_access(tuff_binder *binder, const tuff_memory_acces
 bool tuff_may_be_aligned(tuff_binder *binder, const tuff_memory_access *access, uint32_t bytes)
 {
     uint32_t scale = tuff_alignment_of(tuff_bytes_of(access->element));
-    return term_alignment(&binder->hoped, index_of(access), scale) >= bytes;
+    return term_alignment(&binder->likely, index_of(access), scale) >= bytes;
 }
 
 /* x / divisor, for a multiple of that power of two. Dividing each summand leaves constant offsets

@@ -28,7 +28,7 @@ uint32_t tuff_promised_zeros(const tuff_value *value, void *binder);
 uint32_t tuff_assumed_zeros(const tuff_value *value, void *binder);
 
 /* What is common, but never relied on: that every size and scalar of a launch is a round number. */
-uint32_t tuff_hoped_zeros(const tuff_value *value, void *binder);
+uint32_t tuff_likely_zeros(const tuff_value *value, void *binder);
 /* Whether the access's index would then have that alignment. */
 bool tuff_may_be_aligned(tuff_binder *binder, const tuff_memory_access *access, uint32_t bytes);
 /* An i1: whether the address has it. */

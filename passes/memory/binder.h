@@ -88,7 +88,7 @@ typedef struct tuff_binder {
     bool stores_last; /* no load from a buffer can come after a store to one */
 
     bool has_wide_indices; /* of which it holds only the low word */
-    tuff_ranges proved, assumed, hoped;
+    tuff_ranges proved, assumed, likely;
     tuff_value *is_aligned; /* whether the assumed alignments hold; NULL until it is needed */
 
     uint32_t constant_words, constants_binding, messages_binding;

@@ -108,7 +108,7 @@ tuff_value *tuff_linear_index(tuff_builder *b, const tuff_geometry *geometry,
     return index;
 }
 
-tuff_value *tuff_extent(tuff_builder *b, const tuff_geometry *geometry)
+tuff_value *tuff_geometry_extent(tuff_builder *b, const tuff_geometry *geometry)
 {
     tuff_value *last[TUFF_MAX_RANK];
     for (uint32_t i = 0; i < geometry->rank; i++)

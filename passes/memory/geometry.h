@@ -29,7 +29,7 @@ tuff_geometry tuff_view_geometry(tuff_builder *b, const tuff_op *view, const tuf
 tuff_value *tuff_linear_index(tuff_builder *b, const tuff_geometry *geometry,
                               tuff_values subscripts);
 /* The elements from the base to the end of the last one, if it is not empty. */
-tuff_value *tuff_extent(tuff_builder *b, const tuff_geometry *geometry);
+tuff_value *tuff_geometry_extent(tuff_builder *b, const tuff_geometry *geometry);
 
 /* One of the sizes, by an index that need not be constant. */
 tuff_value *tuff_size_at(tuff_builder *b, const tuff_geometry *geometry, tuff_value *dimension);

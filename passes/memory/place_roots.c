@@ -29,7 +29,7 @@ static tuff_value *flat_of(tuff_builder *b, tuff_value *memref, const tuff_geome
         return memref;
     uint64_t bytes = tuff_static_extent(memref->type);
     if (bytes == UINT64_MAX)
-        return flatten(b, memref, tuff_extent(b, geometry));
+        return flatten(b, memref, tuff_geometry_extent(b, geometry));
     return flatten(b, memref,
                    tuff_const_index(b, (int64_t)bytes / tuff_storage_bytes(memref->type->element)));
 }

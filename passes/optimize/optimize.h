@@ -28,7 +28,7 @@ bool tuff_trip_count(const tuff_builder *b, const tuff_op *loop, uint64_t *count
 bool tuff_is_speculatable(const tuff_builder *b, const tuff_op *op);
 
 /* The scalars in a private array that is small enough to be kept in registers; else 0. */
-int64_t tuff_promotable_lanes(tuff_allocation allocation);
+int64_t tuff_promotable_lanes(tuff_allocation_site allocation);
 /* Turns each private array of `root` whose subscripts are all constant into values. */
 void tuff_promote_private_arrays(tuff_builder *b, tuff_op *root);
 /* Keeps the places that loops inside `root` keep storing to in registers. `harmless` may be NULL,

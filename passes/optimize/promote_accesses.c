@@ -14,7 +14,7 @@ enum { MAX_ACCESSES = 512, MAX_OFFSET = 1 << 20 };
 
 /* The accesses of one loop to one storage. */
 typedef struct group {
-    tuff_allocation allocation;
+    tuff_allocation_site allocation;
     bool varies; /* something reaches it at a place that changes */
     TUFF_LIST(tuff_access) accesses;
     const tuff_block *home; /* of its first store */
@@ -57,7 +57,7 @@ static bool uses_values_of(const tuff_op *op, tuff_span operands, const tuff_op 
 static void add_to_group(tuff_builder *b, survey *s, tuff_map *known, const tuff_op *loop,
                          tuff_op *op, tuff_value *memory)
 {
-    tuff_allocation allocation = tuff_allocation_of(memory);
+    tuff_allocation_site allocation = tuff_allocation_of(memory);
     group *g = tuff_map_get(known, allocation.identity);
     if (!g) {
         g = TUFF_NEW(b->scratch, group, 1);

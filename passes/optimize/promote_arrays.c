@@ -30,7 +30,7 @@ typedef struct promoter {
 
 typedef TUFF_LIST(variable *) variable_list;
 
-int64_t tuff_promotable_lanes(tuff_allocation allocation)
+int64_t tuff_promotable_lanes(tuff_allocation_site allocation)
 {
     const tuff_type *type = allocation.root->type;
     if (allocation.kind != TUFF_ALLOCATION_PRIVATE || type->layout ||
