@@ -11,7 +11,7 @@ tuff_add_test(differential/planted ${compare} --count 14 --plant arith.shrsi ari
 set(tensors ${Python3_EXECUTABLE} -B test/differential/compare_tensors.py --run $<TARGET_FILE:tuff-run>)
 tuff_add_test(differential/first-tensors ${tensors} --count 20)
 tuff_add_test(differential/more-tensors ${tensors} --first 20 --count 60)
-tuff_add_test(differential/simulated-tensors ${tensors} --first 80 --count 160 --simulate)
+tuff_add_test(differential/simulated-tensors ${tensors} --first 80 --count 160 --check)
 tuff_add_test(differential/planted-tensors ${tensors} --count 10 --plant arith.addf arith.subf)
 tuff_add_test(differential/memory ${Python3_EXECUTABLE} -B test/differential/compare_memory.py
   --tools $<TARGET_FILE_DIR:tuff-run> --count 60)

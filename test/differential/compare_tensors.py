@@ -26,10 +26,11 @@ from tensor_sources import FORMATS, Number, contents, packed
 from tensors import Tensor
 
 SEEDS_A_PROCESS = 16
+TIMEOUT_SECONDS = 300
 SMALL = "maxComputeSharedMemorySize=16384,maxComputeWorkGroupInvocations=128"
 TARGETS = [
     "native",
-    "vulkan1.1,+shaderInt64",
+    "vulkan1.1",
     "native",
     f"native,{SMALL},-cooperativeMatrix",
     "native,-subgroupArithmetic,-subgroupShuffle,-storageBuffer8BitAccess,-storageBuffer16BitAccess",
@@ -39,7 +40,7 @@ UNITS = "+cooperativeMatrix,matrix=16x16x16:f16:f16:f32:f32,matrix=16x16x32:s8:s
 LARGE = f"default,{UNITS},subgroupSize=32,maxComputeSharedMemorySize=49152"
 SIMULATED = [
     f"{LARGE},shaderCoreCount=132",
-    "vulkan1.1,+shaderInt64",
+    "vulkan1.1",
     f"{LARGE},shaderCoreCount=1",
     f"default,{SMALL},subgroupSize=16,shaderCoreCount=2",
     "default",
@@ -48,6 +49,7 @@ TO_KERNELS = """attach-target normalize-tensors fuse-tensors hoist-constants cho
     bufferize emit-kernels plan-memory"""
 DTYPES = {"f32": "<f4", "f16": "<f2", "bf16": "|V2", "i1": "|b1", "i8": "|i1"}
 DTYPES |= {"i16": "<i2", "i32": "<i4", "i64": "<i8"}
+INTERPRETER = "--device=interpreter"
 UPSTREAM_FAILED = "cpu-oracle: exit status"
 NPY_MAGIC = b"\x93NUMPY\x01\x00"
 
@@ -64,10 +66,11 @@ class Setup:
     oracle: str | None
     planted: list[str] | None
     keep: Path | None
-    simulates: bool = False
+    simulation: str | None  # the option with which the interpreter runs kernels
+    targets: list[str]
 
     def target_for(self, seed: int) -> str:
-        return (SIMULATED if self.simulates else TARGETS)[seed % len(TARGETS)]
+        return self.targets[seed % len(self.targets)]
 
 
 def write_npy(path: Path, x: Tensor, seed: int) -> None:
@@ -91,7 +94,12 @@ def output_of(command: list[str], folder: Path) -> str:
         commands.write(shlex.join(command) + "\n")
     try:
         done = subprocess.run(
-            command, cwd=folder, capture_output=True, text=True, timeout=300, check=False
+            command,
+            cwd=folder,
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT_SECONDS,
+            check=False,
         )
     except subprocess.TimeoutExpired:
         raise Failure(f"{Path(command[0]).name} timed out") from None
@@ -120,7 +128,7 @@ def both_results(setup: Setup, functions: list[Function], folder: Path) -> list[
     tested = "planted.mlir" if setup.planted else "program.mlir"
     if setup.planted:
         (folder / tested).write_text(source.replace(setup.planted[0], setup.planted[1]))
-    reference = [setup.tuff_run, "program.mlir", "--device=interpreter"]
+    reference = [setup.tuff_run, "program.mlir", INTERPRETER]
     if setup.oracle:
         commands = [reference, [setup.oracle, tested]]
         return [printed_arrays(output_of(command, folder)) for command in commands]
@@ -133,11 +141,11 @@ def both_results(setup: Setup, functions: list[Function], folder: Path) -> list[
                 write_npy(folder / inputs[-1], x, f.seed)
     target = f"--target={setup.target_for(functions[0].seed)}"
     device = [setup.tuff_run, tested, target, "--no-cache"]
-    if setup.simulates:
+    if setup.simulation:
         tuff_opt = [str(Path(setup.tuff_run).with_name("tuff-opt")), tested, target]
         passes = [f"--{name}" for name in TO_KERNELS.split()]
         output_of([*tuff_opt, *passes, "--verify-each", "-o", "kernels.mlir"], folder)
-        device = [setup.tuff_run, "kernels.mlir", "--check"]
+        device = [setup.tuff_run, "kernels.mlir", setup.simulation]
     results, both = [x for f in functions for x in f.results], []
     for stem, command in (("expected", reference), ("actual", device)):
         outputs = [f"{stem}{i}.npy" for i in range(len(results))]
@@ -148,7 +156,7 @@ def both_results(setup: Setup, functions: list[Function], folder: Path) -> list[
             # In an update in place, a thread that is left over reads the last element for nothing.
             if not re.search(r"(?s)data race: .* in a buffer.*\.load ", str(failure)):
                 raise
-            output_of([*command[:2], "--device=interpreter", *options], folder)
+            output_of([*command[:2], INTERPRETER, *options], folder)
         both.append([read_npy(folder / name, x.scalar) for name, x in zip(outputs, results)])
     return both
 
@@ -230,22 +238,25 @@ def main() -> int:
     )  # fmt: skip
     parser.add_argument("--keep", type=Path, metavar="DIR", help="for each failure's files")
     parser.add_argument(
-        "--simulate", action="store_true", help="run the kernels under --check, not on a device"
+        "--simulate",
+        action="store_true",
+        help="run the kernels in the interpreter, not on a device",
     )
+    parser.add_argument("--check", action="store_true", help="the same, and look for races")
+    parser.add_argument("--target", help="for every seed, in place of the usual ones")
     options = parser.parse_args()
 
     oracle = options.oracle and str(Path(options.oracle).resolve())
-    setup = Setup(
-        str(Path(options.run).resolve()), oracle, options.plant, options.keep, options.simulate
-    )
-    seeds, span = (
-        range(options.first, options.first + options.count),
-        SEEDS_A_PROCESS * len(TARGETS),
-    )
+    simulation = "--check" if options.check else INTERPRETER if options.simulate else None
+    targets = [options.target] if options.target else SIMULATED if simulation else TARGETS
+    tuff_run = str(Path(options.run).resolve())
+    setup = Setup(tuff_run, oracle, options.plant, options.keep, simulation, targets)
+    seeds = range(options.first, options.first + options.count)
+    span = SEEDS_A_PROCESS * len(targets)
     batches = [
-        seeds[start + target : start + span : len(TARGETS)]
+        seeds[start + target : start + span : len(targets)]
         for start in range(0, len(seeds), span)
-        for target in range(min(len(TARGETS), len(seeds) - start))
+        for target in range(min(len(targets), len(seeds) - start))
     ]
     failed = skipped = 0
     with ProcessPoolExecutor(options.jobs) as pool:

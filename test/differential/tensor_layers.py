@@ -174,8 +174,8 @@ class Layers(Views):
         for loop in loops:
             if loop not in sizes:
                 points = math.prod(max(size.count, 1) for size in sizes.values())
-                sizes[loop] = self.size(self.some_count(MOST_POINTS / points))
-        require(math.prod(size.count for size in sizes.values()) <= MOST_POINTS)
+                sizes[loop] = self.size(self.some_count(self.scale * MOST_POINTS / points))
+        require(math.prod(size.count for size in sizes.values()) <= self.scale * MOST_POINTS)
         terms = math.prod(sizes[loop].count for loop in loops if loop not in subscripts[2])
         scalar = x.scalar
         if self.chance(0.7) and scalar != "i32" or self.chance(0.1):
@@ -424,7 +424,7 @@ class Layers(Views):
         keys = self.random.choice(
             [rows, self.some_count(20_000 / max(batch * max(rows, depth), 1))]
         )
-        require(keys and depth <= 256 and q.count * keys <= MOST_POINTS)
+        require(keys and depth <= 256 and q.count * keys <= self.scale * MOST_POINTS)
         k = self.partner(q.scalar, [batch, keys, depth], 2)
         v = self.partner(
             q.scalar, [batch, keys, self.random.choice([depth, self.some_count(64)])], 4

@@ -74,6 +74,7 @@ class Sources(TensorEmitter):
         self.declarations: list[str] = []  # of globals and functions
         self.takes_tensors = True  # as arguments
         self.counts = self.random.choice(SIZES)
+        self.scale = self.random.choice([1, 0.1, 0.1, 0.1, 0.1])  # of the work; most are quick
         self.dynamism = self.random.choice([0, 0, 0.3, 0.8])
 
     def symbol(self, stem: str) -> str:
@@ -95,6 +96,7 @@ class Sources(TensorEmitter):
 
     def some_shape(self, rank: int, most: float = MOST_ELEMENTS / 2) -> list[int]:
         shape = []
+        most *= self.scale
         for _ in range(rank):
             shape.append(self.some_count(most))
             most /= max(shape[-1], 1)
