@@ -4,7 +4,7 @@
 #include "backend/spirv/emit.h"
 #include "ir/dialect/gpu.h"
 #include "ir/kernel/kernel.h"
-#include "passes/pass.h"
+#include "passes/host/host.h"
 
 typedef struct conversion {
     tuff_map blobs;        /* a kernel to its SPIR-V, as a string attribute */
@@ -33,13 +33,7 @@ static const tuff_op *callee_for(tuff_builder *b, conversion *state, const tuff_
     tuff_op *callee = tuff_map_get_pair(&state->callees, table, type);
     if (callee)
         return callee;
-    tuff_draft draft = {TUFF_FUNC_FUNC};
-    draft.attrs[0] =
-        (tuff_setting){TUFF_KEY_SYM_NAME, tuff_fresh_name(b->module, table, "vulkanLaunch")};
-    draft.attrs[1] = (tuff_setting){TUFF_KEY_FUNCTION_TYPE, tuff_attr_for_type(b->ctx, type)};
-    draft.attrs[2] = (tuff_setting){TUFF_KEY_SYM_VISIBILITY, tuff_string_attr(b->ctx, "private")};
-    callee = tuff_new_op(b->module, launch->location, &draft);
-    tuff_place_op(b->module, callee, tuff_body(table, 0), NULL);
+    callee = tuff_declare_function(b, table, "vulkanLaunch", type);
     tuff_map_put_pair(b->scratch, &state->callees, table, type, callee);
     return callee;
 }

@@ -8,9 +8,8 @@
 #include "ir/dialect/memref.h"
 #include "ir/kernel/kernel.h"
 
-/* Before `next`. A scalar is held in a memref of rank 0. */
-static tuff_op *make_global(tuff_builder *b, tuff_block *block, tuff_op *next,
-                            const tuff_attr *name, const tuff_type *held, const tuff_attr *value)
+tuff_op *tuff_make_global(tuff_builder *b, tuff_block *block, tuff_op *next, const tuff_attr *name,
+                          const tuff_type *held, const tuff_attr *value)
 {
     const tuff_type *type = tuff_is_tensor(held)
                                 ? tuff_bufferized_type(b->ctx, held)
@@ -24,6 +23,14 @@ static tuff_op *make_global(tuff_builder *b, tuff_block *block, tuff_op *next,
     tuff_op *global = tuff_new_op(b->module, b->location, &draft);
     tuff_place_op(b->module, global, block, next);
     return global;
+}
+
+tuff_value *tuff_get_global(tuff_builder *b, const tuff_op *global)
+{
+    const tuff_draft draft = {TUFF_MEMREF_GET_GLOBAL,
+                              .results = TUFF_TYPES(tuff_get(global, TUFF_KEY_TYPE)->type),
+                              .attrs = {{TUFF_KEY_NAME, tuff_flat_reference(b->ctx, global)}}};
+    return tuff_compute(b, &draft);
 }
 
 static const tuff_attr *initial_value_of(tuff_builder *b, const tuff_op *global)
@@ -53,7 +60,7 @@ static void lower_global(tuff_builder *b, tuff_globals *globals, tuff_op *op)
     tuff_block *block = op->block;
     b->location = op->location;
     tuff_detach_op(op);
-    tuff_op *global = make_global(b, block, next, name, type, value);
+    tuff_op *global = tuff_make_global(b, block, next, name, type, value);
     if (!value)
         tuff_set_named(b->module, global, TUFF_EXTERN_ATTR, tuff_unit_attr(b->ctx));
     if (is_mutable)
@@ -92,10 +99,7 @@ static tuff_value *memref_of(tuff_builder *b, accessor *a, const tuff_op *global
         return memref;
     tuff_builder first = *b;
     tuff_at_start(&first, tuff_body(a->function, 0));
-    const tuff_draft draft = {TUFF_MEMREF_GET_GLOBAL,
-                              .results = TUFF_TYPES(tuff_get(global, TUFF_KEY_TYPE)->type),
-                              .attrs = {{TUFF_KEY_NAME, tuff_flat_reference(b->ctx, global)}}};
-    memref = tuff_compute(&first, &draft);
+    memref = tuff_get_global(&first, global);
     tuff_map_put(b->scratch, &a->memrefs, global, memref);
     return memref;
 }
@@ -107,7 +111,7 @@ static void lower_constant(tuff_builder *b, accessor *a, tuff_op *op)
     tuff_op *global = tuff_map_get_pair(&a->globals->constants, table, value);
     if (!global) {
         const tuff_attr *name = tuff_fresh_name(b->module, table, "constant");
-        global = make_global(b, a->function->block, a->function, name, value->type, value);
+        global = tuff_make_global(b, a->function->block, a->function, name, value->type, value);
         tuff_set(global, TUFF_KEY_CONSTANT, tuff_unit_attr(b->ctx));
         tuff_map_put_pair(b->scratch, &a->globals->constants, table, value, global);
     }

@@ -104,7 +104,8 @@ TUFF_API void mgpuLaunchKernel(const function *kernel, int64_t grid_x, int64_t g
                                   kernel->name,
                                   {grid_x, grid_y, grid_z},
                                   bindings,
-                                  count / 2});
+                                  count / 2,
+                                  NULL});
     free(bindings);
 }
 
@@ -159,7 +160,15 @@ static void bind(session_launch *launch, uint32_t set, uint32_t binding, const d
         set, binding, memref->aligned, is_empty ? 0 : (uint64_t)end * element_bytes};
 }
 
-/* Helpers for both */
+/* tuff's --lower-vulkan-launches */
+
+TUFF_API void vulkanLaunchPacked(const void *spirv, size_t bytes, const int64_t *words)
+{
+    session_run(&(session_launch){spirv, bytes, .grid = {words[0], words[1], words[2]},
+                                  .words = words + 3});
+}
+
+/* Helpers for all */
 
 static void fill(char *first, const int64_t *sizes, const int64_t *strides, int rank,
                  const void *value, int64_t bytes)

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Never closed: by the time exit handlers run, the driver may have taken itself down. */
 static struct {
@@ -69,6 +70,25 @@ static tuff_argument argument_for(const session_launch *launch, const tuff_param
                 (unsigned)parameter->set, (unsigned)parameter->binding);
 }
 
+/* Takes an argument's words off the front. */
+static tuff_argument unpack(const tuff_kernel *kernel, size_t index, const int64_t **words)
+{
+    tuff_argument_type type;
+    (void)tuff_kernel_argument_type(kernel, index, &type);
+    const int64_t *own = (*words)++;
+    if (type.kind == TUFF_ARGUMENT_SCALAR)
+        return (tuff_argument){TUFF_ARGUMENT_SCALAR, .as.scalar = {type.scalar, (uint64_t)*own}};
+    tuff_memref memref = {.scalar = type.scalar,
+                          .lanes = type.lanes,
+                          .offset = own[1],
+                          .rank = (uint32_t)own[2],
+                          .sizes = own + 3,
+                          .strides = own + 3 + own[2]};
+    memcpy(&memref.host, own, sizeof memref.host);
+    *words = memref.strides + memref.rank;
+    return tuff_argument_memref(memref);
+}
+
 void session_run(const session_launch *launch)
 {
     tuff_mutex_lock(&session.lock);
@@ -82,8 +102,10 @@ void session_run(const session_launch *launch)
 
     size_t count = tuff_kernel_argument_count(kernel);
     tuff_argument *arguments = session_resize(NULL, count * sizeof *arguments);
+    const int64_t *words = launch->words;
     for (size_t i = 0; i < count; i++)
-        arguments[i] = argument_for(launch, &kernel->signature.parameters[i]);
+        arguments[i] = words ? unpack(kernel, i, &words)
+                             : argument_for(launch, &kernel->signature.parameters[i]);
     if (vulkanLaunch(session.stream, kernel, launch->grid[0], launch->grid[1], launch->grid[2],
                      arguments, count) != TUFF_OK ||
         tuff_stream_synchronize(session.stream) != TUFF_OK)

@@ -1,4 +1,4 @@
-/* What upstream's two calling conventions share. Their calls have no context and no status, so this
+/* What the calling conventions for upstream share. The calls have no context and no status, so this
  * alone in tuff keeps a device for the whole process, and on a failure prints and exits with 1. */
 #ifndef TUFF_RUNTIME_MLIR_SESSION_H
 #define TUFF_RUNTIME_MLIR_SESSION_H
@@ -18,6 +18,7 @@ typedef struct session_launch {
     int64_t grid[3];
     session_binding *bindings;
     size_t binding_count;
+    const int64_t *words; /* in place of bindings: see passes/host/lower_launches.c */
 } session_launch;
 
 _Noreturn void session_die(const char *format, ...) TUFF_PRINTF(1);
