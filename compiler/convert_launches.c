@@ -1,6 +1,13 @@
 /* Turns each gpu.launch_func into a call of vulkanLaunch that carries its kernel's SPIR-V. The
  * workgroup size is in the kernel by now, so only the grid stands before the arguments. This pass
- * sits above passes/ because it runs the back end. */
+ * sits above passes/ because it runs the back end.
+ *
+ *   gpu.launch_func @m::@k
+ *       blocks in (%x, %y, %z) ... args(%a)
+ *   ->
+ *   call @vulkanLaunch(%x, %y, %z, %a)
+ *       {spirv_blob = "...", spirv_entry_point = "k"}
+ */
 #include "backend/spirv/emit.h"
 #include "ir/dialect/gpu.h"
 #include "ir/kernel/kernel.h"

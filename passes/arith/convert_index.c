@@ -1,5 +1,8 @@
 /* convert-index-to-arith: each op of the index dialect becomes its arith equivalent, so that later
- * passes know one spelling. */
+ * passes know one spelling.
+ *
+ *   %s = index.add %x, %y   ->   %s = arith.addi %x, %y : index
+ */
 #include "ir/dialect/arith.h"
 #include "passes/pass.h"
 

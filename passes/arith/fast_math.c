@@ -1,5 +1,8 @@
 /* apply-fast-math: --fast-math becomes a flag on each op that the program wrote. No later pass
- * looks at the option, so the strict ops that expansions are made of stay strict. */
+ * looks at the option, so the strict ops that expansions are made of stay strict.
+ *
+ *   %s = arith.addf %x, %y   ->   %s = arith.addf %x, %y fastmath<fast>
+ */
 #include "ir/dialect/arith.h"
 #include "passes/pass.h"
 

@@ -1,6 +1,11 @@
 /* legalize-arithmetic: leaves only the arith and math ops for which SPIR-V on Vulkan has a right
  * instruction, on types that the target has.
  *
+ *   %s = arith.addi %x, %y : i8   ->   %a = arith.extui %x : i8 to i32
+ *                                      %b = arith.extui %y : i8 to i32
+ *                                      %w = arith.addi %a, %b : i32
+ *                                      %s = arith.trunci %w : i32 to i8
+ *
  * It needs scalar arithmetic, and structured control flow. The walk revisits what an expansion
  * builds, so a formula may use any op that is simpler than its own: narrow types give way to
  * 32-bit ones, and functions to the arithmetic that they are made of. */

@@ -1,5 +1,7 @@
 /* lower-collectives: each op that threads run together takes the best form that the target has.
  *
+ *   %s = gpu.subgroup_reduce add %x   ->   %s = spirv.GroupNonUniformIAdd <Subgroup> <Reduce> %x
+ *
  * It needs kernels without calls, and their workgroup sizes. It leaves spirv.GroupNonUniform ops
  * and gpu.subgroup_broadcast, on scalars of the types that need no further feature, and only those
  * that the target's subgroup bits allow. The ops are listed first, so none is lowered twice. */

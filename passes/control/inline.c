@@ -1,6 +1,9 @@
 /* Inlines every call in a kernel. The walk goes on into each copied body, so the calls that are
  * being expanded form a stack, and a callee that is on it already is recursive. With recursion
- * refused and the size bounded, it ends. Callees stay, structured; no later stage reads them. */
+ * refused and the size bounded, it ends. Callees stay, structured; no later stage reads them.
+ *
+ *   %y = func.call @square(%x)   ->   %y = arith.mulf %x, %x
+ */
 #include "passes/control/control.h"
 
 typedef struct callee {

@@ -1,4 +1,7 @@
 /* Lowers every affine op to arith, scf, memref and vector ops. It makes no affine op, so it ends.
+ *
+ *   %v = affine.load %m[%i + 1]   ->   %j = arith.addi %i, %c1
+ *                                      %v = memref.load %m[%j]
  */
 #include "passes/control/control.h"
 

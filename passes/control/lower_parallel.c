@@ -1,5 +1,10 @@
 /* Lowers scf.parallel and scf.forall to nests of scf.for, which run in order, and dissolves the
- * ops that only wrap a region. Each rewrite removes one such op and makes none. */
+ * ops that only wrap a region. Each rewrite removes one such op and makes none.
+ *
+ *   scf.forall (%i, %j) in (4, 8) {   ->   scf.for %i = %c0 to %c4 step %c1 {
+ *     ...                                    scf.for %j = %c0 to %c8 step %c1 { ... }
+ *   }                                      }
+ */
 #include "passes/control/control.h"
 
 #include "ir/dialect/scf.h"

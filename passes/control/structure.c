@@ -1,5 +1,11 @@
 /* Turns reducible branches into scf.if, scf.index_switch and scf.while. No block is copied.
  *
+ *     cf.cond_br %c, ^then, ^join(%x)   ->   %r = scf.if %c {
+ *   ^then:                                     %y = ...
+ *     %y = ...                                 scf.yield %y
+ *     cf.br ^join(%y)                        } else { scf.yield %x }
+ *   ^join(%r):
+ *
  * Blocks are emitted in an order that has every forward edge point ahead. A block with one edge to
  * it goes into the arm of its branch. Any other edge is recorded in values, its target's number and
  * its arguments, and stays in flight until the target comes up. That block runs under a test of the

@@ -1,5 +1,8 @@
 /* --analyze-launches: records on each kernel what all of its launches in the module prove. The
- * runtime checks these facts, so a host that launches the kernel otherwise is refused. */
+ * runtime checks these facts, so a host that launches the kernel otherwise is refused.
+ *
+ *   gpu.func @k(%x: memref<8xf32>)   ->   gpu.func @k(%x: memref<8xf32> {llvm.noalias})
+ */
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
 #include "passes/analysis/alias.h"

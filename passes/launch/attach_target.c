@@ -1,5 +1,8 @@
 /* Records the whole target in the module, so that its text compiles the same wherever it is read.
- * A nested module that declares a target gets a record of its own. */
+ * A nested module that declares a target gets a record of its own.
+ *
+ *   module {   ->   module attributes {tuff.target = "vulkan1.1,..."} {
+ */
 #include "ir/kernel/kernel.h"
 #include "passes/pass.h"
 

@@ -1,5 +1,10 @@
 /* Turns each gpu.launch into a kernel in a gpu.module of its own, and a gpu.launch_func.
  *
+ *   gpu.launch ... {             ->   gpu.launch_func @f_kernel::@f_kernel ... args(%v, %m)
+ *     memref.store %v, %m[%tx]        gpu.module @f_kernel {
+ *   }                                   gpu.func @f_kernel(%v, %m) kernel { ... }
+ *                                     }
+ *
  * A value from outside becomes a parameter, in the order of first use, unless the kernel can have
  * it for nothing: a constant, also after folding, or a size of a memref that it is passed. The
  * functions and globals that the body names are copied into the new module. */

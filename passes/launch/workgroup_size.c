@@ -1,6 +1,13 @@
 /* Writes each kernel's workgroup size, and the size of its dynamic shared memory, into the kernel,
  * since Vulkan fixes both when it makes a pipeline.
  *
+ *   gpu.launch_func @m::@k threads in (%c64, ...)
+ *   gpu.func @k() kernel
+ *   ->
+ *   gpu.launch_func @m::@k threads in (%c64, ...)
+ *   gpu.func @k() kernel attributes {
+ *       known_block_size = [64, 1, 1]}
+ *
  * Launches that differ in either get a copy of the kernel each. A size that is known only at run
  * time becomes a trailing parameter, which later becomes a specialization constant. A kernel that
  * nothing launches and that declares no size takes all three axes that way. */

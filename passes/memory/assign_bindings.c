@@ -1,6 +1,10 @@
 /* --assign-bindings. Needs a kernel whose views are folded and whose arithmetic is scalar.
  * Afterwards it uses no memref and none of its arguments, which stay as its signature.
  *
+ *   %v = memref.load %x[%i]   ->   %x = spirv.mlir.addressof @k_arg0
+ *                                  %p = spirv.AccessChain %x[%c0, %i]
+ *                                  %v = spirv.Load "StorageBuffer" %p
+ *
  * One walk finds what the kernel does with each memory. From that follow the bindings, the words of
  * the constants and the storage types, and then each access is lowered on its own. */
 #include "passes/memory/binder.h"

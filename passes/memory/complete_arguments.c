@@ -1,5 +1,9 @@
 /* --complete-kernel-arguments: makes each launch pass what a Vulkan kernel cannot hold by itself.
  *
+ *   gpu.launch_func @m::@k ...   ->   %t = memref.get_global @m_table
+ *   gpu.func @k() {                   gpu.launch_func @m::@k ... args(%t)
+ *     memref.get_global @table        gpu.func @k(%t {tuff.stands_for = @table}) {
+ *
  * A kernel's own variables last for one launch, and its constant tables must be small. So a global
  * that can change, or a large one, moves to the host and becomes one more argument, which
  * --fold-memref-views puts in its place. An unranked argument gets the rank that it turns out to

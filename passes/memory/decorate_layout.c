@@ -1,6 +1,10 @@
 /* --decorate-layout. Memory that the host sees gets offsets, strides and a block; all other memory,
  * and every value, gets none. A layout is part of a type, so one struct may end up as two types,
- * and a composite that is loaded or stored whole is rebuilt from one as the other. */
+ * and a composite that is loaded or stored whole is rebuilt from one as the other.
+ *
+ *   !spirv.struct<(!spirv.rtarray<f32>)>   ->   !spirv.struct<(
+ *                                                   !spirv.rtarray<f32, stride=4> [0]), Block>
+ */
 #include "ir/dialect/spirv.h"
 #include "ir/kernel/kernel.h"
 #include "ir/kernel/layout.h"

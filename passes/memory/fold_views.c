@@ -1,6 +1,9 @@
 /* --fold-memref-views. Needs a kernel with no calls, whose control flow is scf.if, for, while and
  * index_switch. Afterwards every access has one subscript, on a flat view of a root.
  *
+ *   %row = memref.subview %m[%i, 0] [1, 8] [1, 1]   ->   %flat = memref.reinterpret_cast %m ...
+ *   %v = memref.load %row[%j]                            %v = memref.load %flat[%i * 8 + %j]
+ *
  * One walk gives each memref value its place. The accesses wait for a second, since the roots that
  * a loop's memref can have are known only once the end of the loop has been seen. */
 #include "passes/memory/place.h"

@@ -1,4 +1,8 @@
-/* Memref addressing, and --expand-strided-metadata, which spells it out in the IR. */
+/* Memref addressing, and --expand-strided-metadata, which spells it out in the IR.
+ *
+ *   %v = memref.subview %m[%i] [4] [1]   ->   %v = memref.reinterpret_cast %m
+ *                                                      to offset: [%i], sizes: [4], strides: [1]
+ */
 #include "passes/memory/geometry.h"
 
 #include "ir/dialect/memref.h"

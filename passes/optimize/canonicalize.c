@@ -1,5 +1,9 @@
 /* Folds ops, shares constants, simplifies control flow, and erases what is dead.
  *
+ *   %t = gpu.thread_id x        ->   %t = gpu.thread_id x
+ *   %q = arith.divsi %t, %c16        %q = arith.shrui %t, %c4
+ *   scf.if %true { ... }             ...
+ *
  * One walk suffices: operands are simple before their users are reached. A branch or a loop is
  * looked at before its regions, which constants may do away with, and again after them. Every rule
  * removes an op or a result, or is one of the folds, which end. */

@@ -2,6 +2,10 @@
  * equal one that dominates it. A load is replaced by
  * an earlier load or store of the same place, unless something between may have written there.
  *
+ *   %a = memref.load %m[%i]   ->   %a = memref.load %m[%i]
+ *   %b = memref.load %m[%i]        %s = arith.addf %a, %a
+ *   %s = arith.addf %a, %b
+ *
  * A clock ticks at each write, and each kind of memory keeps the time of its last. A loop's writes
  * count at its start too, since they come before its next iteration. */
 #include "ir/dialect/vector.h"

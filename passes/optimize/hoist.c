@@ -1,7 +1,13 @@
 /* Moves computations that do not change out of their loops. One forward walk takes a whole chain,
  * since an op's operands have gone before it is reached. A loop may not run at all, so nothing
  * moves that reads memory or could trap; and threads need not agree on its iterations, so nothing
- * convergent does. */
+ * convergent does.
+ *
+ *   scf.for ... {                ->   %row = arith.muli %i, %n
+ *     %row = arith.muli %i, %n        scf.for ... {
+ *     ...                               ...
+ *   }                                 }
+ */
 #include "passes/optimize/optimize.h"
 
 #include "ir/dialect/arith.h"

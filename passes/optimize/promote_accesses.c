@@ -1,6 +1,12 @@
 /* Keeps a place that every iteration of a loop stores to in a register: it is loaded before the
  * loop and stored after it. Its accesses are pointed at a private variable, which is then promoted.
  *
+ *   scf.for ... {                    ->   %first = memref.load %c[%i]
+ *     %v = memref.load %c[%i]             %sum = scf.for ... iter_args(%v = %first) {
+ *     memref.store %v + %x, %c[%i]          scf.yield %v + %x
+ *   }                                     }
+ *                                         memref.store %sum, %c[%i]
+ *
  * Nothing else in the loop may reach the place. Where only another parameter of the kernel could,
  * the loop is kept in both forms, and the launch picks the fast one if the buffers are apart. */
 #include "passes/optimize/optimize.h"

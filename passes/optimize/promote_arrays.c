@@ -1,6 +1,11 @@
 /* Private arrays into values. Each scalar of an array whose subscripts are all constant is a
  * variable. A walk keeps the present value of each: a store sets it, and a load is replaced by it.
- * A branch gains a result, and a loop a carried value, for each variable that is set inside it. */
+ * A branch gains a result, and a loop a carried value, for each variable that is set inside it.
+ *
+ *   memref.store %x, %array[%c1]   ->   %y = math.exp %x
+ *   %v = memref.load %array[%c1]
+ *   %y = math.exp %v
+ */
 #include "passes/optimize/optimize.h"
 
 #include "ir/dialect/scf.h"

@@ -1,5 +1,8 @@
 /* Tells the user what the uniformity analysis finds: a warning for each barrier that only some
- * threads may reach and, on request, the level of every value. */
+ * threads may reach and, on request, the level of every value.
+ *
+ *   %t = gpu.thread_id x   ->   %t = gpu.thread_id x {tuff.uniformity = ["divergent"]}
+ */
 #include "ir/kernel/kernel.h"
 #include "passes/analysis/uniformity.h"
 #include "passes/manager.h"

@@ -1,6 +1,8 @@
 /* Finds sums of products of bytes, and computes them four at a time with the target's integer dot
  * products. Integer addition is associative, so any tree of additions will do.
  *
+ *   %s = %a0 * %b0 + ... + %a3 * %b3   ->   %s = spirv.SDot %a, %b, <PackedVectorFormat4x8Bit>
+ *
  * It runs once accesses are lowered, where it can see that four bytes came from one word. */
 #include "ir/dialect/spirv.h"
 #include "passes/pass.h"

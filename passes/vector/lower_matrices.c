@@ -1,5 +1,9 @@
 /* Lowers the gpu.subgroup_mma ops of a kernel, which needs structured control flow.
  *
+ *   %d = gpu.subgroup_mma_compute %a, %b, %c
+ *   ->
+ *   %d = spirv.KHR.CooperativeMatrixMulAdd %a, %b, %c
+ *
  * The target's matrix units are used if one shape that they take divides every matrix in the
  * kernel, and the kernel is known to keep Vulkan's rules for them: whole subgroups, and aligned
  * accesses. Any other kernel gets scalar arithmetic. This file decides; the option `explain` says

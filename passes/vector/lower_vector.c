@@ -1,5 +1,8 @@
 /* Narrows the vector dialect to a few simple ops, in host code and in kernels alike.
  *
+ *   %s = vector.reduction <add>, %v   ->   %e:2 = vector.to_elements %v
+ *                                          %s = arith.addf %e#0, %e#1
+ *
  * What is left: constants, lanewise ops, from_elements, to_elements, extract, insert, bitcast,
  * type_cast, print, and loads and stores of one row of scalars. Every other op becomes scalar work
  * between a to_elements of each operand and a from_elements of each result; where two of those meet

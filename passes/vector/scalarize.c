@@ -1,6 +1,9 @@
 /* Makes all the arithmetic and control flow of a kernel scalar, as a GPU runs it anyway. It needs
  * structured control flow, and what lower-vector leaves.
  *
+ *   %s = arith.addf %x, %y : vector<2xf32>   ->   %s0 = arith.addf %x0, %y0 : f32
+ *                                                 %s1 = arith.addf %x1, %y1 : f32
+ *
  * One walk keeps a list of lanes for each vector. An op on vectors is done on the lists, and its
  * result becomes a stand-in that has only a list. An op that needs a real vector, such as a store,
  * gets a vector.from_elements; one that gives a real vector gets a vector.to_elements. */
