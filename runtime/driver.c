@@ -215,15 +215,21 @@ static void consider(const tuff_vulkan_driver *vk, VkPhysicalDevice physical, ca
     c.merit = (uint64_t)device_kinds[c.type].preference << 32 |
               VK_API_VERSION_MINOR(properties.apiVersion);
     VkQueueFamilyProperties family;
-    for (; tuff_driver_queue_family(vk, physical, c.queue_family, &family); c.queue_family++) {
-        if (!(family.queueFlags & VK_QUEUE_COMPUTE_BIT))
-            continue;
-        list->items[list->count] = c;
-        if (c.merit > list->items[list->best].merit)
-            list->best = list->count;
-        list->count++;
-        return;
+    /* One that cannot draw is best: there NVIDIA runs more workgroups' shared memory in a core. */
+    int best = 0;
+    for (uint32_t i = 0; tuff_driver_queue_family(vk, physical, i, &family); i++) {
+        int merit = !(family.queueFlags & VK_QUEUE_COMPUTE_BIT)                               ? 0
+                    : family.queueFlags & VK_QUEUE_GRAPHICS_BIT || !family.timestampValidBits ? 1
+                                                                                              : 2;
+        c.queue_family = merit > best ? i : c.queue_family;
+        best = merit > best ? merit : best;
     }
+    if (best == 0)
+        return;
+    list->items[list->count] = c;
+    if (c.merit > list->items[list->best].merit)
+        list->best = list->count;
+    list->count++;
 }
 
 static tuff_status find_candidates(const tuff_vulkan_driver *vk, candidates *list,
