@@ -126,7 +126,10 @@ tuff_value *tuff_tanh(tuff_builder *b, tuff_value *x)
     const double rounds_to_one = 20;
     tuff_value *near = tuff_odd_polynomial(b, x, tanh_terms);
     tuff_value *power = rough_exp(b, f_mulc(b, f_at_most(b, x, rounds_to_one), 2));
-    tuff_value *far = f_subc(b, 1, f_divc(b, 2, f_addc(b, power, 1)));
+    /* The divisor is an ordinary number, so a bare reciprocal will do, which needs no branch. */
+    tuff_builder quick = *b;
+    quick.fastmath |= is_double(x) ? 0 : TUFF_FAST_ARCP | TUFF_FAST_CONTRACT;
+    tuff_value *far = f_subc(b, 1, f_divc(&quick, 2, f_addc(b, power, 1)));
     return tuff_select(b, f_cmpc(b, TUFF_F_OLT, x, 0.625), near, far);
 }
 
