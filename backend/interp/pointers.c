@@ -1,7 +1,6 @@
 /* The spirv dialect's pointers, variables, atomics and composites. */
 #include "backend/interp/launch.h"
 
-#include "backend/interp/launch.h"
 #include "ir/dialect/spirv.h"
 #include "ir/kernel/kernel.h"
 #include "ir/kernel/layout.h"
@@ -221,6 +220,14 @@ static void update_atomically(tuff_thread *t, const tuff_site *site)
         tuff_write_scalar(bytes, old.type, value);
 }
 
+static void pack_halves(tuff_thread *t, const tuff_site *site)
+{
+    const uint64_t *pair = tuff_input_at(t, site, 0).bits;
+    uint64_t low = tuff_float_to_bits(TUFF_F16, tuff_float_from_bits(TUFF_F32, pair[0]));
+    uint64_t high = tuff_float_to_bits(TUFF_F16, tuff_float_from_bits(TUFF_F32, pair[1]));
+    *tuff_output_at(t, site, 0).bits = high << 16 | low;
+}
+
 const tuff_behaviour tuff_pointer_behaviours[] = {
     {TUFF_SPIRV_VARIABLE, make_variable},
     {TUFF_SPIRV_MLIR_ADDRESSOF, address_global},
@@ -243,5 +250,6 @@ const tuff_behaviour tuff_pointer_behaviours[] = {
     {TUFF_SPIRV_COMPOSITE_EXTRACT, extract_part},
     {TUFF_SPIRV_COMPOSITE_INSERT, insert_part},
     {TUFF_SPIRV_BITCAST, tuff_act_bitcast},
+    {TUFF_SPIRV_GL_PACK_HALF2X16, pack_halves},
     {0},
 };

@@ -158,10 +158,12 @@ static loop begin_loop(tuff_emitter *e, tuff_values arguments, const uint32_t *f
     return result;
 }
 
-static void declare_loop(tuff_emitter *e, const loop *at)
+static void declare_loop(tuff_emitter *e, const tuff_op *op, const loop *at)
 {
     tuff_put(e, TUFF_SECTION_CODE, SpvOpLoopMerge,
-             TUFF_WORDS(at->merge, at->latch, SpvLoopControlMaskNone));
+             TUFF_WORDS(at->merge, at->latch,
+                        tuff_get_named(op, TUFF_ROLLED_ATTR) ? SpvLoopControlDontUnrollMask
+                                                             : SpvLoopControlMaskNone));
 }
 
 static void set_back_value(tuff_emitter *e, const loop *at, uint32_t phi, uint32_t value)
@@ -188,7 +190,7 @@ static void emit_for(tuff_emitter *e, const tuff_op *op)
     uint32_t type = tuff_type_id(e, variable->type);
     bool is_unsigned = tuff_for_is_unsigned(op);
     uint32_t goes_on = tuff_emit_cmpi(e, is_unsigned ? TUFF_ULT : TUFF_SLT, counter, upper);
-    declare_loop(e, &at);
+    declare_loop(e, op, &at);
     branch_if(e, goes_on, body, at.merge);
     begin_block(e, body);
     const uint32_t *yielded = emit_region(e, op, 0);
@@ -210,7 +212,7 @@ static void emit_while(tuff_emitter *e, const tuff_op *op)
     const tuff_block *second = tuff_body(op, 1);
     bool tests_at_latch = second->first == second->last;
     loop at = begin_loop(e, tuff_arguments(tuff_body(op, 0)), operand_ids(e, op));
-    declare_loop(e, &at);
+    declare_loop(e, op, &at);
     continue_in(e, tuff_new_id(e));
     const uint32_t *tested = emit_region(e, op, 0);
     define_as(e, tuff_arguments(second), tested + 1);

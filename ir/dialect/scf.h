@@ -60,4 +60,7 @@ static inline tuff_span tuff_yielded_operands(const tuff_op *terminator)
     return (tuff_span){first, terminator->operand_count - first};
 }
 
+/* On an scf.for in a kernel: the driver should not unroll it. */
+#define TUFF_ROLLED_ATTR "tuff.rolled"
+
 #endif

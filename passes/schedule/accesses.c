@@ -43,8 +43,9 @@ static tuff_value *view_of(tuff_codegen *c, tuff_value *memref)
     tuff_builder *b = c->b;
     int64_t count = tuff_element_count(type);
     tuff_value *zero = tuff_const_index(b, 0), *one = tuff_const_index(b, 1);
-    tuff_value *size =
-        tuff_index_value(c, tuff_expr_product(c->a, tuff_sizes_of(c->shapes, memref), type->rank));
+    tuff_value *size = one;
+    for (uint32_t i = 0; i < type->rank; i++)
+        size = tuff_binary(b, TUFF_ARITH_MULI, size, tuff_memref_dim(b, memref, i));
     const tuff_type *flat = tuff_memref_type(b->ctx, type->element, 1, &count, NULL, type->space);
     view = tuff_memref_reinterpret(b, memref, flat, zero, TUFF_VALUES(size), TUFF_VALUES(one));
     return tuff_memoize(c, memref, NULL, NULL, view);
@@ -114,7 +115,8 @@ static uint32_t take_run(tuff_codegen *c, neighbours *n, tuff_element_access *ac
 {
     const tuff_type *type = access->memref->type, *element = type->element;
     bool has_lanes = rank_of(access) > 0 && tuff_has_unit_stride(type) &&
-                     element->kind != TUFF_TYPE_INDEX && element->width % 8 == 0;
+                     element->kind != TUFF_TYPE_INDEX &&
+                     (element->width % 8 == 0 || tuff_is_bool(element));
     int64_t width = has_lanes ? TUFF_VECTOR_BYTES / tuff_storage_bytes(element) : 1;
     while (width > 1 && !fills_vector(c, n, access, width))
         width /= 2;

@@ -8,10 +8,11 @@
 
 #include "ir/dialect/arith.h"
 #include "ir/dialect/gpu.h"
+#include "ir/dialect/vector.h"
 
 #include <math.h>
 
-enum { SCORE_BYTES = 4, SCORE_PADDING = 4, HALF_RUN = 8, MMA_MULF = 1, MAX_OUTPUTS = 128 };
+enum { SCORE_BYTES = 4, SCORE_PADDING = 4, HALF_RUN = 8, MMA_MULF = 1, MAX_OUTPUTS = 64 };
 
 typedef struct attention {
     tuff_codegen *c;
@@ -26,7 +27,7 @@ typedef struct attention {
     int64_t pitch, scores_at, scales_at, bytes;
 
     const tuff_expr *batch, *block, *subgroup, *row, *part; /* the thread's query, and its share */
-    tuff_value *scores, *weights, *scales;
+    tuff_value *scores, *weights, *pairs, *scales;          /* the first three are one memory */
     tuff_pair_map places; /* of the second product, for a query and a key */
 } attention;
 
@@ -258,6 +259,14 @@ static tuff_value *exp_of_difference(tuff_builder *b, tuff_value *x, tuff_value 
     return tuff_unary(&quick, TUFF_MATH_EXP2, tuff_binary(b, TUFF_ARITH_MULF, difference, log2_e));
 }
 
+static tuff_value *pack_halves(tuff_builder *b, tuff_value *const pair[2])
+{
+    tuff_value *both =
+        tuff_from_lanes(b, tuff_vector_1d_type(b->ctx, pair[0]->type, 2), (tuff_values){pair, 2});
+    return tuff_apply(b, TUFF_SPIRV_GL_PACK_HALF2X16, tuff_scalar_type(b->ctx, TUFF_I32),
+                      TUFF_VALUES(both));
+}
+
 static const tuff_expr *own_query(attention *t)
 {
     return tuff_scaled_plus(t->c, t->subgroup, t->s->rows, t->row);
@@ -333,12 +342,12 @@ static void weigh(attention *t, const tuff_expr *block, tuff_value **carried)
     tuff_value *scale = exp_of_difference(b, carried[GREATEST], base);
     tuff_value *sum = tuff_binary(b, TUFF_ARITH_MULF, carried[SUM], scale);
     for (int64_t i = 0; i < t->segment; i++) {
-        tuff_value *weight = exp_of_difference(b, scores[i], base);
-        sum = tuff_binary(b, TUFF_ARITH_ADDF, sum, weight);
-        scores[i] = tuff_convert(b, weight, t->keys.element);
+        scores[i] = exp_of_difference(b, scores[i], base);
+        sum = tuff_binary(b, TUFF_ARITH_ADDF, sum, scores[i]);
     }
-    tuff_store_run(c, (tuff_values){scores, (uint32_t)t->segment}, t->weights,
-                   tuff_expr_scale(c->a, at, 2, 0));
+    for (int64_t i = 0; i < t->segment / 2; i++)
+        scores[i] = pack_halves(b, scores + 2 * i);
+    tuff_store_run(c, (tuff_values){scores, (uint32_t)t->segment / 2}, t->pairs, at);
     publish_scale(t, scale);
     carried[GREATEST] = greatest;
     carried[SUM] = sum;
@@ -426,6 +435,8 @@ static void begin_kernel(attention *t)
     t->queries.memory = tuff_shared_view(c, half, t->scores_at, t->queries.size);
     t->scores = tuff_shared_view(c, single, t->scores_at, t->s->m * t->pitch);
     t->weights = tuff_shared_view(c, half, t->scores_at, 2 * t->s->m * t->pitch);
+    t->pairs = tuff_shared_view(c, tuff_scalar_type(c->b->ctx, TUFF_I32), t->scores_at,
+                                t->s->m * t->pitch);
     t->scales = tuff_shared_view(c, single, t->scales_at, t->s->m);
 }
 
@@ -449,6 +460,7 @@ static tuff_values walk_keys(attention *t, tuff_values initial)
     const tuff_expr *blocks = tuff_expr_divide_up(c->a, t->axes.sides[1].total, t->s->n);
     tuff_value *end = count_blocks(t, blocks), *one = tuff_const_index(b, 1);
     tuff_op *loop = tuff_for_begin(b, tuff_const_index(b, 0), end, one, initial);
+    tuff_keep_rolled(c, loop);
     tuff_value **carried =
         tuff_duplicate(b->scratch, tuff_carried_in(loop).items, initial.count * sizeof *carried);
     take_block(t, tuff_expr_variable(c->a, tuff_body(loop, 0)->arguments[0], blocks), blocks,
@@ -482,6 +494,6 @@ void tuff_emit_attention(tuff_codegen *c, const tuff_survey *survey, const tuff_
     publish_scale(&t, tuff_select(b, has_keys, tuff_binary(b, TUFF_ARITH_DIVF, one, sum), one));
     tuff_barrier(b);
     scale_outputs(&t, state + OUTPUTS);
-    tuff_unpack_sums(c, tuff_values_from(initial, OUTPUTS), finish_run, &t);
+    tuff_unpack_sums(c, tuff_values_from(initial, OUTPUTS), t.head.total, finish_run, &t);
     tuff_kernel_end(c, "");
 }

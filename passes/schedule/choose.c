@@ -71,9 +71,11 @@ static void choose_elementwise(const shape *w, tuff_schedule *s)
         s->run = tuff_min(ceil_power(tuff_expr_estimate(w->axes.x.total) / s->x), 8);
         return;
     }
-    s->x = vector_in(w->axes.all.total,
-                     tuff_min(survey->read.element_bytes, survey->written.element_bytes));
-    while (s->x > 2 && w->rows / s->x < w->busy / 16)
+    int64_t bytes = tuff_min(survey->read.element_bytes, survey->written.element_bytes);
+    bool is_large = w->rows >= w->busy / 4 || w->axes.all.total->count > 0;
+    s->x = is_large && !survey->target->cpuDevice ? tuff_min(VECTOR_BYTES / bytes, WIDEST)
+                                                  : vector_in(w->axes.all.total, bytes);
+    while (s->x > 2 && !is_large && w->rows / s->x < w->busy / 16)
         s->x /= 2;
 }
 
@@ -94,7 +96,7 @@ static void choose_serial(const shape *w, tuff_schedule *s)
     s->unroll = tuff_max(w->columns / s->width, 1);
     for (int64_t y = 4; y > 1 && s->y == 1 && has_window; y--)
         if (tuff_expr_is_multiple(minor_extent(&w->axes.y), y) &&
-            s->x * y * w->columns <= UNROLLED && w->rows / (s->x * y) >= w->busy)
+            s->x * y * w->columns <= UNROLLED / 3 && w->rows / (s->x * y) >= w->busy)
             s->y = y;
 }
 
@@ -212,40 +214,40 @@ typedef struct tile_row {
     int16_t speed; /* in percent of its family's best, on a busy core */
 } tile_row;
 
-/* Each may also be turned on its side. Speeds were measured on an NVIDIA H100. */
+/* Each may also be turned on its side. Speeds follow timings on an NVIDIA H100. */
 static const tile_row tiles[] = {
-    {TUFF_UNITS, 128, 256, 32, 64, 64, 1, 95},   {TUFF_UNITS, 128, 128, 32, 64, 64, 1, 100},
-    {TUFF_UNITS, 128, 128, 32, 64, 64, 2, 97},   {TUFF_UNITS, 128, 128, 64, 64, 64, 1, 98},
-    {TUFF_UNITS, 128, 128, 32, 64, 32, 2, 90},   {TUFF_UNITS, 128, 128, 64, 64, 32, 1, 90},
-    {TUFF_UNITS, 128, 64, 32, 64, 32, 2, 80},    {TUFF_UNITS, 128, 64, 64, 64, 32, 1, 80},
-    {TUFF_UNITS, 64, 64, 32, 32, 32, 2, 60},     {TUFF_UNITS, 64, 64, 64, 32, 32, 1, 60},
-    {TUFF_UNITS, 128, 32, 32, 32, 32, 2, 50},    {TUFF_UNITS, 64, 32, 64, 32, 16, 1, 40},
-    {TUFF_UNITS, 128, 16, 64, 32, 16, 1, 30},    {TUFF_UNITS, 64, 16, 128, 16, 16, 1, 25},
-    {TUFF_UNITS, 32, 32, 32, 16, 16, 1, 24},     {TUFF_UNITS, 16, 16, 32, 16, 16, 1, 10},
+    {TUFF_UNITS, 128, 128, 64, 64, 64, 1, 100},  {TUFF_UNITS, 128, 256, 32, 64, 64, 1, 112},
+    {TUFF_UNITS, 128, 96, 64, 64, 48, 1, 85},    {TUFF_UNITS, 128, 128, 32, 64, 64, 1, 105},
+    {TUFF_UNITS, 128, 128, 64, 64, 32, 1, 78},   {TUFF_UNITS, 128, 64, 64, 64, 32, 1, 66},
+    {TUFF_UNITS, 128, 64, 32, 64, 32, 1, 78},    {TUFF_UNITS, 64, 64, 64, 32, 32, 1, 60},
+    {TUFF_UNITS, 64, 64, 32, 32, 32, 1, 52},     {TUFF_UNITS, 128, 32, 64, 32, 32, 1, 50},
+    {TUFF_UNITS, 64, 32, 64, 32, 16, 1, 42},     {TUFF_UNITS, 128, 16, 64, 32, 16, 1, 30},
+    {TUFF_UNITS, 64, 16, 128, 16, 16, 1, 25},    {TUFF_UNITS, 32, 32, 64, 16, 16, 1, 28},
+    {TUFF_UNITS, 16, 16, 32, 16, 16, 1, 10},
 
-    {TUFF_PRODUCT, 128, 128, 8, 16, 8, 2, 100},  {TUFF_PRODUCT, 128, 128, 8, 8, 8, 2, 92},
-    {TUFF_PRODUCT, 128, 128, 16, 8, 8, 2, 93},   {TUFF_PRODUCT, 128, 64, 8, 8, 8, 2, 88},
-    {TUFF_PRODUCT, 128, 64, 16, 8, 8, 2, 89},    {TUFF_PRODUCT, 64, 64, 8, 8, 8, 2, 80},
-    {TUFF_PRODUCT, 64, 64, 16, 8, 4, 2, 72},     {TUFF_PRODUCT, 128, 32, 16, 8, 4, 2, 66},
-    {TUFF_PRODUCT, 64, 64, 8, 8, 4, 2, 68},      {TUFF_PRODUCT, 64, 32, 16, 4, 4, 2, 52},
-    {TUFF_PRODUCT, 128, 16, 16, 4, 4, 2, 42},    {TUFF_PRODUCT, 32, 32, 16, 4, 2, 2, 35},
-    {TUFF_PRODUCT, 16, 16, 16, 2, 2, 2, 20},
+    {TUFF_PRODUCT, 128, 128, 8, 16, 8, 2, 100},  {TUFF_PRODUCT, 128, 128, 16, 8, 8, 1, 95},
+    {TUFF_PRODUCT, 128, 64, 8, 8, 8, 1, 97},     {TUFF_PRODUCT, 128, 64, 16, 8, 8, 2, 97},
+    {TUFF_PRODUCT, 64, 64, 8, 8, 8, 1, 90},      {TUFF_PRODUCT, 64, 64, 16, 8, 4, 2, 80},
+    {TUFF_PRODUCT, 128, 32, 16, 8, 4, 1, 70},    {TUFF_PRODUCT, 64, 64, 8, 8, 4, 2, 78},
+    {TUFF_PRODUCT, 64, 32, 16, 4, 4, 2, 60},     {TUFF_PRODUCT, 128, 16, 16, 4, 4, 1, 42},
+    {TUFF_PRODUCT, 32, 32, 16, 4, 2, 2, 40},     {TUFF_PRODUCT, 32, 32, 64, 4, 2, 1, 36},
+    {TUFF_PRODUCT, 16, 16, 16, 2, 2, 2, 20},     {TUFF_PRODUCT, 16, 32, 64, 2, 2, 1, 19},
 
-    {TUFF_ATTENTION, 128, 32, 1, 32, 1, 1, 100}, {TUFF_ATTENTION, 64, 64, 1, 16, 1, 1, 90},
-    {TUFF_ATTENTION, 64, 64, 1, 32, 1, 1, 85},   {TUFF_ATTENTION, 64, 32, 1, 32, 1, 1, 85},
-    {TUFF_ATTENTION, 128, 32, 1, 16, 1, 1, 80},  {TUFF_ATTENTION, 64, 32, 1, 16, 1, 1, 75},
-    {TUFF_ATTENTION, 32, 32, 1, 16, 1, 1, 50},   {TUFF_ATTENTION, 32, 32, 1, 32, 1, 1, 45},
+    {TUFF_ATTENTION, 128, 16, 1, 32, 1, 1, 100}, {TUFF_ATTENTION, 64, 32, 1, 32, 1, 1, 96},
+    {TUFF_ATTENTION, 64, 32, 1, 16, 1, 1, 95},   {TUFF_ATTENTION, 128, 32, 1, 32, 1, 1, 91},
+    {TUFF_ATTENTION, 128, 32, 1, 16, 1, 1, 89},  {TUFF_ATTENTION, 32, 32, 1, 16, 1, 1, 70},
     {TUFF_ATTENTION, 32, 16, 1, 8, 1, 1, 30},    {TUFF_ATTENTION, 16, 16, 1, 16, 1, 1, 20},
 };
 
 static const tile_row cpu_tiles[] = {
-    {TUFF_UNITS, 32, 32, 8, 8, 8, 1, 100},   {TUFF_UNITS, 16, 16, 8, 8, 8, 1, 80},
-    {TUFF_PRODUCT, 32, 32, 4, 4, 4, 1, 100}, {TUFF_PRODUCT, 16, 16, 4, 2, 2, 1, 50},
+    {TUFF_UNITS, 32, 32, 8, 8, 8, 1, 100},    {TUFF_UNITS, 16, 16, 8, 8, 8, 1, 80},
+    {TUFF_PRODUCT, 32, 32, 4, 4, 4, 1, 100},  {TUFF_PRODUCT, 16, 16, 4, 2, 2, 1, 50},
     {TUFF_ATTENTION, 32, 8, 1, 8, 1, 1, 100},
 };
 
 typedef struct work {
     double batch, m, n, k, cores;
+    bool is_depth_minor[2];
 } work;
 
 static double ceiling(double x, double y)
@@ -257,11 +259,16 @@ static double ceiling(double x, double y)
 static double estimate(const work *w, const tuff_schedule *s, double speed, int64_t threads)
 {
     bool has_units = s->family != TUFF_PRODUCT;
-    double rate = has_units ? 1.2e6 : 1.7e5; /* multiply-adds in a microsecond */
+    double rate = has_units ? 1.28e6 : 1.75e5; /* multiply-adds in a microsecond */
+    /* A shallow tile takes half a cache line from each line of an operand that lies along the sum.
+     */
+    double halved = (double)(s->m * w->is_depth_minor[0] + s->n * w->is_depth_minor[1]);
+    if (has_units && s->k <= 32)
+        speed *= 1 - 0.2 * halved / (double)(s->m + s->n);
     double groups =
         w->batch * ceiling(w->m, (double)s->m) * ceiling(w->n, (double)s->n) * (double)s->parts;
     double depth = ceiling(w->k, (double)(s->k * s->parts)) * (double)s->k;
-    double each = (double)(s->m * s->n) * (depth + (has_units ? 128 : 24)) / speed;
+    double each = (double)(s->m * s->n) * (depth + (has_units ? 180 : 24)) / speed;
     double waves = ceiling(groups, w->cores);
     /* A core with few threads waits for memory, and no round is shorter than that takes. */
     double busy = waves * (double)threads / 256;
@@ -269,7 +276,7 @@ static double estimate(const work *w, const tuff_schedule *s, double speed, int6
     double latency = depth / (double)s->k * 0.45 * rate;
     time = time > latency ? time : latency;
     double bytes = 8 * w->batch * w->m * w->n * (double)s->parts;
-    return s->parts > 1 ? time + (2.5 + bytes / (3e4 * w->cores)) * rate : time;
+    return s->parts > 1 ? time + (6.5 + bytes / (2e4 * w->cores)) * rate : time;
 }
 
 typedef struct ranked {
@@ -299,7 +306,9 @@ static work work_of(const tuff_survey *survey)
     work w = {(double)tuff_expr_estimate(axes.batch.total),
               (double)tuff_expr_estimate(axes.sides[0].total),
               (double)tuff_expr_estimate(axes.sides[1].total),
-              (double)tuff_expr_estimate(axes.depth.total), (double)cores_of(survey->target)};
+              (double)tuff_expr_estimate(axes.depth.total),
+              (double)cores_of(survey->target),
+              {axes.is_depth_minor[0], axes.is_depth_minor[1]}};
     return w;
 }
 

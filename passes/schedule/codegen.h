@@ -28,7 +28,7 @@ typedef struct tuff_codegen {
     tuff_shapes *shapes;
     tuff_algebra *a;
     const tuff_fused *group;
-    tuff_op *launch;
+    tuff_op *launch;           /* NULL while the cursor is on the host */
     int64_t threads, subgroup; /* the second is 0 unless the kernel relies on it */
     const tuff_expr *thread, *workgroup;
     tuff_value *shared; /* all its workgroup memory, as bytes */
@@ -46,6 +46,9 @@ typedef struct tuff_codegen {
 void tuff_kernel_begin(tuff_codegen *c, const tuff_expr *workgroups, int64_t threads,
                        bool uses_subgroups);
 void tuff_kernel_end(tuff_codegen *c, const char *suffix);
+/* A temporary, allocated at the host's cursor. */
+tuff_value *tuff_scratch_buffer(tuff_codegen *c, const tuff_type *element, tuff_exprs sizes,
+                                uint32_t rank);
 /* A 1-D view of workgroup memory. Views may overlap. */
 tuff_value *tuff_shared_view(tuff_codegen *c, const tuff_type *element, int64_t at, int64_t count);
 /* The value of the lane whose number differs in those bits. */
@@ -53,6 +56,8 @@ tuff_value *tuff_shuffle_xor(tuff_codegen *c, tuff_value *value, int64_t bits);
 /* A loop from 0 to `trips`. */
 tuff_op *tuff_loop_begin(tuff_codegen *c, const tuff_expr *trips, tuff_values carried,
                          const tuff_expr **counter);
+/* Asks the driver not to unroll it, which would take the registers of other workgroups. */
+void tuff_keep_rolled(tuff_codegen *c, tuff_op *loop);
 tuff_values tuff_carried_in(const tuff_op *loop);
 
 /* What was computed under a key, if that is still in scope at the cursor; or NULL. */

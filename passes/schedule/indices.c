@@ -2,8 +2,10 @@
  * does not change can leave it, and the constant can become part of an address. */
 #include "passes/schedule/codegen.h"
 
+#include <stdlib.h>
+
 /* The second word of a key for tuff_memoized. */
-static const char is_negative, is_clamped;
+static const char is_negative, is_clamped, is_bounded;
 
 static tuff_value *atom_value(tuff_codegen *c, const tuff_atom *atom)
 {
@@ -22,6 +24,34 @@ static tuff_value *atom_value(tuff_codegen *c, const tuff_atom *atom)
     return tuff_memoize(c, atom, NULL, NULL, tuff_binary(b, code, x, y));
 }
 
+/* A product of dynamic sizes, such as a count of rows, is computed and checked on the host. The
+ * kernel then knows a bound on it, and need not compare and divide in 64 bits. */
+static tuff_value *bounded_size(tuff_codegen *c, const tuff_expr *size)
+{
+    enum { LARGEST = 1 << 30 };
+    tuff_value *known = tuff_memoized(c, size, &is_bounded, NULL);
+    if (known)
+        return known;
+    tuff_builder *host = &c->shapes->host;
+    tuff_value *value = tuff_index_value(&(tuff_codegen){host, c->shapes, c->a}, size);
+    tuff_assert(
+        host, tuff_cmpi_int(host, TUFF_ULE, value, LARGEST),
+        "the dynamic sizes of this op multiply to more than 2^30; add +index64 to the target");
+    return tuff_memoize(c, size, &is_bounded, NULL,
+                        tuff_binary_int(c->b, TUFF_ARITH_MINUI, value, LARGEST));
+}
+
+static tuff_value *term_value(tuff_codegen *c, tuff_term term)
+{
+    const tuff_atom *atom = term.atom;
+    bool is_size = atom->last && atom->first == atom->last,
+         is_product = atom->head || llabs(term.factor) > 1;
+    if (!c->launch || !is_size || !is_product || c->b->target->index64)
+        return tuff_binary_int(c->b, TUFF_ARITH_MULI, atom_value(c, atom), term.factor);
+    tuff_value *size = bounded_size(c, tuff_expr_scale(c->a, atom->last, llabs(term.factor), 0));
+    return tuff_binary_int(c->b, TUFF_ARITH_MULI, size, term.factor < 0 ? -1 : 1);
+}
+
 tuff_value *tuff_index_value(tuff_codegen *c, const tuff_expr *x)
 {
     tuff_builder *b = c->b;
@@ -36,8 +66,7 @@ tuff_value *tuff_index_value(tuff_codegen *c, const tuff_expr *x)
                             tuff_binary_int(b, TUFF_ARITH_ADDI, value, x->constant));
     }
     for (uint32_t i = 0; i < x->count; i++) {
-        tuff_value *term = atom_value(c, x->terms[i].atom);
-        term = tuff_binary_int(b, TUFF_ARITH_MULI, term, x->terms[i].factor);
+        tuff_value *term = term_value(c, x->terms[i]);
         value = value ? tuff_binary(b, TUFF_ARITH_ADDI, value, term) : term;
     }
     return tuff_memoize(c, x, NULL, NULL, value);

@@ -3,7 +3,9 @@
 
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
+#include "ir/dialect/scf.h"
 #include "ir/kernel/interface.h"
+#include "passes/host/host.h"
 
 typedef struct entry {
     const void *key[3];
@@ -63,7 +65,8 @@ void tuff_kernel_begin(tuff_codegen *c, const tuff_expr *workgroups, int64_t thr
     tuff_value *grid = tuff_index_value(c, workgroups);
     c->launch =
         tuff_launch_begin(b, (tuff_value *[]){grid, one, one}, (tuff_value *[]){size, one, one});
-    c->shapes->host.cursor.before = c->launch;
+    if (c->shapes->host.cursor.before == c->group->op)
+        c->shapes->host.cursor.before = c->launch;
     c->known = (tuff_table){0};
     c->shared = NULL;
     c->shared_bytes = 0;
@@ -95,6 +98,25 @@ void tuff_kernel_end(tuff_codegen *c, const char *suffix)
     tuff_set_named(b->module, c->launch, TUFF_LABEL_ATTR, tuff_string_attr(b->ctx, label));
     tuff_set_named(b->module, c->launch, TUFF_UNSHARED_BUFFERS_ATTR, tuff_unit_attr(b->ctx));
     tuff_after(b, c->launch);
+    c->launch = NULL;
+}
+
+tuff_value *tuff_scratch_buffer(tuff_codegen *c, const tuff_type *element, tuff_exprs sizes,
+                                uint32_t rank)
+{
+    tuff_builder *b = c->b;
+    int64_t numbers[TUFF_MAX_RANK];
+    tuff_value_list dynamic = {0};
+    for (uint32_t i = 0; i < rank; i++) {
+        numbers[i] = sizes[i]->count ? TUFF_DYNAMIC : sizes[i]->constant;
+        if (sizes[i]->count)
+            TUFF_PUSH(b->scratch, &dynamic, tuff_index_value(c, sizes[i]));
+    }
+    tuff_value *buffer = tuff_allocate_buffer(
+        b, tuff_memref_type(b->ctx, element, rank, numbers, NULL, NULL), TUFF_VALUES_IN(dynamic));
+    tuff_map_put(b->scratch, &c->shapes->sizes, buffer,
+                 tuff_duplicate(b->scratch, sizes, rank * sizeof *sizes));
+    return buffer;
 }
 
 tuff_value *tuff_shared_view(tuff_codegen *c, const tuff_type *element, int64_t at, int64_t count)
@@ -130,6 +152,11 @@ tuff_op *tuff_loop_begin(tuff_codegen *c, const tuff_expr *trips, tuff_values ca
     tuff_op *loop = tuff_for_begin(c->b, zero, tuff_index_value(c, trips), one, carried);
     *counter = tuff_expr_variable(c->a, tuff_body(loop, 0)->arguments[0], trips);
     return loop;
+}
+
+void tuff_keep_rolled(tuff_codegen *c, tuff_op *loop)
+{
+    tuff_set_named(c->b->module, loop, TUFF_ROLLED_ATTR, tuff_unit_attr(c->b->ctx));
 }
 
 tuff_values tuff_carried_in(const tuff_op *loop)

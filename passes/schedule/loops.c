@@ -89,7 +89,8 @@ static void place_rows(nest_job *j, const tuff_expr *tile)
     }
 }
 
-static void begin_kernel(nest_job *j)
+/* Returns the thread's tile. */
+static const tuff_expr *begin_kernel(nest_job *j)
 {
     tuff_codegen *c = j->c;
     const tuff_schedule *s = j->s;
@@ -103,8 +104,8 @@ static void begin_kernel(nest_job *j)
     tuff_division group = tuff_expr_divide_by(c->a, c->workgroup, s->parts);
     j->lane = high.remainder;
     j->part = group.remainder;
-    place_rows(j, tuff_scaled_plus(c, group.quotient, tiles_each,
-                                   tuff_scaled_plus(c, high.quotient, s->stride, low.remainder)));
+    return tuff_scaled_plus(c, group.quotient, tiles_each,
+                            tuff_scaled_plus(c, high.quotient, s->stride, low.remainder));
 }
 
 /* Walking the columns. */
@@ -347,7 +348,7 @@ static void prepare_rows(nest_job *j, uint32_t stage)
     }
 }
 
-static void emit_kernel(nest_job *j)
+static void compute_tile(nest_job *j, const tuff_expr *tile)
 {
     uint32_t stages = 0;
     bool has_wide_output = false;
@@ -357,7 +358,7 @@ static void emit_kernel(nest_job *j)
         has_wide_output |= tuff_member_of(j->domain, j->c->group->outputs.items[i].value)->is_wide;
     j->accumulator_count = each_reduction(j, 0, NULL, NULL);
 
-    begin_kernel(j);
+    place_rows(j, tile);
     for (uint32_t stage = 1; stage <= stages; stage++) {
         each_reduction(j, stage, start, NULL);
         walk(j, add_terms, stage);
@@ -370,7 +371,28 @@ static void emit_kernel(nest_job *j)
         walk(j, store_wide, 0);
     for (uint32_t r = 0; r < j->row_count && !j->to; r++)
         tuff_store_outputs(j->c, j->rows[r].point, false, is_first_lane(j, &j->rows[r]));
-    tuff_kernel_end(j->c, j->from ? ", sum of parts" : "");
+    tuff_flush_stores(j->c);
+}
+
+/* Where the last run of elements is short, the others need no checks and make whole vectors. */
+static void emit_kernel(nest_job *j)
+{
+    tuff_codegen *c = j->c;
+    const tuff_expr *tile = begin_kernel(j);
+    if (!j->from && !j->domain->root->reduced && !j->y.count && j->s->run == 1 &&
+        !tuff_expr_is_multiple(j->x.total, j->s->x)) {
+        nest_job whole = *j;
+        const tuff_expr *runs = tuff_expr_divide_by(c->a, j->x.total, j->s->x).quotient;
+        whole.x.total = tuff_expr_scale(c->a, runs, j->s->x, 0);
+        tuff_op *branch = tuff_if_begin(c->b, tuff_is_less(c, tile, runs), TUFF_NO_TYPES);
+        compute_tile(&whole, tuff_clamp(c, tile, runs));
+        tuff_if_else(c->b, branch, TUFF_NO_VALUES);
+        compute_tile(j, tile);
+        tuff_end(c->b, branch, TUFF_NO_VALUES);
+    } else {
+        compute_tile(j, tile);
+    }
+    tuff_kernel_end(c, j->from ? ", sum of parts" : "");
 }
 
 void tuff_emit_loops(tuff_codegen *c, const tuff_survey *survey, const tuff_schedule *s)
@@ -418,18 +440,11 @@ static void allocate_partials(nest_job *j, const tuff_nest *nest, uint32_t first
     (void)first;
     tuff_builder *b = j->c->b;
     tuff_partials *partials = data;
-    const tuff_expr *rows = partials->rows.total;
-    const int64_t sizes[] = {partials->count, rows->count ? TUFF_DYNAMIC : rows->constant};
-    tuff_value *size = tuff_index_value(j->c, rows);
+    const tuff_expr *sizes[] = {tuff_number(j->c, partials->count), partials->rows.total};
     for (uint32_t i = 0; i < nest->linalg.output_count; i++) {
-        const tuff_type *element = tuff_accumulator_type(b->ctx, nest, i);
-        const tuff_type *type = tuff_memref_type(b->ctx, element, 2, sizes, NULL, NULL);
-        tuff_value *buffer = tuff_allocate_buffer(b, type, (tuff_values){&size, rows->count > 0});
+        tuff_value *buffer =
+            tuff_scratch_buffer(j->c, tuff_accumulator_type(b->ctx, nest, i), sizes, 2);
         TUFF_PUSH(b->scratch, &partials->buffers, buffer);
-        const tuff_expr **known = tuff_new_exprs(j->c->shapes, 2);
-        known[0] = tuff_number(j->c, partials->count);
-        known[1] = rows;
-        tuff_map_put(b->scratch, &j->c->shapes->sizes, buffer, known);
     }
 }
 

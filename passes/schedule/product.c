@@ -4,12 +4,15 @@
 #include "passes/schedule/tiles.h"
 
 #include "ir/dialect/gpu.h"
+#include "passes/host/host.h"
 
 enum {
     RUN = 4,         /* of a thread's rows and columns, which it loads as one vector */
     RUN_THREADS = 8, /* that lie along a row of results before the next row */
     BAND = 8,        /* rows of tiles that are started together, and share operands in the cache */
-    MAX_SUMS = 128   /* in a thread */
+    SHORT_WALK = 16, /* rounds, which a driver would take seconds to unroll whole */
+    PACKED_REUSE = 512,
+    MAX_SUMS = 128 /* in a thread */
 };
 
 typedef struct product product;
@@ -66,8 +69,11 @@ const char *tuff_product_objection(const tuff_survey *survey, const tuff_schedul
     if (!nest->contraction.factors[0] || survey->accumulators != 1 || survey->has_wide_member)
         return "it is no lone contraction";
     if (s->m % s->rows != 0 || s->n % s->columns != 0 || s->stages > 2 ||
-        !tuff_is_power_of_two(s->m * s->n * s->k))
-        return "its tiles must be powers of two, in one stage or two";
+        !tuff_is_power_of_two(s->m / s->rows * s->n / s->columns * s->k))
+        return "its depth and the threads along each side must be powers of two, in one stage or "
+               "two";
+    if ((s->rows > 2 && s->rows % RUN != 0) || (s->columns > 2 && s->columns % RUN != 0))
+        return "a thread's rows and columns must make whole vectors";
     product p = plan(survey, s);
     const tuff_matrix_shape *units = p.units;
     if (s->family == TUFF_UNITS && !units)
@@ -80,8 +86,7 @@ const char *tuff_product_objection(const tuff_survey *survey, const tuff_schedul
     if (units) {
         int64_t least = TUFF_VECTOR_BYTES / tuff_storage_bytes(p.sides[0].tile.element);
         if (s->rows % units->m != 0 || s->columns % units->n != 0 || s->k % units->k != 0 ||
-            units->m * s->columns < subgroup ||
-            tuff_min(s->k, tuff_min(s->rows, s->columns)) < least)
+            units->m * s->columns % subgroup != 0 || (s->k | s->rows | s->columns) % least != 0)
             return "its tiles do not suit the matrix units";
         bytes = tuff_max(bytes, tuff_unpacking_bytes(p.threads / subgroup, units->m, s->columns));
     }
@@ -217,7 +222,7 @@ static void finish_run(void *data, const tuff_expr *row, const tuff_expr *run, t
 
 /* The skeleton. */
 
-static void begin_kernel(product *p, const tuff_survey *survey)
+static void begin_kernel(product *p)
 {
     tuff_codegen *c = p->c;
     const tuff_expr *across = tuff_expr_divide_up(c->a, p->axes.sides[1].total, p->s->n);
@@ -246,17 +251,8 @@ static void begin_kernel(product *p, const tuff_survey *survey)
     int64_t used = 0;
     for (uint32_t i = 0; i < 2; i++) {
         side *of = &p->sides[i];
-        of->p = p;
         of->tile.memory = tuff_shared_view(c, of->tile.element, used, p->s->stages * of->tile.size);
         used += p->s->stages * tuff_tile_bytes(&of->tile);
-        int64_t narrowest = tuff_min(survey->factors[p->axes.factors[i]].element_bytes,
-                                     tuff_storage_bytes(of->tile.element));
-        of->source = (tuff_operand_source){operand_at,
-                                           of,
-                                           p->axes.sides[i].total,
-                                           p->axes.depth.total,
-                                           p->axes.is_depth_minor[i],
-                                           p->units ? TUFF_VECTOR_BYTES / narrowest : RUN};
     }
 }
 
@@ -302,6 +298,10 @@ static tuff_values walk_depth(product *p, tuff_values sums)
         return multiply(p, round, sums);
 
     tuff_op *loop = tuff_loop_begin(c, rounds, sums, &round);
+    /* Unrolling pays only for a long walk, in threads whose sums leave no room for more of them. */
+    bool is_full = p->s->rows * p->s->columns > MAX_SUMS / 2 * c->subgroup;
+    if (p->units && (!is_full || tuff_expr_estimate(rounds) <= SHORT_WALK))
+        tuff_keep_rolled(c, loop);
     const tuff_expr *next = tuff_expr_scale(c->a, round, 1, 1);
     fetch_block(p, tuff_scaled_plus(c, first, 1, tuff_clamp(c, next, rounds)), fetched);
     sums = multiply(p, tuff_expr_divide_by(c->a, round, p->s->stages).remainder,
@@ -313,10 +313,10 @@ static tuff_values walk_depth(product *p, tuff_values sums)
     return tuff_end(c->b, loop, sums);
 }
 
-static void emit_kernel(product *p, const tuff_survey *survey)
+static void emit_kernel(product *p)
 {
     tuff_codegen *c = p->c;
-    begin_kernel(p, survey);
+    begin_kernel(p);
     tuff_values zeros = zero_sums(p);
     tuff_op *branch = NULL;
     if (p->axes.depth.total->min == 0) {
@@ -330,29 +330,62 @@ static void emit_kernel(product *p, const tuff_survey *survey)
         sums = tuff_end(c->b, branch, zeros);
     }
     if (p->units)
-        tuff_unpack_sums(c, sums, finish_run, p);
+        tuff_unpack_sums(c, sums, p->axes.sides[1].total, finish_run, p);
     else
         finish_in_threads(p, sums);
     tuff_kernel_end(c, "");
+}
+
+/* Scalar loads would keep matrix units waiting, so a ragged operand that is read often is copied
+ * first. Returns the copy, or NULL. */
+static tuff_value *prepare_source(product *p, const tuff_survey *survey, side *of)
+{
+    uint32_t i = of->number, factor = p->axes.factors[i];
+    int64_t narrowest =
+        tuff_min(survey->factors[factor].element_bytes, tuff_storage_bytes(of->tile.element));
+    of->p = p;
+    of->source = (tuff_operand_source){operand_at,
+                                       of,
+                                       p->axes.sides[i].total,
+                                       p->axes.depth.total,
+                                       p->axes.is_depth_minor[i],
+                                       p->units ? TUFF_VECTOR_BYTES / narrowest : RUN};
+    bool is_worth_it = p->units && tuff_is_ragged(&of->source) &&
+                       tuff_expr_estimate(p->axes.sides[!i].total) >= PACKED_REUSE &&
+                       !tuff_has_window(p->nest, p->nest->contraction.operands[factor]);
+    return is_worth_it ? tuff_pack_operand(p->c, &of->source, of->tile.element, p->axes.batch.total,
+                                           &p->batch)
+                       : NULL;
+}
+
+/* The partial sums lie as the kernel writes them. */
+static tuff_partials begin_partials(const product *p)
+{
+    int64_t keys[TUFF_MAX_LOOPS], key = TUFF_MAX_LOOPS;
+    const tuff_axes *order[] = {&p->axes.batch, &p->axes.sides[0], &p->axes.sides[1]};
+    for (size_t i = 0; i < TUFF_COUNT(order); i++)
+        for (uint32_t k = 0; k < order[i]->count; k++)
+            keys[order[i]->loops[k]] = key--;
+    tuff_axes rows = tuff_axes_of(p->c->shapes, p->nest, p->nest->parallel, keys);
+    return tuff_partials_begin(p->c, &rows, p->s->parts);
 }
 
 void tuff_emit_product(tuff_codegen *c, const tuff_survey *survey, const tuff_schedule *s)
 {
     product p = plan(survey, s);
     p.c = c;
-    if (s->parts == 1) {
-        emit_kernel(&p, survey);
-        return;
+    tuff_value *copies[2];
+    for (uint32_t i = 0; i < 2; i++)
+        copies[i] = prepare_source(&p, survey, &p.sides[i]);
+    tuff_partials partials;
+    if (s->parts > 1) {
+        partials = begin_partials(&p);
+        p.partials = &partials;
     }
-    /* The partial sums lie as the kernel writes them. */
-    int64_t keys[TUFF_MAX_LOOPS], key = TUFF_MAX_LOOPS;
-    const tuff_axes *order[] = {&p.axes.batch, &p.axes.sides[0], &p.axes.sides[1]};
-    for (size_t i = 0; i < TUFF_COUNT(order); i++)
-        for (uint32_t k = 0; k < order[i]->count; k++)
-            keys[order[i]->loops[k]] = key--;
-    tuff_axes rows = tuff_axes_of(c->shapes, p.nest, p.nest->parallel, keys);
-    tuff_partials partials = tuff_partials_begin(c, &rows, s->parts);
-    p.partials = &partials;
-    emit_kernel(&p, survey);
-    tuff_partials_end(c, &partials);
+    emit_kernel(&p);
+    for (uint32_t i = 0; i < 2; i++)
+        if (copies[i])
+            tuff_deallocate(c->b, copies[i]);
+    if (p.partials)
+        tuff_partials_end(c, p.partials);
 }

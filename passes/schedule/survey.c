@@ -156,7 +156,11 @@ tuff_product_axes tuff_product_axes_of(tuff_shapes *s, const tuff_nest *nest,
     for (uint32_t i = 0; i < 2; i++) {
         const tuff_pattern *read = &factors[axes.factors[i]];
         uint32_t side = sides[axes.factors[i]];
-        axes.is_depth_minor[i] = tuff_is_minor_in(read, nest->reduced, side);
+        /* Along a short window nothing makes a vector, and neighbouring lines are near. */
+        int minor = minor_loop(read, nest->reduced);
+        bool is_short = tuff_has_window(nest, nest->contraction.operands[axes.factors[i]]) &&
+                        minor >= 0 && !tuff_expr_is_multiple(nest->extents[minor], 4);
+        axes.is_depth_minor[i] = tuff_is_minor_in(read, nest->reduced, side) && !is_short;
         axes.sides[i] = tuff_axes_of(s, nest, side,
                                      !written                 ? NULL
                                      : axes.is_depth_minor[i] ? written->slopes

@@ -3,7 +3,12 @@
 
 #include "ir/dialect/gpu.h"
 
-enum { SUM_BYTES = 4, SUM_PADDING = 8, SUM_RUN = 8 };
+enum {
+    SUM_BYTES = 4,
+    SUM_PADDING = 8,
+    SUM_RUN = 8,
+    STORED_AT_ONCE = 8 /* vectors, which fill the banks */
+};
 
 typedef struct tuff_fetched_run {
     tuff_values lanes;
@@ -39,6 +44,16 @@ static fetched_run fetch_run(tuff_codegen *c, const tuff_tile *tile,
     int64_t widths[] = {1, 1};
     widths[minor] = width;
     tuff_division place = tuff_expr_divide_by(c->a, number, sizes[minor] / width);
+    /* Short lines that are stored at once lie far enough apart to have banks of their own. */
+    int64_t in_line = sizes[minor] / width;
+    if (tile->is_depth_minor == minor && STORED_AT_ONCE % in_line == 0 &&
+        sizes[!minor] % STORED_AT_ONCE == 0) {
+        tuff_division group = tuff_expr_divide_by(c->a, place.quotient, STORED_AT_ONCE);
+        tuff_division turn = tuff_expr_divide_by(c->a, group.remainder, STORED_AT_ONCE / in_line);
+        place.quotient =
+            tuff_scaled_plus(c, group.quotient, STORED_AT_ONCE,
+                             tuff_scaled_plus(c, turn.remainder, in_line, turn.quotient));
+    }
     const tuff_expr *runs[2];
     runs[minor] = place.remainder;
     runs[!minor] = place.quotient;
@@ -130,6 +145,76 @@ void tuff_stage(tuff_codegen *c, const tuff_fetched *fetched, const tuff_expr *c
     }
 }
 
+/* Packing. */
+
+typedef struct packed {
+    tuff_codegen *c;
+    tuff_value *buffer;
+    const tuff_expr **batch;
+    bool is_depth_minor;
+} packed;
+
+static tuff_exprs packed_subscripts(const packed *p, const tuff_expr *line, const tuff_expr *depth)
+{
+    const tuff_expr **subscripts = tuff_new_exprs(p->c->shapes, 3);
+    subscripts[0] = *p->batch;
+    subscripts[1] = p->is_depth_minor ? line : depth;
+    subscripts[2] = p->is_depth_minor ? depth : line;
+    return subscripts;
+}
+
+static tuff_value *packed_at(void *data, const tuff_expr *line, const tuff_expr *depth)
+{
+    const packed *p = data;
+    return tuff_load_element(p->c, p->buffer, packed_subscripts(p, line, depth));
+}
+
+bool tuff_is_ragged(const tuff_operand_source *source)
+{
+    return !tuff_expr_is_multiple(source->is_depth_minor ? source->depth : source->lines,
+                                  source->width);
+}
+
+tuff_value *tuff_pack_operand(tuff_codegen *c, tuff_operand_source *source,
+                              const tuff_type *element, const tuff_expr *batches,
+                              const tuff_expr **batch)
+{
+    enum { THREADS = 128 };
+    bool is_depth_minor = source->is_depth_minor;
+    const tuff_expr **minor = is_depth_minor ? &source->depth : &source->lines;
+    const tuff_expr *runs[] = {batches, is_depth_minor ? source->lines : source->depth,
+                               tuff_expr_divide_up(c->a, *minor, source->width)};
+    const tuff_expr *padded = tuff_expr_scale(c->a, runs[2], source->width, 0);
+    packed *p = TUFF_NEW(c->b->scratch, packed, 1);
+    *p = (packed){
+        c, tuff_scratch_buffer(c, element, (const tuff_expr *[]){runs[0], runs[1], padded}, 3),
+        batch, is_depth_minor};
+
+    const tuff_expr *count = tuff_expr_product(c->a, runs, 3), *at[3];
+    tuff_kernel_begin(c, tuff_expr_divide_up(c->a, count, THREADS), THREADS, false);
+    tuff_clamped run =
+        tuff_lane_index(c, tuff_scaled_plus(c, c->workgroup, THREADS, c->thread), 1, 0, count);
+    tuff_delinearize(c->a, run.index, runs, 3, at);
+    *batch = at[0];
+    for (int64_t i = 0; i < source->width; i++) {
+        tuff_clamped from = tuff_lane_index(c, at[2], source->width, i, *minor);
+        const tuff_expr *to = tuff_expr_scale(c->a, at[2], source->width, i);
+        tuff_value *value = is_depth_minor ? source->at(source->data, at[1], from.index)
+                                           : source->at(source->data, from.index, at[1]);
+        if (from.guard)
+            value = tuff_select(c->b, from.guard, value, tuff_const_bits(c->b, element, 0));
+        tuff_store_element(c, value, p->buffer,
+                           is_depth_minor ? packed_subscripts(p, at[1], to)
+                                          : packed_subscripts(p, to, at[1]),
+                           run.guard);
+    }
+    tuff_kernel_end(c, ", padded copy");
+    *minor = padded;
+    source->at = packed_at;
+    source->data = p;
+    return p->buffer;
+}
+
 /* Matrices. */
 
 const tuff_type *tuff_matrix_type_of(tuff_context *ctx, const tuff_type *element, uint32_t use,
@@ -195,12 +280,16 @@ int64_t tuff_unpacking_bytes(int64_t subgroups, int64_t rows, int64_t columns)
 }
 
 /* A loop, so that the code of `take` is there only once. */
-void tuff_unpack_sums(tuff_codegen *c, tuff_values matrices, tuff_sums_fn *take, void *data)
+void tuff_unpack_sums(tuff_codegen *c, tuff_values matrices, const tuff_expr *extent,
+                      tuff_sums_fn *take, void *data)
 {
     tuff_builder *b = c->b;
     const tuff_type *type = matrices.items[0]->type;
     int64_t rows = type->sizes[0], columns = type->sizes[1], pitch = columns + SUM_PADDING;
-    int64_t width = tuff_min(SUM_RUN, rows * columns / c->subgroup), runs = rows * columns / width;
+    int64_t width = SUM_RUN;
+    while (!tuff_expr_is_multiple(extent, width) || rows * columns % (width * c->subgroup) != 0)
+        width /= 2;
+    int64_t runs = rows * columns / width;
     tuff_value *memory =
         tuff_shared_view(c, type->element, 0, c->threads / c->subgroup * rows * pitch);
     tuff_division id = tuff_expr_divide_by(c->a, c->thread, c->subgroup);

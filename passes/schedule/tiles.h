@@ -43,6 +43,14 @@ tuff_fetched tuff_fetch(tuff_codegen *c, const tuff_tile *tile, const tuff_opera
                         const tuff_expr *line_block, const tuff_expr *depth_block);
 void tuff_stage(tuff_codegen *c, const tuff_fetched *fetched, const tuff_expr *copy);
 
+/* Whether its lines in memory do not start at whole vectors. */
+bool tuff_is_ragged(const tuff_operand_source *source);
+/* Launches a copy of it with padding so that they do, and makes `source` read that. `*batch` is
+ * the batch that the source gives. Returns the buffer, for the caller to free. */
+tuff_value *tuff_pack_operand(tuff_codegen *c, tuff_operand_source *source,
+                              const tuff_type *element, const tuff_expr *batches,
+                              const tuff_expr **batch);
+
 /* Matrices. `use` is a TUFF_MATRIX_USE. */
 
 const tuff_type *tuff_matrix_type_of(tuff_context *ctx, const tuff_type *element, uint32_t use,
@@ -63,8 +71,10 @@ tuff_value *tuff_matrix_product(tuff_builder *b, tuff_value *x, tuff_value *y, t
 typedef void tuff_sums_fn(void *data, const tuff_expr *row, const tuff_expr *run, tuff_values sums);
 
 /* Units hide which lane has which element, so sums reach `take` through workgroup memory, from its
- * start, one matrix at a time. The matrices lie one below the other. */
-void tuff_unpack_sums(tuff_codegen *c, tuff_values matrices, tuff_sums_fn *take, void *data);
+ * start, one matrix at a time. The matrices lie one below the other, in a result with `extent`
+ * columns. */
+void tuff_unpack_sums(tuff_codegen *c, tuff_values matrices, const tuff_expr *extent,
+                      tuff_sums_fn *take, void *data);
 int64_t tuff_unpacking_bytes(int64_t subgroups, int64_t rows, int64_t columns);
 
 #endif

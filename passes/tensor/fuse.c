@@ -175,11 +175,20 @@ static void make_cheap(tuff_fusion *f, const tuff_cluster *user, tuff_value *val
             make_cheap(f, user, node->sources.items[i]);
 }
 
+/* As padding and joining read their sources: each element once, for a part of the result. */
+static bool is_read_in_branch(const tuff_op *generic, const tuff_value *source)
+{
+    TUFF_EACH_NESTED_OP (op, generic)
+        if (op->code == TUFF_TENSOR_EXTRACT && tuff_operand(op, 0) == source)
+            return tuff_parent(op)->code == TUFF_SCF_IF;
+    return false;
+}
+
 static bool is_read_again(tuff_fusion *f, const tuff_op *op, tuff_value *source)
 {
     if (!tuff_is_tensor(source->type) || source->op->block != op->block)
         return true;
-    if (!is_generic(op))
+    if (!is_generic(op) || is_read_in_branch(op, source))
         return false;
     const tuff_nest *nest = tuff_nest_of(f->shapes, op);
     int64_t elements = tuff_bytes_in(f->shapes, source) / ((source->type->element->width + 7) / 8);
@@ -455,28 +464,28 @@ static void take_insertion(tuff_fusion *f, tuff_op *op)
 
 /* What a kernel cannot do. */
 
-static const char *obstacle_in_type(const tuff_target *target, const tuff_type *type)
+static const char *obstacle_in_type(const tuff_builder *b, const tuff_type *type)
 {
     tuff_scalar scalar;
     if (!tuff_scalar_of(type->kind == TUFF_TYPE_TENSOR ? type->element : tuff_lane_type(type),
                         &scalar))
         return "has a type that a kernel cannot have";
-    return scalar == TUFF_F64 && !target->shaderFloat64
+    return scalar == TUFF_F64 && !b->target->shaderFloat64 && !b->module->flags.demote_f64
                ? "needs shaderFloat64, which the target lacks"
                : NULL;
 }
 
-static const char *obstacle_in_types(const tuff_target *target, const tuff_op *op)
+static const char *obstacle_in_types(const tuff_builder *b, const tuff_op *op)
 {
     const char *reason = NULL;
     for (uint32_t i = 0; i < op->operand_count && !reason; i++)
-        reason = obstacle_in_type(target, tuff_operand(op, i)->type);
+        reason = obstacle_in_type(b, tuff_operand(op, i)->type);
     for (uint32_t i = 0; i < op->result_count && !reason; i++)
-        reason = obstacle_in_type(target, op->results[i]->type);
+        reason = obstacle_in_type(b, op->results[i]->type);
     return reason;
 }
 
-static const char *obstacle_in_body(const tuff_target *target, const tuff_op *op)
+static const char *obstacle_in_body(const tuff_builder *b, const tuff_op *op)
 {
     bool reads = op->code == TUFF_TENSOR_EXTRACT ||
                  (op->code == TUFF_TENSOR_DIM && tuff_constant_of(tuff_operand(op, 1)));
@@ -494,17 +503,17 @@ static const char *obstacle_in_body(const tuff_target *target, const tuff_op *op
     /* A constant that is only rounded needs nothing of the device. */
     bool is_folded = tuff_is(op, TUFF_CONSTANT) ||
                      (op->code == TUFF_ARITH_TRUNCF && tuff_constant_of(tuff_operand(op, 0)));
-    return is_folded ? NULL : obstacle_in_types(target, op);
+    return is_folded ? NULL : obstacle_in_types(b, op);
 }
 
 static bool runs_on_device(tuff_fusion *f, const tuff_op *generic, bool says_why)
 {
     const tuff_op *culprit = generic;
     const char *reason = generic->result_count && tuff_nest_of(f->shapes, generic)->writes_each_once
-                             ? obstacle_in_types(f->b->target, generic)
+                             ? obstacle_in_types(f->b, generic)
                              : "does not write each element of its results once";
     for (const tuff_op *op = generic; !reason && (op = tuff_walk_into(op, generic)); culprit = op)
-        reason = obstacle_in_body(f->b->target, op);
+        reason = obstacle_in_body(f->b, op);
     if (reason && says_why)
         tuff_report_host_work(f->b->module, culprit->location,
                               "a linalg op stays on the host: '%s' op %s", culprit->info->name,
@@ -518,7 +527,7 @@ static bool can_recompute(tuff_fusion *f, const tuff_op *op)
     bool is_slice = op->code == TUFF_TENSOR_EXTRACT_SLICE || op->code == TUFF_TENSOR_INSERT_SLICE;
     bool is_scalar = op->result_count == 1 && tuff_is_scalar(tuff_result(op)->type) &&
                      !op->region_count && op->code != TUFF_TENSOR_DIM;
-    if (!(is_slice || tuff_is_reshape(op) || is_scalar) || obstacle_in_types(f->b->target, op))
+    if (!(is_slice || tuff_is_reshape(op) || is_scalar) || obstacle_in_types(f->b, op))
         return false;
     tuff_span offsets = is_slice ? tuff_group(op, tuff_slice_group(op, TUFF_SLICE_OFFSETS))
                                  : (tuff_span){1, is_scalar ? op->operand_count : 0};
@@ -534,7 +543,7 @@ static bool can_recompute(tuff_fusion *f, const tuff_op *op)
             add_demand(f, NULL, tuff_operand(op, i), &d);
     }
     return d.cost <= (is_scalar ? MAX_REPEATED_COST : 2 * MAX_INLINED_COST) &&
-           (!is_scalar || (reads_device && !obstacle_in_body(f->b->target, op)));
+           (!is_scalar || (reads_device && !obstacle_in_body(f->b, op)));
 }
 
 static void take_block(tuff_fusion *f, tuff_block *block);

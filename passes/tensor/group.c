@@ -21,6 +21,23 @@ static void add_output(tuff_shapes *s, tuff_fused *fused, tuff_value *value, tuf
     TUFF_PUSH(s->algebra.arena, &fused->outputs, ((tuff_output){value, memref}));
 }
 
+/* The host has checked that an operand's sizes are those of its loops. Naming them alike lets
+ * divisions cancel. */
+static void equate_sizes(tuff_shapes *s, const tuff_nest *nest)
+{
+    for (uint32_t i = 0; i < nest->linalg.op->operand_count; i++) {
+        tuff_value *operand = tuff_operand(nest->linalg.op, i);
+        if (!tuff_made_by(operand, TUFF_BUFFERIZATION_TO_TENSOR))
+            continue;
+        const tuff_expr **sizes =
+            (const tuff_expr **)tuff_sizes_of(s, tuff_operand(operand->op, 0));
+        const tuff_attr *map = nest->linalg.maps[i];
+        for (size_t k = 0; k < map->count; k++)
+            if (sizes[k]->count > 0 && map->items[k]->variant == TUFF_AFFINE_EXPR_DIMENSION)
+                sizes[k] = nest->extents[map->items[k]->bits];
+    }
+}
+
 tuff_fused *tuff_read_group(tuff_shapes *s, tuff_op *group)
 {
     tuff_op *root = find_root(s, group);
@@ -34,6 +51,8 @@ tuff_fused *tuff_read_group(tuff_shapes *s, tuff_op *group)
         bool is_generic = op->code == TUFF_LINALG_GENERIC;
         if (is_generic && !tuff_nest_of(s, op)->writes_each_once)
             refuse(s, op);
+        if (is_generic)
+            equate_sizes(s, tuff_nest_of(s, op));
         if (op->code == TUFF_BUFFERIZATION_MATERIALIZE_IN_DESTINATION)
             add_output(s, fused, tuff_operand(op, TUFF_MATERIALIZE_SOURCE),
                        tuff_operand(op, TUFF_MATERIALIZE_DESTINATION));
