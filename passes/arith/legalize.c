@@ -242,14 +242,17 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
         return tuff_widen_carried_values(b, op);
     if (op->code == TUFF_UB_POISON)
         return tuff_expand_poison(b, op);
-    if (!scalars || !op->info->eval)
+    if (!scalars)
         return false;
 
     const rule *how = &rules[op->code];
     b->fastmath = 0;
-    if (tuff_work_around(b, op) || promote(b, op, how->promotion))
+    if (tuff_work_around(b, op))
         return true;
-    return (how->expand && how->expand(b, op)) || (how->formula && apply_formula(b, op, how));
+    if (!op->info->eval)
+        return false;
+    return promote(b, op, how->promotion) || (how->expand && how->expand(b, op)) ||
+           (how->formula && apply_formula(b, op, how));
 }
 
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)

@@ -60,6 +60,23 @@ static bool compare_unsigned(tuff_builder *b, tuff_op *op)
     return tuff_replace(op, tuff_cmpi(b, predicate - TUFF_SLT + TUFF_ULT, x, y));
 }
 
+/* crashesOnFloatBroadcasts. */
+static bool broadcast_reversed(tuff_builder *b, tuff_op *op)
+{
+    tuff_value *x = tuff_operand(op, 0);
+    bool is_float = x->type->kind == TUFF_TYPE_FLOAT || tuff_made_by(x, TUFF_ARITH_BITCAST);
+    if (op->operand_count != 1 || !is_float || x->type->width != 32)
+        return false;
+    tuff_value *word = tuff_cast(b, TUFF_ARITH_BITCAST, x, tuff_scalar_type(b->ctx, TUFF_I32));
+    word = tuff_unary(b, TUFF_SPIRV_BIT_REVERSE, word);
+    const tuff_attr *kind = tuff_get(op, TUFF_KEY_BROADCAST_TYPE);
+    word = tuff_compute(b, &(tuff_draft){op->code, .operands = TUFF_VALUES(word),
+                                         .results = TUFF_TYPES(word->type),
+                                         .attrs = {{TUFF_KEY_BROADCAST_TYPE, kind}}});
+    word = tuff_unary(b, TUFF_SPIRV_BIT_REVERSE, word);
+    return tuff_replace(op, tuff_cast(b, TUFF_ARITH_BITCAST, word, x->type));
+}
+
 /* misroundsF64. */
 static bool round_from_floor(tuff_builder *b, tuff_op *op)
 {
@@ -128,6 +145,7 @@ const tuff_workaround tuff_arithmetic_workarounds[TUFF_OPCODE_COUNT][2] = {
     [TUFF_MATH_CTPOP]     = {{TUFF_FEATURE_misreadsNarrowIntegers, count_at_top}},
     [TUFF_MATH_ABSI]      = {{TUFF_FEATURE_misreadsNarrowIntegers, take_nearer_distance}},
     [TUFF_ARITH_CMPI]     = {{TUFF_FEATURE_miscomparesInt64,       compare_unsigned}},
+    [TUFF_GPU_SUBGROUP_BROADCAST] = {{TUFF_FEATURE_crashesOnFloatBroadcasts, broadcast_reversed}},
     [TUFF_MATH_TRUNC]     = {{TUFF_FEATURE_misroundsF64,           round_from_floor}},
     [TUFF_MATH_ROUNDEVEN] = {{TUFF_FEATURE_misroundsF64,           round_from_floor}},
     [TUFF_ARITH_ADDF]     = {{TUFF_FEATURE_foldsZeros,             select_sum}},

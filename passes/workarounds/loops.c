@@ -113,22 +113,17 @@ static void hide_comparison(tuff_builder *b, tuff_op *op)
 }
 
 /* losesLoopResults. The driver goes on computing for threads that have left a loop, and only a phi
- * keeps what they had. A pure op gives them the same again, but a load or a subgroup op does not.
- */
+ * keeps what they had. */
 
-static bool passes_on_effect(tuff_builder *b, const tuff_op *loop)
+static bool computes_its_result(const tuff_op *loop)
 {
-    tuff_map tainted = {0};
-    TUFF_EACH_OP (op, tuff_body(loop, TUFF_WHILE_BEFORE)) {
-        bool is_last = op->code == TUFF_SCF_CONDITION;
-        bool is_tainted = !is_last && !tuff_is(op, TUFF_PURE);
-        for (uint32_t i = is_last; i < op->operand_count; i++)
-            if (tuff_operand(op, i)->op && (!is_last || loop->results[i - 1]->uses))
-                is_tainted |= tuff_map_get(&tainted, tuff_operand(op, i)->op) != NULL;
-        if (is_last)
-            return is_tainted;
-        if (is_tainted && op->region_count == 0)
-            tuff_map_put(b->scratch, &tainted, op, op);
+    const tuff_op *last = tuff_body(loop, TUFF_WHILE_BEFORE)->last;
+    for (uint32_t i = 0; i < loop->result_count; i++) {
+        const tuff_op *maker = tuff_operand(last, i + 1)->op;
+        /* A branch's result is a phi too, and stays right if nothing before it is carried. */
+        if (loop->results[i]->uses && maker && tuff_parent(maker) == loop &&
+            (maker->region_count == 0 || loop->operand_count > 0))
+            return true;
     }
     return false;
 }
@@ -194,7 +189,7 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
     for (uint32_t i = 0; i < loops.count; i++) {
         tuff_op *loop = loops.items[i];
         if (b->target->losesLoopResults && loop->code == TUFF_SCF_WHILE &&
-            passes_on_effect(b, loop))
+            computes_its_result(loop))
             loop = carry_results(b, loop);
         if (b->target->crashesOnBooleanPhis && carries_boolean(loop))
             has_split |= tuff_split_carried_values(
