@@ -83,10 +83,12 @@ static tuff_chunk *take_from_slab(tuff_arena_heap *heap)
 
 static void release_chunk(tuff_arena_heap *heap, tuff_chunk *chunk)
 {
+    if (!chunk)
+        return;
     if (heap->slab && (uintptr_t)chunk - (uintptr_t)heap->slab < SLAB_BYTES) {
         chunk->older = heap->idle;
         heap->idle = chunk;
-    } else if (chunk) {
+    } else {
         heap->allocator.release(heap->allocator.user, chunk, chunk->size);
     }
 }

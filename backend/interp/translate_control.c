@@ -105,6 +105,7 @@ static void move_operands(tuff_translator *tr, const tuff_op *op, tuff_span span
 static void take_edge(tuff_translator *tr, const tuff_op *branch, const block_entry *blocks,
                       uint32_t successor, tuff_span operands)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a branch means several blocks */
     block_entry target = blocks[branch->successors[successor]->number];
     move_operands(tr, branch, operands, target.arguments);
     jump(tr, target.label);
