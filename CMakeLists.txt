@@ -24,7 +24,12 @@ include(cmake/Dependencies.cmake)
 include(cmake/AddKernels.cmake)
 
 # What the compiler and the runtime share. Each library has its own hidden copy.
-tuff_glob(common_sources support/target*.c support/signature*.c support/status*.c support/system*.c
+set(system posix)
+if(WIN32)
+  set(system windows)
+endif()
+tuff_glob(common_sources support/target*.c support/signature*.c support/status*.c
+          support/system_${system}.c support/staged_file.c
           support/arena.c support/capability.c support/containers.c support/json.c
           support/message.c support/spelling.c support/writer.c)
 tuff_add_objects(tuff-common-objects ${common_sources})
@@ -32,6 +37,7 @@ tuff_add_objects(tuff-common-objects ${common_sources})
 # What the compiler and the running of programs share, likewise.
 tuff_glob(machine_sources machine/*.c support/*.c)
 list(REMOVE_ITEM machine_sources ${common_sources})
+list(FILTER machine_sources EXCLUDE REGEX "/support/system_[a-z]+\\.c$")
 tuff_add_objects(tuff-machine-objects ${machine_sources})
 
 tuff_glob(validate_sources backend/validate/*.c)

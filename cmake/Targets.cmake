@@ -29,6 +29,11 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
   target_compile_options(tuff-options INTERFACE -mtune=skylake)
 endif()
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+if(MINGW)
+  # GCC takes the format attribute to mean Microsoft's printf, though MinGW's own is called.
+  target_compile_options(tuff-options INTERFACE -Wno-format-security -Wno-format)
+  add_link_options(LINKER:--stack,0x800000) # as on Linux, which the limits on nesting assume
+endif()
 
 if(TUFF_SANITIZE)
   add_compile_options(-fsanitize=${TUFF_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

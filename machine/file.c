@@ -40,6 +40,7 @@ typedef struct codec {
     TUFF_LIST(blob) blobs;
     tuff_pair_map blob_numbers; /* by address and size */
     pool strings, types;
+    tuff_table spellings;
     tuff_code *code;
     uint32_t type_depth;
 } codec;
@@ -142,8 +143,25 @@ static void remember(codec *c, pool *p, const void *item)
         tuff_map_put(c->arena, &p->numbers, item, (void *)(uintptr_t)p->items.count);
 }
 
+static bool is_same_string(const void *a, const void *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+/* The first string of these bytes. Whether equal ones share an address is up to the linker. */
+static const char *first_spelt(codec *c, const char *text)
+{
+    uint64_t hash = tuff_hash(text, strlen(text), 0);
+    const char *first = tuff_table_find(&c->spellings, hash, is_same_string, text);
+    if (!first)
+        tuff_table_add(c->arena, &c->spellings, hash, (void *)text);
+    return first ? first : text;
+}
+
 static const char *optional_string(codec *c, const char *text)
 {
+    if (c->out && text)
+        text = first_spelt(c, text);
     const void *item = text;
     if (!is_new(c, &c->strings, &item))
         return item;

@@ -1,4 +1,4 @@
-/* All that tuff asks of the operating system beyond standard C. A port rewrites system.c alone. */
+/* All that tuff asks of the operating system beyond standard C. Each has a file system_NAME.c. */
 #ifndef TUFF_SUPPORT_SYSTEM_H
 #define TUFF_SUPPORT_SYSTEM_H
 
@@ -11,8 +11,17 @@ uint64_t tuff_system_clock(void);
 enum { TUFF_HUGE_PAGE_BYTES = 2 << 20 };
 void *tuff_system_allocate(size_t size);
 
-/* For programs: a write to a closed pipe, or past a size limit, fails and does not kill. */
-void tuff_system_ignore_write_signals(void);
+/* For programs: the standard streams pass bytes unchanged, and a write to a closed pipe, or past a
+ * size limit, fails and does not kill. */
+void tuff_system_prepare_streams(void);
+
+/* Has this thread read and write numbers as the C locale does, until it leaves with the result. */
+void *tuff_system_enter_c_locale(void);
+void tuff_system_leave_c_locale(void *previous);
+
+/* Loads the library in a file, for good. If that fails, it returns NULL and sets `reason`. */
+void *tuff_system_load_library(const char *path, const char **reason);
+void *tuff_system_find_symbol(void *library, const char *name);
 
 typedef union tuff_mutex {
     char storage[64];
@@ -26,6 +35,9 @@ void tuff_mutex_unlock(tuff_mutex *mutex);
 
 /* Calls `work` for each number below `count`, on as many threads as there are processors. */
 void tuff_system_run_in_parallel(void (*work)(void *data, size_t number), void *data, size_t count);
+
+/* Where the last part of a path starts. */
+const char *tuff_system_file_name(const char *path);
 
 /* Functions that return a bool leave the reason for a failure in errno. */
 
@@ -50,14 +62,23 @@ bool tuff_system_identify_file(const char *path, tuff_file_identity *identity);
  * ignored stays so. */
 void tuff_system_catch_interrupts(void (*handler)(int number));
 
+typedef union tuff_crash_handlers {
+    char storage[1024];
+    max_align_t alignment;
+} tuff_crash_handlers;
+
+/* Has a fault or an abort call `handler`. NULL brings back the handlers that this displaced. */
+void tuff_system_catch_crashes(void (*handler)(int number), tuff_crash_handlers *displaced);
+
 /* Replacing a file in two steps, so that several files can all be written before any is replaced.
  */
 typedef struct tuff_staged_file {
     char *path, *temporary; /* NULL for a device or a pipe, which has been written to */
 } tuff_staged_file;
 
-/* Safe in a signal's handler, even while the file is being staged. */
+/* Safe in a signal's handler: the first even while the file is being staged. */
 void tuff_system_unlink_staged(const tuff_staged_file *file);
+bool tuff_system_place_staged(const tuff_staged_file *file);
 
 bool tuff_system_stage_file(tuff_staged_file *file, const char *path, const void *data,
                             size_t size);

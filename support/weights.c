@@ -231,8 +231,8 @@ static const char *add_index(const file *f, uint64_t start)
 {
     tuff_json json = {f->weights->arena, (const char *)f->bytes + start,
                       (const char *)f->bytes + f->size};
-    const char *slash = strrchr(f->path, '/'), *problem = NULL;
-    int folder = slash ? (int)(slash + 1 - f->path) : 0;
+    const char *problem = NULL;
+    int folder = (int)(tuff_system_file_name(f->path) - f->path);
     uint32_t members = 0, shards = 0;
     for (const char *key; !problem && (key = tuff_json_member(&json, &members));) {
         if (strcmp(key, "weight_map") != 0) {
@@ -241,7 +241,7 @@ static const char *add_index(const file *f, uint64_t start)
         }
         while (!problem && tuff_json_member(&json, &shards)) {
             const char *shard = tuff_json_string(&json);
-            if (strchr(shard, '/'))
+            if (tuff_system_file_name(shard) != shard)
                 return refuse(f, "it names a shard in another folder");
             if (!json.is_malformed)
                 problem = tuff_weights_add_file(

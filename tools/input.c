@@ -5,7 +5,6 @@
 #include "support/system.h"
 #include "tools/options.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -163,10 +162,4 @@ tuff_tuning *tuff_input_tuning(tuff_arena *arena, const char *tool, const char *
     if (report.message)
         tuff_print_report((void *)tool, &report);
     return report.message ? NULL : tuning;
-}
-
-void *tuff_open_library(tuff_arena *arena, const char *path)
-{
-    /* With no slash, dlopen would search the system's directories. */
-    return dlopen(strchr(path, '/') ? path : tuff_format(arena, "./%s", path), RTLD_NOW);
 }

@@ -29,7 +29,4 @@ void tuff_print_text(const char *text);
 
 const char *tuff_severity_name(tuff_severity kind);
 
-/* For dlsym. NULL if it cannot be loaded, and dlerror says why. */
-void *tuff_open_library(tuff_arena *arena, const char *path);
-
 #endif

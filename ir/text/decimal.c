@@ -1,29 +1,18 @@
 /* Floats to and from decimal text. The C library converts, in the C locale whatever the host's. */
-#define _POSIX_C_SOURCE 200809L
-
 #include "ir/text/decimal.h"
 
+#include "support/system.h"
+
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static locale_t enter_c_locale(void)
-{
-    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-}
-
-static void leave_c_locale(locale_t hosts)
-{
-    freelocale(uselocale(hosts));
-}
-
 double tuff_read_decimal(const char *text)
 {
-    locale_t hosts = enter_c_locale();
+    void *hosts = tuff_system_enter_c_locale();
     double value = strtod(text, NULL);
-    leave_c_locale(hosts);
+    tuff_system_leave_c_locale(hosts);
     return value;
 }
 
@@ -33,13 +22,13 @@ size_t tuff_write_float(char text[TUFF_FLOAT_TEXT_MAX], tuff_scalar format, uint
     double value = tuff_float_from_bits(format, bits);
     if (!isfinite(value))
         return (size_t)snprintf(text, TUFF_FLOAT_TEXT_MAX, "0x%" PRIX64, bits);
-    locale_t hosts = enter_c_locale();
+    void *hosts = tuff_system_enter_c_locale();
     char full[TUFF_FLOAT_TEXT_MAX];
     snprintf(full, sizeof full, "%.5e", value);
     bool is_short = tuff_float_to_bits(format, strtod(full, NULL)) == bits;
     if (!is_short)
         snprintf(full, sizeof full, "%.*e", format == TUFF_F64 ? 16 : 8, value);
-    leave_c_locale(hosts);
+    tuff_system_leave_c_locale(hosts);
     const char *exponent = strchr(full, 'e');
     int kept = (int)(exponent - full);
     while (!is_short && full[kept - 1] == '0')

@@ -304,7 +304,8 @@ static void bufferize_regions(site *s, tuff_op *op)
 {
     bool yields_tensors = has_any(tuff_results(op), tuff_is_tensor);
     buffer_list given = {0};
-    for (uint32_t i = 0; yields_tensors && tuff_runs_one_region_once(op) && i < s->buffers.count; i++)
+    for (uint32_t i = 0; yields_tensors && tuff_runs_one_region_once(op) && i < s->buffers.count;
+         i++)
         if (dies_here(s, s->buffers.items[i]))
             TUFF_PUSH(s->b->scratch, &given, s->buffers.items[i]);
     for (uint32_t i = 0; i < op->region_count; i++)

@@ -8,7 +8,8 @@
  *
  * Each group has an initializer of its own, so that what only it reads can be freed at once. The
  * group may have sat in a branch that is never taken. So it must not divide by what could be zero,
- * and the host ops that go with it are only those that cannot trap. A kernel clamps its subscripts. */
+ * and the host ops that go with it are only those that cannot trap. A kernel clamps its subscripts.
+ */
 #include "ir/dialect/tensor.h"
 #include "ir/kernel/kernel.h"
 #include "passes/control/control.h"

@@ -11,7 +11,7 @@ typedef struct tuff_life {
     uint32_t last;    /* the last op that uses it or a view of it, or else the op that makes it */
     tuff_value *home; /* the memref that it is in, or is a view of; NULL if it needs a buffer */
     tuff_op *store;   /* the materialize_in_destination that it, or an update of it, is bound for */
-    bool is_fixed; /* all of an argument or of a constant, or a choice among those */
+    bool is_fixed;    /* all of an argument or of a constant, or a choice among those */
 } tuff_life;
 
 typedef struct tuff_lifetimes {

@@ -34,12 +34,13 @@ static unsigned access_to(tuff_builder *b, tuff_value *parameter)
     tuff_value_list views = {0};
     TUFF_PUSH(b->scratch, &views, parameter);
     for (uint32_t i = 0; i < views.count; i++) {
+        const tuff_type *element = views.items[i]->type->element;
         TUFF_EACH_USE (use, views.items[i]) {
             const tuff_op *user = use->user;
             if (tuff_is(user, TUFF_VIEW) && tuff_use_index(use) == 0)
                 TUFF_PUSH(b->scratch, &views, tuff_result(user));
             else if (tuff_is(user, TUFF_READS) && !tuff_is(user, TUFF_WRITES) &&
-                     !tuff_is_memref(views.items[i]->type->element))
+                     !(element && tuff_is_memref(element)))
                 access |= TUFF_ACCESS_READ;
             else if (user->code != TUFF_MEMREF_DIM)
                 access |= TUFF_ACCESS_WRITE;

@@ -3,7 +3,6 @@
 #include "tools/opt/driver.h"
 #include "tools/options.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,14 +94,15 @@ static bool take_elision(void *user, const tuff_option *option, const char *valu
 /* It stays loaded, since the context holds its functions. */
 static bool load_plugin(tuff_driver *driver, const char *path)
 {
-    void *library = tuff_open_library(&driver->arena, path);
-    void *symbol = library ? dlsym(library, "tuff_plugin_set_up") : NULL;
+    const char *reason = "it does not define tuff_plugin_set_up";
+    void *library = tuff_system_load_library(path, &reason);
+    void *symbol = library ? tuff_system_find_symbol(library, "tuff_plugin_set_up") : NULL;
     tuff_status (*set_up)(tuff_context * context);
     memcpy(&set_up, &symbol, sizeof symbol);
     if (symbol && set_up(driver->ctx) == TUFF_OK)
         return true;
     tuff_tool_error(driver->tool, "cannot load the plugin '%s': %s", path,
-                    symbol ? "it could not add its ops and passes" : dlerror());
+                    symbol ? "it could not add its ops and passes" : reason);
     return false;
 }
 

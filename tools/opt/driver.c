@@ -182,9 +182,8 @@ static int run_in(tuff_context *ctx, const char *tool, int argc, char *const *ar
 int tuff_opt_main(int argc, char *const *argv,
                   tuff_status (*set_up)(tuff_context *context, void *user), void *user)
 {
-    const char *path = argc > 0 ? argv[0] : "tuff-opt", *slash = strrchr(path, '/');
-    const char *tool = slash ? slash + 1 : path;
-    tuff_system_ignore_write_signals();
+    const char *tool = argc > 0 ? tuff_system_file_name(argv[0]) : "tuff-opt";
+    tuff_system_prepare_streams();
 
     tuff_context *ctx;
     if (tuff_context_create(NULL, &ctx) != TUFF_OK)

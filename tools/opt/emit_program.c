@@ -31,8 +31,8 @@ void tuff_emit_program(tuff_driver *driver, const tuff_pass_hooks *hooks, tuff_t
 /* The input's name, without its folder and its ending. */
 static const char *stem_of(tuff_driver *driver)
 {
-    const char *path = driver->settings.input, *slash = path ? strrchr(path, '/') : NULL;
-    const char *name = !path || strcmp(path, "-") == 0 ? "stdin" : slash ? slash + 1 : path;
+    const char *path = driver->settings.input;
+    const char *name = !path || strcmp(path, "-") == 0 ? "stdin" : tuff_system_file_name(path);
     const char *dot = strrchr(name, '.');
     return tuff_duplicate(&driver->arena, name,
                           dot && dot > name ? (size_t)(dot - name) : strlen(name));

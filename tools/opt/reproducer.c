@@ -1,8 +1,6 @@
 /* Reproducers, in upstream's form: the module before its passes, with the pipeline among its
  * external resources. One for a crash is staged before the passes run, so that all that is left to
  * do in a signal handler is to rename it. */
-#define _POSIX_C_SOURCE 200809L
-
 #include "tools/opt/driver.h"
 #include "tools/options.h"
 
@@ -12,23 +10,18 @@
 #include <string.h>
 
 #define OWNER "mlir_reproducer"
-#define FLAGS_OWNER "tuff_reproducer" /* upstream rejects a key of its own that it does not know \
-                                       */
+#define FLAGS_OWNER                                                              \
+    "tuff_reproducer" /* upstream rejects a key of its own that it does not know \
+                       */
 
-static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
-static struct sigaction displaced[TUFF_COUNT(crash_signals)];
-static tuff_staged_file staged; /* global, for the handler */
-
-static void restore_handlers(void)
-{
-    for (size_t i = 0; i < TUFF_COUNT(crash_signals); i++)
-        sigaction(crash_signals[i], &displaced[i], NULL);
-}
+/* Global, for the handler. */
+static tuff_crash_handlers displaced;
+static tuff_staged_file staged;
 
 static void keep_on_crash(int signal)
 {
-    (void)rename(staged.temporary, staged.path);
-    restore_handlers();
+    (void)tuff_system_place_staged(&staged);
+    tuff_system_catch_crashes(NULL, &displaced);
     (void)raise(signal);
 }
 
@@ -96,16 +89,15 @@ void tuff_prepare_reproducers(tuff_driver *driver, const tuff_pass_list *passes)
         return;
     if (!tuff_system_stage_file(&staged, s->crash_reproducer, text.bytes, text.size))
         tuff_cannot_write(driver, s->crash_reproducer);
-    for (size_t i = 0; staged.path && i < TUFF_COUNT(crash_signals); i++)
-        sigaction(crash_signals[i], &(struct sigaction){.sa_handler = keep_on_crash},
-                  &displaced[i]);
+    if (staged.path)
+        tuff_system_catch_crashes(keep_on_crash, &displaced);
 }
 
 void tuff_settle_reproducer(tuff_driver *driver, bool succeeded)
 {
     if (!staged.path)
         return;
-    restore_handlers();
+    tuff_system_catch_crashes(NULL, &displaced);
     const char *path = driver->settings.crash_reproducer;
     if (succeeded)
         tuff_system_discard_file(&staged);

@@ -2,7 +2,6 @@
  * lowering would. */
 #include "tools/run/run.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 /* These ABIs fill the integer and the float registers independently, and put further integers on
@@ -124,9 +123,11 @@ tuff_callback tuff_find_native(void *user, tuff_here call, const char *name, tuf
     const tuff_session *session = user;
     for (uint32_t i = 0; i < session->libraries.count; i++) {
         void *library = session->libraries.items[i];
-        void *wrapped = dlsym(library, tuff_format(arena, "_mlir_ciface_%s", name));
-        native_function f = {
-            {wrapped ? wrapped : dlsym(library, name)}, call.site, wrapped != NULL};
+        void *wrapped =
+            tuff_system_find_symbol(library, tuff_format(arena, "_mlir_ciface_%s", name));
+        native_function f = {{wrapped ? wrapped : tuff_system_find_symbol(library, name)},
+                             call.site,
+                             wrapped != NULL};
         if (!f.symbol)
             continue;
         const char *obstacle = find_obstacle(&f);
@@ -157,9 +158,10 @@ void tuff_load_libraries(tuff_session *session)
             if (length == 0 || is_built_in(path))
                 continue;
             tuff_note_input(&session->outputs, path);
-            void *library = tuff_open_library(arena, path);
+            const char *reason;
+            void *library = tuff_system_load_library(path, &reason);
             if (!library)
-                tuff_refuse_entry(session, "cannot load the library '%s': %s", path, dlerror());
+                tuff_refuse_entry(session, "cannot load the library '%s': %s", path, reason);
             TUFF_PUSH(arena, &session->libraries, library);
         }
     }

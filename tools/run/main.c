@@ -337,7 +337,7 @@ static int run(tuff_session *session)
 
 int main(int argc, char **argv)
 {
-    tuff_system_ignore_write_signals();
+    tuff_system_prepare_streams();
     tuff_session session = {.start_time = tuff_system_clock()};
     int status;
     if (tuff_read_settings(&session.settings, argc, argv, &status)) {

@@ -1,12 +1,18 @@
 /* The operating system's services, on POSIX. */
 #define _XOPEN_SOURCE 700
 #define _DEFAULT_SOURCE /* for madvise */
+#ifdef __APPLE__
+#define _DARWIN_C_SOURCE
+#define st_mtim st_mtimespec
+#endif
 
 #include "support/system.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <locale.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -43,10 +49,35 @@ uint64_t tuff_system_clock(void)
     return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
 }
 
-void tuff_system_ignore_write_signals(void)
+void tuff_system_prepare_streams(void)
 {
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+void *tuff_system_enter_c_locale(void)
+{
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
+void tuff_system_leave_c_locale(void *previous)
+{
+    freelocale(uselocale(previous));
+}
+
+void *tuff_system_load_library(const char *path, const char **reason)
+{
+    char here[PATH_CAPACITY]; /* with no slash, dlopen would search the system's directories */
+    (void)snprintf(here, sizeof here, "./%s", path);
+    void *library = dlopen(strchr(path, '/') ? path : here, RTLD_NOW);
+    if (!library)
+        *reason = dlerror();
+    return library;
+}
+
+void *tuff_system_find_symbol(void *library, const char *name)
+{
+    return dlsym(library, name);
 }
 
 void tuff_mutex_init(tuff_mutex *mutex)
@@ -99,6 +130,12 @@ void tuff_system_run_in_parallel(void (*work)(void *data, size_t number), void *
         pthread_join(helpers[started], NULL);
 }
 
+const char *tuff_system_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 static bool join(char *path, size_t capacity, const char *head, const char *tail)
 {
     if ((size_t)snprintf(path, capacity, "%s%s", head, tail) < capacity)
@@ -141,7 +178,7 @@ static bool write_and_close(int file, const char *data, size_t size)
 static int create_beside(const char *path, char *temporary, size_t capacity)
 {
     enum { LONGEST_STEM = 200 };
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = tuff_system_file_name(path);
     int kept = (int)(name - path + tuff_min((int64_t)strlen(name), LONGEST_STEM));
     for (unsigned attempt = 0;; attempt++) {
         (void)snprintf(temporary, capacity, "%.*s.%ld-%u.tmp", kept, path, (long)getpid(), attempt);
@@ -179,7 +216,7 @@ bool tuff_system_identify_file(const char *path, tuff_file_identity *identity)
         if (!path || !join(directory, sizeof directory, path[0] == '/' ? "" : "./", path))
             return false;
         *strrchr(directory, '/') = '\0';
-        name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+        name = tuff_system_file_name(path);
         if (stat(directory[0] ? directory : "/", &status) != 0)
             return false;
     }
@@ -198,17 +235,19 @@ void tuff_system_catch_interrupts(void (*handler)(int number))
     }
 }
 
+void tuff_system_catch_crashes(void (*handler)(int number), tuff_crash_handlers *displaced)
+{
+    static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+    struct sigaction action = {.sa_handler = handler}, *old = (struct sigaction *)displaced;
+    _Static_assert(TUFF_COUNT(numbers) * sizeof action <= sizeof *displaced, "they all fit");
+    for (size_t i = 0; i < TUFF_COUNT(numbers); i++)
+        sigaction(numbers[i], handler ? &action : &old[i], handler ? &old[i] : NULL);
+}
+
 void tuff_system_unlink_staged(const tuff_staged_file *file)
 {
     if (file->temporary)
         unlink(file->temporary);
-}
-
-static void forget(tuff_staged_file *file)
-{
-    char *path = file->path;
-    *file = (tuff_staged_file){0};
-    free(path);
 }
 
 bool tuff_system_stage_file(tuff_staged_file *file, const char *path, const void *data, size_t size)
@@ -233,40 +272,17 @@ bool tuff_system_stage_file(tuff_staged_file *file, const char *path, const void
         return false;
     file->temporary = (char *)memcpy(file->path, path, path_size) + path_size;
     int written = create_beside(path, file->temporary, path_size + SUFFIX_CAPACITY);
-    if (written < 0) {
-        forget(file);
-        return false;
-    }
-    if (exists)
+    if (written >= 0 && exists)
         fchmod(written, old.st_mode & 0777);
-    if (write_and_close(written, data, size))
+    if (written >= 0 && write_and_close(written, data, size))
         return true;
     tuff_system_discard_file(file);
     return false;
 }
 
-bool tuff_system_commit_file(tuff_staged_file *file)
+bool tuff_system_place_staged(const tuff_staged_file *file)
 {
-    if (file->path && rename(file->temporary, file->path) != 0) {
-        tuff_system_discard_file(file);
-        return false;
-    }
-    forget(file);
-    return true;
-}
-
-void tuff_system_discard_file(tuff_staged_file *file)
-{
-    int reason = errno;
-    tuff_system_unlink_staged(file);
-    forget(file);
-    errno = reason;
-}
-
-bool tuff_system_replace_file(const char *path, const void *data, size_t size)
-{
-    tuff_staged_file file;
-    return tuff_system_stage_file(&file, path, data, size) && tuff_system_commit_file(&file);
+    return rename(file->temporary, file->path) == 0;
 }
 
 bool tuff_system_map_file(tuff_mapped_file *file, const char *path)
