@@ -100,6 +100,8 @@ static size_t descriptor_bytes(tuff_datum shaped)
 
 tuff_allocation *tuff_new_tensor_like(tuff_here here, tuff_datum tensor, tuff_datum like)
 {
+    if (tuff_has_rank(tensor.type) && tuff_descriptor_of(like)->rank != tensor.type->rank)
+        tuff_check_against_type(here, (tuff_datum){like.bits, tensor.type});
     memcpy(tensor.bits, like.bits, descriptor_bytes(like));
     return tuff_new_tensor(here, tensor);
 }

@@ -198,7 +198,7 @@ void tuff_start_padding(tuff_here here)
 {
     tuff_datum source = tuff_view_of(here, tuff_input_at(here.thread, here.site, 0));
     tuff_datum result = start_result(here.thread, here.site);
-    int64_t low[TUFF_MAX_RANK];
+    int64_t low[TUFF_MAX_RANK] = {0};
     uint32_t lows = 1, highs = tuff_group(here.site->op, TUFF_PAD_HIGH).first;
     for (uint32_t axis = 0; axis < result.type->rank; axis++) {
         low[axis] = tuff_mixed_input(here, TUFF_KEY_STATIC_LOW, axis, &lows);
@@ -353,8 +353,8 @@ void tuff_act_elementwise(tuff_thread *t, const tuff_site *site)
 {
     tuff_here here = {t, site};
     tuff_datum first = tuff_input_at(t, site, 0);
-    const unsigned char *from[MAX_OPERANDS];
-    unsigned char *to[MAX_RESULTS];
+    const unsigned char *from[MAX_OPERANDS] = {0};
+    unsigned char *to[MAX_RESULTS] = {0};
     for (uint32_t i = 0; i < site->input_count; i++) {
         require_same_shape(here, first, tuff_input_at(t, site, i));
         from[i] = tuff_gather_elements(here, tuff_input_at(t, site, i));
