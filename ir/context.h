@@ -83,7 +83,6 @@ struct tuff_module {
     tuff_compile_flags flags;
     bool target_was_given; /* in the flags, before it was recorded in the module */
     bool exports_kernels;  /* they are the output, and not only what its host code launches */
-    bool names_are_unseen; /* of the symbols that lowering makes: nothing will print them */
     uint32_t value_count;  /* the next value's id */
     const tuff_op *numbered_part; /* last numbered alone; NULL while no id repeats */
     uint32_t value_limit;         /* of that count, while passes run; else 0 */

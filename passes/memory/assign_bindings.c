@@ -31,9 +31,7 @@ const char *tuff_stem(const tuff_binder *binder, uint32_t argument, const char *
     size_t capacity =
         kernel->count + sizeof "_arg_" + TUFF_DIGITS_CAPACITY + (name ? strlen(name) : 0);
     tuff_writer stem = tuff_writer_over(tuff_alloc_raw(binder->b->scratch, capacity, 1), capacity);
-    /* Without it, all kernels share their names, and the attributes that hold them. */
-    if (!binder->b->module->names_are_unseen)
-        tuff_writer_add_bytes(&stem, kernel->text, kernel->count);
+    tuff_writer_add_bytes(&stem, kernel->text, kernel->count);
     if (argument != TUFF_ABSENT) {
         tuff_writer_add_text(&stem, "_arg");
         tuff_writer_add_int(&stem, argument);
