@@ -53,30 +53,66 @@ static bool carries_boolean(const tuff_op *loop)
     return carries;
 }
 
-/* miscountsSignedLoops and miscomparesInt64: a loop counts from zero, without a sign. */
+/* miscountsSignedLoops and miscomparesInt64: a loop counts from zero, without a sign. If its steps
+ * are so long that a few of them overflow, as in the driver's unrolling, it counts the steps. */
+
+enum { LONG_STEP = 1 << 24 };
+
+static bool has_long_steps(const tuff_builder *b, const tuff_op *loop)
+{
+    int64_t step;
+    return b->target->miscountsSignedLoops &&
+           tuff_constant_int(tuff_operand(loop, TUFF_LOOP_STEP), &step) &&
+           (uint64_t)step >= LONG_STEP;
+}
 
 static bool must_count_from_zero(tuff_ranges *ranges, const tuff_op *loop)
 {
     const tuff_builder *b = ranges->b;
     const tuff_value *lower = tuff_operand(loop, TUFF_LOOP_LOWER);
+    if (has_long_steps(b, loop))
+        return true;
     if (tuff_for_is_unsigned(loop))
         return false;
     return (b->target->miscomparesInt64 && tuff_width_at(b, lower->type) == 64) ||
            (b->target->miscountsSignedLoops && tuff_range_of(ranges, lower).min < 0);
 }
 
+/* In the loop, what was the counter becomes `code` of it and `operand`. */
+static void derive_counter(tuff_builder *b, tuff_op *loop, tuff_opcode code, tuff_value *operand)
+{
+    tuff_value *counter = tuff_for_counter(loop);
+    tuff_at_start(b, tuff_body(loop, 0));
+    tuff_op *op =
+        tuff_make_plain(b, code, TUFF_VALUES(operand, operand), TUFF_TYPES(operand->type));
+    tuff_replace_uses(counter, tuff_result(op));
+    tuff_set_operand(op, 0, counter);
+}
+
+static void count_steps(tuff_builder *b, tuff_op *loop)
+{
+    tuff_value *span = tuff_operand(loop, TUFF_LOOP_UPPER);
+    tuff_value *step = tuff_operand(loop, TUFF_LOOP_STEP);
+    tuff_before(b, loop);
+    tuff_value *has_any = tuff_binary_int(b, TUFF_ARITH_MINUI, span, 1);
+    tuff_value *last = tuff_binary(b, TUFF_ARITH_SUBI, span, has_any);
+    tuff_value *later = tuff_binary(b, TUFF_ARITH_DIVUI, last, step);
+    tuff_set_operand(loop, TUFF_LOOP_UPPER, tuff_binary(b, TUFF_ARITH_ADDI, later, has_any));
+    tuff_set_operand(loop, TUFF_LOOP_STEP, tuff_const_int(b, step->type, 1));
+    derive_counter(b, loop, TUFF_ARITH_MULI, step);
+}
+
 static void count_from_zero(tuff_builder *b, tuff_op *loop)
 {
-    tuff_value *lower = tuff_operand(loop, TUFF_LOOP_LOWER), *counter = tuff_for_counter(loop);
-    tuff_value *end = tuff_binary(b, TUFF_ARITH_MAXSI, tuff_operand(loop, TUFF_LOOP_UPPER), lower);
+    tuff_value *lower = tuff_operand(loop, TUFF_LOOP_LOWER);
+    tuff_opcode larger = tuff_for_is_unsigned(loop) ? TUFF_ARITH_MAXUI : TUFF_ARITH_MAXSI;
+    tuff_value *end = tuff_binary(b, larger, tuff_operand(loop, TUFF_LOOP_UPPER), lower);
     tuff_set_operand(loop, TUFF_LOOP_UPPER, tuff_binary(b, TUFF_ARITH_SUBI, end, lower));
     tuff_set_operand(loop, TUFF_LOOP_LOWER, tuff_const_int(b, lower->type, 0));
     tuff_set(loop, TUFF_KEY_UNSIGNED_CMP, tuff_unit_attr(b->ctx));
-    tuff_at_start(b, tuff_body(loop, 0));
-    tuff_op *sum =
-        tuff_make_plain(b, TUFF_ARITH_ADDI, TUFF_VALUES(lower, lower), TUFF_TYPES(lower->type));
-    tuff_replace_uses(counter, tuff_result(sum));
-    tuff_set_operand(sum, 0, counter);
+    derive_counter(b, loop, TUFF_ARITH_ADDI, lower);
+    if (has_long_steps(b, loop))
+        count_steps(b, loop);
 }
 
 /* Any order that an scf.while tests may be a counter's, and the driver can find a signed one in an

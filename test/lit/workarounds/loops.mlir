@@ -1,6 +1,7 @@
 // DEFINE: %{asm} = tuff-opt %s --emit=spirv-asm --validate
 // RUN: %{asm} --kernel=flag -O0 | FileCheck %s --check-prefix=FLAG --implicit-check-not='OpPhi %bool'
 // RUN: %{asm} --kernel=up_to_zero -O0 | FileCheck %s --check-prefix=ZERO
+// RUN: %{asm} --kernel=long_steps | FileCheck %s --check-prefix=LONG
 // RUN: %{asm} --kernel=counted | FileCheck %s --check-prefix=WHILE --implicit-check-not=OpSLessThan
 // RUN: %{asm} --kernel=counted --target=default,-miscountsSignedLoops | grep OpSLessThan
 
@@ -25,6 +26,19 @@ gpu.module @kernels {
     %first = arith.constant -2 : i32
     %one = arith.constant 1 : i32
     scf.for %i = %first to %one step %one : i32 {
+      memref.store %i, %out[] : memref<i32>
+    }
+    gpu.return
+  }
+
+  // LONG: OpUDiv %uint %{{[0-9]+}} %uint_805306368
+  // LONG: [[COUNT:%[0-9]+]] = OpPhi %uint %uint_0
+  // LONG: OpIMul %uint [[COUNT]] %uint_805306368
+  // LONG: OpIAdd %uint [[COUNT]] %uint_1
+  gpu.func @long_steps(%out: memref<i32>, %end: i32) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %first = arith.constant 7 : i32
+    %step = arith.constant 805306368 : i32
+    scf.for %i = %first to %end step %step : i32 {
       memref.store %i, %out[] : memref<i32>
     }
     gpu.return
