@@ -15,7 +15,18 @@
 #include "ir/kernel/interface.h"
 #include "passes/launch/parameters.h"
 
-enum { MAX_DEPTH = 16 };
+enum { MAX_DEPTH = 16, LARGEST_TILE = 1 << 20 };
+
+static bool is_function_argument(const tuff_value *value)
+{
+    return !value->op && tuff_is(value->block->region->op, TUFF_FUNCTION);
+}
+
+static bool is_long_step(const tuff_value *value)
+{
+    int64_t number;
+    return tuff_constant_int(value, &number) && number > LARGEST_TILE;
+}
 
 /* The operands that an op's result grows with: the first so many. */
 static uint32_t growing_operand_count(const tuff_op *op)
@@ -35,6 +46,10 @@ static uint32_t growing_operand_count(const tuff_op *op)
     case TUFF_INDEX_SHRS:
     case TUFF_INDEX_SHRU:
         return 0;
+    case TUFF_ARITH_DIVSI:
+    case TUFF_ARITH_DIVUI:
+    case TUFF_ARITH_FLOORDIVSI:
+        return is_long_step(tuff_operand(op, 1)) ? 0 : op->operand_count;
     case TUFF_ARITH_SUBI:
     case TUFF_INDEX_SUB: /* a difference of large numbers may be small */
         return tuff_constant_of(tuff_operand(op, 1)) != NULL;
@@ -61,14 +76,16 @@ static bool is_subscript(const tuff_op *op, uint32_t i)
            (tuff_is(op, TUFF_VIEW) || i <= memref + tuff_operand(op, memref)->type->rank);
 }
 
+/* In a way that a large number would make it run for too long. */
 static bool ends_loop(const tuff_op *op, uint32_t i)
 {
     if (op->code == TUFF_AFFINE_FOR)
         return tuff_group(op, TUFF_LOOP_LOWER).count == 0 && i < tuff_group(op, 1).count;
     if (op->code != TUFF_SCF_FOR || i != TUFF_LOOP_UPPER)
         return false;
-    const tuff_value *lower = tuff_operand(op, TUFF_LOOP_LOWER);
-    return lower->op || !tuff_is(lower->block->region->op, TUFF_FUNCTION);
+    const tuff_value *step = tuff_operand(op, TUFF_LOOP_STEP);
+    return !is_function_argument(tuff_operand(op, TUFF_LOOP_LOWER)) &&
+           !is_function_argument(step) && !is_long_step(step);
 }
 
 static tuff_map find_sizes(tuff_builder *b, const tuff_launches *launches)

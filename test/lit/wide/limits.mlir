@@ -14,7 +14,7 @@ func.func @main(%groups: index, %n: index) {
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %groups, %gy = %c1, %gz = %c1)
              threads(%tx, %ty, %tz) in (%sx = %c256, %sy = %c1, %sz = %c1) {
     %i = gpu.global_id x
-    %step = arith.constant 1000000000 : index
+    %step = arith.constant 1000000 : index
     %is_first = arith.cmpi ult, %tx, %c1 : index
     scf.for %k = %i to %n step %step {
       scf.if %is_first {
