@@ -60,8 +60,15 @@ bool tuff_correct_exp(tuff_builder *b, tuff_op *op)
     tuff_value *bias = tuff_const_float(b, x->type, keeps_13_places);
     tuff_value *quotient = f_sub(b, f_madc(b, x, just_short / log(2), bias), bias);
     tuff_value *missed = f_madc(b, quotient, ln2_head - log(2), f_madc(b, quotient, -ln2_head, x));
-    tuff_value *power = tuff_unary(b, TUFF_MATH_EXP2, quotient);
+    bool is_trusted = tuff_trusts_instruction(b, op);
+    tuff_value *power = (is_trusted ? tuff_unary : f_instruction)(b, TUFF_MATH_EXP2, quotient);
     tuff_value *corrected = f_mad(b, power, missed, power);
+    if (!is_trusted) {
+        const double first_to_overflow = 0x1.62e43p6, rounds_to_zero = -104;
+        tuff_value *finite = f_selectc(b, f_cmpc(b, TUFF_F_OLT, x, rounds_to_zero), 0, corrected);
+        tuff_value *is_finite = f_cmpc(b, TUFF_F_OLT, x, first_to_overflow);
+        return tuff_replace(op, tuff_select(b, is_finite, finite, f_addc(b, x, INFINITY)));
+    }
     tuff_value *is_in_range = f_cmpc(b, TUFF_F_OLT, f_abs(b, quotient), 128);
     return tuff_replace(op, tuff_select(b, is_in_range, corrected, power));
 }

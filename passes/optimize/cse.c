@@ -300,7 +300,7 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
     numbering n = {b};
-    tuff_table_reserve(b->scratch, &n.computed, b->module->value_count / 2);
+    tuff_table_reserve(b->scratch, &n.computed, b->module->value_count);
     number_region(&n, &function->regions[0], function);
 }
 

@@ -426,10 +426,17 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
         return;
     /* A joined value hides its range, so all are worked out first. */
     tuff_ranges ranges = {b, .follows_control = true};
-    TUFF_EACH_NESTED_OP (op, kernel)
-        if (op->result_count == 1 && is_i64(b, tuff_result(op)->type))
-            tuff_range_of(&ranges, tuff_result(op));
-    if (!tuff_rewrite_all(b, kernel, emulate, &ranges))
+    bool has_any = false;
+    TUFF_EACH_NESTED_OP (op, kernel) {
+        for (uint32_t i = 0; i < op->result_count; i++) {
+            if (!is_i64(b, op->results[i]->type))
+                continue;
+            has_any = true;
+            if (op->result_count == 1)
+                tuff_range_of(&ranges, tuff_result(op));
+        }
+    }
+    if (!has_any || !tuff_rewrite_all(b, kernel, emulate, &ranges))
         return;
     tuff_run_pass_on(b, kernel, &(tuff_pass_use){&tuff_pass_legalize_arithmetic});
     if (b->target->miscomputesInt64)
