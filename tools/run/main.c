@@ -159,8 +159,10 @@ static void compile(tuff_session *session, const char *entry, tuff_program_sourc
     tuff_parse(module);
     tuff_verify(module, module->root);
     tuff_select_functions(module, entry);
+    const tuff_pass_use offloading[] = {{&tuff_pass_raise_contractions},
+                                        {&tuff_pass_offload_parallel_loops}};
     if (s->offload)
-        tuff_run_named_passes(module, &(tuff_pass_use){&tuff_pass_offload_parallel_loops}, 1, NULL);
+        tuff_run_named_passes(module, offloading, TUFF_COUNT(offloading), NULL);
     if (s->uses_interpreter) {
         session->interpreter = (tuff_interpreter){module, s->subgroup_size, s->check};
         source->code = tuff_compile_for_interpreter(&session->interpreter, entry);
