@@ -158,7 +158,8 @@ static void choose_walk(const shape *w, tuff_schedule *s)
     s->unroll = is_static && steps * each <= 2 * HELD
                     ? steps
                     : tuff_max(tuff_min(2 * HELD / each, 2 * IN_FLIGHT) / 2, 1);
-    s->unroll = tuff_max(s->unroll, 1);
+    /* SwiftShader takes minutes to compile many loads that each have a branch. */
+    s->unroll = !is_static && w->survey->target->cpuDevice ? 1 : tuff_max(s->unroll, 1);
 }
 
 static tuff_schedule choose_loops(const tuff_survey *survey)
@@ -216,33 +217,63 @@ typedef struct tile_row {
 
 /* Each may also be turned on its side. Speeds follow timings on an NVIDIA H100. */
 static const tile_row tiles[] = {
-    {TUFF_UNITS, 128, 128, 64, 64, 64, 1, 100},  {TUFF_UNITS, 128, 256, 32, 64, 64, 1, 112},
-    {TUFF_UNITS, 128, 96, 64, 64, 48, 1, 85},    {TUFF_UNITS, 128, 128, 32, 64, 64, 1, 105},
-    {TUFF_UNITS, 128, 128, 64, 64, 32, 1, 78},   {TUFF_UNITS, 128, 64, 64, 64, 32, 1, 66},
-    {TUFF_UNITS, 128, 64, 32, 64, 32, 1, 78},    {TUFF_UNITS, 64, 64, 64, 32, 32, 1, 60},
-    {TUFF_UNITS, 64, 64, 32, 32, 32, 1, 52},     {TUFF_UNITS, 128, 32, 64, 32, 32, 1, 50},
-    {TUFF_UNITS, 64, 32, 64, 32, 16, 1, 42},     {TUFF_UNITS, 128, 16, 64, 32, 16, 1, 30},
-    {TUFF_UNITS, 64, 16, 128, 16, 16, 1, 25},    {TUFF_UNITS, 32, 32, 64, 16, 16, 1, 28},
+    {TUFF_UNITS, 128, 128, 64, 64, 64, 1, 100},
+    {TUFF_UNITS, 128, 256, 32, 64, 64, 1, 112},
+    {TUFF_UNITS, 128, 96, 64, 64, 48, 1, 85},
+    {TUFF_UNITS, 128, 128, 32, 64, 64, 1, 105},
+    {TUFF_UNITS, 128, 128, 64, 64, 32, 1, 78},
+    {TUFF_UNITS, 128, 64, 64, 64, 32, 1, 66},
+    {TUFF_UNITS, 128, 64, 32, 64, 32, 1, 78},
+    {TUFF_UNITS, 64, 64, 64, 32, 32, 1, 60},
+    {TUFF_UNITS, 64, 64, 32, 32, 32, 1, 52},
+    {TUFF_UNITS, 128, 32, 64, 32, 32, 1, 50},
+    {TUFF_UNITS, 64, 32, 64, 32, 16, 1, 42},
+    {TUFF_UNITS, 128, 16, 64, 32, 16, 1, 30},
+    {TUFF_UNITS, 64, 16, 128, 16, 16, 1, 25},
+    {TUFF_UNITS, 32, 32, 64, 16, 16, 1, 28},
     {TUFF_UNITS, 16, 16, 32, 16, 16, 1, 10},
 
-    {TUFF_PRODUCT, 128, 128, 8, 16, 8, 2, 100},  {TUFF_PRODUCT, 128, 128, 16, 8, 8, 1, 95},
-    {TUFF_PRODUCT, 128, 64, 8, 8, 8, 1, 97},     {TUFF_PRODUCT, 128, 64, 16, 8, 8, 2, 97},
-    {TUFF_PRODUCT, 64, 64, 8, 8, 8, 1, 90},      {TUFF_PRODUCT, 64, 64, 16, 8, 4, 2, 80},
-    {TUFF_PRODUCT, 128, 32, 16, 8, 4, 1, 70},    {TUFF_PRODUCT, 64, 64, 8, 8, 4, 2, 78},
-    {TUFF_PRODUCT, 64, 32, 16, 4, 4, 2, 60},     {TUFF_PRODUCT, 128, 16, 16, 4, 4, 1, 42},
-    {TUFF_PRODUCT, 32, 32, 16, 4, 2, 2, 40},     {TUFF_PRODUCT, 32, 32, 64, 4, 2, 1, 36},
-    {TUFF_PRODUCT, 16, 16, 16, 2, 2, 2, 20},     {TUFF_PRODUCT, 16, 32, 64, 2, 2, 1, 19},
+    {TUFF_PRODUCT, 128, 128, 8, 16, 8, 2, 100},
+    {TUFF_PRODUCT, 128, 128, 16, 8, 8, 1, 95},
+    {TUFF_PRODUCT, 128, 64, 8, 8, 8, 1, 97},
+    {TUFF_PRODUCT, 128, 64, 16, 8, 8, 2, 97},
+    {TUFF_PRODUCT, 64, 64, 8, 8, 8, 1, 90},
+    {TUFF_PRODUCT, 64, 64, 16, 8, 4, 2, 80},
+    {TUFF_PRODUCT, 128, 32, 16, 8, 4, 1, 70},
+    {TUFF_PRODUCT, 64, 64, 8, 8, 4, 2, 78},
+    {TUFF_PRODUCT, 64, 32, 16, 4, 4, 2, 60},
+    {TUFF_PRODUCT, 128, 16, 16, 4, 4, 1, 42},
+    {TUFF_PRODUCT, 32, 32, 16, 4, 2, 2, 40},
+    {TUFF_PRODUCT, 32, 32, 64, 4, 2, 1, 36},
+    {TUFF_PRODUCT, 16, 16, 16, 2, 2, 2, 20},
+    {TUFF_PRODUCT, 16, 32, 64, 2, 2, 1, 19},
 
-    {TUFF_ATTENTION, 128, 16, 1, 32, 1, 1, 100}, {TUFF_ATTENTION, 64, 32, 1, 32, 1, 1, 96},
-    {TUFF_ATTENTION, 64, 32, 1, 16, 1, 1, 95},   {TUFF_ATTENTION, 128, 32, 1, 32, 1, 1, 91},
-    {TUFF_ATTENTION, 128, 32, 1, 16, 1, 1, 89},  {TUFF_ATTENTION, 32, 32, 1, 16, 1, 1, 70},
-    {TUFF_ATTENTION, 32, 16, 1, 8, 1, 1, 30},    {TUFF_ATTENTION, 16, 16, 1, 16, 1, 1, 20},
+    {TUFF_ATTENTION, 128, 16, 1, 32, 1, 1, 100},
+    {TUFF_ATTENTION, 64, 32, 1, 32, 1, 1, 96},
+    {TUFF_ATTENTION, 64, 32, 1, 16, 1, 1, 95},
+    {TUFF_ATTENTION, 128, 32, 1, 32, 1, 1, 91},
+    {TUFF_ATTENTION, 128, 32, 1, 16, 1, 1, 89},
+    {TUFF_ATTENTION, 32, 32, 1, 16, 1, 1, 70},
+    {TUFF_ATTENTION, 32, 16, 1, 8, 1, 1, 30},
+    {TUFF_ATTENTION, 16, 16, 1, 16, 1, 1, 20},
+    {TUFF_ATTENTION, 16, 32, 1, 16, 1, 1, 45},
+
+    /* Without units, the columns are the lanes that share a query. */
+    {TUFF_ATTENTION, 64, 32, 1, 4, 8, 1, 100},
+    {TUFF_ATTENTION, 64, 32, 1, 8, 8, 1, 95},
+    {TUFF_ATTENTION, 64, 16, 1, 4, 4, 1, 90},
+    {TUFF_ATTENTION, 128, 32, 1, 8, 8, 1, 90},
+    {TUFF_ATTENTION, 32, 32, 1, 4, 8, 1, 75},
+    {TUFF_ATTENTION, 32, 16, 1, 4, 8, 1, 55},
+    {TUFF_ATTENTION, 32, 8, 1, 2, 8, 1, 30},
+    {TUFF_ATTENTION, 32, 8, 1, 2, 4, 1, 28},
+    {TUFF_ATTENTION, 16, 8, 1, 1, 4, 1, 15},
 };
 
 static const tile_row cpu_tiles[] = {
     {TUFF_UNITS, 32, 32, 8, 8, 8, 1, 100},    {TUFF_UNITS, 16, 16, 8, 8, 8, 1, 80},
     {TUFF_PRODUCT, 32, 32, 4, 4, 4, 1, 100},  {TUFF_PRODUCT, 16, 16, 4, 2, 2, 1, 50},
-    {TUFF_ATTENTION, 32, 8, 1, 8, 1, 1, 100},
+    {TUFF_ATTENTION, 32, 8, 1, 8, 1, 1, 100}, {TUFF_ATTENTION, 32, 8, 1, 2, 4, 1, 100},
 };
 
 typedef struct work {
@@ -320,7 +351,15 @@ static void rank_tile(const tuff_survey *survey, const work *w, tuff_schedule s,
         return;
     if (s.family == TUFF_ATTENTION) {
         double groups = w->batch * ceiling(w->m, (double)s.m);
-        rank(arena, all, (ranked){s, ceiling(groups, w->cores) * (double)s.m / speed});
+        double time = ceiling(groups, w->cores) * (double)s.m / speed;
+        /* Parts give idle cores work, as long as each has a few blocks of keys. */
+        for (tuff_schedule more = s;
+             groups * (double)s.parts < 2 * w->cores && groups < w->cores / 2; s = more) {
+            more.parts *= 2;
+            if ((double)(2 * more.parts * s.n) > w->n || tuff_schedule_objection(survey, &more))
+                break;
+        }
+        rank(arena, all, (ranked){s, time});
         return;
     }
     int64_t threads = s.m / s.rows * s.n / s.columns *

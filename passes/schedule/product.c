@@ -7,7 +7,7 @@
 #include "passes/host/host.h"
 
 enum {
-    RUN = 4,         /* of a thread's rows and columns, which it loads as one vector */
+    RUN = TUFF_LONGEST_RUN,
     RUN_THREADS = 8, /* that lie along a row of results before the next row */
     BAND = 8,        /* rows of tiles that are started together, and share operands in the cache */
     SHORT_WALK = 16, /* rounds, which a driver would take seconds to unroll whole */
@@ -129,46 +129,24 @@ static void finish(product *p, tuff_clamped row, tuff_clamped column, tuff_value
     tuff_store_outputs(c, point, false, guard);
 }
 
-/* In threads' registers. A thread's lines come in runs, and its neighbour has the next run. */
+/* In threads' registers. */
 
-static int64_t run_of(const side *of)
+static tuff_share share_of(const side *of)
 {
-    return tuff_min(of->lines, RUN);
-}
-
-static tuff_value **load_lines(tuff_codegen *c, const side *of, const tuff_expr *copy,
-                               int64_t depth)
-{
-    tuff_value **lines = TUFF_NEW(c->b->scratch, tuff_value *, of->lines);
-    int64_t run = run_of(of);
-    const tuff_expr *first =
-        tuff_scaled_plus(c, copy, of->tile.size, tuff_expr_scale(c->a, of->own, run, 0));
-    for (int64_t i = 0; i < of->lines; i += run) {
-        const tuff_expr *at =
-            tuff_expr_scale(c->a, first, 1, depth * of->tile.pitch + i * of->peers);
-        memcpy(lines + i, tuff_load_run(c, of->tile.memory, at, run).items, run * sizeof *lines);
-    }
-    return lines;
+    return (tuff_share){&of->tile, of->own, of->peers, of->lines};
 }
 
 static void multiply_in_threads(product *p, const tuff_expr *copy, tuff_value **sums)
 {
-    for (int64_t depth = 0; depth < p->s->k; depth++) {
-        tuff_value **left = load_lines(p->c, &p->sides[0], copy, depth);
-        tuff_value **right = load_lines(p->c, &p->sides[1], copy, depth);
-        for (int64_t i = 0; i < p->s->rows * p->s->columns; i++)
-            sums[i] = tuff_multiply_add(p->c->b, left[i / p->s->columns], right[i % p->s->columns],
-                                        sums[i]);
-    }
+    const tuff_share shares[] = {share_of(&p->sides[0]), share_of(&p->sides[1])};
+    tuff_multiply_in_threads(p->c, shares, tuff_expr_scale(p->c->a, copy, p->s->k, 0), p->s->k,
+                             sums);
 }
 
 static tuff_clamped line_of(const product *p, const side *of, int64_t i)
 {
-    tuff_codegen *c = p->c;
-    int64_t run = run_of(of);
-    const tuff_expr *first = tuff_scaled_plus(c, of->block, of->tile.lines / run, of->own);
-    return tuff_lane_index(c, tuff_expr_scale(c->a, first, 1, i / run * of->peers), run, i % run,
-                           p->axes.sides[of->number].total);
+    tuff_share share = share_of(of);
+    return tuff_line_of(p->c, &share, of->block, i, p->axes.sides[of->number].total);
 }
 
 static void finish_in_threads(product *p, tuff_values sums)

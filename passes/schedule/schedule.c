@@ -82,8 +82,7 @@ const char *tuff_schedule_objection(const tuff_survey *survey, const tuff_schedu
 {
     if ((s->family == TUFF_ATTENTION) != (survey->group->attention != NULL))
         return "only attention has that family, and it has no other";
-    if (s->parts > 1 && (survey->passes != 1 || survey->has_wide_member || survey->is_in_order ||
-                         s->family == TUFF_ATTENTION))
+    if (s->parts > 1 && (survey->passes != 1 || survey->has_wide_member || survey->is_in_order))
         return "only a single pass of reductions can have parts";
     if (s->parts > 1 && survey->buffers + survey->accumulators >
                             survey->target->maxPerStageDescriptorStorageBuffers)

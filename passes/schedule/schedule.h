@@ -25,7 +25,8 @@ typedef struct tuff_schedule {
     /* The others. A workgroup takes `m` by `n` results, `k` terms at a time. */
     int64_t m, n, k;
     int64_t rows, columns; /* of those, what a thread takes; on matrix units, a subgroup */
-    int64_t stages;        /* the copies of each tile in workgroup memory */
+    /* In attention without units, `columns` is the number of lanes that share a query. */
+    int64_t stages; /* the copies of each tile in workgroup memory */
 } tuff_schedule;
 
 typedef TUFF_LIST(tuff_schedule) tuff_schedule_list;

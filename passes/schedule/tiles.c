@@ -145,6 +145,43 @@ void tuff_stage(tuff_codegen *c, const tuff_fetched *fetched, const tuff_expr *c
     }
 }
 
+/* Products in threads' registers. */
+
+tuff_clamped tuff_line_of(tuff_codegen *c, const tuff_share *share, const tuff_expr *block,
+                          int64_t i, const tuff_expr *extent)
+{
+    int64_t run = tuff_run_of(share);
+    const tuff_expr *first = tuff_scaled_plus(c, block, share->tile->lines / run, share->own);
+    return tuff_lane_index(c, tuff_expr_scale(c->a, first, 1, i / run * share->peers), run, i % run,
+                           extent);
+}
+
+static tuff_value **load_lines(tuff_codegen *c, const tuff_share *share, const tuff_expr *depth)
+{
+    tuff_value **lines = TUFF_NEW(c->b->scratch, tuff_value *, share->lines);
+    int64_t run = tuff_run_of(share);
+    for (int64_t i = 0; i < share->lines; i += run) {
+        const tuff_expr *line = tuff_expr_scale(c->a, share->own, run, i * share->peers);
+        tuff_values loaded =
+            tuff_load_run(c, share->tile->memory, place_in(c, share->tile, line, depth), run);
+        memcpy(lines + i, loaded.items, run * sizeof *lines);
+    }
+    return lines;
+}
+
+void tuff_multiply_in_threads(tuff_codegen *c, const tuff_share sides[2], const tuff_expr *first,
+                              int64_t count, tuff_value **sums)
+{
+    int64_t columns = sides[1].lines;
+    for (int64_t k = 0; k < count; k++) {
+        const tuff_expr *depth = tuff_expr_scale(c->a, first, 1, k);
+        tuff_value **left = load_lines(c, &sides[0], depth);
+        tuff_value **right = load_lines(c, &sides[1], depth);
+        for (int64_t i = 0; i < sides[0].lines * columns; i++)
+            sums[i] = tuff_multiply_add(c->b, left[i / columns], right[i % columns], sums[i]);
+    }
+}
+
 /* Packing. */
 
 typedef struct packed {

@@ -51,6 +51,29 @@ tuff_value *tuff_pack_operand(tuff_codegen *c, tuff_operand_source *source,
                               const tuff_type *element, const tuff_expr *batches,
                               const tuff_expr **batch);
 
+/* The lines of a tile that one of its `peers` takes. A thread's lines come in runs, which it loads
+ * as vectors, and its neighbour has the next run. */
+typedef struct tuff_share {
+    const tuff_tile *tile;
+    const tuff_expr *own; /* the thread's or subgroup's place among them */
+    int64_t peers, lines;
+} tuff_share;
+
+enum { TUFF_LONGEST_RUN = 4 };
+
+static inline int64_t tuff_run_of(const tuff_share *share)
+{
+    return tuff_min(share->lines, TUFF_LONGEST_RUN);
+}
+
+/* A thread's `i`th line in a block of an operand that has `extent` lines. */
+tuff_clamped tuff_line_of(tuff_codegen *c, const tuff_share *share, const tuff_expr *block,
+                          int64_t i, const tuff_expr *extent);
+/* Adds `count` terms, from the depth `first`, to the sum for each pair of a thread's lines. The
+ * depths of a tile's second copy follow those of its first. */
+void tuff_multiply_in_threads(tuff_codegen *c, const tuff_share sides[2], const tuff_expr *first,
+                              int64_t count, tuff_value **sums);
+
 /* Matrices. `use` is a TUFF_MATRIX_USE. */
 
 const tuff_type *tuff_matrix_type_of(tuff_context *ctx, const tuff_type *element, uint32_t use,

@@ -22,8 +22,8 @@ const char *tuff_tuning_key(const tuff_survey *survey)
             hash = tuff_mix(hash, (uint64_t)(patterns[i]->slopes[k] * patterns[i]->element_bytes));
     const tuff_attr *label = tuff_get_named(survey->group->op, TUFF_GROUP_ATTR);
     const char *name = label->kind == TUFF_ATTR_STRING ? label->text : "";
-    return tuff_format(survey->shapes->algebra.arena, "%.*s @%08" PRIx32, (int)strcspn(name, "\r\n#"),
-                       name, (uint32_t)hash);
+    return tuff_format(survey->shapes->algebra.arena, "%.*s @%08" PRIx32,
+                       (int)strcspn(name, "\r\n#"), name, (uint32_t)hash);
 }
 
 typedef struct span {
@@ -87,7 +87,9 @@ const char *tuff_read_tuning(tuff_tuning *tuning, const char *text, size_t size,
         char *start = rest + strspn(rest, BLANKS), *end = rest + strcspn(rest, "\r\n");
         rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
         start[strcspn(start, "\r\n#")] = '\0';
-        const char *problem = !*start ? NULL : has_header ? read_entry(tuning, start) : read_header(start);
+        const char *problem = !*start      ? NULL
+                              : has_header ? read_entry(tuning, start)
+                                           : read_header(start);
         if (problem)
             return problem;
         has_header |= *start != '\0';

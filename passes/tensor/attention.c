@@ -10,7 +10,15 @@
 
 #include <math.h>
 
-enum { MAX_STEPS = 24, MAX_DISTANCE = 400, MAX_HEAD_SIZE = 128, LEAST_SHARED_BYTES = 32768 };
+enum {
+    MAX_STEPS = 24,
+    MAX_DISTANCE = 400,
+    MAX_HEAD_SIZE = 128,
+    LEAST_SHARED_BYTES = 32768,
+    LEAST_LANES = 4,
+    MANY_KEYS = 32,
+    MANY_SCORES = 1 << 25
+};
 
 static bool is_cast(const tuff_value *value)
 {
@@ -167,19 +175,46 @@ static bool is_head_size(const tuff_nest *nest, uint32_t loops)
     return tuff_trips_of(nest, loops) <= MAX_HEAD_SIZE;
 }
 
-static bool runs_on_units(tuff_shapes *s, const tuff_nest *nest)
+static bool fits_f32(const tuff_value *tensor)
 {
-    const tuff_target *target = s->host.target;
-    const tuff_matrix_shape *units = tuff_units_for(target, nest);
-    return units && units->a == TUFF_MATRIX_F16 && units->k <= 16 && target->subgroupShuffle &&
-           target->subgroupSize >= units->m &&
+    return tensor->type->element->kind == TUFF_TYPE_FLOAT && tensor->type->element->width <= 32;
+}
+
+static bool has_kernel_for_attention(const tuff_target *target)
+{
+    return target->subgroupShuffle && target->subgroupSize >= LEAST_LANES &&
+           tuff_target_full_subgroup(target, target->subgroupSize) &&
            target->maxComputeSharedMemorySize >= LEAST_SHARED_BYTES;
+}
+
+static const tuff_matrix_shape *units_for(const tuff_target *target, const tuff_nest *nest)
+{
+    const tuff_matrix_shape *units = tuff_units_for(target, nest);
+    bool suits =
+        units && units->a == TUFF_MATRIX_F16 && units->k <= 16 && target->subgroupSize >= units->m;
+    return suits ? units : NULL;
+}
+
+/* Units have time to spare for a few queries. Without them, a long head leaves room for only small
+ * tiles, which are slower than three kernels until the scores are too many to store. */
+static bool is_worth_one_kernel(const tuff_attention *found, const tuff_nest *first,
+                                const tuff_nest *second)
+{
+    bool are_products = tuff_is_matrix_product(first) && tuff_is_matrix_product(second);
+    int64_t depth = tuff_trips_of(first, first->reduced);
+    int64_t head = tuff_trips_of(second, second->contraction.sides[found->value_side]);
+    if (found->units)
+        return are_products ||
+               (tuff_trips_of(second, second->reduced) >= MANY_KEYS && tuff_min(depth, head) >= 16);
+    return are_products && (tuff_max(depth, head) <= MAX_HEAD_SIZE / 2 ||
+                            tuff_trips_of(first, first->parallel) >= MANY_SCORES);
 }
 
 tuff_attention *tuff_find_attention(tuff_shapes *s, tuff_op *product)
 {
     const tuff_nest *second = tuff_nest_of(s, product);
-    if (!second->contraction.factors[0] || !runs_on_units(s, second))
+    const tuff_target *target = s->host.target;
+    if (!second->contraction.factors[0] || !has_kernel_for_attention(target))
         return NULL;
     tuff_attention found = {0};
     for (uint32_t side = 0; side < 2 && !found.scores; side++) {
@@ -188,14 +223,17 @@ tuff_attention *tuff_find_attention(tuff_shapes *s, tuff_op *product)
     }
     tuff_op *op = found.scores ? product_behind(s, found.scores, &(uint32_t){MAX_STEPS}) : NULL;
     const tuff_nest *first = op ? tuff_nest_of(s, op) : NULL;
-    if (!first || op->block != product->block || !runs_on_units(s, first) ||
+    if (!first || op->block != product->block || !fits_f32(tuff_result(op)) ||
+        !fits_f32(found.scores) || !fits_f32(tuff_result(product)) ||
         !is_head_size(first, first->reduced) ||
         !is_head_size(second, second->contraction.sides[found.value_side]))
         return NULL;
 
+    found.units = units_for(target, second) ? units_for(target, first) : NULL;
+
     /* Once it is a group, it stays one whatever is learnt about its sizes. */
     const tuff_attr *grouped = tuff_get_named(op, TUFF_QUERIES_ATTR);
-    if (!grouped && !(tuff_is_matrix_product(first) && tuff_is_matrix_product(second)))
+    if (!grouped && !is_worth_one_kernel(&found, first, second))
         return NULL;
     for (; found.query_side < 2; found.query_side++) {
         if (grouped && grouped->bits != found.query_side)

@@ -258,7 +258,8 @@ static bool can_walk_rows_again(const tuff_cluster *cluster)
     const tuff_nest *root = cluster->domain->root;
     bool has_long_rows = tuff_trips_of(root, root->reduced) > LONG_ROW &&
                          tuff_trips_of(root, root->parallel) < FEW_ROWS;
-    return root->kind != TUFF_IN_ORDER && !tuff_is_matrix_product(root) && !has_long_rows;
+    return root->kind != TUFF_IN_ORDER && !tuff_is_matrix_product(root) && !has_long_rows &&
+           !cluster->attention;
 }
 
 static bool suits_kernel(tuff_fusion *f, const tuff_cluster *cluster, tuff_op *op)

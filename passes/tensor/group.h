@@ -27,10 +27,11 @@ static inline tuff_op *tuff_group_around(const tuff_op *op)
 
 /* A product of queries and keys, a softmax of the scores, and a product of that with values. */
 typedef struct tuff_attention {
-    tuff_domain *domain; /* of the first product, with the keys as columns */
-    tuff_value *scores;  /* the member that the softmax takes */
-    uint32_t query_side; /* the factor of the first product that has the queries */
-    uint32_t value_side; /* that of the second which has the values */
+    tuff_domain *domain;            /* of the first product, with the keys as columns */
+    tuff_value *scores;             /* the member that the softmax takes */
+    uint32_t query_side;            /* the factor of the first product that has the queries */
+    uint32_t value_side;            /* that of the second which has the values */
+    const tuff_matrix_shape *units; /* if both products run on them */
 } tuff_attention;
 
 /* The attention that ends in this product, if nothing else uses its steps; or NULL. */
