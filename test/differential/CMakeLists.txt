@@ -20,6 +20,6 @@ set_tests_properties(differential/more-seeds differential/planted differential/m
 
 if(TUFF_MLIR_OPT AND TUFF_MLIR_RUNNER)
   tuff_add_test(differential/upstream ${compare} --count 28 --oracle test/tools/cpu-oracle)
-  tuff_add_test(differential/upstream-tensors ${tensors} --first 3 --count 40 --oracle test/tools/cpu-oracle)
+  tuff_add_test(differential/upstream-tensors ${tensors} --first 10 --count 40 --oracle test/tools/cpu-oracle)
   set_tests_properties(differential/upstream differential/upstream-tensors PROPERTIES LABELS exhaustive)
 endif()
