@@ -209,6 +209,9 @@ static bool reduces_columns(const tuff_domain *d, const tuff_nest *nest, tuff_ex
 
 bool tuff_fits_domain(const tuff_domain *d, tuff_op *op)
 {
+    /* A factor of 0 makes unlike counts and subscripts equal. */
+    if (tuff_expr_is(d->rows.total, 0) || tuff_expr_is(d->columns.total, 0))
+        return false;
     int anchor = anchor_of(d, op);
     if (op->code != TUFF_LINALG_GENERIC)
         return anchor == 0 && tuff_is_reshape(op);

@@ -51,3 +51,28 @@ func.func @filled_in(%x: tensor<2x2xf32>, %y: tensor<3x2xf32>) -> tensor<5x2xf32
   %2 = tensor.insert_slice %y into %1[2, 0] [3, 2] [1, 1] : tensor<3x2xf32> into tensor<5x2xf32>
   return %2 : tensor<5x2xf32>
 }
+
+// -----
+
+// The first reduction has 7 results of no terms. The second has no results, so nothing writes them.
+// CHECK-LABEL: @no_terms
+// CHECK-NOT: call @vulkanLaunch{{.*}}xi32>
+func.func @no_terms(%x: tensor<0x?x?xf32>, %start: tensor<7xf32>, %counts: tensor<0x?xi32>) -> tensor<0x?xi32> {
+  %sums = linalg.generic {indexing_maps = [affine_map<(a, b, c) -> (a, b, c)>, affine_map<(a, b, c) -> (b)>],
+                          iterator_types = ["reduction", "parallel", "reduction"]}
+      ins(%x : tensor<0x?x?xf32>) outs(%start : tensor<7xf32>) {
+  ^bb0(%term: f32, %sum: f32):
+    %0 = arith.addf %term, %sum : f32
+    linalg.yield %0 : f32
+  } -> tensor<7xf32>
+  %1 = linalg.generic {indexing_maps = [affine_map<(a, b, c) -> (a, b, c)>, affine_map<(a, b, c) -> (b)>, affine_map<(a, b, c) -> (a, b)>],
+                       iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%x, %sums : tensor<0x?x?xf32>, tensor<7xf32>) outs(%counts : tensor<0x?xi32>) {
+  ^bb0(%term: f32, %sum: f32, %count: i32):
+    %above = arith.cmpf ogt, %term, %sum : f32
+    %one = arith.extui %above : i1 to i32
+    %0 = arith.addi %count, %one : i32
+    linalg.yield %0 : i32
+  } -> tensor<0x?xi32>
+  return %1 : tensor<0x?xi32>
+}
