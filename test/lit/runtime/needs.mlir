@@ -1,7 +1,7 @@
 // A module's signature names what its capabilities do not, so that the runtime can refuse it.
 
 // RUN: tuff-opt %s --emit=spirv-asm --validate \
-// RUN:   --target=vulkan1.2,+shaderInt64,+subgroupArithmetic,+maintenance8,minSubgroupSize=16 \
+// RUN:   --target=vulkan1.2,+shaderInt64,+subgroupArithmetic,+maintenance8,-miscomputesInt64,minSubgroupSize=16 \
 // RUN:   | FileCheck %s
 // RUN: tuff-opt %s --emit=spirv-asm --target=vulkan1.2,+shaderInt64,+subgroupArithmetic \
 // RUN:   | FileCheck %s --check-prefix=PLAIN
