@@ -129,7 +129,8 @@ class Bench:
         ours, checksum = loop_time([self.build / "bin/tuff-run", "--device=interpreter", source])
         theirs = None
         if runner := shutil.which("mlir-runner-22"):
-            library = Path(runner).resolve().parent.parent / "lib/libmlir_c_runner_utils.so"
+            prefix = Path(runner).resolve().parent.parent
+            library = min(prefix.glob("lib/libmlir_c_runner_utils.so*"))
             output_of([UPSTREAM, source, *TO_LLVM, "-o", self.output])
             flags = ["-O2", "--entry-point-result=void", f"--shared-libs={library}"]
             theirs, expected = loop_time([runner, self.output, *flags])
