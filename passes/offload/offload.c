@@ -42,7 +42,8 @@ tuff_op *tuff_only_inner_loop(const tuff_block *block)
 
 static void launch_workgroups(tuff_builder *b, tuff_op *loop, const tuff_loop_schedule *schedule)
 {
-    const tuff_thread_tile single = {tuff_body(loop, 0)->argument_count - 1, .columns = 1, .rows = 1};
+    const tuff_thread_tile single = {tuff_body(loop, 0)->argument_count - 1, .columns = 1,
+                                     .rows = 1};
     tuff_tiling outer = tuff_tile_loop(b, loop, single, schedule);
     tuff_offloaded l = tuff_offload_begin(b, outer.tiles, schedule->threads);
     tuff_run_tile(b, &outer, l.workgroup, TUFF_NO_VALUES);

@@ -145,7 +145,8 @@ static void promote_sums(emitter *e, tuff_op *loop)
     tuff_axis_set tiled = e->column_axis | e->row_axis;
     tuff_map shared = {0};
     TUFF_EACH_NESTED_OP (op, loop)
-        if (tuff_is(op, TUFF_READS) && (tiled & ~tuff_varying_axes(&a, op) & ~tuff_axes_of_path(&a, op)))
+        if (tuff_is(op, TUFF_READS) &&
+            (tiled & ~tuff_varying_axes(&a, op) & ~tuff_axes_of_path(&a, op)))
             tuff_map_put(b->scratch, &shared, op, op);
     tuff_promote_loop_accesses(b, loop, &shared);
 }
