@@ -259,15 +259,15 @@ static const tile_row tiles[] = {
     {TUFF_ATTENTION, 16, 32, 1, 16, 1, 1, 45},
 
     /* Without units, the columns are the lanes that share a query. */
-    {TUFF_ATTENTION, 64, 32, 1, 4, 8, 1, 100},
-    {TUFF_ATTENTION, 64, 32, 1, 8, 8, 1, 95},
-    {TUFF_ATTENTION, 64, 16, 1, 4, 4, 1, 90},
+    {TUFF_ATTENTION, 64, 32, 1, 4, 8, 1, 93},
+    {TUFF_ATTENTION, 64, 32, 1, 8, 8, 1, 91},
+    {TUFF_ATTENTION, 64, 16, 1, 4, 4, 1, 100},
     {TUFF_ATTENTION, 128, 32, 1, 8, 8, 1, 90},
-    {TUFF_ATTENTION, 32, 32, 1, 4, 8, 1, 75},
-    {TUFF_ATTENTION, 32, 16, 1, 4, 8, 1, 55},
-    {TUFF_ATTENTION, 32, 8, 1, 2, 8, 1, 30},
-    {TUFF_ATTENTION, 32, 8, 1, 2, 4, 1, 28},
-    {TUFF_ATTENTION, 16, 8, 1, 1, 4, 1, 15},
+    {TUFF_ATTENTION, 32, 32, 1, 4, 8, 1, 85},
+    {TUFF_ATTENTION, 32, 16, 1, 4, 8, 1, 80},
+    {TUFF_ATTENTION, 32, 8, 1, 2, 8, 1, 58},
+    {TUFF_ATTENTION, 32, 8, 1, 2, 4, 1, 55},
+    {TUFF_ATTENTION, 16, 8, 1, 1, 4, 1, 37},
 };
 
 static const tile_row cpu_tiles[] = {

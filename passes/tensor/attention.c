@@ -17,7 +17,7 @@ enum {
     LEAST_SHARED_BYTES = 32768,
     LEAST_LANES = 4,
     MANY_KEYS = 32,
-    MANY_SCORES = 1 << 25
+    MANY_SCORES = 1 << 28
 };
 
 static bool is_cast(const tuff_value *value)
