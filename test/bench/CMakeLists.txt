@@ -22,6 +22,9 @@ add_custom_target(tuff-bench-kernels DEPENDS raw-vulkan ${baselines})
 configure_file(tuff-bench-kernels.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-kernels @ONLY)
 add_dependencies(tuff-bench tuff-bench-kernels)
 
+# models
+configure_file(tuff-bench-models.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-models @ONLY)
+
 # accuracy
 configure_file(tuff-bench-accuracy.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-accuracy @ONLY)
 
