@@ -17,7 +17,7 @@ set_property(TARGET ${libraries} ${programs} APPEND PROPERTY INSTALL_RPATH ${out
 
 install(TARGETS ${libraries} ${programs} EXPORT tuffTargets)
 install(DIRECTORY include/tuff TYPE INCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 # Made in a folder of its own, or find_package would take the build for an installation.

@@ -15,7 +15,7 @@ endforeach()
 list(JOIN CMAKE_PREFIX_PATH ":" prefixes)
 list(APPEND test_environment CC=${CMAKE_C_COMPILER} CMAKE_PREFIX_PATH=${prefixes}
      LIT=${TUFF_LIT} FILECHECK=${TUFF_FILECHECK})
-set(checks examples)
+set(checks examples links)
 if(NOT TUFF_SANITIZE)
   list(APPEND checks installed deb fetched llama)
   if(CMAKE_BUILD_TYPE STREQUAL Release)
