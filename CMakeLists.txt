@@ -61,6 +61,7 @@ endif()
 if(Vulkan_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/runtime/CMakeLists.txt)
   add_subdirectory(runtime)
   add_subdirectory(program)
+  add_subdirectory(python)
 endif()
 
 add_subdirectory(tools)
