@@ -235,11 +235,14 @@ static tuff_status check_size(const tuff_device *device, const tuff_heap *heap, 
                               tuff_failure *failure)
 {
     const VkPhysicalDeviceMemoryProperties *memory = &device->heaps.properties;
+    /* A driver may exceed its maxMemoryAllocationSize, as NVIDIA's does, and else must say so. That
+     * is tried only within a stated maxBufferSize. */
+    bool may_try = heap->holds_buffers && device->abilities.largest_buffer != UINT64_MAX;
     const struct {
         const char *name;
         uint64_t most;
     } limits[] = {
-        {"maxMemoryAllocationSize", device->abilities.largest_allocation},
+        {"maxMemoryAllocationSize", may_try ? UINT64_MAX : device->abilities.largest_allocation},
         {"maxBufferSize", heap->holds_buffers ? device->abilities.largest_buffer : UINT64_MAX},
         {"heap size", memory->memoryHeaps[memory->memoryTypes[heap->type].heapIndex].size},
     };
