@@ -18,7 +18,7 @@ func.func @main() {
              threads(%i, %j, %k) in (%sx = %count, %sy = %c1, %sz = %c1) {
     %xi = memref.load %x[%i] : memref<8xf32>
     %yi = memref.load %y[%i] : memref<8xf32>
-    %result = math.fma %a, %xi, %yi : f32
+    %result = math.fma %a, %xi, %yi fastmath<contract> : f32
     memref.store %result, %y[%i] : memref<8xf32>
     gpu.terminator
   }

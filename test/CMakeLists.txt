@@ -7,6 +7,7 @@ if(TUFF_SANITIZE)
   # A finding aborts, so that no test can take it for the failure that it expects.
   list(APPEND test_environment ASAN_OPTIONS=abort_on_error=1
        UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
+       TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tools/tsan.supp
        LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tools/lsan.supp:print_suppressions=0)
 endif()
 if(Vulkan_FOUND)

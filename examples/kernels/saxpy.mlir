@@ -12,7 +12,7 @@ func.func @saxpy(%a: f32, %x: memref<?xf32>, %y: memref<?xf32>) {
     scf.if %inside {
       %xi = memref.load %x[%i] : memref<?xf32>
       %yi = memref.load %y[%i] : memref<?xf32>
-      %result = math.fma %a, %xi, %yi : f32
+      %result = math.fma %a, %xi, %yi fastmath<contract> : f32
       memref.store %result, %y[%i] : memref<?xf32>
     }
     gpu.terminator

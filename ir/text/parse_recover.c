@@ -96,6 +96,12 @@ void tuff_parse_each(tuff_parser *p, tuff_block *block,
                      bool (*parse_next)(tuff_parser *p, tuff_block *block))
 {
     attempt a = {p, block, parse_next};
+    /* Each place to resume at takes stack. A deeper error skips the op around it. */
+    enum { DEEPEST_RECOVERY = 32 };
+    if (p->level > DEEPEST_RECOVERY) {
+        parse_rest(&a);
+        return;
+    }
     tuff_parse_frame *frame = p->frame;
     uint32_t level = p->level, isolated_level = p->isolated_level;
     while (!tuff_recover(p->module, parse_rest, &a)) {

@@ -35,7 +35,7 @@ static tuff_range either(tuff_range x, tuff_range y)
 
 static tuff_range sum(unsigned width, tuff_range x, tuff_range y, bool subtracts)
 {
-    int64_t min, max;
+    int64_t min = 0, max = 0;
     bool wraps = subtracts ? __builtin_sub_overflow(x.min, y.max, &min) ||
                                  __builtin_sub_overflow(x.max, y.min, &max)
                            : __builtin_add_overflow(x.min, y.min, &min) ||

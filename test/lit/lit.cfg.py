@@ -49,5 +49,7 @@ for tool, path in config.tools.items():
 
 if config.cooperative_matrix:
     config.available_features.add("cooperative-matrix")
+if config.float_controls2:
+    config.available_features.add("float-controls2")
 if config.sanitizers:
     config.available_features.add("sanitizers")

@@ -1,7 +1,7 @@
 // What becomes of each kind of op. The programs in test/programs/arith check the results.
 // RUN: tuff-opt %s --legalize-arithmetic | FileCheck %s
 // RUN: tuff-opt %s --legalize-arithmetic --target=vulkan1.0,+shaderFloat64 | FileCheck %s --check-prefix=BARE
-// RUN: tuff-opt %s --legalize-arithmetic --target=default,+shaderFloatControls2,-losesHugeDivisors | FileCheck %s --check-prefix=CHEAP
+// RUN: %if float-controls2 %{ tuff-opt %s --legalize-arithmetic --target=default,+shaderFloatControls2,-losesHugeDivisors | FileCheck %s --check-prefix=CHEAP %}
 // RUN: tuff-opt %s --fast-math --apply-fast-math --legalize-arithmetic | FileCheck %s --check-prefix=FAST
 gpu.module @kernels {
   // CHEAP-LABEL: @cheap

@@ -16,7 +16,7 @@
 
 memref.global "private" @data : memref<5xf32> = dense<[1.0, 2.0, 3.0, 4.0, 5.0]>
 
-func.func private @blend(i8, f32, i64, f64) -> f32
+func.func private @blend(i8 {llvm.signext}, f32, i64, f64) -> f32
 func.func private @scale_second(memref<2xf32, strided<[2], offset: 1>>, memref<*xf32>, f32) -> i32
 func.func private @sum(memref<*xf32>) -> f64 attributes {llvm.emit_c_interface}
 
