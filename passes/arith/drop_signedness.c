@@ -3,8 +3,8 @@
  * emulated.
  *
  *   %u = builtin.unrealized_conversion_cast %x : i8 to ui8
- *   %v = arith.select %c, %u, %other : ui8                   ->  %y = arith.select %c, %x, %other :
- * i8 %y = builtin.unrealized_conversion_cast %v : ui8 to i8
+ *   %v = arith.select %c, %u, %w : ui8                      ->  %y = arith.select %c, %x, %w : i8
+ *   %y = builtin.unrealized_conversion_cast %v : ui8 to i8
  *
  * A spirv op keeps its types, which a struct or an image dictates, and gets a bitcast instead. */
 #include "passes/pass.h"
