@@ -13,7 +13,7 @@ static bool has_items(const tuff_attr *attr)
            attr->kind == TUFF_ATTR_LOCATION || attr->kind == TUFF_ATTR_TARGET_ENV;
 }
 
-static size_t payload_bytes(const tuff_attr *attr)
+static inline size_t payload_bytes(const tuff_attr *attr)
 {
     if (attr->kind == TUFF_ATTR_DENSE_ARRAY || attr->kind == TUFF_ATTR_STRIDED)
         return attr->count * sizeof *attr->ints;

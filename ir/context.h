@@ -35,10 +35,12 @@ struct tuff_context {
     tuff_arena arena;
     tuff_table types, attrs;
     uint32_t attr_count;
+    uint64_t type_kinds;                         /* a bit for each kind that `types` holds */
     const tuff_type *scalars[TUFF_SCALAR_COUNT]; /* made at first use */
     const tuff_attr *unit;                       /* likewise */
     tuff_map foreign_ops;                        /* a name's attribute to its tuff_op_info */
     tuff_map targets;                            /* by the string attribute that spells one out */
+    tuff_map ignored_opcodes; /* by pass: a bit for each that is known not to concern it */
     bool allow_unregistered;
     void (*on_report)(void *user, const tuff_report *report);
     void *report_user;

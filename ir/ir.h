@@ -191,6 +191,11 @@ static inline bool tuff_may_hold(const tuff_module *module, tuff_opcode code)
     return module->opcodes[code / 64] >> code % 64 & 1;
 }
 
+static inline bool tuff_may_hold_type(const tuff_module *module, tuff_type_kind kind)
+{
+    return module->ctx->type_kinds >> kind & 1;
+}
+
 uint32_t tuff_group_count(const tuff_shape *shape);
 tuff_span tuff_group(const tuff_op *op, uint32_t group);
 /* The first operand of a group; NULL if it is empty. */

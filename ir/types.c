@@ -87,6 +87,7 @@ static TUFF_RARE const tuff_type *add_type(tuff_context *ctx, const tuff_type *s
     if (sketch->placements)
         type->placements = keep(&memory, sketch->placements, placements_bytes(sketch));
     type->id = ctx->types.count;
+    ctx->type_kinds |= UINT64_C(1) << type->kind;
     tuff_table_add(&ctx->arena, &ctx->types, hash, type);
     return type;
 }

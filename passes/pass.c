@@ -40,16 +40,24 @@ bool tuff_rewrite_all(tuff_builder *b, tuff_op *root, tuff_rewrite_fn *rewrite, 
 
 static bool may_have_work(const tuff_module *module, const tuff_pass *pass)
 {
-    for (unsigned word = 0; pass->concerns && word < TUFF_OPCODE_WORDS; word++)
-        for (uint64_t rest = module->opcodes[word]; rest != 0; rest &= rest - 1)
+    tuff_context *ctx = module->ctx;
+    uint64_t *ignored = tuff_map_get(&ctx->ignored_opcodes, pass);
+    if (!ignored) {
+        ignored = TUFF_NEW(&ctx->arena, uint64_t, TUFF_OPCODE_WORDS);
+        tuff_map_put(&ctx->arena, &ctx->ignored_opcodes, pass, ignored);
+    }
+    for (unsigned word = 0; word < TUFF_OPCODE_WORDS; word++) {
+        for (uint64_t rest = module->opcodes[word] & ~ignored[word]; rest != 0; rest &= rest - 1)
             if (pass->concerns((tuff_opcode)(64 * word + tuff_trailing_zeros(rest))))
                 return true;
-    return !pass->concerns;
+        ignored[word] |= module->opcodes[word];
+    }
+    return false;
 }
 
 void tuff_run_pass_on(tuff_builder *b, tuff_op *op, const tuff_pass_use *use)
 {
-    if (!may_have_work(b->module, use->pass))
+    if (use->pass->concerns && !may_have_work(b->module, use->pass))
         return;
     if (use->pass->rewrite)
         tuff_rewrite_all(b, op, use->pass->rewrite, use->data);
@@ -99,25 +107,29 @@ bool tuff_is_removable(const tuff_op *op)
     return true;
 }
 
-bool tuff_has_used_result(const tuff_op *op)
+/* Backwards, so that one sweep takes a whole chain. Returns whether anything inside has a lasting
+ * effect. */
+static bool erase_dead_ops_inside(const tuff_op *root)
 {
-    for (uint32_t i = 0; i < op->result_count; i++)
-        if (op->results[i]->uses)
-            return true;
-    return false;
-}
-
-/* Backwards, so that one sweep takes a whole chain. */
-void tuff_erase_dead_ops(tuff_op *root)
-{
+    bool any_lasts = false;
     for (uint32_t i = root->region_count; i-- > 0;)
         for (tuff_block *block = root->regions[i].last; block; block = block->prev)
             for (tuff_op *op = block->last; op; op = op->prev) {
-                if (!tuff_has_used_result(op) && tuff_is_removable(op))
+                bool lasts = op->region_count != 0 && erase_dead_ops_inside(op);
+                bool is_used = tuff_has_used_result(op);
+                if ((is_used && any_lasts) || tuff_is(op, TUFF_TERMINATOR))
+                    continue;
+                if (lasts || has_lasting_effect(op))
+                    any_lasts = true;
+                else if (!is_used)
                     tuff_erase_op(op);
-                else if (op->region_count != 0)
-                    tuff_erase_dead_ops(op);
             }
+    return any_lasts;
+}
+
+void tuff_erase_dead_ops(tuff_op *root)
+{
+    erase_dead_ops_inside(root);
 }
 
 void tuff_require(tuff_builder *b, const tuff_op *op, bool present, const char *feature,

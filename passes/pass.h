@@ -60,7 +60,14 @@ const char *tuff_pass_option(tuff_builder *b, const tuff_pass_use *use, const ch
 /* Replaces an op that has one result. Returns true, for a rewrite to return. */
 bool tuff_replace(tuff_op *op, tuff_value *value);
 
-bool tuff_has_used_result(const tuff_op *op);
+static inline bool tuff_has_used_result(const tuff_op *op)
+{
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (op->results[i]->uses)
+            return true;
+    return false;
+}
+
 /* Whether the op, with all inside it, could go if its results were unused. */
 bool tuff_is_removable(const tuff_op *op);
 /* Erases the removable ops inside `root` whose results are unused. */

@@ -35,8 +35,8 @@ int64_t tuff_multiply_static(int64_t a, int64_t b)
 {
     if (a == TUFF_DYNAMIC || b == TUFF_DYNAMIC)
         return TUFF_DYNAMIC;
-    bool overflows = b != 0 && tuff_max(a, -a) > INT64_MAX / tuff_max(b, -b);
-    return overflows ? TUFF_DYNAMIC : a * b;
+    int64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? TUFF_DYNAMIC : product;
 }
 
 int64_t tuff_element_count(const tuff_type *type)

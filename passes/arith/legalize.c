@@ -166,7 +166,7 @@ static void check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type
 {
     const tuff_type *lane = tuff_lane_type(type);
     tuff_scalar scalar;
-    if (!tuff_is_scalar(lane) || lane->width == 32)
+    if (!tuff_is_scalar(lane) || lane->width == 32 || tuff_is_bool(lane))
         return;
     if (lane->kind == TUFF_TYPE_INTEGER)
         lane = tuff_integer_type(b->ctx, lane->width); /* a spirv op may give it a sign */
@@ -188,8 +188,9 @@ static bool check_types(tuff_builder *b, const tuff_op *op)
 {
     bool scalars = true;
     for (uint32_t i = 0; i < op->operand_count + op->result_count; i++) {
-        check_type(b, op, type_at(op, i));
-        scalars &= tuff_is_scalar(type_at(op, i));
+        const tuff_type *type = type_at(op, i);
+        check_type(b, op, type);
+        scalars &= tuff_is_scalar(type);
     }
     return scalars;
 }

@@ -326,9 +326,15 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
     tuff_erase_dead_ops(kernel);
 }
 
+static bool may_be_collective(tuff_opcode code)
+{
+    return code == TUFF_FOREIGN || (tuff_rows[code]->traits & TUFF_CONVERGENT) || asks_of_subgroups(code);
+}
+
 const tuff_pass tuff_pass_lower_collectives = {
     .name = "lower-collectives",
     .summary = "Give shuffles, reductions, scans and votes the best form that the target has",
     .scope = TUFF_ON_KERNELS,
     .run = run,
+    .concerns = may_be_collective,
 };

@@ -110,7 +110,7 @@ static void retype_store(decorator *d, tuff_op *store)
     tuff_set_operand(store, 1, convert(d, tuff_mapped(&d->originals, value), type));
 }
 
-static void make_plain(decorator *d, tuff_values values)
+static inline void make_plain(decorator *d, tuff_values values)
 {
     for (uint32_t i = 0; i < values.count; i++)
         if (!tuff_is_scalar(values.items[i]->type))

@@ -102,7 +102,7 @@ static bool computes_same(const void *item, const void *key)
 }
 
 /* The operands are summed into one word, by position unless their order does not matter. */
-static uint64_t hash_operands(const tuff_op *op, uint32_t first, uint64_t seed)
+static inline uint64_t hash_operands(const tuff_op *op, uint32_t first, uint64_t seed)
 {
     const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
     uint64_t factor = tuff_is(op, TUFF_COMMUTATIVE) ? 1 : odd, sum = 0;
@@ -149,7 +149,7 @@ static bool is_visible(const entry *found, const scope *here)
 }
 
 /* `found` is the entry with the same key, if there is one. It is reused. */
-static void record(numbering *n, tuff_table *table, uint64_t hash, entry *found, tuff_op *op,
+static inline void record(numbering *n, tuff_table *table, uint64_t hash, entry *found, tuff_op *op,
                    const scope *here)
 {
     entry *slot = found ? found : TUFF_NEW_RAW(n->b->scratch, entry);
@@ -249,6 +249,8 @@ static void number_block(numbering *n, const tuff_block *block, const scope *her
     for (tuff_op *op = block->first, *next = NULL; op; op = next) {
         next = op->next;
         tuff_access access;
+        if (op->pooled)
+            continue;
         if (op->region_count > 0) {
             number_regions(n, op, here->barrier);
             if (is_pure_nest(op))
@@ -259,7 +261,7 @@ static void number_block(numbering *n, const tuff_block *block, const scope *her
             number_access(n, &access, here);
         else if (!tuff_is(op, TUFF_PURE) || tuff_is(op, TUFF_CONVERGENT))
             note_effects(n, op);
-        else if (op->result_count > 0 && !op->pooled)
+        else if (op->result_count > 0)
             number_computation(n, op, here);
     }
 }

@@ -45,11 +45,10 @@ static bool can_leave(const tuff_op *op, const tuff_block *body)
     return true;
 }
 
-static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
+static void hoist_in(tuff_builder *b, const tuff_op *outermost)
 {
-    (void)use;
-    for (tuff_op *op = tuff_walk_into(function, function), *next = NULL; op; op = next) {
-        next = tuff_walk_into(op, function);
+    for (tuff_op *op = tuff_walk_into(outermost, outermost), *next = NULL; op; op = next) {
+        next = tuff_walk_into(op, outermost);
         if (!can_leave(op, op->block))
             continue;
         tuff_before(b, op);
@@ -59,6 +58,17 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
         while (can_leave(op, loop->block))
             loop = tuff_parent(loop);
         tuff_place_op(b->module, op, loop->block, loop);
+    }
+}
+
+static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
+{
+    (void)use;
+    for (tuff_op *op = tuff_walk_into(function, function); op;) {
+        bool is_loop = tuff_is(op, TUFF_LOOP);
+        if (is_loop)
+            hoist_in(b, op);
+        op = is_loop ? tuff_walk_past(op, function) : tuff_walk_into(op, function);
     }
 }
 

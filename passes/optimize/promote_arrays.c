@@ -116,6 +116,8 @@ static void find_variables(promoter *p, tuff_op *root)
     const tuff_block *entry = tuff_body(root, 0);
     for (uint32_t i = 0; i < entry->argument_count; i++)
         find_array(p, entry->arguments[i]);
+    if (p->found.count == 0 && !tuff_may_hold(p->b->module, TUFF_MEMREF_ALLOCA))
+        return;
     TUFF_EACH_NESTED_OP (op, root) {
         if (op->code == TUFF_MEMREF_ALLOCA)
             find_array(p, tuff_result(op));

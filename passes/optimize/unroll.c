@@ -134,8 +134,10 @@ static uint64_t visit_regions(unroller *u, tuff_op *op, uint32_t depth)
                 next = inner->next;
                 if (!inner->pooled)
                     note_op(u, inner);
-                size += inner->code == TUFF_SCF_FOR ? visit_loop(u, inner, depth)
-                                                    : 1 + visit_regions(u, inner, depth);
+                if (inner->code == TUFF_SCF_FOR)
+                    size += visit_loop(u, inner, depth);
+                else
+                    size += 1 + (inner->region_count ? visit_regions(u, inner, depth) : 0);
             }
     return size;
 }

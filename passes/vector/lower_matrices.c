@@ -258,6 +258,8 @@ static bool touches_matrix(const tuff_op *op)
 
 static void lower_matrices(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
+    if (!tuff_may_hold_type(b->module, TUFF_TYPE_MMA_MATRIX))
+        return;
     tuff_op_list ops = {0};
     TUFF_EACH_NESTED_OP (op, kernel)
         if (touches_matrix(op))

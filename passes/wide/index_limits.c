@@ -387,7 +387,9 @@ tuff_op_list tuff_limit_launches(tuff_builder *b, tuff_op *kernel, tuff_ranges *
         if (!tuff_is_exact_in_words(&s.any_grid, op))
             TUFF_PUSH(b->scratch, &s.inexact, op);
 
-    uint32_t fewest = count_costly(&s.any_grid, s.inexact);
+    uint32_t fewest = 0;
+    for (uint32_t i = 0; i < s.inexact.count; i++)
+        fewest += costly_operand_count(s.inexact.items[i]) != 0;
     *ranges = ranges_within(b, &s.limits);
     for (size_t i = 0; i < TUFF_COUNT(steps) && fewest > 0; i++) {
         steps[i](&s);
