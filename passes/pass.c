@@ -38,6 +38,7 @@ bool tuff_rewrite_all(tuff_builder *b, tuff_op *root, tuff_rewrite_fn *rewrite, 
     return changed;
 }
 
+/* A pass runs on every kernel, so it is asked about each opcode only once. */
 static bool may_have_work(const tuff_module *module, const tuff_pass *pass)
 {
     tuff_context *ctx = module->ctx;

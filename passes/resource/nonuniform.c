@@ -606,7 +606,7 @@ static bool indexes_descriptors(const tuff_op *kernel)
 static void lower_nonuniform_access(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
     lowering l = {b, .forced = forced_strategy(b, use)};
-    if (!tuff_may_hold_type(b->module, TUFF_TYPE_SPIRV_ARRAY) || !indexes_descriptors(kernel))
+    if (!indexes_descriptors(kernel))
         return;
     l.uniformities = tuff_analyze_uniformity(b, kernel);
     bool has_subgroups = b->target->subgroupBasic && tuff_target_least_subgroup(b->target) > 1;

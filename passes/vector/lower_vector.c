@@ -52,18 +52,22 @@ tuff_value *tuff_all_set(tuff_builder *b, tuff_values flags)
     return all;
 }
 
+tuff_value *tuff_mask_bound(tuff_builder *b, const tuff_op *op, uint32_t axis)
+{
+    const tuff_attr *constants = tuff_get(op, TUFF_KEY_MASK_DIM_SIZES);
+    return constants ? tuff_const_index(b, constants->ints[axis]) : tuff_operand(op, axis);
+}
+
 /* vector.create_mask and vector.constant_mask. Each axis in turn splits the lanes made so far. */
 static void lower_mask_maker(const tuff_vector_job *job)
 {
     tuff_builder *b = job->b;
     const tuff_type *type = tuff_result(job->op)->type;
-    const tuff_attr *constants = tuff_get(job->op, TUFF_KEY_MASK_DIM_SIZES);
     job->lanes[0] = tuff_const_bool(b, true);
     int64_t count = 1;
     for (uint32_t axis = 0; axis == 0 || axis < type->rank; axis++) {
         int64_t size = type->rank ? type->sizes[axis] : 1;
-        tuff_value *bound =
-            constants ? tuff_const_index(b, constants->ints[axis]) : tuff_operand(job->op, axis);
+        tuff_value *bound = tuff_mask_bound(b, job->op, axis);
         tuff_value **below = TUFF_NEW(b->scratch, tuff_value *, size);
         for (int64_t position = 0; position < size; position++)
             below[position] = tuff_cmpi_int(b, TUFF_SGT, bound, position);

@@ -57,6 +57,12 @@ bool tuff_is_of_vector_dialect(tuff_opcode code);
 tuff_draft tuff_lane_draft(const tuff_op *op, tuff_value *const *operands,
                            const tuff_type *const *types);
 
+/* Lists the axes of a reduction from the slowest to the fastest. Returns the reduced ones as bits. */
+uint32_t tuff_order_reduced_axes(const tuff_op *op, uint32_t order[TUFF_MAX_RANK]);
+
+/* How far along an axis a vector.create_mask or vector.constant_mask is set. */
+tuff_value *tuff_mask_bound(tuff_builder *b, const tuff_op *op, uint32_t axis);
+
 /* Where a total starts without an accumulator. For a sum that is +0, though -0 is neutral. */
 tuff_value *tuff_empty_total(tuff_builder *b, tuff_opcode combiner, const tuff_type *type);
 

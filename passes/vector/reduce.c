@@ -40,9 +40,9 @@ static void start_from_operand(const tuff_vector_job *job, uint32_t i)
         job->lanes[lane] = lanes.items[lane];
 }
 
-/* Lists the axes from the slowest to the fastest. Upstream moves the reduced ones to the front, in
- * the op's own order, unless they are there already. Returns them as bits. */
-static uint32_t order_axes(const tuff_op *op, uint32_t order[TUFF_MAX_RANK])
+/* Upstream moves the reduced axes to the front, in the op's own order, unless they are there
+ * already. */
+uint32_t tuff_order_reduced_axes(const tuff_op *op, uint32_t order[TUFF_MAX_RANK])
 {
     const tuff_attr *dimensions = tuff_get(op, TUFF_KEY_REDUCTION_DIMS);
     uint32_t reduced = 0, count = 0;
@@ -66,7 +66,7 @@ void tuff_lower_reduction(const tuff_vector_job *job)
     const tuff_op *op = job->op;
     const tuff_type *source = tuff_operand(op, 0)->type;
     uint32_t order[TUFF_MAX_RANK] = {0};
-    uint32_t reduced = order_axes(op, order);
+    uint32_t reduced = tuff_order_reduced_axes(op, order);
     int64_t sizes[TUFF_MAX_RANK];
     for (uint32_t i = 0; i < source->rank; i++)
         sizes[i] = source->sizes[order[i]];

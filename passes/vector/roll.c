@@ -5,10 +5,12 @@
  *     vector.store %y, %b[%c0]
  *
  * A store, a reduction or an extraction computes each lane that it needs from a formula: a tree of
- * ops whose lanes each depend on one lane of each operand. A formula's leaves are private arrays.
- * An op of any other kind keeps its vectors, and the ops that make them. */
+ * ops whose lanes each depend on one lane of each operand. A formula's leaves are private arrays,
+ * which are also what control flow carries. An op of any other kind keeps its vectors, and the ops
+ * that make them. */
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
+#include "ir/dialect/scf.h"
 #include "passes/control/control.h"
 #include "passes/vector/lowering.h"
 
@@ -28,10 +30,14 @@ typedef struct position {
     tuff_value *along[TUFF_MAX_RANK];
 } position;
 
+static bool is_wide_type(const tuff_type *type)
+{
+    return type->kind == TUFF_TYPE_VECTOR && tuff_element_count(type) > WIDEST_UNROLLED;
+}
+
 static bool is_wide(const tuff_value *value)
 {
-    return value->type->kind == TUFF_TYPE_VECTOR &&
-           tuff_element_count(value->type) > WIDEST_UNROLLED;
+    return is_wide_type(value->type);
 }
 
 static wide *wide_of(roller *r, const tuff_value *vector)
@@ -54,28 +60,76 @@ static tuff_values begin_lanes(tuff_builder *b, const tuff_type *vector, positio
 
 /* Memory. */
 
-static bool is_plain_access(const tuff_op *op, tuff_opcode plain, tuff_opcode transfer)
+static tuff_value *lane_of(roller *r, tuff_value *value, const position *at);
+
+static bool is_transfer(const tuff_op *op)
 {
-    if (op->code != plain && op->code != transfer)
-        return false;
-    const tuff_type *memref = tuff_operand(op, op->result_count == 0)->type;
-    return tuff_is_memref(memref) && tuff_is_scalar(memref->element) &&
-           (op->code == plain || !tuff_group_operand(op, TUFF_READ_MASK));
+    return op->code == TUFF_VECTOR_TRANSFER_READ || op->code == TUFF_VECTOR_TRANSFER_WRITE;
 }
 
-/* Stores `stored`, or else loads. Past the memref's end a transfer does nothing, or gives padding.
- */
-static tuff_value *access_lane(tuff_builder *b, const tuff_op *op, const position *at,
-                               tuff_value *stored)
+typedef struct access {
+    uint32_t base; /* the memref's operand, which the subscripts follow */
+    tuff_value *vector; /* gives the shape, and is what a store writes */
+    tuff_value *offsets, *mask, *passed; /* each may be NULL */
+} access;
+
+/* False for any other op, and for an access that is left to lower-vector. */
+static bool describe_access(const tuff_op *op, access *a)
 {
-    uint32_t base = stored != NULL;
-    tuff_value *memref = tuff_operand(op, base), *subscripts[TUFF_MAX_RANK], *is_inside = NULL;
-    const tuff_type *vector = (stored ? tuff_operand(op, 0) : tuff_result(op))->type;
+    uint32_t last = op->operand_count - 1;
+    switch (op->code) {
+    case TUFF_VECTOR_LOAD:
+    case TUFF_VECTOR_TRANSFER_READ:
+        *a = (access){0, tuff_result(op)};
+        break;
+    case TUFF_VECTOR_STORE:
+    case TUFF_VECTOR_TRANSFER_WRITE:
+        *a = (access){1, tuff_operand(op, 0)};
+        break;
+    case TUFF_VECTOR_MASKEDLOAD:
+    case TUFF_VECTOR_MASKEDSTORE:
+    case TUFF_VECTOR_GATHER:
+    case TUFF_VECTOR_SCATTER:
+        *a = (access){0, tuff_operand(op, last), .mask = tuff_operand(op, last - 1),
+                      .passed = tuff_operand(op, last)};
+        break;
+    default:
+        return false;
+    }
+    const tuff_type *memref = tuff_operand(op, a->base)->type;
+    if (!tuff_is_memref(memref) || !tuff_is_scalar(memref->element))
+        return false;
+    if (op->code == TUFF_VECTOR_GATHER || op->code == TUFF_VECTOR_SCATTER) {
+        a->offsets = tuff_operand(op, last - 2);
+        return memref->rank == 1;
+    }
+    if (!is_transfer(op))
+        return true;
+    /* The mask of a transfer has the axes of the memref, and none for a broadcast. */
+    a->mask = tuff_group_operand(op, TUFF_READ_MASK);
+    return !a->mask || (a->vector->type->rank == 1 && is_wide(a->mask));
+}
+
+/* Stores a lane, or else loads it. One that is masked off, or past the end of a transfer's memref,
+ * is not accessed. */
+static tuff_value *access_lane(roller *r, const tuff_op *op, const position *at)
+{
+    tuff_builder *b = r->b;
+    access a = {0};
+    describe_access(op, &a);
+    tuff_value *stored = op->result_count == 0 ? lane_of(r, a.vector, at) : NULL;
+    tuff_value *memref = tuff_operand(op, a.base), *subscripts[TUFF_MAX_RANK] = {0};
+    tuff_value *is_inside = a.mask ? lane_of(r, a.mask, at) : NULL;
+    const tuff_type *vector = a.vector->type;
     const tuff_attr *map = tuff_get(op, TUFF_KEY_PERMUTATION_MAP);
     uint32_t rank = memref->type->rank, axes[TUFF_MAX_RANK];
     for (uint32_t i = 0; i < rank; i++)
-        subscripts[i] = tuff_operand(op, base + 1 + i);
-    for (uint32_t i = map ? tuff_transfer_axes(map, axes) : vector->rank; i-- > 0;) {
+        subscripts[i] = tuff_operand(op, a.base + 1 + i);
+    if (a.offsets) {
+        tuff_value *offset = tuff_resize(b, lane_of(r, a.offsets, at), subscripts[0]->type, true);
+        subscripts[0] = tuff_binary(b, TUFF_ARITH_ADDI, subscripts[0], offset);
+    }
+    for (uint32_t i = map ? tuff_transfer_axes(map, axes) : vector->rank; !a.offsets && i-- > 0;) {
         uint32_t axis = map ? axes[i] : i;
         uint32_t to = map ? (uint32_t)map->items[axis]->bits : rank - vector->rank + axis;
         subscripts[to] = tuff_binary(b, TUFF_ARITH_ADDI, subscripts[to], at->along[axis]);
@@ -96,14 +150,64 @@ static tuff_value *access_lane(tuff_builder *b, const tuff_op *op, const positio
     if (!guard)
         return loaded;
     tuff_if_else(b, guard, TUFF_VALUES(loaded));
-    return tuff_end(b, guard, TUFF_VALUES(tuff_group_operand(op, TUFF_READ_PADDING))).items[0];
+    tuff_value *other =
+        a.passed ? lane_of(r, a.passed, at) : tuff_group_operand(op, TUFF_READ_PADDING);
+    return tuff_end(b, guard, TUFF_VALUES(other)).items[0];
+}
+
+/* A private array of that shape, which for a scalar has rank 0. */
+static const tuff_type *array_type(tuff_builder *b, const tuff_type *type)
+{
+    return tuff_memref_type(b->ctx, tuff_lane_type(type), type->rank, type->sizes, NULL, NULL);
+}
+
+static tuff_value *new_array(tuff_builder *b, const tuff_type *type)
+{
+    return tuff_memref_allocate(b, TUFF_MEMREF_ALLOCA, array_type(b, type), TUFF_NO_VALUES);
+}
+
+static tuff_values origin_of(tuff_builder *b, const tuff_value *array)
+{
+    tuff_value **zeros = TUFF_NEW(b->scratch, tuff_value *, array->type->rank);
+    for (uint32_t axis = 0; axis < array->type->rank; axis++)
+        zeros[axis] = tuff_const_index(b, 0);
+    return (tuff_values){zeros, array->type->rank};
+}
+
+/* Control flow carries an array in place of a wide vector. Each place that passes one on has an
+ * array of its own, which outlives the region, and is read as soon as it arrives. */
+
+static bool array_for_vector(tuff_builder *b, const tuff_type *type, tuff_type_list *parts,
+                             void *kernel)
+{
+    (void)kernel;
+    if (!is_wide_type(type))
+        return false;
+    TUFF_PUSH(b->scratch, parts, array_type(b, type));
+    return true;
+}
+
+static void to_array(tuff_builder *b, tuff_value *vector, tuff_value_list *parts, void *kernel)
+{
+    tuff_builder at_entry = *b;
+    tuff_at_start(&at_entry, tuff_body(kernel, 0));
+    tuff_value *array = new_array(&at_entry, vector->type);
+    tuff_vector_store(b, vector, array, origin_of(b, array));
+    TUFF_PUSH(b->scratch, parts, array);
+}
+
+static tuff_value *from_array(tuff_builder *b, const tuff_type *type, tuff_values parts,
+                              void *kernel)
+{
+    (void)kernel;
+    return tuff_vector_load(b, type, parts.items[0], origin_of(b, parts.items[0]));
 }
 
 /* Formulas. */
 
 static bool is_read(const tuff_op *op)
 {
-    return is_plain_access(op, TUFF_VECTOR_LOAD, TUFF_VECTOR_TRANSFER_READ);
+    return op->result_count == 1 && describe_access(op, &(access){0});
 }
 
 static bool has_formula(const tuff_op *op)
@@ -111,7 +215,11 @@ static bool has_formula(const tuff_op *op)
     switch (op->code) {
     case TUFF_ARITH_CONSTANT:
         return tuff_is_splat(tuff_constant_of(tuff_result(op)));
+    case TUFF_VECTOR_INSERT:
+        return tuff_is_scalar(tuff_operand(op, TUFF_INSERT_PART)->type);
     case TUFF_VECTOR_BROADCAST:
+    case TUFF_VECTOR_CONSTANT_MASK:
+    case TUFF_VECTOR_CREATE_MASK:
     case TUFF_VECTOR_FMA:
     case TUFF_VECTOR_SHAPE_CAST:
     case TUFF_VECTOR_STEP:
@@ -150,16 +258,52 @@ static position source_position(tuff_builder *b, const tuff_op *op, const tuff_t
     return from;
 }
 
-static tuff_value *lane_of(roller *r, tuff_value *value, const position *at);
+/* The lane that a vector.insert or vector.extract names. One outside the vector gives poison, so it
+ * may as well be the last. */
+static position named_position(tuff_builder *b, const tuff_op *op, uint32_t whole)
+{
+    const tuff_attr *place = tuff_get(op, TUFF_KEY_STATIC_POSITION);
+    const tuff_type *vector = tuff_operand(op, whole)->type;
+    position at = {0};
+    for (uint32_t axis = 0, next = whole + 1; axis < vector->rank; axis++) {
+        tuff_value *index = place->ints[axis] == TUFF_DYNAMIC
+                                ? tuff_operand(op, next++)
+                                : tuff_const_index(b, place->ints[axis]);
+        at.along[axis] = tuff_binary_int(b, TUFF_ARITH_MINUI, index, vector->sizes[axis] - 1);
+    }
+    return at;
+}
+
+/* Whether every axis of `at` compares so with that of `other`. */
+static tuff_value *compare_axes(tuff_builder *b, tuff_int_predicate predicate, const position *at,
+                                const position *other, uint32_t rank)
+{
+    tuff_value *all = tuff_const_bool(b, true);
+    for (uint32_t axis = 0; axis < rank; axis++)
+        all = tuff_binary(b, TUFF_ARITH_ANDI, all,
+                          tuff_cmpi(b, predicate, at->along[axis], other->along[axis]));
+    return all;
+}
+
+static tuff_value *mask_lane(tuff_builder *b, const tuff_op *op, const position *at)
+{
+    uint32_t rank = tuff_result(op)->type->rank;
+    position bound = {0};
+    for (uint32_t axis = 0; axis < rank; axis++)
+        bound.along[axis] = tuff_mask_bound(b, op, axis);
+    return compare_axes(b, TUFF_SLT, at, &bound, rank);
+}
 
 static tuff_value *evaluate(roller *r, const tuff_op *op, const position *at)
 {
     tuff_builder *b = r->b;
     const tuff_type *element = tuff_result(op)->type->element;
     if (is_read(op))
-        return access_lane(b, op, at, NULL);
+        return access_lane(r, op, at);
     if (op->code == TUFF_VECTOR_STEP)
         return at->along[0];
+    if (op->code == TUFF_VECTOR_CREATE_MASK || op->code == TUFF_VECTOR_CONSTANT_MASK)
+        return mask_lane(b, op, at);
     if (op->code == TUFF_ARITH_CONSTANT)
         return tuff_const_bits(b, element, tuff_element_of(tuff_constant_of(tuff_result(op)), 0));
     tuff_value **operands = TUFF_NEW(b->scratch, tuff_value *, op->operand_count);
@@ -172,6 +316,11 @@ static tuff_value *evaluate(roller *r, const tuff_op *op, const position *at)
     }
     if (op->code == TUFF_VECTOR_FMA)
         return tuff_apply(b, TUFF_MATH_FMA, element, (tuff_values){operands, op->operand_count});
+    if (op->code == TUFF_VECTOR_INSERT) {
+        position named = named_position(b, op, TUFF_INSERT_TARGET);
+        tuff_value *is_named = compare_axes(b, TUFF_EQ, at, &named, tuff_result(op)->type->rank);
+        return tuff_select(b, is_named, operands[TUFF_INSERT_PART], operands[TUFF_INSERT_TARGET]);
+    }
     if (!tuff_is(op, TUFF_LANEWISE))
         return operands[0];
     tuff_draft draft = tuff_lane_draft(op, operands, &element);
@@ -187,17 +336,12 @@ static void make_array(roller *r, tuff_value *vector, wide *w)
         tuff_after(&b, vector->op);
     else
         tuff_at_start(&b, vector->block);
-    w->array = tuff_memref_allocate(
-        &b, TUFF_MEMREF_ALLOCA,
-        tuff_memref_type(b.ctx, type->element, type->rank, type->sizes, NULL, NULL),
-        TUFF_NO_VALUES);
-    position at = {0};
+    w->array = new_array(&b, type);
     if (w->formula_size == 0) {
-        for (uint32_t axis = 0; axis < type->rank; axis++)
-            at.along[axis] = tuff_const_index(&b, 0);
-        tuff_vector_store(&b, vector, w->array, (tuff_values){at.along, type->rank});
+        tuff_vector_store(&b, vector, w->array, origin_of(&b, w->array));
         return;
     }
+    position at = {0};
     r->b = &b;
     begin_lanes(&b, type, &at, TUFF_NO_VALUES);
     tuff_memref_store(&b, evaluate(r, vector->op, &at), w->array,
@@ -228,15 +372,14 @@ static void note_formula(roller *r, const tuff_op *op)
         make_array(r, tuff_result(op), w);
 }
 
-/* The ops that use formulas. Each has its vector first. */
+/* The ops that use formulas. */
 
-static void roll_write(roller *r, tuff_op *op)
+static void roll_write(roller *r, tuff_op *op, const tuff_type *vector)
 {
-    tuff_value *vector = tuff_operand(op, 0);
     position at = {0};
-    begin_lanes(r->b, vector->type, &at, TUFF_NO_VALUES);
-    access_lane(r->b, op, &at, lane_of(r, vector, &at));
-    tuff_nest_end(r->b, vector->type->rank, TUFF_NO_VALUES);
+    begin_lanes(r->b, vector, &at, TUFF_NO_VALUES);
+    access_lane(r, op, &at);
+    tuff_nest_end(r->b, vector->rank, TUFF_NO_VALUES);
     tuff_erase_op(op);
 }
 
@@ -257,13 +400,43 @@ static void roll_reduction(roller *r, tuff_op *op)
     tuff_replace_op(op, tuff_nest_end(b, 1, TUFF_VALUES(total)));
 }
 
-static void roll_extract(roller *r, tuff_op *op)
+static void roll_op(roller *r, tuff_op *op);
+
+/* The totals are kept in an array, and take their terms in the order that lower-vector has. */
+static void roll_multi_reduction(roller *r, tuff_op *op)
 {
-    const tuff_attr *place = tuff_get(op, TUFF_KEY_STATIC_POSITION);
+    tuff_builder *b = r->b;
+    tuff_value *vector = tuff_operand(op, 0), *first = tuff_operand(op, 1);
+    bool is_scalar = tuff_is_scalar(first->type);
+    tuff_value *totals = new_array(b, first->type);
+    if (is_scalar)
+        tuff_memref_store(b, first, totals, TUFF_NO_VALUES);
+    else
+        roll_op(r, tuff_vector_store(b, first, totals, origin_of(b, totals)));
+    tuff_before(b, op);
+
+    uint32_t rank = vector->type->rank, order[TUFF_MAX_RANK] = {0};
+    uint32_t reduced = tuff_order_reduced_axes(op, order);
     position at = {0};
-    for (size_t axis = 0; axis < place->count; axis++)
-        at.along[axis] = tuff_const_index(r->b, place->ints[axis]);
-    tuff_replace(op, lane_of(r, tuff_operand(op, 0), &at));
+    for (uint32_t i = 0; i < rank; i++) {
+        tuff_value *size = tuff_const_index(b, vector->type->sizes[order[i]]);
+        tuff_nest_begin(b, TUFF_NO_VALUES, TUFF_VALUES(size), TUFF_NO_VALUES, TUFF_NO_VALUES,
+                        &at.along[order[i]]);
+    }
+    tuff_value_list kept = {0};
+    for (uint32_t axis = 0; axis < rank; axis++)
+        if (!(reduced >> axis & 1))
+            TUFF_PUSH(b->scratch, &kept, at.along[axis]);
+    tuff_value *term = lane_of(r, vector, &at);
+    tuff_value *total = tuff_memref_load(b, totals, TUFF_VALUES_IN(kept));
+    tuff_opcode combiner = tuff_reduction_combiner(b->module, op, TUFF_KEY_KIND, total->type);
+    tuff_memref_store(b, tuff_binary(b, combiner, total, term), totals, TUFF_VALUES_IN(kept));
+    tuff_nest_end(b, rank, TUFF_NO_VALUES);
+
+    tuff_value *result = is_scalar ? tuff_memref_load(b, totals, TUFF_NO_VALUES)
+                                   : tuff_vector_load(b, first->type, totals, origin_of(b, totals));
+    tuff_replace(op, result);
+    roll_op(r, result->op);
 }
 
 /* What is built for a user goes before it. The store that fills an array has no formula. */
@@ -271,22 +444,35 @@ static void roll_op(roller *r, tuff_op *op)
 {
     if (op->result_count == 1 && is_wide(tuff_result(op)) && has_formula(op))
         note_formula(r, op);
-    if (op->operand_count == 0 || !is_wide(tuff_operand(op, 0)) ||
-        wide_of(r, tuff_operand(op, 0))->formula_size == 0)
+    if (op->operand_count == 0)
+        return;
+    access a;
+    bool writes = op->result_count == 0 && describe_access(op, &a);
+    tuff_value *vector = writes ? a.vector : tuff_operand(op, 0);
+    if (!is_wide(vector) || wide_of(r, vector)->formula_size == 0)
         return;
     tuff_before(r->b, op);
-    if (is_plain_access(op, TUFF_VECTOR_STORE, TUFF_VECTOR_TRANSFER_WRITE))
-        roll_write(r, op);
-    else if (op->code == TUFF_VECTOR_REDUCTION)
+    if (writes) {
+        roll_write(r, op, vector->type);
+    } else if (op->code == TUFF_VECTOR_REDUCTION) {
         roll_reduction(r, op);
-    else if (op->code == TUFF_VECTOR_EXTRACT && tuff_is_scalar(tuff_result(op)->type) &&
-             tuff_first_lane(op) >= 0)
-        roll_extract(r, op);
+    } else if (op->code == TUFF_VECTOR_MULTI_REDUCTION) {
+        roll_multi_reduction(r, op);
+    } else if (op->code == TUFF_VECTOR_EXTRACT && tuff_is_scalar(tuff_result(op)->type)) {
+        position at = named_position(r->b, op, TUFF_EXTRACT_SOURCE);
+        tuff_replace(op, lane_of(r, vector, &at));
+    }
 }
 
 static void roll_vectors(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
     (void)use;
+    const tuff_splitter arrays = {array_for_vector, to_array, from_array, kernel};
+    TUFF_EACH_NESTED_OP (op, kernel)
+        if (tuff_is_structured(op)) {
+            tuff_before(b, op);
+            tuff_split_carried_values(b, op, &arrays);
+        }
     roller r = {b};
     for (tuff_op *op = tuff_walk_into(kernel, kernel), *next; op; op = next) {
         next =
