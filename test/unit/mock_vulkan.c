@@ -274,6 +274,24 @@ static void mockGetPhysicalDeviceProperties(VkPhysicalDevice physical,
         mock.change_limits(&properties->limits);
 }
 
+static void mockGetPhysicalDeviceProperties2KHR(VkPhysicalDevice physical,
+                                                VkPhysicalDeviceProperties2 *properties)
+{
+    vkGetPhysicalDeviceProperties2(physical, properties);
+    for (VkBaseOutStructure *link = properties->pNext; link; link = link->pNext)
+        if (mock.buffer_size && link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES)
+            ((VkPhysicalDeviceMaintenance4Properties *)link)->maxBufferSize = mock.buffer_size;
+}
+
+static void mockGetPhysicalDeviceFeatures2KHR(VkPhysicalDevice physical,
+                                              VkPhysicalDeviceFeatures2 *features)
+{
+    vkGetPhysicalDeviceFeatures2(physical, features);
+    for (VkBaseOutStructure *link = features->pNext; link; link = link->pNext)
+        if (mock.lacks_full_subgroups && link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES)
+            ((VkPhysicalDeviceSubgroupSizeControlFeatures *)link)->computeFullSubgroups = VK_FALSE;
+}
+
 static VkResult mockQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *info,
                                 VkFence fence)
 {
@@ -325,6 +343,7 @@ static PFN_vkVoidFunction find_mock(const char *name)
         ROW(WaitForFences) ROW(CmdPipelineBarrier) ROW(CmdCopyBuffer) ROW(GetDeviceProcAddr)
         ROW(GetPhysicalDeviceMemoryProperties) ROW(GetBufferMemoryRequirements)
         ROW(GetPhysicalDeviceQueueFamilyProperties) ROW(GetQueryPoolResults)
+        ROW(GetPhysicalDeviceProperties2KHR) ROW(GetPhysicalDeviceFeatures2KHR)
         /* clang-format on */
     };
     for (size_t i = 0; i < TUFF_COUNT(mocks); i++)

@@ -1,4 +1,5 @@
 /* Devices that are poorer than lavapipe, and what Vulkan forbids but lavapipe would run. */
+#include "support/target.h"
 #include "test/unit/rig.h"
 
 START_TEST(uses_another_heap_when_one_is_full)
@@ -63,6 +64,43 @@ START_TEST(names_the_limit_on_allocations)
     RIG_CONTAINS(failure.message, "maxMemoryAllocationCount");
     tuff_buffer_destroy(first);
     tuff_device_destroy(device);
+}
+END_TEST
+
+START_TEST(names_the_limit_on_a_buffer)
+{
+    mock.buffer_size = 64 << 20;
+    rig r = rig_open(RIG_AS_IT_IS, NULL);
+    tuff_buffer *buffer;
+    tuff_failure failure;
+    ck_assert_int_eq(tuff_buffer_create(r.device, mock.buffer_size + 1, &buffer, &failure),
+                     TUFF_NO_MEMORY);
+    RIG_CONTAINS(failure.message, "maxBufferSize is 67108864");
+    ck_assert_int_eq(tuff_buffer_create(r.device, mock.buffer_size, &buffer, NULL), TUFF_OK);
+    tuff_buffer_destroy(buffer);
+    rig_close(r);
+}
+END_TEST
+
+/* VUID 10770: before SPIR-V 1.6, subgroups are full only if the pipeline asks for that. */
+START_TEST(runs_on_full_subgroups_or_not_at_all)
+{
+    enum { VERSION_WORD = 1 };
+    mock.lacks_full_subgroups = true;
+    rig r = rig_open(RIG_AS_IT_IS, NULL);
+    rig_spirv spirv = rig_assemble("subgroups", "x=64 y=1 z=1 full-subgroups=1;");
+    spirv.words[VERSION_WORD] = TUFF_VERSION(1, 5);
+    tuff_kernel *kernel;
+    tuff_failure failure;
+    ck_assert_int_eq(
+        tuff_kernel_create(r.device, spirv.words, spirv.bytes, NULL, &kernel, &failure),
+        TUFF_UNSUPPORTED);
+    RIG_CONTAINS(failure.message, "needs computeFullSubgroups");
+    spirv.words[VERSION_WORD] = TUFF_VERSION(1, 6);
+    ck_assert_int_eq(tuff_kernel_create(r.device, spirv.words, spirv.bytes, NULL, &kernel, NULL),
+                     TUFF_OK);
+    tuff_kernel_destroy(kernel);
+    rig_close(r);
 }
 END_TEST
 
@@ -144,6 +182,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, uses_another_heap_when_one_is_full, 0, RIG_VULKAN_1_0);
     tcase_add_loop_test(tests, names_the_limit_that_a_kernel_is_past, 0, TUFF_COUNT(limits));
     tcase_add_test(tests, names_the_limit_on_allocations);
+    tcase_add_test(tests, names_the_limit_on_a_buffer);
+    tcase_add_test(tests, runs_on_full_subgroups_or_not_at_all);
     tcase_add_test(tests, names_the_kernels_in_flight_when_the_device_is_lost);
     tcase_add_test(tests, times_grow_though_the_counter_wraps);
     tcase_add_test(tests, gives_integer_images_their_sign_and_border);
