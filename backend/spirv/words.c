@@ -32,8 +32,8 @@ static uint32_t first_word(tuff_emitter *e, uint32_t code, uint32_t count)
     return count << SpvWordCountShift | code;
 }
 
-static inline void put_parts(tuff_emitter *e, tuff_section section, SpvOp code, uint32_t type, uint32_t id,
-                      const uint32_t *operands, uint32_t count)
+static inline void put_parts(tuff_emitter *e, tuff_section section, SpvOp code, uint32_t type,
+                             uint32_t id, const uint32_t *operands, uint32_t count)
 {
     uint32_t size = 1 + (type != 0) + (id != 0) + count;
     uint32_t *word = extend(e, &e->sections[section], size);

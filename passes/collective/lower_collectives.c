@@ -328,7 +328,8 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 
 static bool may_be_collective(tuff_opcode code)
 {
-    return code == TUFF_FOREIGN || (tuff_rows[code]->traits & TUFF_CONVERGENT) || asks_of_subgroups(code);
+    return code == TUFF_FOREIGN || (tuff_rows[code]->traits & TUFF_CONVERGENT) ||
+           asks_of_subgroups(code);
 }
 
 const tuff_pass tuff_pass_lower_collectives = {

@@ -150,7 +150,7 @@ static bool is_visible(const entry *found, const scope *here)
 
 /* `found` is the entry with the same key, if there is one. It is reused. */
 static inline void record(numbering *n, tuff_table *table, uint64_t hash, entry *found, tuff_op *op,
-                   const scope *here)
+                          const scope *here)
 {
     entry *slot = found ? found : TUFF_NEW_RAW(n->b->scratch, entry);
     *slot = (entry){op, here, n->clock};

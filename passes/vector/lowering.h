@@ -57,7 +57,8 @@ bool tuff_is_of_vector_dialect(tuff_opcode code);
 tuff_draft tuff_lane_draft(const tuff_op *op, tuff_value *const *operands,
                            const tuff_type *const *types);
 
-/* Lists the axes of a reduction from the slowest to the fastest. Returns the reduced ones as bits. */
+/* Lists the axes of a reduction from the slowest to the fastest. Returns the reduced ones as bits.
+ */
 uint32_t tuff_order_reduced_axes(const tuff_op *op, uint32_t order[TUFF_MAX_RANK]);
 
 /* How far along an axis a vector.create_mask or vector.constant_mask is set. */

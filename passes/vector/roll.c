@@ -62,52 +62,55 @@ static tuff_values begin_lanes(tuff_builder *b, const tuff_type *vector, positio
 
 static tuff_value *lane_of(roller *r, tuff_value *value, const position *at);
 
+typedef struct access {
+    uint32_t base;                       /* the memref's operand, which the subscripts follow */
+    tuff_value *vector;                  /* what is read or written */
+    tuff_value *offsets, *mask, *passed; /* each may be NULL */
+} access;
+
 static bool is_transfer(const tuff_op *op)
 {
     return op->code == TUFF_VECTOR_TRANSFER_READ || op->code == TUFF_VECTOR_TRANSFER_WRITE;
 }
 
-typedef struct access {
-    uint32_t base; /* the memref's operand, which the subscripts follow */
-    tuff_value *vector; /* gives the shape, and is what a store writes */
-    tuff_value *offsets, *mask, *passed; /* each may be NULL */
-} access;
+static bool has_offsets(const tuff_op *op)
+{
+    return op->code == TUFF_VECTOR_GATHER || op->code == TUFF_VECTOR_SCATTER;
+}
 
-/* False for any other op, and for an access that is left to lower-vector. */
-static bool describe_access(const tuff_op *op, access *a)
+/* Its last operands are a mask, and the lanes that it stores or that pass through. */
+static bool is_masked(const tuff_op *op)
+{
+    return op->code == TUFF_VECTOR_MASKEDLOAD || op->code == TUFF_VECTOR_MASKEDSTORE ||
+           has_offsets(op);
+}
+
+static access describe_access(const tuff_op *op)
 {
     uint32_t last = op->operand_count - 1;
-    switch (op->code) {
-    case TUFF_VECTOR_LOAD:
-    case TUFF_VECTOR_TRANSFER_READ:
-        *a = (access){0, tuff_result(op)};
-        break;
-    case TUFF_VECTOR_STORE:
-    case TUFF_VECTOR_TRANSFER_WRITE:
-        *a = (access){1, tuff_operand(op, 0)};
-        break;
-    case TUFF_VECTOR_MASKEDLOAD:
-    case TUFF_VECTOR_MASKEDSTORE:
-    case TUFF_VECTOR_GATHER:
-    case TUFF_VECTOR_SCATTER:
-        *a = (access){0, tuff_operand(op, last), .mask = tuff_operand(op, last - 1),
-                      .passed = tuff_operand(op, last)};
-        break;
-    default:
+    if (is_masked(op))
+        return (access){0, tuff_operand(op, last),
+                        has_offsets(op) ? tuff_operand(op, last - 2) : NULL,
+                        tuff_operand(op, last - 1), tuff_operand(op, last)};
+    bool stores = op->code == TUFF_VECTOR_STORE || op->code == TUFF_VECTOR_TRANSFER_WRITE;
+    return (access){stores, stores ? tuff_operand(op, 0) : tuff_result(op),
+                    .mask = is_transfer(op) ? tuff_group_operand(op, TUFF_READ_MASK) : NULL};
+}
+
+/* The others are left to lower-vector. */
+static bool is_simple_access(const tuff_op *op)
+{
+    if (op->code != TUFF_VECTOR_LOAD && op->code != TUFF_VECTOR_STORE && !is_transfer(op) &&
+        !is_masked(op))
         return false;
-    }
-    const tuff_type *memref = tuff_operand(op, a->base)->type;
+    access a = describe_access(op);
+    const tuff_type *memref = tuff_operand(op, a.base)->type;
     if (!tuff_is_memref(memref) || !tuff_is_scalar(memref->element))
         return false;
-    if (op->code == TUFF_VECTOR_GATHER || op->code == TUFF_VECTOR_SCATTER) {
-        a->offsets = tuff_operand(op, last - 2);
-        return memref->rank == 1;
-    }
-    if (!is_transfer(op))
-        return true;
     /* The mask of a transfer has the axes of the memref, and none for a broadcast. */
-    a->mask = tuff_group_operand(op, TUFF_READ_MASK);
-    return !a->mask || (a->vector->type->rank == 1 && is_wide(a->mask));
+    if (is_transfer(op) && a.mask)
+        return a.vector->type->rank == 1 && is_wide(a.mask);
+    return !a.offsets || memref->rank == 1;
 }
 
 /* Stores a lane, or else loads it. One that is masked off, or past the end of a transfer's memref,
@@ -115,8 +118,7 @@ static bool describe_access(const tuff_op *op, access *a)
 static tuff_value *access_lane(roller *r, const tuff_op *op, const position *at)
 {
     tuff_builder *b = r->b;
-    access a = {0};
-    describe_access(op, &a);
+    access a = describe_access(op);
     tuff_value *stored = op->result_count == 0 ? lane_of(r, a.vector, at) : NULL;
     tuff_value *memref = tuff_operand(op, a.base), *subscripts[TUFF_MAX_RANK] = {0};
     tuff_value *is_inside = a.mask ? lane_of(r, a.mask, at) : NULL;
@@ -207,7 +209,7 @@ static tuff_value *from_array(tuff_builder *b, const tuff_type *type, tuff_value
 
 static bool is_read(const tuff_op *op)
 {
-    return op->result_count == 1 && describe_access(op, &(access){0});
+    return op->result_count == 1 && is_simple_access(op);
 }
 
 static bool has_formula(const tuff_op *op)
@@ -446,9 +448,8 @@ static void roll_op(roller *r, tuff_op *op)
         note_formula(r, op);
     if (op->operand_count == 0)
         return;
-    access a;
-    bool writes = op->result_count == 0 && describe_access(op, &a);
-    tuff_value *vector = writes ? a.vector : tuff_operand(op, 0);
+    bool writes = op->result_count == 0 && is_simple_access(op);
+    tuff_value *vector = writes ? describe_access(op).vector : tuff_operand(op, 0);
     if (!is_wide(vector) || wide_of(r, vector)->formula_size == 0)
         return;
     tuff_before(r->b, op);

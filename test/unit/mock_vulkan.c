@@ -279,7 +279,8 @@ static void mockGetPhysicalDeviceProperties2KHR(VkPhysicalDevice physical,
 {
     vkGetPhysicalDeviceProperties2(physical, properties);
     for (VkBaseOutStructure *link = properties->pNext; link; link = link->pNext)
-        if (mock.buffer_size && link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES)
+        if (mock.buffer_size &&
+            link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES)
             ((VkPhysicalDeviceMaintenance4Properties *)link)->maxBufferSize = mock.buffer_size;
 }
 
@@ -288,7 +289,8 @@ static void mockGetPhysicalDeviceFeatures2KHR(VkPhysicalDevice physical,
 {
     vkGetPhysicalDeviceFeatures2(physical, features);
     for (VkBaseOutStructure *link = features->pNext; link; link = link->pNext)
-        if (mock.lacks_full_subgroups && link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES)
+        if (mock.lacks_full_subgroups &&
+            link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES)
             ((VkPhysicalDeviceSubgroupSizeControlFeatures *)link)->computeFullSubgroups = VK_FALSE;
 }
 

@@ -89,17 +89,18 @@ START_TEST(runs_on_full_subgroups_or_not_at_all)
     mock.lacks_full_subgroups = true;
     rig r = rig_open(RIG_AS_IT_IS, NULL);
     rig_spirv spirv = rig_assemble("subgroups", "x=64 y=1 z=1 full-subgroups=1;");
-    spirv.words[VERSION_WORD] = TUFF_VERSION(1, 5);
-    tuff_kernel *kernel;
-    tuff_failure failure;
-    ck_assert_int_eq(
-        tuff_kernel_create(r.device, spirv.words, spirv.bytes, NULL, &kernel, &failure),
-        TUFF_UNSUPPORTED);
-    RIG_CONTAINS(failure.message, "needs computeFullSubgroups");
-    spirv.words[VERSION_WORD] = TUFF_VERSION(1, 6);
-    ck_assert_int_eq(tuff_kernel_create(r.device, spirv.words, spirv.bytes, NULL, &kernel, NULL),
-                     TUFF_OK);
-    tuff_kernel_destroy(kernel);
+    for (uint32_t minor = 5; minor <= 6; minor++) {
+        spirv.words[VERSION_WORD] = TUFF_VERSION(1, minor);
+        tuff_kernel *kernel;
+        ck_assert_int_eq(
+            tuff_kernel_create(r.device, spirv.words, spirv.bytes, NULL, &kernel, NULL), TUFF_OK);
+        if (minor < 6)
+            RIG_FAILS(r, vulkanLaunch(r.stream, kernel, 1, 1, 1, NULL, 0), TUFF_UNSUPPORTED,
+                      "needs computeFullSubgroups");
+        else
+            RIG_OK(r, vulkanLaunch(r.stream, kernel, 1, 1, 1, NULL, 0));
+        tuff_kernel_destroy(kernel);
+    }
     rig_close(r);
 }
 END_TEST

@@ -2,7 +2,7 @@
 // which no kernel may need.
 // DEFINE: %{compile} = tuff-opt %s --emit=spirv-asm --validate --target=default,subgroupSize=4
 // RUN: %{compile} | FileCheck %s --check-prefix=SHUFFLE --implicit-check-not=OpGroupNonUniformBroadcast
-// RUN: %{compile},-subgroupShuffle | FileCheck %s --check-prefix=BALLOT --implicit-check-not=OpGroupNonUniformBroadcast
+// RUN: %{compile},-subgroupShuffle,-subgroupShuffleRelative | FileCheck %s --check-prefix=BALLOT --implicit-check-not=OpGroupNonUniformBroadcast
 
 // SHUFFLE: OpGroupNonUniformShuffle
 
