@@ -22,8 +22,9 @@ static const stage host_stages[] = {
      {&tuff_pass_attach_target}},
 
     {"normalize",
-     {&tuff_pass_normalize_tensors},
-     "-linalg +linalg.generic +linalg.index +linalg.yield -tensor +tensor.empty +tensor.dim "
+     {&tuff_pass_lower_complex,
+      &tuff_pass_normalize_tensors},
+     "-complex -linalg +linalg.generic +linalg.index +linalg.yield -tensor +tensor.empty +tensor.dim "
      "+tensor.rank +tensor.extract +tensor.insert +tensor.extract_slice +tensor.insert_slice "
      "+tensor.collapse_shape +tensor.expand_shape +tensor.cast"},
 
@@ -128,6 +129,7 @@ static const stage launch_stages[] = {
 };
 
 static const tuff_pass *const for_interpreter[] = {
+    &tuff_pass_lower_complex,
     &tuff_pass_lower_affine,
     &tuff_pass_lower_parallel_loops,
     &tuff_pass_lower_vector,
@@ -274,6 +276,9 @@ static uint32_t stages_implied_by(const tuff_pass *pass)
 void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uint32_t count,
                            const tuff_pass_hooks *hooks)
 {
+    /* No other pass knows complex numbers. */
+    if (count > 0 && module->ctx->has_complex_types)
+        tuff_run_passes(module, &(tuff_pass_plan){&(tuff_pass_use){&tuff_pass_lower_complex}, 1});
     for (uint32_t i = 0; i < count; i++) {
         uint32_t end = stages_implied_by(passes[i].pass);
         if (end != 0)

@@ -150,8 +150,7 @@ tuff_value *tuff_const_int(tuff_builder *b, const tuff_type *type, int64_t value
 
 tuff_value *tuff_const_float(tuff_builder *b, const tuff_type *type, double value)
 {
-    tuff_scalar format = TUFF_F64;
-    tuff_scalar_of(tuff_lane_type(type), &format);
+    tuff_scalar format = tuff_evaluated_as(tuff_lane_type(type));
     return tuff_const_bits(b, type, tuff_float_to_bits(format, value));
 }
 

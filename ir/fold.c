@@ -25,8 +25,7 @@ unsigned tuff_width_at(const tuff_builder *b, const tuff_type *type)
 
 tuff_scalar tuff_lane_scalar(const tuff_type *type)
 {
-    tuff_scalar scalar;
-    return tuff_scalar_of(tuff_lane_type(type), &scalar) ? scalar : TUFF_I64;
+    return tuff_evaluated_as(tuff_lane_type(type));
 }
 
 tuff_lane tuff_lane_of(const tuff_op *op, unsigned index_bits)

@@ -117,6 +117,12 @@ const tuff_type *tuff_integer_type(tuff_context *ctx, uint32_t width)
     return tuff_intern_type(ctx, &(tuff_type){TUFF_TYPE_INTEGER, width});
 }
 
+const tuff_type *tuff_minifloat_type(tuff_context *ctx, unsigned format)
+{
+    uint32_t width = (uint32_t)tuff_narrow_float_of(format)->width;
+    return tuff_intern_type(ctx, &(tuff_type){TUFF_TYPE_FLOAT, width, format});
+}
+
 const tuff_type *tuff_vector_type(tuff_context *ctx, const tuff_type *element, uint32_t rank,
                                   const int64_t *sizes)
 {

@@ -19,6 +19,7 @@ const tuff_type *tuff_intern_type(tuff_context *ctx, const tuff_type *sketch);
 
 const tuff_type *tuff_scalar_type(tuff_context *ctx, tuff_scalar scalar);
 const tuff_type *tuff_integer_type(tuff_context *ctx, uint32_t width);
+const tuff_type *tuff_minifloat_type(tuff_context *ctx, unsigned format);
 const tuff_type *tuff_vector_type(tuff_context *ctx, const tuff_type *element, uint32_t rank,
                                   const int64_t *sizes);
 const tuff_type *tuff_vector_1d_type(tuff_context *ctx, const tuff_type *element, int64_t lanes);

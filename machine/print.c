@@ -9,9 +9,8 @@
 
 static void append_scalar(tuff_text *text, const tuff_type *type, uint64_t bits)
 {
-    tuff_scalar format;
-    if (type->kind == TUFF_TYPE_FLOAT && tuff_scalar_of(type, &format))
-        tuff_appendf(text, "%g", tuff_float_from_bits(format, bits));
+    if (type->kind == TUFF_TYPE_FLOAT)
+        tuff_appendf(text, "%g", tuff_float_from_bits(tuff_evaluated_as(type), bits));
     else if (type->kind == TUFF_TYPE_INDEX || type->variant == TUFF_UNSIGNED || type->width == 1)
         tuff_appendf(text, "%" PRIu64, bits);
     else

@@ -30,9 +30,7 @@ static uint64_t next_bits(element_reader *reader)
 
 static double as_float(const tuff_type *type, uint64_t bits)
 {
-    tuff_scalar format = TUFF_F64;
-    tuff_scalar_of(type, &format);
-    return tuff_float_from_bits(format, bits);
+    return tuff_float_from_bits(tuff_evaluated_as(type), bits);
 }
 
 static void write_string(tuff_thread *t, const tuff_site *site, const char *string)

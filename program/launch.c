@@ -31,7 +31,7 @@ static tuff_argument pass_numbers(const marshaller *p, tuff_datum value)
     tuff_thread *t = p->here.thread;
     const tuff_type *scalar =
         tuff_lane_type(tuff_is_memref(value.type) ? value.type->element : value.type);
-    if (!tuff_scalar_of(scalar, &(tuff_scalar){0}))
+    if (!tuff_held_as(scalar, &(tuff_scalar){0}))
         tuff_fault(t, p->here.site, "argument %u of '%s' has %s, which no kernel can take",
                    p->number, tuff_kernel_name(p->kernel), tuff_type_text(t, value.type));
     return tuff_export_value(value,

@@ -130,6 +130,32 @@ const char *tuff_eval_truncf(const tuff_lane *lane, const uint64_t *in, uint64_t
     return NULL;
 }
 
+static double rounded_to(unsigned format, double value)
+{
+    return tuff_float_from_bits(format, tuff_float_to_bits(format, value));
+}
+
+/* Of a scale that is not a minifloat, only the exponent counts. */
+static double scale_in(const tuff_lane *lane, const uint64_t *in, unsigned format)
+{
+    double scale = tuff_float_from_bits(lane->operand, in[1]);
+    return rounded_to(format, lane->operand_bits > 8 ? rounded_to(TUFF_F8E8M0FNU, scale) : scale);
+}
+
+const char *tuff_eval_scaling_extf(const tuff_lane *lane, const uint64_t *in, uint64_t *out)
+{
+    double x = rounded_to(lane->result, TUFF_FLOAT_IN(0));
+    *out = TUFF_FLOAT_OUT(x * scale_in(lane, in, lane->result));
+    return NULL;
+}
+
+const char *tuff_eval_scaling_truncf(const tuff_lane *lane, const uint64_t *in, uint64_t *out)
+{
+    double quotient = TUFF_FLOAT_IN(0) / scale_in(lane, in, lane->first);
+    *out = TUFF_FLOAT_OUT(rounded_to(lane->first, quotient));
+    return NULL;
+}
+
 /* For a narrower format, the bits that a double cannot hold are gathered in one that it can, so
  * that only the last step rounds. */
 static double to_double(uint64_t magnitude, uint8_t format)

@@ -22,6 +22,9 @@
 #define TUFF_FLOAT_OUT(value) tuff_float_to_bits(lane->result, value)
 #define TUFF_SIGNED_IN(i) tuff_sign_extend(in[i], lane->operand_bits)
 #define TUFF_FLOAT_IN(i) tuff_float_from_bits(lane->first, in[i])
+/* Not every minifloat has a sign bit that can be changed alone. */
+#define TUFF_WITH_SIGN(bits, value) \
+    (lane->result >= TUFF_FIRST_MINIFLOAT ? TUFF_FLOAT_OUT(value) : (bits))
 #define TUFF_SHIFT_IN(i) (in[i] & (lane->result_bits > 32 ? 63 : 31))
 
 /* clang-format off */
@@ -49,8 +52,9 @@ TUFF_EVAL_INLINE(mulf, TUFF_FLOAT_OUT(TUFF_FLOAT_IN(0) * TUFF_FLOAT_IN(1)))
 TUFF_EVAL_INLINE(divf, TUFF_FLOAT_OUT(TUFF_FLOAT_IN(0) / TUFF_FLOAT_IN(1)))
 TUFF_EVAL_INLINE(extf, TUFF_FLOAT_OUT(TUFF_FLOAT_IN(0)))
 TUFF_EVAL_INLINE(sqrt, TUFF_FLOAT_OUT(sqrt(TUFF_FLOAT_IN(0))))
-TUFF_EVAL_INLINE(negf, in[0] ^ tuff_sign_bit(lane->result_bits))
-TUFF_EVAL_INLINE(absf, in[0] & ~tuff_sign_bit(lane->result_bits))
+TUFF_EVAL_INLINE(negf, TUFF_WITH_SIGN(in[0] ^ tuff_sign_bit(lane->result_bits), -TUFF_FLOAT_IN(0)))
+TUFF_EVAL_INLINE(absf, TUFF_WITH_SIGN(in[0] & ~tuff_sign_bit(lane->result_bits),
+                                      fabs(TUFF_FLOAT_IN(0))))
 TUFF_EVAL_INLINE(cmpf, tuff_compare_floats(lane->mode, TUFF_FLOAT_IN(0), TUFF_FLOAT_IN(1)))
 /* clang-format on */
 

@@ -93,7 +93,9 @@ static double rounded(const tuff_lane *lane, double value)
 
 static double least_normal(uint8_t format)
 {
-    return format == TUFF_F16 ? 0x1p-14 : format == TUFF_F64 ? 0x1p-1022 : 0x1p-126;
+    if (format == TUFF_F32 || format == TUFF_F64)
+        return format == TUFF_F64 ? 0x1p-1022 : 0x1p-126;
+    return tuff_least_normal(tuff_narrow_float_of(format));
 }
 
 static double integer_power_of(const tuff_lane *lane, double base, int64_t exponent)
@@ -110,7 +112,8 @@ TUFF_EVAL(isinf, isinf(TUFF_FLOAT_IN(0)) != 0)
 TUFF_EVAL(isfinite, isfinite(TUFF_FLOAT_IN(0)) != 0)
 TUFF_EVAL(isnormal,
           isfinite(TUFF_FLOAT_IN(0)) && fabs(TUFF_FLOAT_IN(0)) >= least_normal(lane->first))
-TUFF_EVAL(copysign, in[0] ^ ((in[0] ^ in[1]) & tuff_sign_bit(lane->result_bits)))
+TUFF_EVAL(copysign, TUFF_WITH_SIGN(in[0] ^ ((in[0] ^ in[1]) & tuff_sign_bit(lane->result_bits)),
+                                   copysign(TUFF_FLOAT_IN(0), TUFF_FLOAT_IN(1))))
 TUFF_EVAL_FLOAT(rsqrt, 1 / rounded(lane, sqrt(TUFF_FLOAT_IN(0))))
 TUFF_EVAL_FLOAT(fpowi, integer_power_of(lane, TUFF_FLOAT_IN(0), TUFF_SIGNED_IN(1)))
 TUFF_EVAL_FLOAT(fma, lane->result == TUFF_F32

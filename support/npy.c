@@ -19,6 +19,8 @@ tuff_array tuff_array_of(const tuff_type *scalar)
         array.kind = scalar->variant == TUFF_BRAIN_FLOAT || scalar->width < 16 ? 'V' : 'f';
     else if (tuff_is_bool(scalar))
         array.kind = 'b';
+    else if (scalar->width < 8 && scalar->variant != TUFF_UNSIGNED)
+        array.kind = 'V';
     else if (scalar->variant == TUFF_UNSIGNED)
         array.kind = 'u';
     return array;
@@ -28,8 +30,12 @@ static bool holds(const tuff_array *array, const tuff_type *scalar)
 {
     tuff_array wanted = tuff_array_of(scalar);
     bool is_signless = wanted.kind == 'i' && scalar->variant == TUFF_SIGNLESS;
+    /* NumPy has none of these. The packages that add them save raw bytes, or else an 'f1'. */
+    bool is_raw = tuff_is_minifloat(scalar)
+                      ? strchr("uf", array->kind) != NULL
+                      : scalar->width > 1 && scalar->width < 8 && strchr("iuV", array->kind);
     return array->item_size == wanted.item_size &&
-           (array->kind == wanted.kind || (is_signless && array->kind == 'u'));
+           (array->kind == wanted.kind || (is_signless && array->kind == 'u') || is_raw);
 }
 
 const char *tuff_show_dtype(tuff_arena *arena, const tuff_array *array)

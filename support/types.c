@@ -4,13 +4,15 @@
 bool tuff_scalar_of(const tuff_type *type, tuff_scalar *scalar)
 {
     bool is_float = type->kind == TUFF_TYPE_FLOAT;
+    if (type->kind == TUFF_TYPE_COMPLEX)
+        return false;
     switch (type->width) {
     case 1:
         *scalar = TUFF_I1;
         return true;
     case 8:
         *scalar = TUFF_I8;
-        return true;
+        return !is_float;
     case 16:
         *scalar = !is_float ? TUFF_I16 : type->variant == TUFF_BRAIN_FLOAT ? TUFF_BF16 : TUFF_F16;
         return true;
@@ -23,6 +25,20 @@ bool tuff_scalar_of(const tuff_type *type, tuff_scalar *scalar)
     default:
         return false;
     }
+}
+
+bool tuff_held_as(const tuff_type *type, tuff_scalar *scalar)
+{
+    *scalar = TUFF_I8;
+    return (type->width > 1 && type->width <= 8) || tuff_scalar_of(type, scalar);
+}
+
+tuff_scalar tuff_evaluated_as(const tuff_type *type)
+{
+    tuff_scalar scalar;
+    if (tuff_scalar_of(type, &scalar))
+        return scalar;
+    return tuff_is_minifloat(type) ? (tuff_scalar)type->variant : TUFF_I64;
 }
 
 int64_t tuff_add_static(int64_t a, int64_t b)

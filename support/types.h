@@ -12,7 +12,7 @@ typedef enum tuff_type_kind {
     TUFF_TYPE_NONE,
     TUFF_TYPE_INTEGER,         /* width; variant: a tuff_signedness */
     TUFF_TYPE_INDEX,           /* width: 64, as in memory */
-    TUFF_TYPE_FLOAT,           /* width; variant: TUFF_BRAIN_FLOAT for bf16 */
+    TUFF_TYPE_FLOAT,           /* width; variant: TUFF_BRAIN_FLOAT, or a minifloat's format */
     TUFF_TYPE_VECTOR,          /* element, rank, sizes */
     TUFF_TYPE_TENSOR,          /* element, rank, sizes */
     TUFF_TYPE_UNRANKED_TENSOR, /* element */
@@ -30,6 +30,7 @@ typedef enum tuff_type_kind {
     TUFF_TYPE_SPIRV_SAMPLED_IMAGE,      /* element: the image */
     TUFF_TYPE_SPIRV_COOPERATIVE_MATRIX, /* element, rank, sizes; variant as for an MMA matrix */
     TUFF_TYPE_SAMPLER,                  /* !tuff.sampler; variant: TUFF_SAMPLER_AS_STRUCT */
+    TUFF_TYPE_COMPLEX,                  /* width: of both parts; variant: their tuff_scalar */
     TUFF_TYPE_OPAQUE                    /* text: all of it, as it was written */
 } tuff_type_kind;
 
@@ -73,8 +74,14 @@ typedef struct tuff_types {
     uint32_t count;
 } tuff_types;
 
-/* False for a type that is not one of the scalars that tuff computes with. */
+/* False for a type that is not one of the scalars of the public API. */
 bool tuff_scalar_of(const tuff_type *type, tuff_scalar *scalar);
+/* The same, but a minifloat or an integer of 2 to 7 bits is held in the low bits of an i8. False
+ * for a type that tuff does not compute with. */
+bool tuff_held_as(const tuff_type *type, tuff_scalar *scalar);
+/* The format in which a number is evaluated. Integers are evaluated by their width alone, so one of
+ * an odd width passes for an i64. */
+tuff_scalar tuff_evaluated_as(const tuff_type *type);
 
 /* The product of the sizes: 1 for a scalar, TUFF_DYNAMIC if one is. The parser bounds it. */
 int64_t tuff_element_count(const tuff_type *type);
@@ -107,6 +114,11 @@ static inline bool tuff_is_integer_or_index(const tuff_type *type)
 static inline bool tuff_is_scalar(const tuff_type *type)
 {
     return tuff_is_integer_or_index(type) || type->kind == TUFF_TYPE_FLOAT;
+}
+
+static inline bool tuff_is_minifloat(const tuff_type *type)
+{
+    return type->kind == TUFF_TYPE_FLOAT && type->width <= 8;
 }
 
 static inline bool tuff_is_memref(const tuff_type *type)

@@ -132,8 +132,8 @@ static void elect(tuff_thread *first, const tuff_site *site)
 static bool are_equal(tuff_datum x, const uint64_t *y)
 {
     const tuff_type *type = tuff_lane_type(x.type);
-    tuff_scalar format;
-    bool is_float = type->kind == TUFF_TYPE_FLOAT && tuff_scalar_of(type, &format);
+    tuff_scalar format = tuff_evaluated_as(type);
+    bool is_float = type->kind == TUFF_TYPE_FLOAT;
     for (uint32_t i = 0; i < tuff_register_count(x.type); i++)
         if (is_float ? tuff_float_from_bits(format, x.bits[i]) != tuff_float_from_bits(format, y[i])
                      : x.bits[i] != y[i])
@@ -244,8 +244,7 @@ static void reduce_or_scan(tuff_thread *first, const tuff_site *site)
         return;
     }
     const tuff_type *type = site->outputs[0].type;
-    tuff_scalar scalar = TUFF_I64;
-    tuff_scalar_of(tuff_lane_type(type), &scalar);
+    tuff_scalar scalar = tuff_evaluated_as(tuff_lane_type(type));
     uint32_t size = tuff_register_count(type);
     tuff_datum total = {TUFF_NEW(tuff_temporaries(first), uint64_t, size), type};
     for (uint32_t i = 0; i < size; i++)

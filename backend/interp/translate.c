@@ -170,7 +170,7 @@ void tuff_require_computable(tuff_translator *tr, const tuff_op *op)
         const tuff_value *value = i < op->operand_count ? tuff_operand(op, i) : tuff_result(op);
         const tuff_type *lane =
             tuff_is_tensor(value->type) ? value->type->element : tuff_lane_type(value->type);
-        if (!tuff_scalar_of(lane, &(tuff_scalar){0}))
+        if (!tuff_held_as(lane, &(tuff_scalar){0}))
             tuff_unsupported(tr->module, op, "cannot compute with %s",
                              tuff_show_type(tr->module, value->type));
     }
@@ -301,9 +301,8 @@ static tuff_site *translate_behaviour(tuff_translator *tr, const tuff_op *op)
 /* An arith.select also chooses between values that have no lanes. */
 static bool computes_lanes(const tuff_op *op)
 {
-    return eval_of(op) &&
-           (op->code != TUFF_ARITH_SELECT ||
-            tuff_scalar_of(tuff_lane_type(tuff_result(op)->type), &(tuff_scalar){0}));
+    return eval_of(op) && (op->code != TUFF_ARITH_SELECT ||
+                           tuff_held_as(tuff_lane_type(tuff_result(op)->type), &(tuff_scalar){0}));
 }
 
 tuff_site *tuff_translate_plain_op(tuff_translator *tr, const tuff_op *op)

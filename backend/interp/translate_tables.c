@@ -158,9 +158,10 @@ static void note_combiner(tuff_translator *tr, tuff_site *site)
     tuff_scalar scalar;
     if (combiner == TUFF_FOREIGN)
         return;
-    if (!tuff_scalar_of(type, &scalar))
+    if (!tuff_held_as(type, &scalar))
         tuff_unsupported(tr->module, site->op, "cannot compute with %s",
                          tuff_show_type(tr->module, type));
+    scalar = tuff_evaluated_as(type);
     uint8_t bits = (uint8_t)type->width;
     site->eval = tuff_rows[combiner]->eval;
     site->lane = (tuff_lane){scalar, scalar, bits, bits, scalar, bits};

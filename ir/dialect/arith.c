@@ -98,13 +98,13 @@ static void verify_constant(tuff_module *module, const tuff_op *op)
     const tuff_type *type = tuff_result(op)->type;
     bool is_number = value->kind == TUFF_ATTR_INTEGER || value->kind == TUFF_ATTR_FLOAT;
     bool is_elements = value->kind == TUFF_ATTR_DENSE || value->kind == TUFF_ATTR_RESOURCE;
-    if (!(is_number || is_elements) || value->type != type)
+    if (!(is_number || is_elements) || value->type != type || tuff_is_memref(type))
         tuff_invalid(module, op, "needs a value of its result type %s, but has %s",
                      tuff_show_type(module, type), tuff_show_attr(module, value));
 }
 
 static const tuff_shape constant = {
-    .results = {{TUFF_NUMBER_LIKE}},
+    .results = {{TUFF_ANY}},
     .attrs = {{TUFF_KEY_VALUE, TUFF_ANY_ATTR}},
     .parse = parse_constant,
     .print = print_constant,
@@ -275,6 +275,27 @@ static void verify_truncation(tuff_module *module, const tuff_op *op)
                 "the result must be narrower");
 }
 
+static void verify_float_truncation(tuff_module *module, const tuff_op *op)
+{
+    verify_truncation(module, op);
+    bool takes_modes = op->code == TUFF_ARITH_TRUNCF && !tuff_is_minifloat(result_lane(op));
+    if (tuff_get_bits(op, TUFF_KEY_ROUNDINGMODE) != TUFF_ROUND_TO_NEAREST_EVEN && !takes_modes)
+        tuff_unsupported(module, op, "cannot round to %s in a chosen direction",
+                         tuff_show_type(module, result_lane(op)));
+}
+
+/* The scale is the last operand, so the other rules compare only its shape with the result's. */
+static void verify_scaling(tuff_module *module, const tuff_op *op)
+{
+    verify_cast(module, op,
+                have_same_lanes(module, tuff_operand(op, 0)->type, tuff_result(op)->type),
+                "their shapes must be equal");
+    if (op->code == TUFF_ARITH_SCALING_EXTF)
+        verify_extension(module, op);
+    else
+        verify_float_truncation(module, op);
+}
+
 void tuff_verify_index_cast(tuff_module *module, const tuff_op *op)
 {
     verify_cast(module, op, result_lane(op)->kind != source_lane(op)->kind,
@@ -311,11 +332,30 @@ static const tuff_shape float_extension = {
 };
 
 static const tuff_shape float_truncation = {
-    CAST(TUFF_FLOAT_LIKE, TUFF_FLOAT_LIKE, verify_truncation),
+    CAST(TUFF_FLOAT_LIKE, TUFF_FLOAT_LIKE, verify_float_truncation),
     .attrs = {ENUM_SLOT(ROUNDINGMODE, TUFF_MAY_BE_ABSENT, rounding_modes),
               ENUM_SLOT(FASTMATH, TUFF_MAY_BE_ABSENT, tuff_fastmath_enum)},
     .syntax = SYNTAX(OPERANDS(0), IF_ATTR(ROUNDINGMODE, ENUM_NAME(ROUNDINGMODE)),
                      TUFF_FASTMATH_SYNTAX, CAST_TYPES),
+};
+
+#define SCALING                                                                         \
+    .operands = {{TUFF_FLOAT_LIKE}, {TUFF_FLOAT_LIKE}}, .results = {{TUFF_FLOAT_LIKE}}, \
+    .verify = verify_scaling
+#define SCALING_TYPES OPERAND_TYPE, LITERAL(","), TYPES(1), LITERAL("to"), TYPES(TUFF_RESULT(0))
+
+static const tuff_shape scaling_extension = {
+    SCALING,
+    .attrs = {ENUM_SLOT(FASTMATH, TUFF_MAY_BE_ABSENT, tuff_fastmath_enum)},
+    .syntax = SYNTAX(BOTH_OPERANDS, TUFF_FASTMATH_SYNTAX, SCALING_TYPES),
+};
+
+static const tuff_shape scaling_truncation = {
+    SCALING,
+    .attrs = {ENUM_SLOT(ROUNDINGMODE, TUFF_MAY_BE_ABSENT, rounding_modes),
+              ENUM_SLOT(FASTMATH, TUFF_MAY_BE_ABSENT, tuff_fastmath_enum)},
+    .syntax = SYNTAX(BOTH_OPERANDS, IF_ATTR(ROUNDINGMODE, ENUM_NAME(ROUNDINGMODE)),
+                     TUFF_FASTMATH_SYNTAX, SCALING_TYPES),
 };
 
 static const tuff_shape integer_to_float = {

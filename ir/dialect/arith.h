@@ -89,7 +89,7 @@ bool tuff_is_combiner(tuff_opcode code);
 tuff_value *tuff_neutral(tuff_builder *b, tuff_opcode code, const tuff_type *type);
 uint64_t tuff_neutral_bits(tuff_opcode code, tuff_scalar scalar, unsigned width);
 
-/* Integers are evaluated by their width alone, so one of an odd width passes for an i64. */
+/* tuff_evaluated_as, for the lanes of `type`. */
 tuff_scalar tuff_lane_scalar(const tuff_type *type);
 /* The bits that arithmetic on the lanes of `type` has at the cursor. */
 unsigned tuff_width_at(const tuff_builder *b, const tuff_type *type);

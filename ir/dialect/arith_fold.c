@@ -269,7 +269,8 @@ tuff_value *tuff_fold_divf(tuff_builder *b, tuff_op *op)
     double y = tuff_constant_float(b, right(op));
     double limit = tuff_lane_scalar(type_of(op)) == TUFF_F16 ? 0x1p14 : 0x1p126;
     int exponent;
-    if (!(fabs(y) <= limit && fabs(y) >= 1 / limit))
+    if (!(fabs(y) <= limit && fabs(y) >= 1 / limit) ||
+        tuff_is_minifloat(tuff_number_type(type_of(op))))
         return NULL;
     if (fabs(frexp(y, &exponent)) != 0.5 && !tuff_has_fastmath(op, TUFF_FAST_ARCP))
         return NULL;

@@ -101,6 +101,15 @@ bool tuff_is_combiner(tuff_opcode code)
 uint64_t tuff_neutral_bits(tuff_opcode code, tuff_scalar scalar, unsigned width)
 {
     const combiner *row = row_of(code);
+    const tuff_narrow_float *f =
+        scalar >= (unsigned)TUFF_FIRST_MINIFLOAT ? tuff_narrow_float_of(scalar) : NULL;
+    if (f && isnan(row->neutral) && f->specials == TUFF_ONLY_FINITE)
+        return tuff_float_to_bits(scalar, code == TUFF_ARITH_MAXNUMF ? -INFINITY : INFINITY);
+    if (f && isinf(row->neutral) && f->specials != TUFF_HAS_INFINITIES) {
+        uint64_t lowest =
+            f->specials == TUFF_ONLY_EXPONENT ? 0 : tuff_sign_bit(width) | tuff_largest_bits(f);
+        return row->neutral > 0 ? tuff_largest_bits(f) : lowest;
+    }
     if (row->is_float)
         return tuff_float_to_bits(scalar, row->neutral);
     if (isinf(row->neutral))

@@ -37,9 +37,9 @@ const tuff_enum tuff_type_fn_enum = {
     "linalg", "type_fn",
     (const tuff_enum_case[]){{"cast_signed", false}, {"cast_unsigned", true}, {NULL}}};
 
-/* Each function's op on floats, on integers and on i1, where it has one. */
+/* Each function's op on floats, on integers, on i1 and on complex numbers, where it has one. */
 static const struct {
-    tuff_opcode on_floats, on_integers, on_bits;
+    tuff_opcode on_floats, on_integers, on_bits, on_complex;
 } function_ops[] = {
     [TUFF_FN_EXP] = {TUFF_MATH_EXP},
     [TUFF_FN_LOG] = {TUFF_MATH_LOG},
@@ -54,10 +54,10 @@ static const struct {
     [TUFF_FN_SQUARE] = {TUFF_ARITH_MULF},
     [TUFF_FN_TANH] = {TUFF_MATH_TANH},
     [TUFF_FN_ERF] = {TUFF_MATH_ERF},
-    [TUFF_FN_ADD] = {TUFF_ARITH_ADDF, TUFF_ARITH_ADDI, TUFF_ARITH_ORI},
-    [TUFF_FN_SUB] = {TUFF_ARITH_SUBF, TUFF_ARITH_SUBI},
-    [TUFF_FN_MUL] = {TUFF_ARITH_MULF, TUFF_ARITH_MULI, TUFF_ARITH_ANDI},
-    [TUFF_FN_DIV] = {TUFF_ARITH_DIVF, TUFF_ARITH_DIVSI},
+    [TUFF_FN_ADD] = {TUFF_ARITH_ADDF, TUFF_ARITH_ADDI, TUFF_ARITH_ORI, TUFF_COMPLEX_ADD},
+    [TUFF_FN_SUB] = {TUFF_ARITH_SUBF, TUFF_ARITH_SUBI, .on_complex = TUFF_COMPLEX_SUB},
+    [TUFF_FN_MUL] = {TUFF_ARITH_MULF, TUFF_ARITH_MULI, TUFF_ARITH_ANDI, TUFF_COMPLEX_MUL},
+    [TUFF_FN_DIV] = {TUFF_ARITH_DIVF, TUFF_ARITH_DIVSI, .on_complex = TUFF_COMPLEX_DIV},
     [TUFF_FN_DIV_UNSIGNED] = {TUFF_FOREIGN, TUFF_ARITH_DIVUI},
     [TUFF_FN_MAX] = {TUFF_ARITH_MAXIMUMF, TUFF_ARITH_MAXSI, TUFF_ARITH_MAXSI},
     [TUFF_FN_MIN] = {TUFF_ARITH_MINIMUMF, TUFF_ARITH_MINSI, TUFF_ARITH_MINSI},
@@ -229,6 +229,7 @@ static tuff_value *apply(const body *in, tuff_scalar_function function, tuff_val
     tuff_value *last = operands.items[operands.count - 1];
     const tuff_type *type = last->type;
     tuff_opcode code = type->kind == TUFF_TYPE_FLOAT     ? function_ops[function].on_floats
+                       : type->kind == TUFF_TYPE_COMPLEX ? function_ops[function].on_complex
                        : type->kind != TUFF_TYPE_INTEGER ? TUFF_FOREIGN
                        : type->width == 1                ? function_ops[function].on_bits
                                                          : function_ops[function].on_integers;

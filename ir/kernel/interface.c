@@ -37,7 +37,7 @@ static bool describe_memref(tuff_module *module, const tuff_type *type, tuff_par
     }
     int64_t *strides = tuff_alloc_raw(&module->scratch, TUFF_MAX_RANK, sizeof *strides);
     tuff_space space = tuff_space_of(type);
-    if (!tuff_scalar_of(tuff_lane_type(type->element), &p->scalar) ||
+    if (!tuff_held_as(tuff_lane_type(type->element), &p->scalar) ||
         !tuff_strides_of(type, strides, &p->offset) || space == TUFF_SPACE_WORKGROUP ||
         space == TUFF_SPACE_PRIVATE)
         return false;
@@ -98,7 +98,7 @@ static bool describe_number(const tuff_op *kernel, uint32_t i, const tuff_type *
                                 : TUFF_PARAMETER_SCALAR;
     p->axis = number_or(axis, 0);
     p->lanes = (uint32_t)tuff_element_count(type);
-    return tuff_scalar_of(tuff_lane_type(type), &p->scalar) && p->axis < TUFF_AXIS_COUNT &&
+    return tuff_held_as(tuff_lane_type(type), &p->scalar) && p->axis < TUFF_AXIS_COUNT &&
            (p->kind == TUFF_PARAMETER_SCALAR || tuff_is_integer_or_index(type));
 }
 

@@ -35,9 +35,10 @@ static uint64_t float_bits(tuff_parser *p, literal number, const tuff_type *type
 {
     tuff_token token = number.token;
     if (token.kind == TUFF_TOKEN_FLOAT) {
-        tuff_scalar format = TUFF_F64;
-        tuff_scalar_of(type, &format);
+        unsigned format = tuff_evaluated_as(type);
         double magnitude = tuff_read_decimal(token.text);
+        if (format == TUFF_F8E8M0FNU) /* a literal goes to the nearest power of two */
+            magnitude = magnitude * 4 / 3;
         return tuff_float_to_bits(format, number.negative ? -magnitude : magnitude);
     }
     if (token.size <= 2 || token.text[1] != 'x')
@@ -124,7 +125,9 @@ void tuff_check_elements_type(tuff_parser *p, const tuff_type *type, const char 
 {
     bool is_shaped = type->kind == TUFF_TYPE_VECTOR || type->kind == TUFF_TYPE_TENSOR ||
                      type->kind == TUFF_TYPE_MEMREF;
-    if (!is_shaped || !tuff_is_scalar(type->element) || tuff_dynamic_size_count(type) > 0)
+    bool has_numbers =
+        is_shaped && (tuff_is_scalar(type->element) || type->element->kind == TUFF_TYPE_COMPLEX);
+    if (!has_numbers || tuff_dynamic_size_count(type) > 0)
         tuff_error_at(p, at, "dense elements need a static shape of numbers, not '%s'",
                       tuff_show_type(p->module, type));
 }
@@ -134,9 +137,23 @@ static size_t element_size(const tuff_type *type)
     return (size_t)tuff_storage_bytes(type->element);
 }
 
+/* (re, im) */
+static uint64_t parse_complex_number(tuff_parser *p, const tuff_type *type)
+{
+    const tuff_type *part = tuff_scalar_type(p->ctx, type->variant);
+    tuff_expect(p, "(");
+    uint64_t bits = tuff_parse_scalar(p, part);
+    tuff_expect(p, ",");
+    bits |= tuff_parse_scalar(p, part) << part->width;
+    tuff_expect(p, ")");
+    return bits;
+}
+
 static void parse_element(tuff_parser *p, const tuff_type *type, tuff_text *bytes)
 {
-    uint64_t bits = tuff_parse_scalar(p, type->element);
+    uint64_t bits = type->element->kind == TUFF_TYPE_COMPLEX
+                        ? parse_complex_number(p, type->element)
+                        : tuff_parse_scalar(p, type->element);
     uint8_t little_endian[8];
     for (size_t i = 0; i < sizeof little_endian; i++)
         little_endian[i] = (uint8_t)(bits >> 8 * i);

@@ -39,6 +39,16 @@ static const tuff_type *integer_named(tuff_parser *p, tuff_token word, tuff_sign
         p->ctx, &(tuff_type){.kind = TUFF_TYPE_INTEGER, .width = (uint32_t)width, .variant = sign});
 }
 
+static const tuff_type *minifloat_named(tuff_parser *p, tuff_token word)
+{
+    if (!tuff_char_is(word.text[1], TUFF_CHAR_DIGIT))
+        return NULL;
+    for (unsigned format = TUFF_FIRST_MINIFLOAT; format < TUFF_MINIFLOAT_END; format++)
+        if (tuff_token_is(word, tuff_narrow_float_of(format)->name))
+            return tuff_minifloat_type(p->ctx, format);
+    return NULL;
+}
+
 /* The scalar type that the word at hand names, or NULL. */
 static const tuff_type *scalar_at_hand(tuff_parser *p)
 {
@@ -57,7 +67,7 @@ static const tuff_type *scalar_at_hand(tuff_parser *p)
     case 'f': {
         int64_t width = width_after(word, 1);
         if (width != 16 && width != 32 && width != 64)
-            return NULL;
+            return minifloat_named(p, word);
         return tuff_scalar_type(p->ctx, width == 32 ? TUFF_F32 : width == 16 ? TUFF_F16 : TUFF_F64);
     }
     default:
@@ -107,14 +117,6 @@ static bool exceeds(const int64_t *sizes, uint32_t rank, int64_t most)
     return most == 0;
 }
 
-static const tuff_type *parse_scalar_element(tuff_parser *p, const char *start, const char *reason)
-{
-    const tuff_type *element = tuff_parse_type(p);
-    if (!tuff_is_scalar(element))
-        refuse_type(p, start, reason);
-    return element;
-}
-
 static const tuff_type *parse_vector(tuff_parser *p, const char *start)
 {
     int64_t sizes[TUFF_MAX_RANK];
@@ -126,7 +128,9 @@ static const tuff_type *parse_vector(tuff_parser *p, const char *start)
             tuff_error_at(p, start, "a vector's sizes must be positive constants");
     if (exceeds(sizes, rank, TUFF_MAX_LANES))
         refuse_type(p, start, tuff_format(p->arena, "it has more than %d lanes", TUFF_MAX_LANES));
-    const tuff_type *element = parse_scalar_element(p, start, "its lanes are not numbers");
+    const tuff_type *element = tuff_parse_type(p);
+    if (!tuff_is_scalar(element))
+        refuse_type(p, start, "its lanes are not numbers");
     return tuff_vector_type(p->ctx, element, rank, sizes);
 }
 
@@ -149,7 +153,9 @@ static const tuff_type *parse_tensor(tuff_parser *p, const char *start)
         sketch.kind = TUFF_TYPE_UNRANKED_TENSOR;
     else
         sketch.rank = tuff_parse_sizes(p, sizes);
-    sketch.element = parse_scalar_element(p, start, "a tensor's elements are integers or floats");
+    sketch.element = tuff_parse_type(p);
+    if (!tuff_is_scalar(sketch.element) && sketch.element->kind != TUFF_TYPE_COMPLEX)
+        refuse_type(p, start, "a tensor's elements are integers, floats or complex numbers");
     if (tuff_sees(p, ","))
         refuse_type(p, start, "tensors are dense, and have no encoding");
     if (exceeds(sizes, sketch.rank, MOST_BYTES / 8))
@@ -198,7 +204,8 @@ static const tuff_type *parse_memref(tuff_parser *p, const char *start)
         sketch.rank = tuff_parse_sizes(p, sizes);
     const char *at = p->token.text;
     const tuff_type *element = sketch.element = tuff_parse_type(p);
-    bool has_numbers = tuff_is_scalar(tuff_lane_type(element));
+    bool has_numbers =
+        tuff_is_scalar(tuff_lane_type(element)) || element->kind == TUFF_TYPE_COMPLEX;
     if (!has_numbers && !tuff_is_memref(element) && element->kind != TUFF_TYPE_OPAQUE)
         tuff_error_at(p, at, "a memref cannot hold '%s'", tuff_show_type(p->module, element));
     int64_t lanes = has_numbers ? tuff_element_count(element) : 1;
@@ -257,10 +264,23 @@ static const tuff_type *parse_function_type(tuff_parser *p)
     return tuff_function_type(p->ctx, TUFF_TYPES_IN(inputs), TUFF_TYPES_IN(results));
 }
 
+static const tuff_type *parse_complex(tuff_parser *p, const char *start)
+{
+    const tuff_type *part = tuff_parse_type(p);
+    tuff_scalar scalar;
+    if (part->kind != TUFF_TYPE_FLOAT || part->width > 32 || !tuff_scalar_of(part, &scalar))
+        refuse_type(p, start, "the parts of a complex number are f16, bf16 or f32");
+    p->ctx->has_complex_types = true;
+    return tuff_intern_type(p->ctx, &(tuff_type){TUFF_TYPE_COMPLEX, 2 * part->width, scalar});
+}
+
 static const struct {
     const char *keyword;
     const tuff_type *(*parse)(tuff_parser *p, const char *start);
-} shaped_types[] = {{"memref", parse_memref}, {"vector", parse_vector}, {"tensor", parse_tensor}};
+} shaped_types[] = {{"memref", parse_memref},
+                    {"vector", parse_vector},
+                    {"tensor", parse_tensor},
+                    {"complex", parse_complex}};
 
 static const tuff_type *parse_compound(tuff_parser *p)
 {
@@ -280,9 +300,7 @@ static const tuff_type *parse_compound(tuff_parser *p)
     if (tuff_accept(p, "none"))
         return tuff_intern_type(p->ctx, &(tuff_type){.kind = TUFF_TYPE_NONE});
     if (sees_other_float(p))
-        refuse_type(p, start, "the floats are f16, bf16, f32 and f64");
-    if (tuff_sees(p, "complex"))
-        refuse_type(p, start, "keep the real and imaginary parts as two floats");
+        refuse_type(p, start, "the floats are f16, bf16, f32, f64 and those of 4, 6 and 8 bits");
     if (tuff_sees(p, "tuple"))
         refuse_type(p, start, "pass its members one by one");
     tuff_expected(p, "a type");
@@ -342,8 +360,7 @@ bool tuff_sees_type(tuff_parser *p)
         if (tuff_sees(p, shaped_types[i].keyword))
             return true;
     return tuff_sees_sigil(p, '!') || tuff_sees(p, "(") || scalar_at_hand(p) ||
-           sees_other_float(p) || tuff_sees(p, "none") || tuff_sees(p, "complex") ||
-           tuff_sees(p, "tuple");
+           sees_other_float(p) || tuff_sees(p, "none") || tuff_sees(p, "tuple");
 }
 
 static void parse_type_into(tuff_parser *p, tuff_type_list *types)

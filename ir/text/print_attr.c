@@ -7,10 +7,16 @@ enum { MOST_LISTED_ELEMENTS = 100 }; /* more are printed in hex, as upstream pri
 
 void tuff_spell_scalar(tuff_printer *p, const tuff_type *type, uint64_t bits)
 {
-    tuff_scalar format;
-    if (type->kind == TUFF_TYPE_FLOAT && tuff_scalar_of(type, &format)) {
-        char text[TUFF_FLOAT_TEXT_MAX];
-        tuff_spell_bytes(p, text, tuff_write_float(text, format, bits));
+    char text[TUFF_FLOAT_TEXT_MAX];
+    if (type->kind == TUFF_TYPE_FLOAT) {
+        tuff_spell_bytes(p, text, tuff_write_float(text, tuff_evaluated_as(type), bits));
+    } else if (type->kind == TUFF_TYPE_COMPLEX) {
+        unsigned half = type->width / 2;
+        tuff_spell_char(p, '(');
+        tuff_spell_bytes(p, text, tuff_write_float(text, type->variant, tuff_truncate(bits, half)));
+        tuff_spell_char(p, ',');
+        tuff_spell_bytes(p, text, tuff_write_float(text, type->variant, bits >> half));
+        tuff_spell_char(p, ')');
     } else if (tuff_is_bool(type) && type->variant == TUFF_SIGNLESS) {
         tuff_spell(p, bits ? "true" : "false");
     } else if (type->variant == TUFF_UNSIGNED) {

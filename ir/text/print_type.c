@@ -164,6 +164,13 @@ static void spell_or_recall(tuff_printer *p, const tuff_type *type)
     }
 }
 
+static const char *float_name(unsigned format)
+{
+    return format == TUFF_F32   ? "f32"
+           : format == TUFF_F64 ? "f64"
+                                : tuff_narrow_float_of(format)->name;
+}
+
 void tuff_spell_type(tuff_printer *p, const tuff_type *type)
 {
     switch (type->kind) {
@@ -180,10 +187,10 @@ void tuff_spell_type(tuff_printer *p, const tuff_type *type)
         tuff_spell(p, "index");
         break;
     case TUFF_TYPE_FLOAT:
-        if (type->variant == TUFF_BRAIN_FLOAT)
-            tuff_spell_char(p, 'b');
-        tuff_spell_char(p, 'f');
-        tuff_spell_unsigned(p, type->width);
+        tuff_spell(p, float_name(tuff_evaluated_as(type)));
+        break;
+    case TUFF_TYPE_COMPLEX:
+        tuff_print(p, "complex<%s>", float_name(type->variant));
         break;
     case TUFF_TYPE_FUNCTION:
         tuff_print(p, "(%T) -> ", tuff_inputs_of(type));

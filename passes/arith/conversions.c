@@ -1,17 +1,14 @@
 /* Conversions to, from and between floats, each rounded once and as the op says.
  *
- * Where a value must pass through f32 on its way to 16 bits, the first step rounds to odd: it sets
- * the last digit if it loses any, which keeps the second from seeing a tie that is not one. */
+ * Where a value must pass through f32 on its way to fewer bits, the first step rounds to odd: it
+ * sets the last digit if it loses any, which keeps the second from seeing a tie that is not one. */
 #include "passes/arith/legalize.h"
 
 enum {
     F32_INFINITY = 0x7f800000,
-    F16_INFINITY = 0x7c00,
-    F16_NAN = 0x7e00,
-    F16_LEAST_NORMAL = 0x0400,
-    F16_SIGN = 0x8000,
-    F16_SHIFT = 13, /* the digits that f32 has more */
-    F16_REBIAS = (127 - 15) << 23,
+    F32_NAN = 0x7fc00000,
+    F32_FRACTION_BITS = 23,
+    F32_BIAS = 127,
     BF16_QUIET = 0x40
 };
 
@@ -25,23 +22,48 @@ static tuff_value *float_from(tuff_builder *b, tuff_value *word)
     return tuff_float_of(b, (tuff_float_words){word});
 }
 
-/* 16-bit floats in integer arithmetic. */
+/* Narrow floats in integer arithmetic. */
 
-static tuff_value *decode_f16(tuff_builder *b, tuff_value *x)
+/* What a format's exponent field lacks of that of an f32, in place. */
+static int rebias(const tuff_narrow_float *f)
 {
-    tuff_value *top = tuff_words_of(b, x).high;
+    return (F32_BIAS - f->bias) << F32_FRACTION_BITS;
+}
+
+/* An f32 has the same exponents, but the least is that of a subnormal one. */
+static tuff_value *decode_exponent(tuff_builder *b, tuff_value *top)
+{
+    tuff_value *field = tuff_binary_int(b, TUFF_ARITH_SHRUI, top, 1);
+    tuff_value *word = tuff_binary_int(b, TUFF_ARITH_MAXUI, field, 1 << (F32_FRACTION_BITS - 1));
+    tuff_value *is_nan = tuff_cmpi_int(b, TUFF_EQ, field, F32_INFINITY);
+    return tuff_select(b, is_nan, tuff_const_i32(b, F32_NAN), word);
+}
+
+/* From a word that has the narrow float at its top, to the bits of an f32. */
+static tuff_value *decode(tuff_builder *b, tuff_value *top, const tuff_narrow_float *f)
+{
+    if (f->specials == TUFF_ONLY_EXPONENT)
+        return decode_exponent(b, top);
     tuff_value *unsigned_top = tuff_binary_int(b, TUFF_ARITH_ANDI, top, INT32_MAX);
-    tuff_value *bits = tuff_binary_int(b, TUFF_ARITH_SHRUI, unsigned_top, 16);
-    tuff_value *aligned = tuff_binary_int(b, TUFF_ARITH_SHLI, bits, F16_SHIFT);
-    tuff_value *normal = tuff_binary_int(b, TUFF_ARITH_ADDI, aligned, F16_REBIAS);
-    tuff_value *special = tuff_binary_int(b, TUFF_ARITH_ORI, aligned, F32_INFINITY);
-    tuff_value *small = f_mulc(b, tuff_cast(b, TUFF_ARITH_UITOFP, bits, f32_type(b)), 0x1p-24);
+    tuff_value *bits = tuff_binary_int(b, TUFF_ARITH_SHRUI, unsigned_top, 32 - f->width);
+    tuff_value *aligned =
+        tuff_binary_int(b, TUFF_ARITH_SHLI, bits, F32_FRACTION_BITS - f->fraction_bits);
+    tuff_value *word = tuff_binary_int(b, TUFF_ARITH_ADDI, aligned, rebias(f));
+    if (f->specials == TUFF_HAS_INFINITIES || f->specials == TUFF_NAN_IS_ALL_ONES) {
+        tuff_value *special = tuff_binary_int(b, TUFF_ARITH_ORI, aligned, F32_INFINITY);
+        word =
+            tuff_select(b, tuff_cmpi_int(b, TUFF_UGE, bits, tuff_overflow_bits(f)), special, word);
+    }
+    tuff_value *units = tuff_cast(b, TUFF_ARITH_UITOFP, bits, f32_type(b));
+    tuff_value *small = f_mulc(b, units, ldexp(1, 1 - f->bias - f->fraction_bits));
     tuff_value *subnormal = tuff_words_of(b, small).high;
-    tuff_value *word =
-        tuff_select(b, tuff_cmpi_int(b, TUFF_UGE, bits, F16_INFINITY), special, normal);
-    word = tuff_select(b, tuff_cmpi_int(b, TUFF_ULT, bits, F16_LEAST_NORMAL), subnormal, word);
+    word = tuff_select(b, tuff_cmpi_int(b, TUFF_ULT, bits, 1 << f->fraction_bits), subnormal, word);
+    if (f->specials == TUFF_NAN_IS_MINUS_ZERO) {
+        tuff_value *is_nan = tuff_cmpi_int(b, TUFF_EQ, top, INT32_MIN);
+        word = tuff_select(b, is_nan, tuff_const_i32(b, F32_NAN), word);
+    }
     tuff_value *sign = tuff_binary_int(b, TUFF_ARITH_ANDI, top, INT32_MIN);
-    return float_from(b, tuff_binary(b, TUFF_ARITH_ORI, word, sign));
+    return tuff_binary(b, TUFF_ARITH_ORI, word, sign);
 }
 
 /* word / 2^shift, to the nearest integer and ties to even. */
@@ -54,25 +76,33 @@ static tuff_value *shift_rounding(tuff_builder *b, tuff_value *word, unsigned sh
     return tuff_binary_int(b, TUFF_ARITH_SHRUI, biased, shift);
 }
 
-static tuff_value *encode_f16(tuff_builder *b, tuff_value *word)
+static tuff_value *encode(tuff_builder *b, tuff_value *word, const tuff_narrow_float *f)
 {
-    const int least_normal = F16_REBIAS + (F16_LEAST_NORMAL << F16_SHIFT);
+    if (f->specials == TUFF_ONLY_EXPONENT)
+        return tuff_binary_int(b, TUFF_ARITH_SHRUI, word, F32_FRACTION_BITS);
+    const int least_normal = rebias(f) + (1 << F32_FRACTION_BITS);
     tuff_value *size = tuff_binary_int(b, TUFF_ARITH_ANDI, word, INT32_MAX);
-    tuff_value *rebiased = tuff_binary_int(b, TUFF_ARITH_SUBI, size, F16_REBIAS);
-    tuff_value *rounded = shift_rounding(b, rebiased, F16_SHIFT);
-    tuff_value *normal = tuff_binary_int(b, TUFF_ARITH_MINUI, rounded, F16_INFINITY);
+    tuff_value *rebiased = tuff_binary_int(b, TUFF_ARITH_SUBI, size, rebias(f));
+    tuff_value *rounded = shift_rounding(b, rebiased, F32_FRACTION_BITS - f->fraction_bits);
+    tuff_value *normal = tuff_binary_int(b, TUFF_ARITH_MINUI, rounded, tuff_overflow_bits(f));
 
     tuff_value *small = float_from(b, tuff_binary_int(b, TUFF_ARITH_MINUI, size, least_normal));
-    tuff_value *units = f_instruction(b, TUFF_MATH_ROUNDEVEN, f_mulc(b, small, 0x1p24));
+    tuff_value *scaled = f_mulc(b, small, ldexp(1, f->bias + f->fraction_bits - 1));
+    tuff_value *units = f_instruction(b, TUFF_MATH_ROUNDEVEN, scaled);
     tuff_value *subnormal = tuff_cast(b, TUFF_ARITH_FPTOUI, units, word->type);
 
     tuff_value *bits =
         tuff_select(b, tuff_cmpi_int(b, TUFF_ULT, size, least_normal), subnormal, normal);
-    tuff_value *is_nan = tuff_cmpi_int(b, TUFF_UGT, size, F32_INFINITY);
-    bits = tuff_select(b, is_nan, tuff_const_i32(b, F16_NAN), bits);
-    tuff_value *upper = tuff_binary_int(b, TUFF_ARITH_SHRUI, word, 16);
-    return tuff_binary(b, TUFF_ARITH_ORI, bits,
-                       tuff_binary_int(b, TUFF_ARITH_ANDI, upper, F16_SIGN));
+    if (f->specials == TUFF_HAS_INFINITIES) {
+        tuff_value *is_nan = tuff_cmpi_int(b, TUFF_UGT, size, F32_INFINITY);
+        uint32_t nan = tuff_overflow_bits(f) | 1U << (f->fraction_bits - 1);
+        bits = tuff_select(b, is_nan, tuff_const_i32(b, nan), bits);
+    }
+    tuff_value *upper = tuff_binary_int(b, TUFF_ARITH_SHRUI, word, 32 - f->width);
+    tuff_value *sign = tuff_binary_int(b, TUFF_ARITH_ANDI, upper, 1 << (f->width - 1));
+    if (f->specials == TUFF_NAN_IS_MINUS_ZERO)
+        sign = tuff_select(b, tuff_cmpi_int(b, TUFF_EQ, bits, 0), bits, sign);
+    return tuff_binary(b, TUFF_ARITH_ORI, bits, sign);
 }
 
 static tuff_value *encode_bf16(tuff_builder *b, tuff_value *word)
@@ -84,6 +114,32 @@ static tuff_value *encode_bf16(tuff_builder *b, tuff_value *word)
     return tuff_select(b, is_nan, quiet, shift_rounding(b, word, 16));
 }
 
+static const tuff_narrow_float *narrow_format(const tuff_type *type)
+{
+    return tuff_narrow_float_of(tuff_evaluated_as(type));
+}
+
+/* An f32 holds every number of a narrower format, so this rounds at most once. */
+static tuff_value *through_f32(tuff_builder *b, tuff_value *x, const tuff_type *type)
+{
+    tuff_value *single = tuff_cast(b, TUFF_ARITH_EXTF, x, f32_type(b));
+    return tuff_cast(b, type->width > 32 ? TUFF_ARITH_EXTF : TUFF_ARITH_TRUNCF, single, type);
+}
+
+bool tuff_expand_scaling(tuff_builder *b, tuff_op *op)
+{
+    tuff_value *x = tuff_operand(op, 0), *scale = tuff_operand(op, 1);
+    const tuff_type *type = tuff_result(op)->type;
+    if (!tuff_is_minifloat(scale->type))
+        scale = tuff_cast(b, TUFF_ARITH_TRUNCF, scale, tuff_minifloat_type(b->ctx, TUFF_F8E8M0FNU));
+    if (op->code == TUFF_ARITH_SCALING_EXTF) {
+        tuff_value *wide = tuff_cast(b, TUFF_ARITH_EXTF, x, type);
+        return tuff_replace(op, f_mul(b, wide, through_f32(b, scale, type)));
+    }
+    tuff_value *quotient = f_div(b, x, through_f32(b, scale, x->type));
+    return tuff_replace(op, tuff_cast(b, TUFF_ARITH_TRUNCF, quotient, type));
+}
+
 bool tuff_expand_extf(tuff_builder *b, tuff_op *op)
 {
     tuff_value *x = tuff_operand(op, 0), *single;
@@ -91,12 +147,12 @@ bool tuff_expand_extf(tuff_builder *b, tuff_op *op)
     if (x->type->variant == TUFF_BRAIN_FLOAT)
         single = float_from(b, tuff_words_of(b, x).high);
     else if (tuff_is_emulated(b->target, x->type))
-        single = decode_f16(b, x);
+        single = float_from(b, decode(b, tuff_words_of(b, x).high, narrow_format(x->type)));
     else if (type->width > 2 * x->type->width)
         single = tuff_cast(b, TUFF_ARITH_EXTF, x, f32_type(b));
     else
         return false;
-    return tuff_replace(op, tuff_cast(b, TUFF_ARITH_EXTF, single, type));
+    return tuff_replace(op, through_f32(b, single, type));
 }
 
 /* Rounding in a direction: to nearest, and then to a neighbour if that was the wrong way. Floats of
@@ -158,11 +214,12 @@ static tuff_value *bits_in_mode(tuff_builder *b, tuff_value *x, const tuff_type 
 }
 
 /* From f32. */
-static tuff_value *nearest_16_bits(tuff_builder *b, tuff_value *x, const tuff_type *type)
+static tuff_value *nearest_bits(tuff_builder *b, tuff_value *x, const tuff_type *type)
 {
     tuff_value *word = tuff_words_of(b, x).high;
-    word = type->variant == TUFF_BRAIN_FLOAT ? encode_bf16(b, word) : encode_f16(b, word);
-    return tuff_resize(b, word, tuff_scalar_type(b->ctx, TUFF_I16), false);
+    word = type->variant == TUFF_BRAIN_FLOAT ? encode_bf16(b, word)
+                                             : encode(b, word, narrow_format(type));
+    return tuff_resize(b, word, tuff_integer_type(b->ctx, type->width), false);
 }
 
 /* Without a rounding mode, some devices round to f16 toward zero. */
@@ -181,14 +238,17 @@ bool tuff_expand_truncf(tuff_builder *b, tuff_op *op)
     tuff_value *x = tuff_operand(op, 0);
     const tuff_type *type = tuff_result(op)->type;
     tuff_rounding mode = (tuff_rounding)tuff_get_bits(op, TUFF_KEY_ROUNDINGMODE);
-    if (x->type->width > 2 * type->width) {
-        tuff_set_operand(op, 0, round_to_odd(b, x));
+    if (x->type->width != 32 && type->width < 32) {
+        bool is_scale = type->variant == TUFF_F8E8M0FNU; /* the exponent of the nearest f32 */
+        tuff_opcode cast = is_double(x) ? TUFF_ARITH_TRUNCF : TUFF_ARITH_EXTF;
+        x = is_double(x) && !is_scale ? round_to_odd(b, x) : tuff_cast(b, cast, x, f32_type(b));
+        tuff_set_operand(op, 0, x);
         return true;
     }
     bool to_nearest = mode == TUFF_ROUND_TO_NEAREST_EVEN;
     if (tuff_truncates_natively(b, op))
         return false;
-    tuff_value *bits = to_nearest ? nearest_16_bits(b, x, type) : bits_in_mode(b, x, type, mode);
+    tuff_value *bits = to_nearest ? nearest_bits(b, x, type) : bits_in_mode(b, x, type, mode);
     return tuff_replace(op, tuff_cast(b, TUFF_ARITH_BITCAST, bits, type));
 }
 
@@ -211,7 +271,7 @@ static tuff_value *fit_to_f32(tuff_builder *b, tuff_value *x, bool is_signed)
     return tuff_binary(b, TUFF_ARITH_ANDI, marked, tuff_not(b, mask));
 }
 
-/* An integer that f32 would round is infinite in f16, so only bf16 needs care. */
+/* An integer that f32 would round overflows f16, so only the other formats need care. */
 bool tuff_expand_int_to_float(tuff_builder *b, tuff_op *op)
 {
     tuff_value *x = tuff_operand(op, 0);
@@ -221,7 +281,7 @@ bool tuff_expand_int_to_float(tuff_builder *b, tuff_op *op)
         return false;
     if (x->type->width < 32)
         x = tuff_resize(b, x, tuff_scalar_type(b->ctx, TUFF_I32), is_signed);
-    else if (type->variant == TUFF_BRAIN_FLOAT)
+    else if (tuff_evaluated_as(type) != TUFF_F16)
         x = fit_to_f32(b, x, is_signed);
     tuff_value *wide = tuff_cast(b, op->code, x, type->width < 32 ? f32_type(b) : type);
     return tuff_replace(op, tuff_cast(b, TUFF_ARITH_TRUNCF, wide, type));

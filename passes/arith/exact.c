@@ -23,9 +23,25 @@ static bool preserves_special_values(const tuff_target *target, const tuff_type 
                              : target->shaderSignedZeroInfNanPreserveFloat64;
 }
 
+/* As an f32 it is of the same class, unless it is subnormal. */
+static bool classify_minifloat(tuff_builder *b, tuff_op *op, tuff_value *x)
+{
+    const tuff_narrow_float *format = tuff_narrow_float_of(x->type->variant);
+    tuff_value *single = tuff_cast(b, TUFF_ARITH_EXTF, x, tuff_scalar_type(b->ctx, TUFF_F32));
+    bool asks_normal = op->code == TUFF_MATH_ISNORMAL;
+    tuff_value *holds = tuff_apply(b, asks_normal ? TUFF_MATH_ISFINITE : op->code,
+                                   tuff_result(op)->type, TUFF_VALUES(single));
+    if (asks_normal)
+        holds = tuff_binary(b, TUFF_ARITH_ANDI, holds,
+                            f_cmpc(b, TUFF_F_OGE, f_abs(b, single), tuff_least_normal(format)));
+    return tuff_replace(op, holds);
+}
+
 bool tuff_expand_classification(tuff_builder *b, tuff_op *op)
 {
     tuff_value *x = tuff_operand(op, 0);
+    if (tuff_is_minifloat(x->type))
+        return classify_minifloat(b, op, x);
     if (op->info->spirv && preserves_special_values(b->target, x->type))
         return false;
     int64_t least_normal = INT64_C(1) << tuff_format_of(x->type).exponent_shift;

@@ -64,6 +64,8 @@ static const rule rules[TUFF_OPCODE_COUNT] = {
     [TUFF_ARITH_BITCAST]        = {tuff_expand_bitcast, .promotion = NEVER},
     [TUFF_ARITH_EXTF]           = {tuff_expand_extf, .promotion = NEVER},
     [TUFF_ARITH_TRUNCF]         = {tuff_expand_truncf, .promotion = NEVER},
+    [TUFF_ARITH_SCALING_EXTF]   = {tuff_expand_scaling, .promotion = NEVER},
+    [TUFF_ARITH_SCALING_TRUNCF] = {tuff_expand_scaling, .promotion = NEVER},
     [TUFF_ARITH_SITOFP]         = {tuff_expand_int_to_float, .promotion = NEVER},
     [TUFF_ARITH_UITOFP]         = {tuff_expand_int_to_float, .promotion = NEVER},
     [TUFF_ARITH_FPTOSI]         = {.promotion = ALWAYS},
@@ -170,9 +172,9 @@ static void check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type
         return;
     if (lane->kind == TUFF_TYPE_INTEGER)
         lane = tuff_integer_type(b->ctx, lane->width); /* a spirv op may give it a sign */
-    if (!tuff_scalar_of(lane, &scalar))
+    if (!tuff_held_as(lane, &scalar))
         tuff_unsupported(b->module, op,
-                         "uses %s; integers in a kernel have 1, 8, 16, 32 or 64 bits",
+                         "uses %s; integers in a kernel have 1 to 8, 16, 32 or 64 bits",
                          tuff_show_type(b->module, lane));
     if (scalar == TUFF_F64)
         TUFF_REQUIRE(b, op, shaderFloat64, "f64");

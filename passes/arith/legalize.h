@@ -26,7 +26,7 @@ tuff_expansion tuff_expand_ipowi, tuff_expand_fpowi;
 
 /* conversions.c */
 
-tuff_expansion tuff_expand_extf, tuff_expand_truncf, tuff_expand_int_to_float;
+tuff_expansion tuff_expand_scaling, tuff_expand_extf, tuff_expand_truncf, tuff_expand_int_to_float;
 /* Whether an arith.truncf is right as one instruction. */
 bool tuff_truncates_natively(const tuff_builder *b, const tuff_op *op);
 

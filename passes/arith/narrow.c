@@ -1,4 +1,5 @@
-/* Types of fewer than 32 bits: i1, bf16, and whichever of i8, i16 and f16 the target lacks.
+/* Types of fewer than 32 bits: i1 to i7, the minifloats, bf16, and whichever of i8, i16 and f16 the
+ * target lacks.
  *
  * Arithmetic on such a type is widened, done, and narrowed again, and control flow carries it in an
  * i32. That leaves each of its values made by one cast and read by another. A cast that reads one
@@ -22,7 +23,7 @@ bool tuff_is_emulated(const tuff_target *target, const tuff_type *type)
     case TUFF_F16:
         return !target->shaderFloat16;
     default:
-        return type->width == 16;
+        return type->width > 1;
     }
 }
 

@@ -100,7 +100,7 @@ static void check_type(tuff_view_folder *f, const tuff_op *owner, const tuff_typ
     if (type->kind == TUFF_TYPE_UNRANKED_MEMREF)
         tuff_unsupported(module, owner, "needs to know the rank of %s; cast it before the launch",
                          tuff_show_type(module, type));
-    if (!tuff_scalar_of(tuff_lane_type(type->element), &scalar))
+    if (!tuff_held_as(tuff_lane_type(type->element), &scalar))
         tuff_unsupported(module, owner, "uses %s, whose elements a kernel cannot hold",
                          tuff_show_type(module, type));
 }

@@ -29,7 +29,7 @@ const tuff_type *tuff_cell_for(const tuff_binder *binder, const tuff_kernel_memo
     bool stores_8 = is_local || target->storageBuffer8BitAccess;
     bool stores_16 = is_local || target->storageBuffer16BitAccess;
     tuff_scalar cell;
-    tuff_scalar_of(lane, &cell);
+    tuff_held_as(lane, &cell);
     if (cell == TUFF_INDEX)
         cell = target->index64 ? TUFF_I64 : TUFF_I32;
     else if (tuff_scalar_bytes(cell) == 8)

@@ -61,9 +61,13 @@ tuff_value *tuff_same_bits(tuff_builder *b, tuff_value *scalar, const tuff_type 
         return scalar;
     const tuff_type *plain = signless(b, type);
     tuff_value *x = resign(b, scalar, signless(b, scalar->type));
-    bool has_float = x->type->kind == TUFF_TYPE_FLOAT || plain->kind == TUFF_TYPE_FLOAT;
-    x = has_float ? tuff_cast(b, TUFF_ARITH_BITCAST, x, plain)
-                  : tuff_resize(b, x, plain, !tuff_is_bool(x->type));
+    if (x->type->width == plain->width &&
+        (x->type->kind == TUFF_TYPE_FLOAT || plain->kind == TUFF_TYPE_FLOAT))
+        return resign(b, tuff_cast(b, TUFF_ARITH_BITCAST, x, plain), type);
+    /* What has fewer than 8 bits lies in the low ones of a byte, under zeros. */
+    if (x->type->kind == TUFF_TYPE_FLOAT || plain->kind == TUFF_TYPE_FLOAT)
+        return tuff_from_words(b, type, tuff_word_of(b, x, 0), NULL);
+    x = tuff_resize(b, x, plain, x->type->width >= 8);
     return resign(b, x, type);
 }
 

@@ -35,7 +35,7 @@ static void weigh_access(const tuff_variations *a, const tuff_access *access, me
         axes[i].contiguous += weight;
         if (tuff_axes_of_path(a, access->op) >> i & 1)
             continue;
-        axes[i].widest = (uint32_t)tuff_max(axes[i].widest, access->value->type->width / 8);
+        axes[i].widest = (uint32_t)tuff_max(axes[i].widest, (access->value->type->width + 7) / 8);
         if (repeats && !access->stores)
             axes[i].reuse |= ~changing & ~tuff_axes_of_path(a, access->op);
     }

@@ -25,7 +25,7 @@ static const char *reason_in_type(const tuff_builder *b, const tuff_type *type)
         type = type->element;
     }
     tuff_scalar scalar;
-    if (!tuff_scalar_of(tuff_lane_type(type), &scalar))
+    if (!tuff_held_as(tuff_lane_type(type), &scalar))
         return "uses a type that a kernel cannot have";
     if (scalar == TUFF_F64 && !b->target->shaderFloat64 && !b->module->flags.demote_f64)
         return "needs shaderFloat64, which the target lacks";

@@ -264,7 +264,7 @@ static void publish(nest_job *j, const tuff_nest *nest, uint32_t first, void *da
             tuff_value *own = j->rows[r].accumulators[first + i];
             const tuff_type *type = exchanged_type(c->b->ctx, own->type);
             tuff_value *slots = tuff_shared_view(c, type, e->bytes, c->threads);
-            e->bytes += (int64_t)tuff_round_up(c->threads * type->width / 8, 8);
+            e->bytes += (int64_t)tuff_round_up(c->threads * tuff_storage_bytes(type), 8);
             TUFF_PUSH(c->b->scratch, &e->slots, slots);
             tuff_store_run(c, TUFF_VALUES(tuff_convert(c->b, own, type)), slots, c->thread);
         }

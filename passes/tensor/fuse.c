@@ -468,8 +468,8 @@ static void take_insertion(tuff_fusion *f, tuff_op *op)
 static const char *obstacle_in_type(const tuff_builder *b, const tuff_type *type)
 {
     tuff_scalar scalar;
-    if (!tuff_scalar_of(type->kind == TUFF_TYPE_TENSOR ? type->element : tuff_lane_type(type),
-                        &scalar))
+    if (!tuff_held_as(type->kind == TUFF_TYPE_TENSOR ? type->element : tuff_lane_type(type),
+                      &scalar))
         return "has a type that a kernel cannot have";
     return scalar == TUFF_F64 && !b->target->shaderFloat64 && !b->module->flags.demote_f64
                ? "needs shaderFloat64, which the target lacks"

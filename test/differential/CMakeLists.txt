@@ -18,6 +18,13 @@ tuff_add_test(differential/memory ${Python3_EXECUTABLE} -B test/differential/com
 set_tests_properties(differential/more-seeds differential/planted differential/more-tensors
   differential/simulated-tensors differential/planted-tensors PROPERTIES LABELS exhaustive)
 
+if(TUFF_MLIR_OPT)
+  set(minifloats ${Python3_EXECUTABLE} -B test/differential/compare_minifloats.py ${TUFF_MLIR_OPT}
+                 $<TARGET_FILE:tuff-run>)
+  tuff_add_test(differential/minifloats ${minifloats})
+  tuff_add_test(differential/simulated-minifloats ${minifloats} --check)
+endif()
+
 if(TUFF_MLIR_OPT AND TUFF_MLIR_RUNNER)
   tuff_add_test(differential/upstream ${compare} --count 28 --oracle test/tools/cpu-oracle)
   tuff_add_test(differential/upstream-tensors ${tensors} --first 10 --count 40 --oracle test/tools/cpu-oracle)

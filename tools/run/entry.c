@@ -54,8 +54,7 @@ static bool looks_like_number(const char *text)
 
 static uint64_t read_float(const argument *a, const char *text)
 {
-    tuff_scalar format = TUFF_F64;
-    tuff_scalar_of(a->type, &format);
+    tuff_scalar format = tuff_evaluated_as(a->type);
     char *end;
     errno = 0;
     double value = format == TUFF_F32 ? strtof(text, &end) : strtod(text, &end);

@@ -6,8 +6,8 @@ func.func private @f(vector<[4]xf32>)
 
 // -----
 
-// expected-error @below {{the type 'f8E4M3FN' is not supported}}
-func.func private @f(memref<4xf8E4M3FN>)
+// expected-error @below {{the type 'tf32' is not supported}}
+func.func private @f(memref<4xtf32>)
 
 // -----
 
@@ -16,8 +16,8 @@ func.func private @f(f128)
 
 // -----
 
-// expected-error @below {{the type 'complex<f32>' is not supported}}
-func.func private @f(memref<complex<f32>>)
+// expected-error @below {{the type 'complex<f64>' is not supported}}
+func.func private @f(memref<complex<f64>>)
 
 // -----
 
