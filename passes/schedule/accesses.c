@@ -157,16 +157,36 @@ void tuff_store_run(tuff_codegen *c, tuff_values lanes, tuff_value *memref, cons
 
 /* Loads. */
 
+static bool is_output(const tuff_codegen *c, const tuff_value *memref)
+{
+    for (uint32_t i = 0; i < c->group->outputs.count; i++)
+        if (c->group->outputs.items[i].memref == memref)
+            return true;
+    return false;
+}
+
+bool tuff_updates_in_place(const tuff_codegen *c)
+{
+    for (uint32_t i = 0; i < c->loads.count; i++)
+        if (c->loads.items[i]->is_written)
+            return true;
+    return false;
+}
+
 tuff_value *tuff_load_element(tuff_codegen *c, tuff_value *shaped, tuff_exprs subscripts)
 {
     const tuff_type *element = shaped->type->element;
-    if (tuff_element_count(shaped->type) == 0 || (c->guard && tuff_constant_of(c->guard)))
+    bool is_written = is_output(c, shaped);
+    tuff_value *guard =
+        is_written ? tuff_both(c, c->guard, tuff_both(c, c->owns_row, c->owns_column)) : c->guard;
+    if (tuff_element_count(shaped->type) == 0 || (guard && tuff_constant_of(guard)))
         return tuff_const_bits(c->b, element, 0);
     const tuff_expr *number = number_of(c, shaped, subscripts);
-    tuff_value *known = tuff_memoized(c, shaped, number, c->guard);
+    tuff_value *known = tuff_memoized(c, shaped, number, guard);
     if (known)
         return known;
-    tuff_element_access *access = new_access(c, shaped, subscripts, number, c->guard);
+    tuff_element_access *access = new_access(c, shaped, subscripts, number, guard);
+    access->is_written = is_written;
     TUFF_PUSH(c->b->scratch, &c->loads, access);
     if (c->is_survey)
         return tuff_new_placeholder(c->b->module, element);
@@ -177,16 +197,17 @@ tuff_value *tuff_load_element(tuff_codegen *c, tuff_value *shaped, tuff_exprs su
     access->view = view_of(c, shaped);
     tuff_value *loaded = tuff_memref_load(c->b, access->view, subscript_values(c, access));
     access->load = loaded->op;
-    return tuff_memoize(c, shaped, number, c->guard, loaded);
+    return tuff_memoize(c, shaped, number, guard, loaded);
 }
 
 /* Where its guard fails a load reads the first element, which needs no branch; but a memref of
- * dynamic size may have none. */
+ * dynamic size may have none, and another thread may be writing it. */
 static tuff_value *load_if(tuff_builder *b, const tuff_element_access *access, tuff_value **at,
                            uint32_t width)
 {
     tuff_values subscripts = {at, rank_of(access)};
-    if (access->guard && tuff_element_count(access->memref->type) == TUFF_DYNAMIC) {
+    if (access->guard &&
+        (access->is_written || tuff_element_count(access->memref->type) == TUFF_DYNAMIC)) {
         const tuff_type *element = access->memref->type->element;
         const tuff_type *type = width > 1 ? tuff_vector_1d_type(b->ctx, element, width) : element;
         tuff_op *branch = tuff_if_begin(b, access->guard, TUFF_TYPES(type));

@@ -249,6 +249,7 @@ static void store_output(tuff_attention_job *t, const tuff_expr *query, const tu
     tuff_codegen *c = t->c;
     tuff_point *point =
         tuff_new_point(c->group->domain, second_loops(t, query, tuff_number(c, 0), element), NULL);
+    c->owns_row = guard;
     tuff_finish_accumulators(c, point, t->second, &output);
     tuff_store_outputs(c, point, false, guard);
 }

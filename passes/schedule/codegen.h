@@ -17,7 +17,7 @@ typedef struct tuff_element_access {
     tuff_op *load;
     tuff_value *view, *base; /* of a load: what it reads, and its last subscript less a constant */
     tuff_value *stored;
-    bool is_done;
+    bool is_done, is_written; /* the second: the kernel stores to the memref too */
 } tuff_element_access;
 
 typedef TUFF_LIST(tuff_element_access *) tuff_element_accesses;
@@ -34,6 +34,9 @@ typedef struct tuff_codegen {
     tuff_value *shared; /* all its workgroup memory, as bytes */
     int64_t shared_bytes;
     tuff_value *guard; /* of the element that is being computed */
+    /* Whether the thread's row and column are its own, and not repeats of the last. In an update in
+     * place, only the owner of an element may read it. */
+    tuff_value *owns_row, *owns_column;
     tuff_table known;
     tuff_map tests; /* for a comparison, the expression that it finds negative */
     tuff_element_accesses loads, stores;
@@ -103,6 +106,8 @@ tuff_value *tuff_load_element(tuff_codegen *c, tuff_value *shaped, tuff_exprs su
 void tuff_store_element(tuff_codegen *c, tuff_value *value, tuff_value *shaped,
                         tuff_exprs subscripts, tuff_value *guard);
 void tuff_flush_stores(tuff_codegen *c);
+/* Whether the kernel so far reads memory that it writes. */
+bool tuff_updates_in_place(const tuff_codegen *c);
 /* Once the kernel is complete: makes vectors of its loads, and applies their guards. */
 void tuff_finish_loads(tuff_codegen *c);
 /* Takes out the ops after `mark` that would wait for a load there, to be put back later. */

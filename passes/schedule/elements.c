@@ -335,6 +335,8 @@ static element *simple_result(tuff_codegen *c, tuff_frame *frame, const tuff_op 
 
 static void run_op(tuff_codegen *c, tuff_frame *frame, tuff_op *op)
 {
+    if (op->code == TUFF_TENSOR_EMPTY) /* only its elements are asked for */
+        return;
     if (op->code == TUFF_SCF_IF) {
         run_both_sides(c, frame, op);
         return;

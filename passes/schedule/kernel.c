@@ -68,7 +68,7 @@ void tuff_kernel_begin(tuff_codegen *c, const tuff_expr *workgroups, int64_t thr
     if (c->shapes->host.cursor.before == c->group->op)
         c->shapes->host.cursor.before = c->launch;
     c->known = (tuff_table){0};
-    c->shared = NULL;
+    c->shared = c->owns_row = c->owns_column = NULL;
     c->shared_bytes = 0;
     c->threads = threads;
     c->subgroup = uses_subgroups ? tuff_target_full_subgroup(b->target, (uint32_t)threads) : 0;

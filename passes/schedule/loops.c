@@ -51,6 +51,14 @@ static uint32_t each_reduction(nest_job *j, uint32_t stage, reduction_fn *visit,
     return first;
 }
 
+/* Its elements are computed next. */
+static row *enter_row(nest_job *j, uint32_t i)
+{
+    j->c->owns_row = j->rows[i].guard;
+    j->c->owns_column = NULL;
+    return &j->rows[i];
+}
+
 /* Placing threads. */
 
 static const tuff_expr *tile_count(tuff_codegen *c, const tuff_axes *x, const tuff_axes *y,
@@ -169,8 +177,11 @@ static void walk(nest_job *j, cell_fn *visit, uint32_t stage)
     }
     if (loop || !j->cells)
         j->cells = cells_of_round(j, round, steps);
-    for (int64_t i = 0; i < steps * s->width * j->row_count; i++)
-        visit(j, &j->rows[i % j->row_count], &j->cells[i], stage);
+    for (int64_t i = 0; i < steps * s->width * j->row_count; i++) {
+        row *r = enter_row(j, (uint32_t)(i % j->row_count));
+        c->owns_column = j->cells[i].column.guard;
+        visit(j, r, &j->cells[i], stage);
+    }
     tuff_flush_stores(c);
     if (loop)
         set_live_accumulators(j, tuff_end(c->b, loop, live_accumulators(j)));
@@ -315,7 +326,8 @@ static void start(nest_job *j, const tuff_nest *nest, uint32_t first, void *data
 {
     (void)data;
     for (uint32_t r = 0; r < j->row_count; r++)
-        tuff_start_accumulators(j->c, j->rows[r].point, nest, j->rows[r].accumulators + first);
+        tuff_start_accumulators(j->c, enter_row(j, r)->point, nest,
+                                j->rows[r].accumulators + first);
 }
 
 static tuff_value *is_first_lane(nest_job *j, const row *r)
@@ -326,7 +338,8 @@ static tuff_value *is_first_lane(nest_job *j, const row *r)
 static void finish(nest_job *j, const tuff_nest *nest, uint32_t first, void *data)
 {
     (void)data;
-    for (row *r = j->rows; r < j->rows + j->row_count; r++) {
+    for (uint32_t k = 0; k < j->row_count; k++) {
+        row *r = enter_row(j, k);
         if (!j->to)
             tuff_finish_accumulators(j->c, r->point, nest, r->accumulators + first);
         for (uint32_t i = first; i < first + nest->linalg.output_count; i++) {
@@ -344,7 +357,7 @@ static void prepare_rows(nest_job *j, uint32_t stage)
     for (uint32_t i = 0; i < j->domain->members.count; i++) {
         const tuff_member *member = j->domain->members.items[i];
         for (uint32_t r = 0; r < j->row_count && !member->is_wide && member->stage == stage; r++)
-            tuff_value_at(j->c, j->rows[r].point, tuff_result(member->op));
+            tuff_value_at(j->c, enter_row(j, r)->point, tuff_result(member->op));
     }
 }
 
@@ -370,7 +383,10 @@ static void compute_tile(nest_job *j, const tuff_expr *tile)
     if (has_wide_output)
         walk(j, store_wide, 0);
     for (uint32_t r = 0; r < j->row_count && !j->to; r++)
-        tuff_store_outputs(j->c, j->rows[r].point, false, is_first_lane(j, &j->rows[r]));
+        tuff_store_outputs(j->c, enter_row(j, r)->point, false, is_first_lane(j, &j->rows[r]));
+    /* Every lane of a row reads what the first is about to replace. */
+    if (j->s->lanes > 1 && j->c->stores.count > 0 && tuff_updates_in_place(j->c))
+        tuff_barrier(j->c->b);
     tuff_flush_stores(j->c);
 }
 

@@ -124,6 +124,7 @@ static void finish(product *p, tuff_clamped row, tuff_clamped column, tuff_value
         tuff_store_partial(c, p->partials, 0, p->part, loops, sum, guard);
         return;
     }
+    c->owns_row = guard;
     tuff_point *point = tuff_new_point(c->group->domain, loops, NULL);
     tuff_finish_accumulators(c, point, p->nest, &sum);
     tuff_store_outputs(c, point, false, guard);

@@ -24,10 +24,17 @@ bool tuff_touches_tensor(const tuff_op *op)
     return false;
 }
 
+static bool is_tensor_op(const tuff_op *op)
+{
+    return tuff_is(op, TUFF_PURE_ON_TENSORS) || tuff_touches_tensor(op) ||
+           tuff_is_in_dialect(op->code, "bufferization") ||
+           tuff_is_in_dialect(op->code, "ml_program");
+}
+
 static bool has_work(const tuff_op *function)
 {
     TUFF_EACH_NESTED_OP (op, function)
-        if (tuff_is(op, TUFF_PURE_ON_TENSORS) || tuff_touches_tensor(op))
+        if (is_tensor_op(op))
             return true;
     return false;
 }
@@ -51,7 +58,7 @@ static bool generalize(tuff_builder *b, tuff_op *op, void *data)
 {
     (void)data;
     bool on_tensors = tuff_touches_tensor(op);
-    if (!on_tensors && !tuff_is(op, TUFF_PURE_ON_TENSORS))
+    if (!is_tensor_op(op))
         return false;
     if (tuff_is_device_code(op->block) && (on_tensors || !tuff_is_linalg(op)))
         tuff_unsupported(b->module, op, "is for host code: a kernel works on memrefs and vectors");

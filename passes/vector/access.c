@@ -63,7 +63,7 @@ static void access_item(tuff_builder *b, const row *r, uint32_t k)
         return;
 
     tuff_value **value = r->is_store ? r->updated : &r->items[k]; /* that the access replaces */
-    tuff_types types = value ? (tuff_types){&(*value)->type, 1} : TUFF_NO_TYPES;
+    tuff_types types = value && *value ? (tuff_types){&(*value)->type, 1} : TUFF_NO_TYPES;
     tuff_op *test = is_always(condition) ? NULL : tuff_if_begin(b, condition, types);
     if (!value) {
         tuff_memref_store(b, r->items[k], r->memref, subscripts(&item));

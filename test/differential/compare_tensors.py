@@ -150,13 +150,7 @@ def both_results(setup: Setup, functions: list[Function], folder: Path) -> list[
     for stem, command in (("expected", reference), ("actual", device)):
         outputs = [f"{stem}{i}.npy" for i in range(len(results))]
         options = [*(f"--input={x}" for x in inputs), *(f"--output={x}" for x in outputs)]
-        try:
-            output_of([*command, *options], folder)
-        except Failure as failure:
-            # In an update in place, a thread that is left over reads the last element for nothing.
-            if not re.search(r"(?s)data race: .* in a buffer.*\.load ", str(failure)):
-                raise
-            output_of([*command[:2], INTERPRETER, *options], folder)
+        output_of([*command, *options], folder)
         both.append([read_npy(folder / name, x.scalar) for name, x in zip(outputs, results)])
     return both
 
