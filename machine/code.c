@@ -98,6 +98,8 @@ static tuff_operation operation_for(tuff_eval_fn *eval, tuff_lane lane)
     uint8_t operand = lane.operand;
     if (operand == TUFF_INDEX)
         operand = lane.operand_bits == 32 ? TUFF_I32 : TUFF_I64;
+    else if (operand == TUFF_I64 && lane.operand_bits != 64) /* an odd width, which must wrap */
+        operand = TUFF_ON_ANY;
     for (size_t i = 0; i < TUFF_COUNT(rows); i++)
         if (rows[i].eval == eval && (rows[i].format == operand || rows[i].format == TUFF_ON_ANY))
             return rows[i].operation;

@@ -190,7 +190,7 @@ static tuff_values lower_lanewise(tuff_collective *c, lowering *lower)
     tuff_value *operand = tuff_operand(c->op, 0);
     const tuff_type *lane = tuff_lane_type(operand->type);
     tuff_scalar scalar;
-    if (!tuff_scalar_of(lane, &scalar))
+    if (!tuff_held_as(lane, &scalar))
         tuff_unsupported(c->b->module, c->op, "cannot pass %s between threads",
                          tuff_show_type(c->b->module, lane));
     tuff_values lanes = tuff_to_lanes(c->b, operand);
