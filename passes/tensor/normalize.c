@@ -8,7 +8,7 @@
  *   %r = linalg.generic {...} ins(%c) outs(%empty) attrs = {tuff.op = "tanh"} {...}
  *
  * Maps and bodies keep their natural form: fusion sees through views and axes of size 1. Each
- * rewrite removes an op of a kind that none builds, or a generic's scalar inputs. */
+ * rewrite removes an op of a kind that none builds, or a generic's scalar or unpacked inputs. */
 #include "passes/tensor/normalize.h"
 
 #include "ir/kernel/kernel.h"
@@ -71,6 +71,13 @@ static bool generalize(tuff_builder *b, tuff_op *op, void *data)
     return true;
 }
 
+/* What is better done after folding. */
+static bool refine(tuff_builder *b, tuff_op *op, void *data)
+{
+    return op->code == TUFF_LINALG_GENERIC ? tuff_pack_weights(b, op)
+                                           : tuff_generalize_elements(b, op, data);
+}
+
 static void run_on(tuff_builder *b, tuff_op *function, const tuff_pass *pass)
 {
     tuff_run_pass_on(b, function, &(tuff_pass_use){pass});
@@ -96,7 +103,7 @@ static void normalize(tuff_builder *b, tuff_op *function)
         return;
     tuff_number_values(b->module, function);
     run_on(b, function, &tuff_pass_canonicalize);
-    tuff_rewrite_all(b, function, tuff_generalize_elements, NULL);
+    tuff_rewrite_all(b, function, refine, NULL);
     run_on(b, function, &tuff_pass_cse);
     if (!tuff_check_sizes(b, function))
         return;
