@@ -204,12 +204,9 @@ static bool is_basic(const tuff_type *type)
            type->kind == TUFF_TYPE_SPIRV_POINTER;
 }
 
-/* Most ops are. */
-static bool is_plainly_legal(const tuff_op *op)
+/* Most ops do, and need neither a check nor promotion. */
+static bool has_basic_types(const tuff_op *op)
 {
-    if (rules[op->code].expand || rules[op->code].formula ||
-        tuff_arithmetic_workarounds[op->code][0].rewrite || op->region_count != 0)
-        return false;
     for (uint32_t i = 0; i < op->operand_count; i++)
         if (!is_basic(tuff_operand(op, i)->type))
             return false;
@@ -238,7 +235,10 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
         tuff_replace_op(op, (tuff_values){folded, op->result_count});
         return true;
     }
-    if (is_plainly_legal(op))
+    const rule *how = &rules[op->code];
+    bool is_plain = op->region_count == 0 && has_basic_types(op);
+    if (is_plain && !how->expand && !how->formula &&
+        !tuff_arithmetic_workarounds[op->code][0].rewrite)
         return false;
     bool scalars = check_types(b, op);
     if (op->region_count != 0)
@@ -248,13 +248,12 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
     if (!scalars)
         return false;
 
-    const rule *how = &rules[op->code];
     b->fastmath = 0;
     if (tuff_work_around(b, op))
         return true;
     if (!op->info->eval)
         return false;
-    return promote(b, op, how->promotion) || (how->expand && how->expand(b, op)) ||
+    return (!is_plain && promote(b, op, how->promotion)) || (how->expand && how->expand(b, op)) ||
            (how->formula && apply_formula(b, op, how));
 }
 

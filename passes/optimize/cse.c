@@ -257,7 +257,7 @@ static void number_block(numbering *n, const tuff_block *block, const scope *her
                 number_computation(n, op, here);
         } else if (op->code == TUFF_CF_ASSERT && !tuff_is_device_code(block))
             number_computation(n, op, here);
-        else if (tuff_access_of(op, &access))
+        else if (!tuff_is(op, TUFF_PURE) && tuff_access_of(op, &access))
             number_access(n, &access, here);
         else if (!tuff_is(op, TUFF_PURE) || tuff_is(op, TUFF_CONVERGENT))
             note_effects(n, op);

@@ -339,7 +339,7 @@ static void make_array(roller *r, tuff_value *vector, wide *w)
     else
         tuff_at_start(&b, vector->block);
     w->array = new_array(&b, type);
-    if (w->formula_size == 0) {
+    if (!vector->op || w->formula_size == 0) {
         tuff_vector_store(&b, vector, w->array, origin_of(&b, w->array));
         return;
     }
