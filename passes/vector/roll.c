@@ -6,8 +6,8 @@
  *
  * A store, a reduction or an extraction computes each lane that it needs from a formula: a tree of
  * ops whose lanes each depend on one lane of each operand. A formula's leaves are private arrays,
- * which are also what control flow carries. An op of any other kind keeps its vectors, and the ops
- * that make them. */
+ * which are also what control flow carries. An op of any other kind keeps its vectors, and loads
+ * them from such arrays. */
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
 #include "ir/dialect/scf.h"
@@ -441,27 +441,46 @@ static void roll_multi_reduction(roller *r, tuff_op *op)
     roll_op(r, result->op);
 }
 
+/* For an op that is written out lane by lane, so that the formulas of its operands are not. */
+static void load_operands(roller *r, tuff_op *op)
+{
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+        tuff_value *vector = tuff_operand(op, i);
+        wide *w = is_wide(vector) ? wide_of(r, vector) : NULL;
+        if (!w || w->formula_size == 0 || (w->formula_size == 1 && !w->array))
+            continue;
+        if (!w->array)
+            make_array(r, vector, w);
+        tuff_set_operand(op, i,
+                         tuff_vector_load(r->b, vector->type, w->array, origin_of(r->b, w->array)));
+    }
+}
+
 /* What is built for a user goes before it. The store that fills an array has no formula. */
 static void roll_op(roller *r, tuff_op *op)
 {
-    if (op->result_count == 1 && is_wide(tuff_result(op)) && has_formula(op))
+    if (op->result_count == 1 && is_wide(tuff_result(op)) && has_formula(op)) {
         note_formula(r, op);
+        return;
+    }
     if (op->operand_count == 0)
         return;
     bool writes = op->result_count == 0 && is_simple_access(op);
     tuff_value *vector = writes ? describe_access(op).vector : tuff_operand(op, 0);
-    if (!is_wide(vector) || wide_of(r, vector)->formula_size == 0)
-        return;
+    bool can_roll = is_wide(vector) && wide_of(r, vector)->formula_size > 0;
     tuff_before(r->b, op);
-    if (writes) {
+    if (can_roll && writes) {
         roll_write(r, op, vector->type);
-    } else if (op->code == TUFF_VECTOR_REDUCTION) {
+    } else if (can_roll && op->code == TUFF_VECTOR_REDUCTION) {
         roll_reduction(r, op);
-    } else if (op->code == TUFF_VECTOR_MULTI_REDUCTION) {
+    } else if (can_roll && op->code == TUFF_VECTOR_MULTI_REDUCTION) {
         roll_multi_reduction(r, op);
-    } else if (op->code == TUFF_VECTOR_EXTRACT && tuff_is_scalar(tuff_result(op)->type)) {
+    } else if (can_roll && op->code == TUFF_VECTOR_EXTRACT &&
+               tuff_is_scalar(tuff_result(op)->type)) {
         position at = named_position(r->b, op, TUFF_EXTRACT_SOURCE);
         tuff_replace(op, lane_of(r, vector, &at));
+    } else {
+        load_operands(r, op);
     }
 }
 

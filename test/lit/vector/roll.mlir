@@ -23,6 +23,24 @@ gpu.module @m {
     gpu.return
   }
 
+  // An op with no formula loads what a formula has computed.
+  // CHECK-LABEL: @sliced
+  // CHECK: scf.for
+  // CHECK: scf.for
+  // CHECK:   %[[Y:.*]] = math.tanh %{{.*}} : f32
+  // CHECK:   memref.store %[[Y]], %[[ARRAY:.*]][
+  // CHECK: %[[LOADED:.*]] = vector.load %[[ARRAY]]
+  // CHECK: vector.extract_strided_slice %[[LOADED]]
+  gpu.func @sliced(%a: memref<2048xf32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %c0 = arith.constant 0 : index
+    %x = vector.load %a[%c0] : memref<2048xf32>, vector<2048xf32>
+    %y = math.tanh %x : vector<2048xf32>
+    %part = vector.extract_strided_slice %y {offsets = [5], sizes = [4], strides = [1]}
+        : vector<2048xf32> to vector<4xf32>
+    vector.store %part, %a[%c0] : memref<2048xf32>, vector<4xf32>
+    gpu.return
+  }
+
   // An op with no formula keeps its vectors, and its result goes to an array.
   // CHECK-LABEL: @shuffled
   // CHECK: %[[PAIRS:.*]] = vector.interleave
