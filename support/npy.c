@@ -2,6 +2,8 @@
  */
 #include "support/npy.h"
 
+#include "support/floats.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -31,9 +33,9 @@ static bool holds(const tuff_array *array, const tuff_type *scalar)
     tuff_array wanted = tuff_array_of(scalar);
     bool is_signless = wanted.kind == 'i' && scalar->variant == TUFF_SIGNLESS;
     /* NumPy has none of these. The packages that add them save raw bytes, or else an 'f1'. */
-    bool is_raw = tuff_is_minifloat(scalar)
-                      ? strchr("uf", array->kind) != NULL
-                      : scalar->width > 1 && scalar->width < 8 && strchr("iuV", array->kind);
+    bool is_raw = tuff_is_minifloat(scalar) ? strchr("uf", array->kind) != NULL
+                                            : scalar->width > 1 && scalar->width < 8 &&
+                                                  !array->minifloat && strchr("iuV", array->kind);
     return array->item_size == wanted.item_size &&
            (array->kind == wanted.kind || (is_signless && array->kind == 'u') || is_raw);
 }
@@ -72,6 +74,12 @@ const char *tuff_array_mismatch(tuff_arena *arena, const tuff_array *array, cons
     if (!tuff_is_scalar(scalar))
         return "no array holds elements of that type";
     tuff_array wanted = tuff_array_of(scalar);
+    if (array->minifloat && tuff_is_minifloat(scalar)) {
+        const char *name = tuff_narrow_float_of(scalar->variant)->name;
+        if (strcmp(name, array->minifloat) != 0)
+            return tuff_format(arena, "expected %s, but %s has %s", name, subject,
+                               array->minifloat);
+    }
     if (!holds(array, scalar))
         return tuff_format(arena, "expected dtype %s, but %s has %s",
                            tuff_show_dtype(arena, &wanted), subject, tuff_show_dtype(arena, array));

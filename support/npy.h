@@ -11,6 +11,7 @@ typedef struct tuff_array {
     uint32_t rank;
     int64_t sizes[TUFF_MAX_RANK];
     const unsigned char *data; /* row-major and little-endian */
+    const char *minifloat;     /* MLIR's name for the elements, if the file says which it holds */
 } tuff_array;
 
 /* Returns NULL, or what is wrong with the file. The elements may be the file's own bytes. */

@@ -73,15 +73,29 @@ static const char *read_dtype(tuff_arena *arena, const char *name, tuff_array *a
         const char *name;
         char kind;
         uint8_t size;
-    } dtypes[] = {{"BOOL", 'b', 1},   {"I8", 'i', 1},   {"I16", 'i', 2},     {"I32", 'i', 4},
-                  {"I64", 'i', 8},    {"U8", 'u', 1},   {"U16", 'u', 2},     {"U32", 'u', 4},
-                  {"U64", 'u', 8},    {"F16", 'f', 2},  {"F32", 'f', 4},     {"F64", 'f', 8},
-                  {"C64", 'c', 8},    {"BF16", 'V', 2}, {"F8_E4M3", 'V', 1}, {"F8_E5M2", 'V', 1},
-                  {"F8_E8M0", 'V', 1}};
+        const char *minifloat;
+    } dtypes[] = {{"BOOL", 'b', 1},
+                  {"I8", 'i', 1},
+                  {"I16", 'i', 2},
+                  {"I32", 'i', 4},
+                  {"I64", 'i', 8},
+                  {"U8", 'u', 1},
+                  {"U16", 'u', 2},
+                  {"U32", 'u', 4},
+                  {"U64", 'u', 8},
+                  {"F16", 'f', 2},
+                  {"F32", 'f', 4},
+                  {"F64", 'f', 8},
+                  {"C64", 'c', 8},
+                  {"BF16", 'V', 2},
+                  {"F8_E4M3", 'V', 1, "f8E4M3FN"},
+                  {"F8_E5M2", 'V', 1, "f8E5M2"},
+                  {"F8_E8M0", 'V', 1, "f8E8M0FNU"}};
     for (size_t i = 0; i < TUFF_COUNT(dtypes); i++) {
         if (strcmp(dtypes[i].name, name) == 0) {
             array->kind = dtypes[i].kind;
             array->item_size = dtypes[i].size;
+            array->minifloat = dtypes[i].minifloat;
             return NULL;
         }
     }

@@ -284,11 +284,10 @@ const tuff_attr *tuff_attr_float(tuff_builder *b, const tuff_type *type, double 
 {
     if (!tuff_check_types(b, __func__, &type, 1))
         return NULL;
-    tuff_scalar format = TUFF_F64;
     const tuff_type *lane = tuff_lane_type(type);
-    if (lane->kind != TUFF_TYPE_FLOAT || !tuff_scalar_of(lane, &format))
+    if (lane->kind != TUFF_TYPE_FLOAT)
         tuff_refuse(b, __func__, "%s is not a float type", tuff_type_print(b, type));
-    number n = {b->ctx, type, tuff_float_to_bits(format, value)};
+    number n = {b->ctx, type, tuff_float_to_bits(tuff_evaluated_as(lane), value)};
     return tuff_attempt(b, make_number, &n) ? n.attr : NULL;
 }
 
@@ -333,10 +332,9 @@ bool tuff_attr_as_int(const tuff_attr *attr, int64_t *value)
 
 bool tuff_attr_as_float(const tuff_attr *attr, double *value)
 {
-    tuff_scalar format;
-    if (!attr || attr->kind != TUFF_ATTR_FLOAT || !value || !tuff_scalar_of(attr->type, &format))
+    if (!attr || attr->kind != TUFF_ATTR_FLOAT || !value)
         return false;
-    *value = tuff_float_from_bits(format, attr->bits);
+    *value = tuff_float_from_bits(tuff_evaluated_as(attr->type), attr->bits);
     return true;
 }
 
