@@ -14,6 +14,21 @@ static tuff_op *survey_begin(tuff_codegen *c, tuff_builder *b, tuff_shapes *s,
     return holder;
 }
 
+/* Packed weights stay in one word for a few steps of a reduction, and no loop goes on to the next
+ * word at each step. That is as near as elements can be, so they count as a row of bytes. */
+static void unpack_pattern(tuff_pattern *p, const tuff_nest *nest, uint32_t moving)
+{
+    int slow = -1;
+    for (uint32_t k = 0; k < nest->linalg.loop_count; k++) {
+        if (p->slopes[k] == 1)
+            return;
+        if (p->slopes[k] == 0 && (moving & nest->reduced) >> k & 1)
+            slow = (int)k;
+    }
+    if (slow >= 0)
+        p->slopes[slow] = p->element_bytes = 1;
+}
+
 static tuff_pattern largest_of(tuff_codegen *c, const tuff_element_accesses *accesses,
                                const tuff_nest *nest, tuff_exprs loops)
 {
@@ -28,6 +43,7 @@ static tuff_pattern largest_of(tuff_codegen *c, const tuff_element_accesses *acc
         }
         p.bytes = tuff_min(tuff_bytes_in(c->shapes, access->memref),
                            tuff_trips_of(nest, moving) * p.element_bytes);
+        unpack_pattern(&p, nest, moving);
         largest = p.bytes > largest.bytes ? p : largest;
     }
     return largest;

@@ -1,7 +1,7 @@
 // RUN: tuff-opt %s --normalize-tensors --normalize-tensors --fuse-tensors --hoist-constants \
-// RUN:   | FileCheck %s
+// RUN:   --choose-schedules | FileCheck %s
 
-// Weights are packed once, at load, and each product reads the words.
+// Weights are packed once, at load, and each product reads a word at a time, along the row.
 
 // CHECK:      tuff.initializer
 // CHECK:        tuff.group = "pack_bits
@@ -10,8 +10,8 @@
 // CHECK-NOT:    global_load_const
 // CHECK:        ml_program.global_load {{.*}} : tensor<512x64xi32>
 // CHECK-NOT:    global_load
-// CHECK:        tuff.group = "matvec
-// CHECK:        tuff.group = "matvec
+// CHECK:        tuff.group = "matvec{{.*}} width=8
+// CHECK:        tuff.group = "matvec{{.*}} width=8
 // CHECK-NOT:    tuff.group
 
 ml_program.global private @w(#ml_program.extern<tensor<512x512xi4>>) : tensor<512x512xi4>
