@@ -1,0 +1,189 @@
+"""The backend of torch.compile. Each run of ops that tuff has becomes a program, and one node."""
+
+import itertools
+import operator
+import warnings
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch._dynamo.backends.common import aot_autograd
+from torch._functorch.aot_autograd import make_boxed_func
+
+from .builder import Unsupported
+from .compiler import compile_program
+from .decompositions import decompositions
+from .device import Device, default_device
+from .graph import Function, as_numpy, described, is_number, size_of
+from .program import load
+
+
+class FallbackWarning(UserWarning):
+    """Some of a model runs in PyTorch."""
+
+
+def warn(what: str) -> None:
+    warnings.warn(f"tuff leaves to PyTorch: {what}", FallbackWarning, stacklevel=2)
+
+
+class Weight:
+    """Notices that a parameter has changed, and calls `forget` when it is freed."""
+
+    def __init__(self, tensor: Any, forget: Callable[[Any], Any]) -> None:
+        self.reference = weakref.ref(tensor, forget)
+        # A write through .data is not counted in the version, so some elements are watched too.
+        elements = as_numpy(tensor if tensor.is_cpu else torch.empty(0))
+        self.sample = elements[(*(slice(0, n, max(1, n // 3)) for n in elements.shape), ...)]
+        self.state = self.state_of(tensor)
+
+    def state_of(self, tensor: Any) -> tuple[Any, ...]:
+        return tensor.data_ptr(), tensor._version, self.sample.tobytes()
+
+    def is_current(self, tensor: Any) -> bool:
+        return self.state_of(tensor) == self.state
+
+
+class Segment:
+    """Calls the program for some nodes. The first call shows which inputs are weights."""
+
+    def __init__(self, nodes: list[Any], inputs: list[Any], outputs: list[Any], device: Device):
+        self.__name__ = "tuff"  # for FX
+        self.nodes, self.inputs, self.outputs, self.device = nodes, inputs, outputs, device
+        self.code = b""
+        self.weight_places: list[int] = []
+        # Dynamo gives one graph to all modules of a class, so each set of weights has a program.
+        self.loaded: dict[tuple[int, ...], tuple[Any, list[Weight]]] = {}
+
+    def compile(self, values: Sequence[Any]) -> None:
+        f, self.weight_places = Function(), []
+        for i, (node, value) in enumerate(zip(self.inputs, values)):
+            if is_weight(value) and all(isinstance(n, int) for n in node.meta["val"].shape):
+                f.add_weight(node, str(i))
+                self.weight_places.append(i)
+            else:
+                f.add_argument(node)
+        for node in self.nodes:
+            f.lower(node)
+        self.code = compile_program(f.text(self.outputs), target=self.device.target)
+
+    def __call__(self, *values: Any) -> list[Any]:
+        if not self.code or not all(is_weight(values[i]) for i in self.weight_places):
+            self.compile(values)
+            self.loaded.clear()
+        tensors = [values[i] for i in self.weight_places]
+        key = tuple(map(id, tensors))
+        forward, weights = self.loaded.get(key, (None, []))
+        if not forward or not all(map(Weight.is_current, weights, tensors)):
+            arrays = {str(i): as_numpy(values[i]) for i in self.weight_places}
+            forward = load(self.code, arrays, device=self.device).forward
+            weights = [Weight(t, lambda _: self.loaded.pop(key, None)) for t in tensors]
+            self.loaded[key] = forward, weights
+        places = set(self.weight_places)
+        rest = (v for i, v in enumerate(values) if i not in places)
+        results = forward(*(v if isinstance(v, int) else as_numpy(v) for v in rest))
+        results = results if isinstance(results, tuple) else (results,)
+        return [as_traced(array, node.meta["val"]) for array, node in zip(results, self.outputs)]
+
+
+def is_weight(value: Any) -> bool:
+    return isinstance(value, torch.nn.Parameter) and not value.is_inference()
+
+
+def as_traced(array: Any, example: Any) -> Any:
+    """Later views were traced for the example's order of strides."""
+    tensor = torch.from_numpy(array).view(example.dtype).to(example.device)
+    strides = [n if isinstance(n, int) else n.node.hint for n in example.stride()]
+    order = sorted(range(example.dim()), key=lambda d: -strides[d])
+    if 0 in strides or tensor.permute(order).is_contiguous():
+        return tensor
+    options = {"dtype": tensor.dtype, "device": tensor.device}
+    return torch.empty_permuted(tensor.shape, order, **options).copy_(tensor)
+
+
+def is_part(node: Any) -> bool:
+    """Whether it picks one of an op's results."""
+    return node.target is operator.getitem and not is_number(node)
+
+
+def refusal(node: Any, sizes: Sequence[Any]) -> str | None:
+    """Why a node cannot be lowered, which is found by trying."""
+    f = Function()
+    try:
+        for size in sizes:
+            f.add_argument(size)
+        for operand in node.all_input_nodes:
+            if not is_number(operand):
+                f.values[operand] = described(operand.meta.get("val"))
+                for n in f.values[operand].shape:
+                    f.b.size(n)
+    except Unsupported as error:
+        return f"{node.target} ({error})"
+    try:
+        f.lower(node)
+    except Unsupported as error:
+        return str(error)
+    return None
+
+
+def partition(module: Any, device: Device) -> Any:
+    """A module in which segments stand for all that tuff can run."""
+    nodes = list(module.graph.nodes)
+    placeholders = [node for node in nodes if node.op == "placeholder"]
+    sizes = [node for node in placeholders if isinstance(node.meta.get("val"), torch.SymInt)]
+    sizes = [node for node in sizes if not isinstance(size_of(node.meta["val"]), int)]
+    lowered, refusals = set(), {}
+    for node in nodes:
+        if is_part(node):
+            lowered |= {node} if node.args[0] in lowered else set()
+        elif node.op == "call_function" and not is_number(node):
+            if reason := refusal(node, sizes):
+                refusals[reason] = node
+            else:
+                lowered.add(node)
+    if refusals:
+        warn(", ".join(refusals))
+    # Such an op sees the memory behind a view, which a segment does not keep.
+    if any("as_strided" in reason for reason in refusals):
+        return module
+
+    # PyTorch computes a number only for its own ops and for the results.
+    kept: set[Any] = set()
+    for node in reversed(nodes):
+        if node not in lowered and (not is_number(node) or kept & node.users.keys()):
+            kept.add(node)
+    # Inputs and constants go first, so that they do not cut a run in two.
+    graph, needed = torch.fx.Graph(), kept | lowered
+    copies = {n: graph.node_copy(n) for n in nodes if n.op in ("placeholder", "get_attr")}
+    rest = [node for node in nodes if node in needed and node not in copies]
+    for is_lowered, group in itertools.groupby(rest, lowered.__contains__):
+        run = dict.fromkeys(group)
+        if not is_lowered:
+            for node in run:
+                copies[node] = graph.node_copy(node, copies.__getitem__)
+            continue
+        operands = dict.fromkeys(x for node in run for x in node.all_input_nodes)
+        inputs = [x for x in operands if x not in run and not is_number(x)] + sizes
+        later = needed - run.keys()
+        outputs = [node for node in run if later & node.users.keys()]
+        call = graph.call_function(
+            Segment(list(run), inputs, outputs, device), tuple(copies[x] for x in inputs)
+        )
+        for i, node in enumerate(outputs):
+            copies[node] = graph.call_function(operator.getitem, (call, i))
+    return torch.fx.GraphModule(module, graph)
+
+
+def backend(module: Any, example_inputs: Sequence[Any], options: Any = None) -> Any:
+    """The one option is "device", a tuff.Device."""
+    device = (options or {}).get("device") or default_device()
+
+    def for_inference(graph: Any, _: Any) -> Any:
+        return make_boxed_func(partition(graph, device))
+
+    if torch.is_grad_enabled() and any(getattr(x, "requires_grad", False) for x in example_inputs):
+        warn("a graph that needs gradients; call it under torch.no_grad()")
+        return module
+    return aot_autograd(fw_compiler=for_inference, decompositions=decompositions(for_export=False))(
+        module, example_inputs
+    )

@@ -1,0 +1,145 @@
+"""tuff.export and the backend of torch.compile."""
+
+import tempfile
+import unittest
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+import tuff
+from tuff.backend import FallbackWarning, backend
+
+close = torch.testing.assert_close
+
+
+def compiled(model: Any, **options: Any) -> Any:
+    return torch.compile(model, backend=backend, **options)
+
+
+def network() -> Any:
+    layers = nn.Conv2d(2, 4, 3, padding=1), nn.BatchNorm2d(4), nn.ReLU(), nn.MaxPool2d(2)
+    return nn.Sequential(*layers, nn.Flatten(), nn.Linear(16, 3)).eval()
+
+
+def module(forward: Any) -> Any:
+    return type("Model", (nn.Module,), {"forward": forward})()
+
+
+class Case(unittest.TestCase):
+    def setUp(self) -> None:
+        torch.compiler.reset()
+        torch.manual_seed(0)
+        self.enterContext(torch.no_grad())
+        self.enterContext(warnings.catch_warnings())
+        warnings.simplefilter("error", FallbackWarning)
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+
+class Compile(Case):
+    def test_one_graph_serves_all_sizes(self) -> None:
+        model = nn.TransformerEncoderLayer(8, 2, 16, dropout=0).eval()
+        fast = compiled(model, dynamic=True)
+        for i, shape in enumerate([(5, 3, 8), (7, 2, 8), (33, 4, 8)]):
+            x = torch.randn(shape)
+            with torch.compiler.set_stance("fail_on_recompile" if i else "default"):
+                close(fast(x), model(x))
+
+    def test_arithmetic_on_sizes(self) -> None:
+        def f(x: Any, scale: float) -> Any:
+            n, F = x.shape[2], nn.functional
+            y = torch.cat([x[:, :, 1::2], x[:, :, -3:], x[:, :, n // 2 : 6]], 2).flip(2)
+            pooled = F.avg_pool2d(x, 3, 2, 1, ceil_mode=True, count_include_pad=False)
+            ramp = torch.arange(n)[:, None] * scale + x.var(3, keepdim=True) / n
+            return F.pad(y, (1, -1)).flatten(1), pooled, ramp.repeat(1, 1, 2, 1), x.argmax(2), n + 1
+
+        fast = compiled(f, dynamic=True)
+        for shape in (2, 3, 7, 5), (4, 2, 8, 9):
+            x = torch.randn(shape)
+            close(fast(x, 0.5), f(x, 0.5))
+
+    def test_weights_that_change(self) -> None:
+        model, other, x = network(), network(), torch.randn(2, 2, 4, 4)
+        fast = compiled(model)
+        for change in (
+            lambda: None,
+            lambda: model[0].weight[1, 1, 1, 1].add_(1),
+            lambda: model[5].weight.data.mul_(2),
+            lambda: model[1].running_mean.add_(1),
+            lambda: setattr(model[5], "bias", nn.Parameter(torch.ones(3))),
+        ):
+            change()
+            close(fast(x), model(x))
+        close(compiled(other)(x), other(x))
+
+    def test_an_op_that_tuff_lacks(self) -> None:
+        def f(x: Any) -> Any:
+            return (x * 2).sort().values.t().exp() + x.t()
+
+        fast, x = compiled(f), torch.randn(3, 4)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", FallbackWarning)
+            close(fast(x), f(x), check_stride=True)
+            close(fast(-x), f(-x))
+        [message] = [str(w.message) for w in caught if w.category is FallbackWarning]
+        self.assertIn("aten.sort", message)
+
+    def test_gradients_are_left_to_pytorch(self) -> None:
+        x = torch.ones(2, requires_grad=True)
+        with torch.enable_grad(), warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", FallbackWarning)
+            compiled(lambda x: (x * 3).sum())(x).backward()
+        close(x.grad, torch.full([2], 3.0))
+        self.assertIn("no_grad", str(caught[-1].message))
+
+    def test_pooling_with_channels_last(self) -> None:
+        def f(x: Any) -> Any:
+            return nn.functional.adaptive_avg_pool2d(x.permute(0, 3, 1, 2), 1).flatten(1)
+
+        x = torch.randn(2, 3, 3, 4)
+        close(compiled(f)(x), f(x))
+
+    def test_a_written_input(self) -> None:
+        x = torch.ones(2, 3, dtype=torch.bfloat16)
+        compiled(lambda x: x[1].mul_(4))(x)
+        self.assertEqual(x.tolist(), [[1, 1, 1], [4, 4, 4]])
+
+    def test_an_index_out_of_range(self) -> None:
+        fast, x = compiled(lambda x, i: x[i] + 1), torch.arange(4.0)
+        close(fast(x, torch.tensor([-1, 0])), torch.tensor([4.0, 1.0]))
+        self.assertRaisesRegex(tuff.Error, "index out of range", fast, x, torch.tensor([4, 0]))
+
+    def test_a_row_that_attends_to_nothing(self) -> None:
+        f, q = nn.functional.scaled_dot_product_attention, torch.randn(1, 2, 2, 4)
+        mask = torch.tensor([[False, False], [True, False]])
+        close(compiled(lambda *xs: f(*xs))(q, q, q, mask), f(q, q, q, mask))
+
+
+class Export(Case):
+    def test_both_formats_with_a_dynamic_batch(self) -> None:
+        model, shapes = network(), [{0: torch.export.Dim("batch", max=9)}]
+        for name in "a.mlir", "a.tuff":
+            tuff.export(model, [torch.ones(2, 2, 4, 4)], self.folder / name, dynamic_shapes=shapes)
+        source = tuff.compile((self.folder / "a.mlir").read_text(), self.folder / "a.safetensors")
+        for program in source, tuff.load(self.folder / "a.tuff"):
+            for x in torch.randn(1, 2, 4, 4), torch.randn(5, 2, 4, 4):
+                close(torch.from_numpy(program.forward(x)), model(x))
+            self.assertRaisesRegex(tuff.Error, "range", program.forward, torch.ones(10, 2, 4, 4))
+
+    def test_a_written_buffer_is_state(self) -> None:
+        model = module(lambda self, x: self.total.add_(x) * 1)
+        model.register_buffer("total", torch.ones(2))
+        tuff.export(model, [torch.ones(2)], self.folder / "a.tuff")
+        forward = tuff.load(self.folder / "a.tuff").forward
+        self.assertEqual([forward([1, 2]).tolist() for _ in range(2)], [[2, 3], [3, 5]])
+
+    def test_an_op_that_tuff_lacks(self) -> None:
+        with self.assertRaisesRegex(tuff.Error, "aten.sort"):
+            tuff.export(module(lambda _, x: x.sort()), [torch.ones(2)], self.folder / "a.mlir")
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+
+if __name__ == "__main__":
+    unittest.main()
