@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch._guards import detect_fake_mode
 
 from ._core import Error
 from .builder import Unsupported
@@ -40,6 +41,8 @@ def to_mlir(
             elif not name and isinstance(node.meta.get("val"), torch.Tensor | torch.SymInt):
                 f.add_argument(node)
         f.check_sizes(program.range_constraints)
+        if program.range_constraints:
+            f.check_guards(detect_fake_mode([node.meta.get("val") for node in nodes]).shape_env)
         for node in nodes:
             if node.op != "placeholder":
                 f.lower(node)

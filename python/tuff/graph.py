@@ -80,6 +80,13 @@ class Function:
             for limit in limits:
                 self.b.require(self.b.size(limit), f"a size is out of its range: {limit}")
 
+    def check_guards(self, shape_env: Any) -> None:
+        """Asserts what tracing assumed at a branch, unless the ranges imply it."""
+        for guard in shape_env.guards:
+            condition = shape_env.replace(guard.expr)
+            if shape_env.bound_sympy(condition).lower is not sympy.true:
+                self.b.require(self.b.size(condition), f"the sizes must satisfy {condition}")
+
     def recomputed(self, size: Size) -> Scalar:
         self.b.sizes.pop(size, None)
         return self.b.size(size)

@@ -128,6 +128,14 @@ class Export(Case):
                 close(torch.from_numpy(program.forward(x)), model(x))
             self.assertRaisesRegex(tuff.Error, "range", program.forward, torch.ones(10, 2, 4, 4))
 
+    def test_a_branch_on_sizes(self) -> None:
+        model = module(lambda _, x: x + 1 if x.shape[0] < x.shape[1] else x - 1)
+        shapes = [[torch.export.Dim.AUTO] * 2]
+        tuff.export(model, [torch.ones(2, 3)], self.folder / "a.tuff", dynamic_shapes=shapes)
+        forward = tuff.load(self.folder / "a.tuff").forward
+        self.assertEqual(forward(torch.ones(3, 5)).sum(), 30)
+        self.assertRaisesRegex(tuff.Error, "must satisfy", forward, torch.ones(5, 3))
+
     def test_a_written_buffer_is_state(self) -> None:
         model = module(lambda self, x: self.total.add_(x) * 1)
         model.register_buffer("total", torch.ones(2))
