@@ -8,12 +8,12 @@ from torch._decomp import core_aten_decompositions, get_decompositions
 
 aten = torch.ops.aten
 
-# These are core ops, so PyTorch decomposes them only if asked.
-CORE = """_adaptive_avg_pool2d _log_softmax _native_batch_norm_legit
-          _native_batch_norm_legit_functional _softmax elu gelu hardsigmoid hardswish leaky_relu
-          native_dropout native_group_norm native_layer_norm reflection_pad1d reflection_pad2d
-          reflection_pad3d replication_pad2d replication_pad3d silu upsample_bilinear2d
-          upsample_nearest2d"""
+# PyTorch decomposes these only if asked.
+EXTRA = """_adaptive_avg_pool2d _log_softmax _native_batch_norm_legit
+           _native_batch_norm_legit_functional _softmax elu gelu hardsigmoid hardswish leaky_relu
+           linalg_vector_norm native_dropout native_group_norm native_layer_norm reflection_pad1d
+           reflection_pad2d reflection_pad3d replication_pad2d replication_pad3d silu
+           upsample_bilinear2d upsample_nearest2d"""
 
 
 def attention(
@@ -79,7 +79,7 @@ def as_strided(x: Any, shape: Any, strides: Any, offset: Any = None) -> Any:
 def decompositions(for_export: bool) -> Any:
     """Only torch.export keeps composite ops whole, and it has its own kind of table for them."""
     table = torch.export.default_decompositions() if for_export else core_aten_decompositions()
-    table.update(get_decompositions([getattr(aten, name) for name in CORE.split()]))
+    table.update(get_decompositions([getattr(aten, name) for name in EXTRA.split()]))
     table[aten._native_batch_norm_legit_no_training.default] = batch_norm
     table[aten.as_strided.default] = as_strided
     if for_export:
