@@ -149,7 +149,7 @@ bool tuff_copy_on_device(tuff_here here, tuff_datum to_memref, tuff_datum from_m
     bool is_wanted = is_wanted_on_device(here, to);
     if (!can_write_on_device(to))
         return false;
-    if (is_there && (to.allocation->uses & TUFF_FOR_HOST) && !is_wanted) {
+    if (is_there && (to.allocation->uses & TUFF_FOR_HOST) && !is_wanted && !has_buffer(to)) {
         if (are_dense)
             download_into(here, to, from);
         return are_dense;
