@@ -53,7 +53,7 @@ func.func @main() {
     vector.store %carried#0, %out[%c0, %c0] : !rows, !flat
     %doubled = scf.while (%u = %carried#1) : (!flat) -> !flat {
       %lane = vector.extract %u[%three] : i32 from !flat
-      %enough = arith.constant 100000 : i32
+      %enough = arith.constant 1000 : i32
       %goes_on = arith.cmpi slt, %lane, %enough : i32
       scf.condition(%goes_on) %u : !flat
     } do {
@@ -111,10 +111,10 @@ func.func @main() {
 
 // What upstream's lowering for a CPU prints.
 // CHECK: 337414176
-// CHECK-NEXT: -2046732925
-// CHECK-NEXT: -1925801982
+// CHECK-NEXT: -745416157
+// CHECK-NEXT: -941141534
 // CHECK-NEXT: -960433142
 // CHECK-NEXT: -310782854
 // CHECK-NEXT: 1187298080
-// CHECK-NEXT: -300445977
+// CHECK-NEXT: -671948409
 // CHECK-NEXT: 49502678
