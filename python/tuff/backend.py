@@ -5,6 +5,7 @@ import operator
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -30,26 +31,38 @@ def warn(what: str) -> None:
 class Weight:
     """Notices that a parameter has changed, and calls `forget` when it is freed."""
 
-    def __init__(self, tensor: Any, forget: Callable[[Any], Any]) -> None:
+    def __init__(self, tensor: Any, is_frozen: bool, forget: Callable[[Any], Any]) -> None:
         self.reference = weakref.ref(tensor, forget)
-        # A write through .data is not counted in the version, so some elements are watched too.
-        elements = as_numpy(tensor if tensor.is_cpu else torch.empty(0))
-        self.sample = elements[(*(slice(0, n, max(1, n // 3)) for n in elements.shape), ...)]
-        self.state = self.state_of(tensor)
-
-    def state_of(self, tensor: Any) -> tuple[Any, ...]:
-        return tensor.data_ptr(), tensor._version, self.sample.tobytes()
+        self.state = tensor.data_ptr(), tensor._version
+        # A write through .data or NumPy is not counted in the version.
+        self.copy = None if is_frozen else bytes_of(tensor).clone()
 
     def is_current(self, tensor: Any) -> bool:
-        return self.state_of(tensor) == self.state
+        if (tensor.data_ptr(), tensor._version) != self.state:
+            return False
+        return self.copy is None or bool(torch.equal(self.copy, bytes_of(tensor)))
+
+
+def bytes_of(tensor: Any) -> Any:
+    """As integers, among which a NaN equals itself; wide ones compare faster."""
+    flat = tensor.detach().contiguous().view(-1).view(torch.uint8)
+    is_whole = flat.numel() > 0 and flat.numel() % 8 == 0 and flat.storage_offset() % 8 == 0
+    return flat.view(torch.int64) if is_whole else flat
+
+
+@dataclass(frozen=True)
+class Options:
+    device: Device
+    frozen: bool  # parameters change only in ways that PyTorch counts
 
 
 class Segment:
     """Calls the program for some nodes. The first call shows which inputs are weights."""
 
-    def __init__(self, nodes: list[Any], inputs: list[Any], outputs: list[Any], device: Device):
+    def __init__(self, nodes: list[Any], inputs: list[Any], outputs: list[Any], options: Options):
         self.__name__ = "tuff"  # for FX
-        self.nodes, self.inputs, self.outputs, self.device = nodes, inputs, outputs, device
+        self.nodes, self.inputs, self.outputs = nodes, inputs, outputs
+        self.device, self.frozen = options.device, options.frozen
         self.code = b""
         self.weight_places: list[int] = []
         # Dynamo gives one graph to all modules of a class, so each set of weights has a program.
@@ -77,7 +90,9 @@ class Segment:
         if not forward or not all(map(Weight.is_current, weights, tensors)):
             arrays = {str(i): as_numpy(values[i]) for i in self.weight_places}
             forward = load(self.code, arrays, device=self.device).forward
-            weights = [Weight(t, lambda _: self.loaded.pop(key, None)) for t in tensors]
+            weights = [
+                Weight(t, self.frozen, lambda _: self.loaded.pop(key, None)) for t in tensors
+            ]
             self.loaded[key] = forward, weights
         places = set(self.weight_places)
         rest = (v for i, v in enumerate(values) if i not in places)
@@ -126,7 +141,7 @@ def refusal(node: Any, sizes: Sequence[Any]) -> str | None:
     return None
 
 
-def partition(module: Any, device: Device) -> Any:
+def partition(module: Any, options: Options) -> Any:
     """A module in which segments stand for all that tuff can run."""
     nodes = list(module.graph.nodes)
     placeholders = [node for node in nodes if node.op == "placeholder"]
@@ -167,7 +182,7 @@ def partition(module: Any, device: Device) -> Any:
         later = needed - run.keys()
         outputs = [node for node in run if later & node.users.keys()]
         call = graph.call_function(
-            Segment(list(run), inputs, outputs, device), tuple(copies[x] for x in inputs)
+            Segment(list(run), inputs, outputs, options), tuple(copies[x] for x in inputs)
         )
         for i, node in enumerate(outputs):
             copies[node] = graph.call_function(operator.getitem, (call, i))
@@ -175,11 +190,12 @@ def partition(module: Any, device: Device) -> Any:
 
 
 def backend(module: Any, example_inputs: Sequence[Any], options: Any = None) -> Any:
-    """The one option is "device", a tuff.Device."""
-    device = (options or {}).get("device") or default_device()
+    """The options are "device", a tuff.Device, and "frozen"."""
+    given = options or {}
+    chosen = Options(given.get("device") or default_device(), bool(given.get("frozen")))
 
     def for_inference(graph: Any, _: Any) -> Any:
-        return make_boxed_func(partition(graph, device))
+        return make_boxed_func(partition(graph, chosen))
 
     if torch.is_grad_enabled() and any(getattr(x, "requires_grad", False) for x in example_inputs):
         warn("a graph that needs gradients; call it under torch.no_grad()")

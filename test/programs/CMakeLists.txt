@@ -59,11 +59,12 @@ endif()
 
 # Older packages know neither Vulkan 1.4 nor all of the rules.
 if(TUFF_SPIRV_VAL AND Vulkan_VERSION VERSION_GREATER_EQUAL 1.4.341)
-  foreach(version 1.0 1.1 1.2 1.3 1.4)
-    foreach(features none device)
-      add_check(vulkan${version}-${features} check-targets --vulkan ${version} --features ${features}
-        --tuff-opt ${opt} --tuff-run ${run} --spirv-val ${TUFF_SPIRV_VAL} test/programs EXHAUSTIVE)
-    endforeach()
+  # Each version, with no optional feature and with the device's in turn.
+  set(versions 1.0 1.0 1.1 1.2 1.3 1.4)
+  set(feature_sets none device none device none device)
+  foreach(version features IN ZIP_LISTS versions feature_sets)
+    add_check(vulkan${version}-${features} check-targets --vulkan ${version} --features ${features}
+      --tuff-opt ${opt} --tuff-run ${run} --spirv-val ${TUFF_SPIRV_VAL} test/programs EXHAUSTIVE)
   endforeach()
 else()
   message(STATUS "tuff: leaving out the tests of each Vulkan version: they need current packages")

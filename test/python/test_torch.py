@@ -67,6 +67,7 @@ class Compile(Case):
             lambda: None,
             lambda: model[0].weight[1, 1, 1, 1].add_(1),
             lambda: model[5].weight.data.mul_(2),
+            lambda: model[5].weight.data[1, 1].add_(1),
             lambda: model[1].running_mean.add_(1),
             lambda: setattr(model[5], "bias", nn.Parameter(torch.ones(3))),
         ):
