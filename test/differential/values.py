@@ -207,6 +207,8 @@ class Values(Emitter):
             x = self.convert(self.some(type_.of("i32")), type_)
         operands = f"{x}, {self.some(type_)} : {type_}"
         name = self.random.choice(["mulsi", "mului", "addui"])
+        if name == "addui" and "index" in str(type_):  # which upstream cannot lower
+            name = "mului"
         if name != "addui":
             return self.ops(f"arith.{name}_extended {operands}", [type_, type_])[1]
         carry = type_.of("i1")
