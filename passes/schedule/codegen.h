@@ -27,7 +27,7 @@ typedef struct tuff_codegen {
     tuff_builder *b;
     tuff_shapes *shapes;
     tuff_algebra *a;
-    const tuff_fused *group;
+    const tuff_fused_group *group;
     tuff_op *launch;           /* NULL while the cursor is on the host */
     int64_t threads, subgroup; /* the second is 0 unless the kernel relies on it */
     const tuff_expr *thread, *workgroup;
@@ -163,6 +163,9 @@ void tuff_finish_accumulators(tuff_codegen *c, tuff_point *row, const tuff_nest 
                               tuff_value *const *accumulators);
 
 /* The families. */
+
+/* Emits the group's kernels, as its family does. */
+void tuff_emit_schedule(tuff_codegen *c, const tuff_survey *survey, const tuff_schedule *s);
 
 /* What the parts of a split reduction leave for a second kernel: for each accumulator of each
  * reduction, a buffer of parts by rows. */

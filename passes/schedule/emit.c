@@ -87,9 +87,7 @@ static void emit_kernels(tuff_builder *b, tuff_op *group)
     tuff_schedule s = schedule_of(b, &survey);
     tuff_codegen c = {b, survey.shapes, &survey.shapes->algebra, survey.group};
     if (!tuff_expr_is(survey.group->domain->rows.total, 0))
-        (s.family == TUFF_LOOPS       ? tuff_emit_loops
-         : s.family == TUFF_ATTENTION ? tuff_emit_attention
-                                      : tuff_emit_product)(&c, &survey, &s);
+        tuff_emit_schedule(&c, &survey, &s);
     tuff_erase_op(group);
 }
 

@@ -1,9 +1,19 @@
-/* A schedule's text, and the conditions that every family shares. */
-#include "passes/schedule/schedule.h"
+/* The table of families, a schedule's text, and the conditions that every family shares. */
+#include "passes/schedule/codegen.h"
 
 #include <stdlib.h>
 
-static const char *const family_names[] = {"loops", "product", "units", "attention"};
+static const struct family {
+    const char *name;
+    const char *(*objection)(const tuff_survey *survey, const tuff_schedule *s);
+    void (*emit)(tuff_codegen *c, const tuff_survey *survey, const tuff_schedule *s);
+} families[] = {
+    [TUFF_LOOPS] = {"loops", tuff_loops_objection, tuff_emit_loops},
+    [TUFF_PRODUCT] = {"product", tuff_product_objection, tuff_emit_product},
+    [TUFF_UNITS] = {"units", tuff_product_objection, tuff_emit_product},
+    [TUFF_ATTENTION] = {"attention", tuff_attention_objection, tuff_emit_attention},
+};
+_Static_assert(TUFF_COUNT(families) == TUFF_FAMILY_COUNT, "each family needs a row");
 
 enum { LARGEST_NUMBER = 4096 };
 
@@ -38,7 +48,7 @@ const char *tuff_schedule_text(tuff_arena *arena, const tuff_schedule *s)
 {
     tuff_schedule copy = *s;
     tuff_text text = {arena};
-    tuff_append(&text, family_names[s->family]);
+    tuff_append(&text, families[s->family].name);
     for (size_t i = 0; i < TUFF_COUNT(fields); i++)
         if (*field_of(&copy, i) != 1)
             tuff_appendf(&text, " %s=%d", fields[i].name, (int)*field_of(&copy, i));
@@ -58,9 +68,9 @@ bool tuff_parse_schedule(const char *text, tuff_schedule *s)
 {
     size_t i = 0;
     text += strspn(text, " \t");
-    while (i < TUFF_COUNT(family_names) && !accept(&text, family_names[i], " \t"))
+    while (i < TUFF_FAMILY_COUNT && !accept(&text, families[i].name, " \t"))
         i++;
-    if (i == TUFF_COUNT(family_names))
+    if (i == TUFF_FAMILY_COUNT)
         return false;
     *s = tuff_plain_schedule((tuff_family)i);
     while (*(text += strspn(text, " \t"))) {
@@ -87,9 +97,12 @@ const char *tuff_schedule_objection(const tuff_survey *survey, const tuff_schedu
     if (s->parts > 1 && survey->buffers + survey->accumulators >
                             survey->target->maxPerStageDescriptorStorageBuffers)
         return "its parts need more buffers than the target has";
-    return s->family == TUFF_LOOPS       ? tuff_loops_objection(survey, s)
-           : s->family == TUFF_ATTENTION ? tuff_attention_objection(survey, s)
-                                         : tuff_product_objection(survey, s);
+    return families[s->family].objection(survey, s);
+}
+
+void tuff_emit_schedule(tuff_codegen *c, const tuff_survey *survey, const tuff_schedule *s)
+{
+    families[s->family].emit(c, survey, s);
 }
 
 const char *tuff_workgroup_objection(const tuff_target *target, int64_t threads, int64_t bytes)

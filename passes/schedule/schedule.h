@@ -7,7 +7,14 @@
 
 #define TUFF_SCHEDULE_ATTR "tuff.schedule"
 
-typedef enum tuff_family { TUFF_LOOPS, TUFF_PRODUCT, TUFF_UNITS, TUFF_ATTENTION } tuff_family;
+/* Each has a row in `families`, in schedule.c. */
+typedef enum tuff_family {
+    TUFF_LOOPS,
+    TUFF_PRODUCT,
+    TUFF_UNITS,
+    TUFF_ATTENTION,
+    TUFF_FAMILY_COUNT
+} tuff_family;
 
 /* A number that the text leaves out is 1. */
 typedef struct tuff_schedule {
@@ -40,7 +47,7 @@ typedef struct tuff_pattern {
 
 /* What a schedule is chosen from. Each pattern is that of the largest tensor. */
 typedef struct tuff_survey {
-    const tuff_fused *group;
+    const tuff_fused_group *group;
     const tuff_target *target;
     tuff_shapes *shapes;
     tuff_pattern read, written;
@@ -53,7 +60,7 @@ typedef struct tuff_survey {
 
 /* survey.c */
 
-tuff_survey tuff_survey_group(tuff_builder *host, tuff_shapes *s, const tuff_fused *group);
+tuff_survey tuff_survey_group(tuff_builder *host, tuff_shapes *s, const tuff_fused_group *group);
 /* Whether an access moves least along one of `loops`, and not one of `others`. */
 bool tuff_is_minor_in(const tuff_pattern *p, uint32_t loops, uint32_t others);
 

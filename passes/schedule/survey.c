@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static tuff_op *survey_begin(tuff_codegen *c, tuff_builder *b, tuff_shapes *s,
-                             const tuff_fused *group)
+                             const tuff_fused_group *group)
 {
     *c = (tuff_codegen){b, s, &s->algebra, group, .is_survey = true};
     tuff_after(b, group->op);
@@ -49,7 +49,7 @@ static tuff_pattern largest_of(tuff_codegen *c, const tuff_element_accesses *acc
     return largest;
 }
 
-static tuff_pattern survey_factor(tuff_builder *host, tuff_shapes *s, const tuff_fused *group,
+static tuff_pattern survey_factor(tuff_builder *host, tuff_shapes *s, const tuff_fused_group *group,
                                   const tuff_nest *nest, uint32_t side)
 {
     tuff_codegen c;
@@ -77,7 +77,7 @@ static void survey_reduction(tuff_codegen *c, tuff_survey *survey, const tuff_me
     survey->is_in_order |= nest->kind == TUFF_IN_ORDER;
 }
 
-tuff_survey tuff_survey_group(tuff_builder *host, tuff_shapes *s, const tuff_fused *group)
+tuff_survey tuff_survey_group(tuff_builder *host, tuff_shapes *s, const tuff_fused_group *group)
 {
     tuff_survey survey = {group, host->target, s, .buffers = group->outputs.count};
     const tuff_domain *d = group->domain;

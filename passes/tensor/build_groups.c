@@ -7,7 +7,7 @@
 
 typedef struct assembly {
     tuff_fusion *f;
-    const tuff_cluster *cluster;
+    const tuff_group_plan *group;
     tuff_builder host, inside;
     tuff_map copies;
     uint32_t fused; /* the generics besides the root that compute something */
@@ -22,8 +22,8 @@ static void copy_op(assembly *a, const tuff_op *op, const tuff_node *node)
     tuff_op *copy = tuff_insert(&a->inside, tuff_clone_op(a->host.module, op, &a->copies));
     if (op->code == TUFF_TENSOR_INSERT_SLICE)
         tuff_set_operand(copy, TUFF_INSERT_DESTINATION, tuff_operand(op, TUFF_INSERT_DESTINATION));
-    const tuff_attention *attention = a->cluster->attention;
-    if (op == a->cluster->domain->root->linalg.op)
+    const tuff_attention *attention = a->group->attention;
+    if (op == a->group->domain->root->linalg.op)
         tuff_set_named(a->host.module, copy, TUFF_ROOT_ATTR, tuff_unit_attr(a->host.ctx));
     else
         a->fused += !node->only_moves;
@@ -39,7 +39,7 @@ static void copy_value(assembly *a, tuff_value *value)
     if (!node || tuff_map_get(&a->copies, value))
         return;
     const tuff_tensor_plan *plan = tuff_is_tensor(value->type) ? tuff_plan_of(a->f, value) : NULL;
-    if (!plan || !plan->is_stored || node->home == a->cluster) {
+    if (!plan || !plan->is_stored || node->home == a->group) {
         copy_op(a, value->op, node);
         return;
     }
@@ -53,11 +53,11 @@ static void copy_value(assembly *a, tuff_value *value)
 /* As in "matmul 512x768x768 f16 +3": the root, its loops, its type, and how many ops it took in. */
 static const tuff_attr *describe(const assembly *a)
 {
-    const tuff_nest *root = a->cluster->domain->root;
+    const tuff_nest *root = a->group->domain->root;
     const tuff_op *op = root->linalg.op;
     const tuff_attr *name = tuff_get_named(op, TUFF_SOURCE_OP_ATTR);
     tuff_text text = {a->host.scratch};
-    if (a->cluster->attention)
+    if (a->group->attention)
         tuff_append(&text, "attention");
     else if (name && name->kind == TUFF_ATTR_STRING && strcmp(name->text, "generic") != 0)
         tuff_append(&text, name->text);
@@ -78,19 +78,19 @@ static const tuff_attr *describe(const assembly *a)
     return tuff_string_attr(a->host.ctx, text.bytes);
 }
 
-static void build_group(tuff_fusion *f, const tuff_cluster *cluster)
+static void build_group(tuff_fusion *f, const tuff_group_plan *group)
 {
-    assembly a = {f, cluster, *f->b, *f->b};
-    tuff_after(&a.host, cluster->ops.items[cluster->ops.count - 1]);
-    a.host.location = a.inside.location = cluster->domain->root->linalg.op->location;
-    tuff_op *group = tuff_make(&a.host, &(tuff_draft){TUFF_SCF_EXECUTE_REGION});
-    a.host.cursor.before = group;
-    tuff_at_end(&a.inside, tuff_new_block(a.host.module, &group->regions[0], TUFF_NO_TYPES));
+    assembly a = {f, group, *f->b, *f->b};
+    tuff_after(&a.host, group->ops.items[group->ops.count - 1]);
+    a.host.location = a.inside.location = group->domain->root->linalg.op->location;
+    tuff_op *region = tuff_make(&a.host, &(tuff_draft){TUFF_SCF_EXECUTE_REGION});
+    a.host.cursor.before = region;
+    tuff_at_end(&a.inside, tuff_new_block(a.host.module, &region->regions[0], TUFF_NO_TYPES));
 
     tuff_value_list yielded = {0};
-    for (uint32_t i = 0; i < cluster->ops.count; i++)
-        for (uint32_t k = 0; k < cluster->ops.items[i]->result_count; k++) {
-            tuff_value *value = cluster->ops.items[i]->results[k];
+    for (uint32_t i = 0; i < group->ops.count; i++)
+        for (uint32_t k = 0; k < group->ops.items[i]->result_count; k++) {
+            tuff_value *value = group->ops.items[i]->results[k];
             tuff_tensor_plan *plan = tuff_plan_of(f, value);
             if (!plan->is_stored)
                 continue;
@@ -101,21 +101,21 @@ static void build_group(tuff_fusion *f, const tuff_cluster *cluster)
                                         tuff_permuted_empty(&a.host, value, plan->minor),
                                         plan->minor, true);
             TUFF_PUSH(a.host.scratch, &yielded, copy);
-            plan->stored = tuff_add_result(a.host.module, group, copy->type);
+            plan->stored = tuff_add_result(a.host.module, region, copy->type);
         }
     tuff_make_plain(&a.inside, TUFF_SCF_YIELD, TUFF_VALUES_IN(yielded), TUFF_NO_TYPES);
-    tuff_set_named(a.host.module, group, TUFF_GROUP_ATTR, describe(&a));
+    tuff_set_named(a.host.module, region, TUFF_GROUP_ATTR, describe(&a));
 
     /* The host may still use one of these, if it is a view of what the group gives. */
-    tuff_after(&a.host, group);
-    for (uint32_t i = 0; i < cluster->ops.count; i++)
-        tuff_insert(&a.host, cluster->ops.items[i]);
+    tuff_after(&a.host, region);
+    for (uint32_t i = 0; i < group->ops.count; i++)
+        tuff_insert(&a.host, group->ops.items[i]);
 }
 
 void tuff_build_groups(tuff_fusion *f, tuff_op *function)
 {
     for (uint32_t i = 0; i < f->ops.count; i++) {
-        const tuff_cluster *home = ((tuff_node *)tuff_map_get(&f->nodes, f->ops.items[i]))->home;
+        const tuff_group_plan *home = ((tuff_node *)tuff_map_get(&f->nodes, f->ops.items[i]))->home;
         if (home && home->ops.items[home->ops.count - 1] == f->ops.items[i])
             build_group(f, home);
     }

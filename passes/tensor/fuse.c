@@ -60,7 +60,7 @@ typedef struct demand {
     uint32_t cost;
 } demand;
 
-static void add_demand(tuff_fusion *f, const tuff_cluster *in, tuff_value *value, demand *d)
+static void add_demand(tuff_fusion *f, const tuff_group_plan *in, tuff_value *value, demand *d)
 {
     const tuff_node *node = tuff_node_of(f, value);
     if ((node && in && node->home == in) || d->cost > 4 * MAX_INLINED_COST)
@@ -74,7 +74,7 @@ static void add_demand(tuff_fusion *f, const tuff_cluster *in, tuff_value *value
     }
 }
 
-static demand demand_of(tuff_fusion *f, const tuff_cluster *in, const tuff_node *node)
+static demand demand_of(tuff_fusion *f, const tuff_group_plan *in, const tuff_node *node)
 {
     demand d = {.cost = node->cost};
     for (uint32_t i = 0; in && i < in->inputs.count; i++)
@@ -96,22 +96,22 @@ static bool grows(tuff_fusion *f, tuff_value *tensor)
 
 /* Storing. */
 
-static void add_to_cluster(tuff_fusion *f, tuff_cluster *cluster, tuff_op *op)
+static void add_to_group(tuff_fusion *f, tuff_group_plan *group, tuff_op *op)
 {
     tuff_node *node = tuff_map_get(&f->nodes, op);
-    cluster->inputs = demand_of(f, cluster, node).inputs;
-    node->home = cluster;
-    TUFF_PUSH(f->b->scratch, &cluster->ops, op);
+    group->inputs = demand_of(f, group, node).inputs;
+    node->home = group;
+    TUFF_PUSH(f->b->scratch, &group->ops, op);
 }
 
-static tuff_cluster *start_cluster(tuff_fusion *f, tuff_op *root)
+static tuff_group_plan *start_group(tuff_fusion *f, tuff_op *root)
 {
-    tuff_cluster *cluster = TUFF_NEW(f->b->scratch, tuff_cluster, 1);
-    cluster->domain = tuff_new_domain(f->shapes, root, tuff_nest_of(f->shapes, root)->reduced);
-    cluster->is_constant = ((tuff_node *)tuff_map_get(&f->nodes, root))->is_constant;
-    TUFF_PUSH(f->b->scratch, &f->clusters, cluster);
-    add_to_cluster(f, cluster, root);
-    return cluster;
+    tuff_group_plan *group = TUFF_NEW(f->b->scratch, tuff_group_plan, 1);
+    group->domain = tuff_new_domain(f->shapes, root, tuff_nest_of(f->shapes, root)->reduced);
+    group->is_constant = ((tuff_node *)tuff_map_get(&f->nodes, root))->is_constant;
+    TUFF_PUSH(f->b->scratch, &f->groups, group);
+    add_to_group(f, group, root);
+    return group;
 }
 
 /* A view or a scalar stays where it is, so what it is made of is stored in its place. */
@@ -123,7 +123,7 @@ static void store(tuff_fusion *f, tuff_value *value, bool is_for_host)
     if (is_generic(value->op) || value->op->code == TUFF_TENSOR_INSERT_SLICE) {
         tuff_plan_of(f, value)->is_stored = true;
         tuff_plan_of(f, value)->is_for_host |= is_for_host;
-        (node->home ? node->home : start_cluster(f, value->op))->is_closed = true;
+        (node->home ? node->home : start_group(f, value->op))->is_closed = true;
         return;
     }
     for (uint32_t i = 0; i < node->sources.count; i++)
@@ -149,7 +149,7 @@ static bool is_view_of_member(tuff_fusion *f, tuff_value *value, const tuff_node
 }
 
 /* Notes that `user`, which may be NULL for an op with no home, reads the value. */
-static void use(tuff_fusion *f, const tuff_cluster *user, tuff_value *value)
+static void use(tuff_fusion *f, const tuff_group_plan *user, tuff_value *value)
 {
     const tuff_node *node = tuff_node_of(f, value);
     if (!node || !node->home || node->home == user || is_stored(f, value))
@@ -163,7 +163,7 @@ static void use(tuff_fusion *f, const tuff_cluster *user, tuff_value *value)
 }
 
 /* Stores whatever in a value would be costly to compute more than once. */
-static void make_cheap(tuff_fusion *f, const tuff_cluster *user, tuff_value *value)
+static void make_cheap(tuff_fusion *f, const tuff_group_plan *user, tuff_value *value)
 {
     const tuff_node *node = tuff_node_of(f, value);
     if (!node || is_stored(f, value) || (user && node->home == user))
@@ -195,7 +195,7 @@ static bool is_read_again(tuff_fusion *f, const tuff_op *op, tuff_value *source)
     return tuff_trips_of(nest, nest->parallel | nest->reduced) > elements + elements / 2;
 }
 
-static void use_sources(tuff_fusion *f, const tuff_cluster *user, const tuff_op *op)
+static void use_sources(tuff_fusion *f, const tuff_group_plan *user, const tuff_op *op)
 {
     const tuff_node *node = tuff_map_get(&f->nodes, op);
     for (uint32_t i = 0; i < node->sources.count; i++) {
@@ -234,11 +234,11 @@ static void trim(tuff_fusion *f, const tuff_op *op)
 /* Joining. */
 
 /* At most this many tensors are stored, if `op` joins and nothing after it does. */
-static uint32_t count_outputs(tuff_fusion *f, const tuff_cluster *cluster, const tuff_op *op)
+static uint32_t count_outputs(tuff_fusion *f, const tuff_group_plan *group, const tuff_op *op)
 {
     uint32_t outputs = op->result_count;
-    for (uint32_t i = 0; i < cluster->ops.count; i++) {
-        const tuff_op *member = cluster->ops.items[i];
+    for (uint32_t i = 0; i < group->ops.count; i++) {
+        const tuff_op *member = group->ops.items[i];
         for (uint32_t k = 0; k < member->result_count; k++) {
             uint32_t users = 0;
             TUFF_EACH_USE (use, member->results[k])
@@ -253,18 +253,18 @@ static uint32_t count_outputs(tuff_fusion *f, const tuff_cluster *cluster, const
 }
 
 /* Whether the kernel of the root can do more than finish each row. */
-static bool can_walk_rows_again(const tuff_cluster *cluster)
+static bool can_walk_rows_again(const tuff_group_plan *group)
 {
-    const tuff_nest *root = cluster->domain->root;
+    const tuff_nest *root = group->domain->root;
     bool has_long_rows = tuff_trips_of(root, root->reduced) > LONG_ROW &&
                          tuff_trips_of(root, root->parallel) < FEW_ROWS;
     return root->kind != TUFF_IN_ORDER && !tuff_is_matrix_product(root) && !has_long_rows &&
-           !cluster->attention;
+           !group->attention;
 }
 
-static bool suits_kernel(tuff_fusion *f, const tuff_cluster *cluster, tuff_op *op)
+static bool suits_kernel(tuff_fusion *f, const tuff_group_plan *group, tuff_op *op)
 {
-    const tuff_domain *d = cluster->domain;
+    const tuff_domain *d = group->domain;
     bool is_reduction = tuff_is_reduction(f->shapes, op);
     if (!is_reduction && !tuff_as_member(d, op).is_wide)
         return true;
@@ -272,50 +272,50 @@ static bool suits_kernel(tuff_fusion *f, const tuff_cluster *cluster, tuff_op *o
     for (uint32_t i = 0; i < d->members.count; i++)
         reductions += tuff_is_reduction(f->shapes, d->members.items[i]->op);
     const tuff_nest *nest = is_reduction ? tuff_nest_of(f->shapes, op) : NULL;
-    return can_walk_rows_again(cluster) &&
+    return can_walk_rows_again(group) &&
            (!nest || (nest->kind != TUFF_IN_ORDER && !tuff_is_matrix_product(nest) &&
                       reductions < MAX_REDUCTIONS));
 }
 
-static bool can_join(tuff_fusion *f, const tuff_cluster *cluster, tuff_op *op)
+static bool can_join(tuff_fusion *f, const tuff_group_plan *group, tuff_op *op)
 {
     const tuff_node *node = tuff_map_get(&f->nodes, op);
-    if (cluster->is_closed || cluster->ops.items[0]->block != op->block ||
-        cluster->ops.count >= MAX_MEMBERS || cluster->is_constant != node->is_constant)
+    if (group->is_closed || group->ops.items[0]->block != op->block ||
+        group->ops.count >= MAX_MEMBERS || group->is_constant != node->is_constant)
         return false;
-    return tuff_fits_domain(cluster->domain, op) && suits_kernel(f, cluster, op);
+    return tuff_fits_domain(group->domain, op) && suits_kernel(f, group, op);
 }
 
-static bool try_join(tuff_fusion *f, tuff_cluster *cluster, tuff_op *op)
+static bool try_join(tuff_fusion *f, tuff_group_plan *group, tuff_op *op)
 {
-    if (!cluster || !can_join(f, cluster, op))
+    if (!group || !can_join(f, group, op))
         return false;
-    use_sources(f, cluster, op);
-    demand d = demand_of(f, cluster, tuff_map_get(&f->nodes, op));
-    if (cluster->is_closed || d.cost > 2 * MAX_INLINED_COST ||
-        d.inputs.count + count_outputs(f, cluster, op) > buffer_limit(f))
+    use_sources(f, group, op);
+    demand d = demand_of(f, group, tuff_map_get(&f->nodes, op));
+    if (group->is_closed || d.cost > 2 * MAX_INLINED_COST ||
+        d.inputs.count + count_outputs(f, group, op) > buffer_limit(f))
         return false;
-    add_to_cluster(f, cluster, op);
-    tuff_add_member(cluster->domain, op);
+    add_to_group(f, group, op);
+    tuff_add_member(group->domain, op);
     return true;
 }
 
 /* Of the open groups that it reads, the one that started last. */
-static tuff_cluster *latest_home(tuff_fusion *f, const tuff_node *node)
+static tuff_group_plan *latest_home(tuff_fusion *f, const tuff_node *node)
 {
-    for (uint32_t i = f->clusters.count; i-- > 0 && f->clusters.count - i <= MAX_BUFFERS;)
+    for (uint32_t i = f->groups.count; i-- > 0 && f->groups.count - i <= MAX_BUFFERS;)
         for (uint32_t k = 0; k < node->sources.count; k++) {
             const tuff_node *maker = tuff_node_of(f, node->sources.items[k]);
-            if (maker && maker->home == f->clusters.items[i] && !maker->home->is_closed)
+            if (maker && maker->home == f->groups.items[i] && !maker->home->is_closed)
                 return maker->home;
         }
     return NULL;
 }
 
 /* The last group, if it reads something that the op does. */
-static tuff_cluster *neighbour_of(tuff_fusion *f, const tuff_node *node)
+static tuff_group_plan *neighbour_of(tuff_fusion *f, const tuff_node *node)
 {
-    tuff_cluster *last = f->clusters.count ? f->clusters.items[f->clusters.count - 1] : NULL;
+    tuff_group_plan *last = f->groups.count ? f->groups.items[f->groups.count - 1] : NULL;
     demand d = demand_of(f, NULL, node);
     for (uint32_t i = 0; last && i < d.inputs.count; i++)
         if (has_value(&last->inputs, d.inputs.items[i]))
@@ -385,13 +385,13 @@ static void take_step_of_attention(tuff_fusion *f, tuff_op *op, tuff_attention *
 {
     const tuff_node *first = tuff_map_get(&f->nodes, attention->domain->root->linalg.op);
     use_sources(f, first->home, op);
-    tuff_cluster *cluster = first->home ? first->home : start_cluster(f, op);
-    if (op != cluster->ops.items[0])
-        add_to_cluster(f, cluster, op);
-    cluster->attention = attention;
-    cluster->is_closed = tuff_map_get(&attention->domain->by_op, op) != NULL;
-    if (!cluster->is_closed)
-        cluster->domain = tuff_new_domain(f->shapes, op, tuff_nest_of(f->shapes, op)->reduced);
+    tuff_group_plan *group = first->home ? first->home : start_group(f, op);
+    if (op != group->ops.items[0])
+        add_to_group(f, group, op);
+    group->attention = attention;
+    group->is_closed = tuff_map_get(&attention->domain->by_op, op) != NULL;
+    if (!group->is_closed)
+        group->domain = tuff_new_domain(f->shapes, op, tuff_nest_of(f->shapes, op)->reduced);
 }
 
 static void take_tensor_op(tuff_fusion *f, tuff_op *op)
@@ -404,7 +404,7 @@ static void take_tensor_op(tuff_fusion *f, tuff_op *op)
         return;
     }
     bool is_reduction = tuff_is_reduction(f->shapes, op);
-    tuff_cluster *home = latest_home(f, node);
+    tuff_group_plan *home = latest_home(f, node);
     if (try_join(f, home || !is_reduction ? home : neighbour_of(f, node), op))
         return;
     use_sources(f, NULL, op);
@@ -412,7 +412,7 @@ static void take_tensor_op(tuff_fusion *f, tuff_op *op)
     demand d = demand_of(f, NULL, node);
     bool is_costly = d.cost > MAX_REPEATED_COST || d.inputs.count > MAX_REPEATED_INPUTS;
     if (is_reduction || (is_generic(op) && is_costly && has_several_users(op)))
-        start_cluster(f, op);
+        start_group(f, op);
 }
 
 /* A copy of an operand that is stored with the given minor axis, or as it is for -1. */
@@ -426,7 +426,7 @@ static tuff_value *copy_operand(tuff_fusion *f, tuff_op *op, uint32_t operand, i
     add_node(f, copy->op);
     use_sources(f, NULL, copy->op);
     trim(f, copy->op);
-    start_cluster(f, copy->op);
+    start_group(f, copy->op);
     if (minor >= 0) {
         tuff_plan_of(f, copy)->minor = minor;
         store(f, copy, false);
@@ -450,16 +450,15 @@ static void take_insertion(tuff_fusion *f, tuff_op *op)
 {
     store(f, tuff_operand(op, TUFF_INSERT_DESTINATION), true);
     const tuff_node *source = tuff_node_of(f, tuff_operand(op, 0));
-    tuff_cluster *cluster = source ? source->home : NULL;
-    bool is_reachable = cluster && !cluster->is_closed &&
-                        cluster->ops.items[0]->block == op->block &&
-                        tuff_member_of(cluster->domain, tuff_operand(op, 0)) &&
-                        cluster->inputs.count + count_outputs(f, cluster, op) + 1 < buffer_limit(f);
+    tuff_group_plan *group = source ? source->home : NULL;
+    bool is_reachable = group && !group->is_closed && group->ops.items[0]->block == op->block &&
+                        tuff_member_of(group->domain, tuff_operand(op, 0)) &&
+                        group->inputs.count + count_outputs(f, group, op) + 1 < buffer_limit(f);
     if (!is_reachable)
-        cluster = tuff_node_of(f, copy_operand(f, op, 0, -1))->home;
+        group = tuff_node_of(f, copy_operand(f, op, 0, -1))->home;
     add_node(f, op)->is_constant = false;
-    use_sources(f, cluster, op);
-    add_to_cluster(f, cluster, op);
+    use_sources(f, group, op);
+    add_to_group(f, group, op);
     store(f, tuff_result(op), true);
 }
 

@@ -5,19 +5,19 @@
 #include "passes/tensor/group.h"
 
 /* A group while it is being formed. */
-typedef struct tuff_cluster {
+typedef struct tuff_group_plan {
     tuff_domain *domain;
     tuff_attention *attention;
     tuff_op_list ops;       /* that have it as their home, in order */
     tuff_value_list inputs; /* the tensors in memory that they read */
     bool is_constant;
     bool is_closed; /* something outside has used it, so no later op can join */
-} tuff_cluster;
+} tuff_group_plan;
 
 /* An op that a kernel can compute. One with no home is computed again by each group that uses it.
  */
 typedef struct tuff_node {
-    tuff_cluster *home;
+    tuff_group_plan *home;
     tuff_value_list sources; /* what it uses from outside itself, but for sizes */
     bool is_constant;        /* it depends on nothing but weights and constants */
     bool only_moves;         /* it copies, pads or gathers elements, and computes none */
@@ -38,7 +38,7 @@ typedef struct tuff_fusion {
     tuff_op_list ops; /* that have nodes, in order */
     tuff_map nodes, plans;
     tuff_map attentions; /* by each of their ops */
-    TUFF_LIST(tuff_cluster *) clusters;
+    TUFF_LIST(tuff_group_plan *) groups;
 } tuff_fusion;
 
 static inline tuff_node *tuff_node_of(const tuff_fusion *f, const tuff_value *value)
@@ -63,7 +63,7 @@ tuff_value *tuff_permuted_empty(tuff_builder *b, tuff_value *tensor, int minor);
 
 /* build_groups.c */
 
-/* Makes each cluster a group, and erases the ops that they replace. */
+/* Makes each group an op, and erases the ops that they replace. */
 void tuff_build_groups(tuff_fusion *f, tuff_op *function);
 
 #endif

@@ -14,7 +14,8 @@ static tuff_op *find_root(tuff_shapes *s, tuff_op *group)
     refuse(s, group);
 }
 
-static void add_output(tuff_shapes *s, tuff_fused *fused, tuff_value *value, tuff_value *memref)
+static void add_output(tuff_shapes *s, tuff_fused_group *fused, tuff_value *value,
+                       tuff_value *memref)
 {
     if (!tuff_member_of(fused->domain, value))
         refuse(s, value->op ? value->op : fused->op);
@@ -38,10 +39,10 @@ static void equate_sizes(tuff_shapes *s, const tuff_nest *nest)
     }
 }
 
-tuff_fused *tuff_read_group(tuff_shapes *s, tuff_op *group)
+tuff_fused_group *tuff_read_group(tuff_shapes *s, tuff_op *group)
 {
     tuff_op *root = find_root(s, group);
-    tuff_fused *fused = TUFF_NEW(s->algebra.arena, tuff_fused, 1);
+    tuff_fused_group *fused = TUFF_NEW(s->algebra.arena, tuff_fused_group, 1);
     fused->op = group;
     tuff_domain *d = fused->domain = tuff_new_domain(s, root, tuff_nest_of(s, root)->reduced);
     fused->attention = tuff_find_attention(s, root);

@@ -42,14 +42,14 @@ typedef struct tuff_output {
     tuff_value *memref; /* where it goes; NULL before bufferization */
 } tuff_output;
 
-typedef struct tuff_fused {
+typedef struct tuff_fused_group {
     tuff_op *op;
     tuff_domain *domain;
     tuff_attention *attention; /* that ends in the root; or NULL */
     TUFF_LIST(tuff_output) outputs;
-} tuff_fused;
+} tuff_fused_group;
 
 /* With the host's cursor before the group. Fails if it is not what fusion makes. */
-tuff_fused *tuff_read_group(tuff_shapes *s, tuff_op *group);
+tuff_fused_group *tuff_read_group(tuff_shapes *s, tuff_op *group);
 
 #endif
