@@ -1,10 +1,10 @@
 /* Deep copies of ops and regions. */
 #include "ir/ir.h"
 
-typedef struct twins {
+typedef struct op_pair {
     const tuff_op *original;
     tuff_op *copy;
-} twins;
+} op_pair;
 
 typedef struct cloner {
     tuff_module *module;
@@ -12,7 +12,7 @@ typedef struct cloner {
     /* In a region of several blocks, or an unknown op's, a value or a block may be used before the
      * walk has copied it. The copies made there are looked at again in the end. */
     uint32_t unordered_depth;
-    TUFF_LIST(twins) unsettled;
+    TUFF_LIST(op_pair) unsettled;
     tuff_value_list operands; /* of the op at hand */
     tuff_type_list results;
 } cloner;
@@ -46,7 +46,7 @@ static tuff_op *copy_shell(cloner *c, const tuff_op *op)
     copy->extra = op->extra;
     copy->properties = op->properties;
     if (c->unordered_depth > 0 || op->successor_count > 0)
-        TUFF_PUSH(scratch, &c->unsettled, ((twins){op, copy}));
+        TUFF_PUSH(scratch, &c->unsettled, ((op_pair){op, copy}));
     return copy;
 }
 

@@ -38,7 +38,7 @@ enum tuff_trait {
     TUFF_WRITES = 1 << 2,         /* the same memory */
     TUFF_ALLOCATES = 1 << 3,      /* its result is new memory: it may be removed, but not merged */
     TUFF_NESTED_EFFECTS = 1 << 4, /* only those of the ops in its regions */
-    TUFF_CONVERGENT = 1 << 5,     /* threads meet at it: never hoisted, sunk or merged */
+    TUFF_CONVERGENT = 1 << 5,     /* threads run it together: never hoisted, sunk or merged */
     TUFF_MAY_TRAP = 1 << 6,       /* pure, but undefined for some operands: never speculated */
     TUFF_COMMUTATIVE = 1 << 7,
     TUFF_LANEWISE = 1 << 8, /* on vectors, the scalar op in each lane; a scalar operand is shared */

@@ -37,7 +37,7 @@ typedef enum tuff_operation {
     TUFF_DO_STORE_32,
     TUFF_DO_STORE_64,
     TUFF_DO_ACT,  /* the site's action */
-    TUFF_DO_MEET, /* waits at the site */
+    TUFF_DO_SYNC, /* waits at the site */
     TUFF_DO_STOP,
     TUFF_DO_EVAL, /* result = op(a, b, c), through the site's `eval`; the rest have that inline */
 #define TUFF_INLINE(eval, format) TUFF_DO_##eval##_##format,
@@ -222,6 +222,8 @@ typedef struct tuff_pointer {
 /* The registers that a value takes; 0 for a type that the machine cannot hold. */
 uint32_t tuff_register_count(const tuff_type *type);
 
+/* What an element of a memref takes in memory. */
+uint64_t tuff_element_bytes(const tuff_type *element);
 /* An image, a sampler, both together, or an array of one of those. */
 bool tuff_is_handle_type(const tuff_type *type);
 
@@ -245,9 +247,6 @@ static inline bool tuff_has_rank(const tuff_type *type)
 
 const tuff_type_facts *tuff_facts_of(const tuff_code *code, const tuff_type *type);
 
-/* Chooses the quickest form of each instruction and loop, once all are there. */
-void tuff_finish_code(tuff_arena *arena, tuff_code *code);
-
 /* strips.c: a plan for the loop that starts at that instruction; NULL if it is not simple enough.
  * The option of a loop's site is the number of registers that it carries after its counter. */
 const void *tuff_plan_strips(tuff_arena *arena, const tuff_code *code, uint32_t start);
@@ -263,6 +262,10 @@ typedef struct tuff_named_action {
 extern const tuff_named_action tuff_value_actions[], tuff_memref_actions[], tuff_view_actions[],
     tuff_print_actions[];
 
+/* link.c */
+
+/* Chooses the quickest form of each instruction and loop, once all are there. */
+void tuff_finish_code(tuff_arena *arena, tuff_code *code);
 /* The first row with that name or, if that is NULL, with that action. NULL if there is none. */
 const tuff_named_action *tuff_find_action(const char *name, tuff_action *act);
 

@@ -14,13 +14,6 @@ static bool is_numeric(const tuff_type *type)
     return tuff_is_scalar(tuff_lane_type(type));
 }
 
-uint64_t tuff_element_bytes(const tuff_type *element)
-{
-    if (is_numeric(element))
-        return (uint64_t)tuff_storage_bytes(element);
-    return tuff_register_count(element) * sizeof(uint64_t);
-}
-
 uint64_t tuff_read_scalar(const unsigned char *bytes, const tuff_type *scalar)
 {
     uint64_t bits = 0;
@@ -263,6 +256,28 @@ tuff_allocation *tuff_allocate_for(tuff_here here, tuff_datum memref, tuff_lifet
         tuff_allocate_bytes(here, tuff_fit_memref(here, memref), memref.type->element, lifetime);
     tuff_descriptor_of(memref)->handle = allocation->handle;
     return allocation;
+}
+
+tuff_allocation *tuff_global_allocation(tuff_here here, uint32_t number)
+{
+    tuff_machine *machine = here.thread->machine;
+    if (machine->globals[number])
+        return machine->globals[number];
+    const tuff_global *global = machine->code->globals.items[number];
+    tuff_datum memref = {
+        TUFF_NEW(tuff_temporaries(here.thread), uint64_t, tuff_descriptor_size(global->type->rank)),
+        global->type};
+    tuff_read_sizes(here, memref, &(uint32_t){here.site->input_count});
+    tuff_lay_out_as_typed(here, memref, UINT32_MAX);
+    const tuff_allocation sketch = {
+        .size = tuff_fit_memref(here, memref),
+        .contents = global->contents,
+        .contents_size = global->contents_size,
+        .lifetime = TUFF_FOR_PROGRAM,
+        .is_constant = global->is_constant,
+        .key = global,
+    };
+    return machine->globals[number] = tuff_allocate(here, &sketch, global->type->element);
 }
 
 static tuff_extent bytes_between(tuff_here here, tuff_datum memref,

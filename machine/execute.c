@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_CALL_DEPTH = 1000000 };
+enum { MAX_CALL_DEPTH = 1000000, MAX_STACK_REGISTERS = 1 << 25 };
 
 static const tuff_site *site_of(const tuff_thread *t, const tuff_instruction *instruction)
 {
@@ -80,6 +80,23 @@ static inline bool step_loop(const tuff_instruction *loop, uint64_t *r)
     uint64_t counter = r[loop->result], step = r[loop->b];
     r[loop->result] = tuff_truncate(counter + step, loop->lane.operand_bits);
     return step < tuff_truncate(r[loop->a] - counter, loop->lane.operand_bits);
+}
+
+void tuff_reserve_stack(tuff_thread *t, const tuff_site *site, size_t registers)
+{
+    tuff_machine *machine = t->machine;
+    if (registers > MAX_STACK_REGISTERS)
+        tuff_fault(t, site, "stack overflow: %u nested calls take more than %zu MiB",
+                   machine->call_depth, MAX_STACK_REGISTERS * sizeof(uint64_t) >> 20);
+    size_t capacity = (size_t)tuff_min(2 * (int64_t)registers + 1024, MAX_STACK_REGISTERS);
+    uint64_t *stack = tuff_host_allocate(machine->arena.heap, capacity * sizeof *stack);
+    if (!stack)
+        tuff_halt(t, TUFF_NO_MEMORY);
+    if (machine->stack)
+        memcpy(stack, machine->stack, machine->stack_capacity * sizeof *stack);
+    tuff_host_free(machine->arena.heap, machine->stack, machine->stack_capacity * sizeof *stack);
+    machine->stack = stack;
+    machine->stack_capacity = capacity;
 }
 
 uint64_t *tuff_open_frame(const tuff_routine *routine, uint64_t *memory)
@@ -210,7 +227,7 @@ const tuff_site *tuff_resume(tuff_thread *t)
         case TUFF_DO_ACT:
             act(t, i);
             break;
-        case TUFF_DO_MEET:
+        case TUFF_DO_SYNC:
             t->next = (uint32_t)(next - code);
             return site_of(t, i);
         case TUFF_DO_STOP:

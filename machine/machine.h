@@ -6,6 +6,8 @@
 
 #include "machine/code.h"
 
+#include <string.h>
+
 typedef struct tuff_machine tuff_machine;
 typedef struct tuff_allocation tuff_allocation;
 typedef struct tuff_simulation tuff_simulation;
@@ -96,10 +98,6 @@ void tuff_machine_init(tuff_machine *machine, const tuff_code *code, tuff_arena_
                        const tuff_machine_host *host);
 void tuff_machine_release(tuff_machine *machine);
 
-/* Zeroed memory from the heap's allocator, or NULL; and its release, which takes NULL. */
-void *tuff_host_allocate(const tuff_arena_heap *heap, size_t size);
-void tuff_host_free(const tuff_arena_heap *heap, void *memory, size_t size);
-
 /* A run is these steps. Between the first two, fill the inputs of the site that the first gives;
  * after them, read its outputs. The third follows a fault too, and frees what the run left behind.
  */
@@ -107,11 +105,7 @@ tuff_here tuff_machine_begin(tuff_machine *machine, const tuff_entry_point *entr
 void tuff_machine_run(tuff_machine *machine);
 void tuff_machine_end(tuff_machine *machine);
 
-/* Makes the host's stack hold that many registers, which may move it. */
-void tuff_reserve_stack(tuff_thread *t, const tuff_site *site, size_t registers);
-
-/* Sets all of a value. */
-void tuff_copy_registers(tuff_datum to, const uint64_t *from);
+/* faults.c */
 
 /* Reports at the site, which may be NULL, and goes on. An error names a kernel's thread. */
 void tuff_tell(const tuff_thread *t, const tuff_site *site, tuff_severity severity,
@@ -129,10 +123,12 @@ _Noreturn void tuff_refuse_op(tuff_here here, const char *reason);
 
 /* execute.c */
 
+/* Makes the host's stack hold that many registers, which may move it. */
+void tuff_reserve_stack(tuff_thread *t, const tuff_site *site, size_t registers);
 /* Starts a frame in tuff_frame_extent registers, and returns its register 0. */
 uint64_t *tuff_open_frame(const tuff_routine *routine, uint64_t *memory);
 
-/* Runs the thread until it meets others at the site that this returns, or stops. */
+/* Runs the thread until it must wait at the site that this returns, or stops. */
 const tuff_site *tuff_resume(tuff_thread *t);
 
 /* Runs the site's action, and frees its temporaries. */
@@ -183,6 +179,12 @@ static inline tuff_datum tuff_input_at(const tuff_thread *t, const tuff_site *si
 static inline tuff_datum tuff_output_at(const tuff_thread *t, const tuff_site *site, uint32_t i)
 {
     return (tuff_datum){t->registers + site->outputs[i].first, site->outputs[i].type};
+}
+
+/* Sets all of a value. */
+static inline void tuff_copy_registers(tuff_datum to, const uint64_t *from)
+{
+    memmove(to.bits, from, tuff_register_count(to.type) * sizeof *from);
 }
 
 static inline unsigned tuff_lane_bits(const tuff_type *type)

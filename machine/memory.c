@@ -9,6 +9,30 @@ enum { REMEMBERED_FREES = 1024 }; /* a freed record waits this long, so that a f
 
 #define GENERATION (UINT64_C(1) << 32)
 
+static bool uses_malloc(const tuff_arena_heap *heap)
+{
+    return heap->allocator.allocate == tuff_system_allocator.allocate;
+}
+
+/* calloc leaves the pages of a large allocation alone until they are used. */
+void *tuff_host_allocate(const tuff_arena_heap *heap, size_t size)
+{
+    const tuff_allocator *allocator = &heap->allocator;
+    if (uses_malloc(heap))
+        return calloc(size + !size, 1);
+    void *memory = allocator->allocate(allocator->user, size + !size);
+    return memory ? memset(memory, 0, size) : NULL;
+}
+
+void tuff_host_free(const tuff_arena_heap *heap, void *memory, size_t size)
+{
+    const tuff_allocator *allocator = &heap->allocator;
+    if (uses_malloc(heap))
+        free(memory);
+    else if (memory)
+        allocator->release(allocator->user, memory, size + !size);
+}
+
 static tuff_allocation *take_record(tuff_machine *machine)
 {
     if (machine->freed_count > REMEMBERED_FREES) {
@@ -146,28 +170,6 @@ tuff_allocation *tuff_live_allocation(tuff_here here, uint64_t handle)
         tuff_tell(here.thread, record->freed_at, TUFF_SEVERITY_NOTE,
                   was_scoped ? "this is the scope" : "it was freed here");
     tuff_halt(here.thread, TUFF_PROGRAM_FAULT);
-}
-
-tuff_allocation *tuff_global_allocation(tuff_here here, uint32_t number)
-{
-    tuff_machine *machine = here.thread->machine;
-    if (machine->globals[number])
-        return machine->globals[number];
-    const tuff_global *global = machine->code->globals.items[number];
-    tuff_datum memref = {
-        TUFF_NEW(tuff_temporaries(here.thread), uint64_t, tuff_descriptor_size(global->type->rank)),
-        global->type};
-    tuff_read_sizes(here, memref, &(uint32_t){here.site->input_count});
-    tuff_lay_out_as_typed(here, memref, UINT32_MAX);
-    const tuff_allocation sketch = {
-        .size = tuff_fit_memref(here, memref),
-        .contents = global->contents,
-        .contents_size = global->contents_size,
-        .lifetime = TUFF_FOR_PROGRAM,
-        .is_constant = global->is_constant,
-        .key = global,
-    };
-    return machine->globals[number] = tuff_allocate(here, &sketch, global->type->element);
 }
 
 /* Accesses. */

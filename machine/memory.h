@@ -92,6 +92,10 @@ static inline uint64_t tuff_address_of_base(const tuff_descriptor *memref)
 
 /* Allocations: memory.c */
 
+/* Zeroed memory from the heap's allocator, or NULL; and its release, which takes NULL. */
+void *tuff_host_allocate(const tuff_arena_heap *heap, size_t size);
+void tuff_host_free(const tuff_arena_heap *heap, void *memory, size_t size);
+
 /* `sketch` gives the size, the lifetime and perhaps more. `element` gives the granule, and may be
  * NULL for bytes. */
 tuff_allocation *tuff_allocate(tuff_here here, const tuff_allocation *sketch,
@@ -106,8 +110,6 @@ void tuff_free_chain(tuff_machine *machine, tuff_allocation **chain, const tuff_
 /* If the handle is stale, the first gives NULL and the second faults. */
 tuff_allocation *tuff_allocation_at(const tuff_machine *machine, uint64_t handle);
 tuff_allocation *tuff_live_allocation(tuff_here here, uint64_t handle);
-/* The memory of the code's global of that number, which is made at first use. */
-tuff_allocation *tuff_global_allocation(tuff_here here, uint32_t number);
 
 /* Gives it its bytes on the host, with its first contents, unless it has them. */
 void tuff_provide_bytes(tuff_here here, tuff_allocation *allocation);
@@ -129,7 +131,6 @@ void tuff_repeat(unsigned char *bytes, size_t size, const void *pattern, size_t 
 
 /* Elements: elements.c */
 
-uint64_t tuff_element_bytes(const tuff_type *element);
 /* Between memory and registers. */
 void tuff_decode(tuff_datum to, const unsigned char *bytes);
 void tuff_encode(unsigned char *bytes, tuff_datum from);
@@ -148,6 +149,8 @@ tuff_datum tuff_lay_out_result(tuff_here here, uint32_t first_input);
 uint64_t tuff_fit_memref(tuff_here here, tuff_datum memref);
 /* Points a memref whose layout is set at a new allocation that just holds it. */
 tuff_allocation *tuff_allocate_for(tuff_here here, tuff_datum memref, tuff_lifetime lifetime);
+/* The memory of the code's global of that number, which is made at first use. */
+tuff_allocation *tuff_global_allocation(tuff_here here, uint32_t number);
 /* NULL if the descriptor has the offset and strides that the type knows, and else what it has. */
 const char *tuff_layout_mismatch(tuff_here here, tuff_datum memref);
 /* Faults if the descriptor contradicts what the type knows. */

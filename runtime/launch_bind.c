@@ -221,7 +221,7 @@ static bool is_bound_memory(const tuff_launch_operand *operand)
     return operand->is_memory && operand->route->access;
 }
 
-/* The next operand, from `other` on, whose span meets this one's while either is written. */
+/* The next operand, from `other` on, whose span overlaps this one's while either is written. */
 static const tuff_launch_operand *find_neighbour(const tuff_launch *launch,
                                                  const tuff_launch_operand *operand,
                                                  const tuff_launch_operand *other)
@@ -234,7 +234,7 @@ static const tuff_launch_operand *find_neighbour(const tuff_launch *launch,
     return NULL;
 }
 
-/* Spans that meet are not enough to refuse: two halves of a matrix share no element. */
+/* Spans that overlap are not enough to refuse: two halves of a matrix share no element. */
 static tuff_status require_distinct(const tuff_launch *launch, const tuff_launch_operand *operand)
 {
     const tuff_launch_operand *other = find_neighbour(launch, operand, launch->operands);

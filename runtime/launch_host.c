@@ -1,4 +1,4 @@
-/* Host memory as an operand. Operands whose spans meet share one temporary buffer, in which they
+/* Host memory as an operand. Operands whose spans overlap share one temporary buffer, in which they
  * overlap just as they do on the host. What a kernel writes is uploaded too, unless it is marked
  * `discard`, since the kernel may leave some of it alone. */
 #include "runtime/launch.h"

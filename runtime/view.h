@@ -25,7 +25,7 @@ bool tuff_view_make_dense(tuff_view *view);
 void tuff_view_each_run(const tuff_view *view, void (*visit)(void *user, int64_t at, int64_t bytes),
                         void *user);
 
-/* For views in buffers: whether their first-to-last spans meet. */
+/* For views in buffers: whether their first-to-last spans overlap. */
 bool tuff_views_may_overlap(const tuff_view *a, const tuff_view *b);
 
 /* For views that may overlap: whether they do. Takes time in proportion to their elements. */

@@ -1,4 +1,4 @@
-/* The ops in which threads exchange values. Each action runs once for all who meet at it, as the
+/* The ops in which threads exchange values. Each action runs once for all that wait at it, as the
  * first of them. Values are combined in the order of their threads. */
 #include "backend/interp/launch.h"
 #include "ir/dialect/arith.h"

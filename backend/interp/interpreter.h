@@ -34,9 +34,9 @@ typedef struct tuff_behaviour {
 } tuff_behaviour;
 
 /* Each ends with a row of zeros. The last holds only in a kernel. */
-extern const tuff_behaviour tuff_launch_behaviours[], tuff_collective_behaviours[],
-    tuff_matrix_behaviours[], tuff_image_behaviours[], tuff_pointer_behaviours[],
-    tuff_tensor_behaviours[], tuff_kernel_memory_behaviours[];
+extern const tuff_behaviour tuff_launch_behaviours[], tuff_thread_behaviours[],
+    tuff_collective_behaviours[], tuff_matrix_behaviours[], tuff_image_behaviours[],
+    tuff_pointer_behaviours[], tuff_tensor_behaviours[], tuff_kernel_memory_behaviours[];
 
 /* The detail of a gpu.all_reduce with a region: code that ends in TUFF_DO_STOP. */
 typedef struct tuff_combiner_code {

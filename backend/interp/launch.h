@@ -45,6 +45,10 @@ static inline uint32_t tuff_lane_number(const tuff_thread *t)
     return t->number % t->launch->subgroup_size;
 }
 
+/* threads.c */
+
+/* Along an axis, from its number in the workgroup. */
+uint32_t tuff_thread_id(const tuff_simulation *launch, uint32_t thread, uint32_t axis);
 /* Such as "thread (3, 0, 0) of workgroup (1, 0, 0)". */
 const char *tuff_show_thread(tuff_arena *arena, const tuff_simulation *launch, uint64_t workgroup,
                              uint32_t thread);

@@ -33,17 +33,6 @@ static void translate_op(tuff_translator *tr, const tuff_op *op);
 
 /* Jumps and moves. */
 
-tuff_label tuff_new_label(tuff_translator *tr)
-{
-    TUFF_PUSH(tr->scratch, &tr->labels, 0);
-    return (tuff_label)tr->labels.count - 1;
-}
-
-void tuff_put_label(tuff_translator *tr, tuff_label label)
-{
-    tr->labels.items[label] = tr->code->instructions.count;
-}
-
 static void jump_on(tuff_translator *tr, tuff_operation operation, int32_t a, int32_t b,
                     tuff_label label)
 {
@@ -105,7 +94,6 @@ static void move_operands(tuff_translator *tr, const tuff_op *op, tuff_span span
 static void take_edge(tuff_translator *tr, const tuff_op *branch, const block_entry *blocks,
                       uint32_t successor, tuff_span operands)
 {
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a branch means several blocks */
     block_entry target = blocks[branch->successors[successor]->number];
     move_operands(tr, branch, operands, target.arguments);
     jump(tr, target.label);
@@ -135,7 +123,7 @@ static void translate_block(tuff_translator *tr, const tuff_block *block, const 
         translate_op(tr, op);
 
     const tuff_op *last = block->last;
-    if (last->code == TUFF_CF_BR || last->code == TUFF_CF_COND_BR || last->code == TUFF_CF_SWITCH) {
+    if (blocks && tuff_is_in_dialect(last->code, "cf")) {
         translate_branch(tr, last, blocks);
     } else if (last->code == TUFF_FOREIGN || last->code == TUFF_UB_UNREACHABLE) {
         tuff_translate_plain_op(tr, last);
@@ -202,11 +190,6 @@ static void translate_scope(tuff_translator *tr, const tuff_op *op, region_exit 
     tuff_add_site(tr, tuff_site_on(tr, op, tuff_act_open_scope, height));
     translate_region(tr, op, 0, exit);
     tuff_add_site(tr, tuff_site_on(tr, op, tuff_act_close_scope, height));
-}
-
-void tuff_translate_block_of(tuff_translator *tr, const tuff_op *op)
-{
-    translate_scope(tr, op, (region_exit){NOWHERE});
 }
 
 static region_exit exit_to_results(tuff_translator *tr, const tuff_op *op)
@@ -321,6 +304,13 @@ static void translate_while(tuff_translator *tr, const tuff_op *op)
     tuff_put_label(tr, to_after.if_false);
 }
 
+static void translate_nest(tuff_translator *tr, const tuff_op *op)
+{
+    tuff_open_nest open = tuff_begin_nest(tr, op);
+    translate_scope(tr, op, (region_exit){NOWHERE});
+    tuff_end_nest(tr, op, open);
+}
+
 /* Regions that combine values. */
 
 /* Nothing runs between the load and the store, so the update is atomic. */
@@ -356,15 +346,15 @@ static void translate_all_reduce(tuff_translator *tr, const tuff_op *op)
 
 void tuff_translate_body(tuff_translator *tr, const tuff_op *function, int32_t results)
 {
-    tuff_expansion expansion = {function, tr->expansion};
-    tr->expansion = &expansion;
+    tuff_open_function open = {function, tr->open_function};
+    tr->open_function = &open;
     translate_scope(tr, function, (region_exit){results});
-    tr->expansion = expansion.caller;
+    tr->open_function = open.caller;
 }
 
-static bool is_being_expanded(const tuff_translator *tr, const tuff_op *function)
+static bool is_open(const tuff_translator *tr, const tuff_op *function)
 {
-    for (const tuff_expansion *open = tr->expansion; open; open = open->caller)
+    for (const tuff_open_function *open = tr->open_function; open; open = open->caller)
         if (open->function == function)
             return true;
     return false;
@@ -402,7 +392,7 @@ static void translate_device_call(tuff_translator *tr, const tuff_op *call, cons
     const char *name = tuff_symbol_name(callee);
     if (!tuff_body(callee, 0))
         tuff_unsupported(tr->module, call, "calls '%s' from a kernel, and it has no body", name);
-    if (is_being_expanded(tr, callee))
+    if (is_open(tr, callee))
         tuff_unsupported(tr->module, call, "calls '%s' recursively, which a kernel cannot", name);
     tr->inlined_ops += count_ops(callee, TUFF_MAX_EXPANDED_OPS);
     if (tr->inlined_ops > TUFF_MAX_EXPANDED_OPS)
@@ -425,7 +415,7 @@ static bool is_worth_inlining(tuff_translator *tr, const tuff_op *callee)
 {
     uint32_t size = count_ops(callee, MAX_HOST_INLINE_OPS);
     if (size > MAX_HOST_INLINE_OPS || tr->depth > MAX_HOST_INLINE_DEPTH ||
-        tr->whole->inlined_ops > MAX_HOST_INLINED_TOTAL || is_being_expanded(tr, callee))
+        tr->whole->inlined_ops > MAX_HOST_INLINED_TOTAL || is_open(tr, callee))
         return false;
     tr->whole->inlined_ops += size;
     return true;
@@ -485,6 +475,9 @@ static void translate_op(tuff_translator *tr, const tuff_op *op)
         call_routine(tr, op, operand_register(tr, op, 0), (tuff_span){1, op->operand_count - 1});
         break;
     default:
-        tuff_translate_plain_op(tr, op);
+        if (tr->code->interpreter && tuff_is_nest(op))
+            translate_nest(tr, op);
+        else
+            tuff_translate_plain_op(tr, op);
     }
 }

@@ -1,4 +1,4 @@
-/* Copies into the code what the machine needs to know of types, places, attributes and globals, so
+/* Copies into the code what the machine needs to know of globals, attributes and external calls, so
  * that it never asks the IR. */
 #include "backend/interp/translator.h"
 #include "ir/dialect/arith.h"
@@ -8,37 +8,6 @@
 #include "ir/dialect/vector.h"
 
 enum { GRID_OPERANDS = 3 };
-
-void tuff_note_type(tuff_translator *tr, const tuff_type *type)
-{
-    if (!type || tuff_map_get(&tr->code->facts, type))
-        return;
-    tuff_type_facts *facts = TUFF_NEW(tr->arena, tuff_type_facts, 1);
-    facts->text = tuff_format(tr->arena, "%s", tuff_show_type(tr->module, type));
-    if (type->kind == TUFF_TYPE_MEMREF && type->layout)
-        facts->layout = !tuff_strides_of(type, facts->strides, &facts->offset) ? TUFF_OTHER_MAP
-                        : type->layout->kind == TUFF_ATTR_STRIDED              ? TUFF_STRIDED_LAYOUT
-                                                                               : TUFF_LINEAR_MAP;
-    tuff_map_put(tr->arena, &tr->code->facts, type, facts);
-    tuff_note_type(tr, type->element);
-    for (uint32_t i = 0; i < type->count; i++)
-        tuff_note_type(tr, type->members[i]);
-}
-
-static tuff_position position_of(tuff_module *module, tuff_location location)
-{
-    tuff_report place = {0};
-    tuff_locate(module, location, &place);
-    return (tuff_position){place.file, place.line, place.column};
-}
-
-void tuff_note_position(tuff_translator *tr, tuff_site *site)
-{
-    tuff_location location = site->op->location;
-    site->position = position_of(tr->module, location);
-    if (location.position != 0)
-        site->origin = position_of(tr->module, (tuff_location){.origin = location.origin});
-}
 
 /* Globals. */
 

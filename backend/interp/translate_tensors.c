@@ -29,8 +29,7 @@ static tuff_registers add_cursor(tuff_translator *tr, tuff_loop_nest *nest, cons
                                  const tuff_value *given, const tuff_attr *map)
 {
     tuff_nest_operand *operand = &nest->operands[nest->operand_count++];
-    *operand =
-        (tuff_nest_operand){{tuff_register_of(tr, given), given->type}, .map = map, is_linear(map)};
+    *operand = (tuff_nest_operand){tuff_place_of(tr, given), .map = map, is_linear(map)};
     operand->whole = new_place(tr, op, given->type);
     operand->cursor = new_place(
         tr, op, tuff_memref_type(tr->module->ctx, given->type->element, 0, NULL, NULL, NULL));
@@ -41,7 +40,7 @@ static void access_cursor(tuff_translator *tr, const tuff_op *op, tuff_registers
                           const tuff_value *element, bool is_store)
 {
     tuff_registers *places = TUFF_NEW(tr->arena, tuff_registers, 2);
-    places[0] = (tuff_registers){tuff_register_of(tr, element), element->type};
+    places[0] = tuff_place_of(tr, element);
     places[1] = cursor;
     tuff_site *site =
         tuff_bare_site(tr, op, action_of(is_store ? TUFF_MEMREF_STORE : TUFF_MEMREF_LOAD));
@@ -80,11 +79,16 @@ static void add_nest_site(tuff_translator *tr, const tuff_op *op, tuff_action *a
     tuff_add_site(tr, site);
 }
 
+bool tuff_is_nest(const tuff_op *op)
+{
+    return tuff_is_linalg(op) || op->code == TUFF_TENSOR_GENERATE || op->code == TUFF_TENSOR_PAD;
+}
+
 /*        begin
  * start: jump to end unless there is a point
  *        loads; the body; stores; step
  *        jump to start */
-static void translate_nest(tuff_translator *tr, const tuff_op *op)
+tuff_open_nest tuff_begin_nest(tuff_translator *tr, const tuff_op *op)
 {
     tuff_context *ctx = tr->module->ctx;
     tuff_linalg linalg = tuff_is_linalg(op) ? tuff_linalg_of(ctx, op) : (tuff_linalg){0};
@@ -100,7 +104,7 @@ static void translate_nest(tuff_translator *tr, const tuff_op *op)
     tuff_put_label(tr, start);
     tuff_add_instruction(tr, (tuff_instruction){TUFF_DO_JUMP_UNLESS, .a = nest->state, .c = end},
                          NULL);
-    int32_t outer_counters = tr->counters;
+    tuff_open_nest open = {nest, start, end, tr->counters};
     if (linalg.op) {
         load_arguments(tr, nest, &linalg);
         tr->counters = nest->state + 1;
@@ -108,16 +112,21 @@ static void translate_nest(tuff_translator *tr, const tuff_op *op)
         add_cursor(tr, nest, op, tuff_result(op), tuff_identity_map(ctx, nest->loop_count));
         tuff_place_values_at(tr, tuff_arguments(tuff_body(op, 0)), nest->state + 1);
     }
-    tuff_translate_block_of(tr, op);
-    tr->counters = outer_counters;
+    return open;
+}
+
+void tuff_end_nest(tuff_translator *tr, const tuff_op *op, tuff_open_nest open)
+{
+    tuff_loop_nest *nest = open.nest;
+    tr->counters = open.outer_counters;
     const tuff_op *yield = tuff_body(op, 0)->last;
     nest->input_count = nest->operand_count - yield->operand_count;
     for (uint32_t i = 0; i < yield->operand_count; i++)
         access_cursor(tr, op, nest->operands[nest->input_count + i].cursor, tuff_operand(yield, i),
                       true);
     add_nest_site(tr, op, tuff_act_step_nest, nest);
-    tuff_add_instruction(tr, (tuff_instruction){TUFF_DO_JUMP, .c = start}, NULL);
-    tuff_put_label(tr, end);
+    tuff_add_instruction(tr, (tuff_instruction){TUFF_DO_JUMP, .c = open.start}, NULL);
+    tuff_put_label(tr, open.end);
 }
 
 /* Other ops. */
@@ -150,10 +159,6 @@ bool tuff_translate_tensor_op(tuff_translator *tr, const tuff_op *op)
     if (op->code == TUFF_LINALG_INDEX) {
         int32_t loop = (int32_t)tuff_get_bits(op, TUFF_KEY_DIM);
         tuff_place_values_at(tr, tuff_results(op), tr->counters + loop);
-        return true;
-    }
-    if (tuff_is_linalg(op) || op->code == TUFF_TENSOR_GENERATE || op->code == TUFF_TENSOR_PAD) {
-        translate_nest(tr, op);
         return true;
     }
     tuff_action *act = action_for(op);

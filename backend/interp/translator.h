@@ -1,14 +1,15 @@
-/* The translation of one routine, shared by the translate*.c files. */
+/* The translation of one routine. Each file below uses only those before it, and translate.c all.
+ */
 #ifndef TUFF_BACKEND_INTERP_TRANSLATOR_H
 #define TUFF_BACKEND_INTERP_TRANSLATOR_H
 
 #include "backend/interp/interpreter.h"
 
 /* A function whose body is being translated. */
-typedef struct tuff_expansion {
+typedef struct tuff_open_function {
     const tuff_op *function;
-    const struct tuff_expansion *caller;
-} tuff_expansion;
+    const struct tuff_open_function *caller;
+} tuff_open_function;
 
 /* What the translations of all the routines share. */
 typedef struct tuff_translation {
@@ -34,13 +35,17 @@ typedef struct tuff_translator {
     tuff_map constants; /* an attribute to the same */
     TUFF_LIST(uint64_t) constant_bits; /* from the highest register down */
     TUFF_LIST(uint32_t) labels;        /* the instruction at each */
-    const tuff_expansion *expansion;
+    const tuff_open_function *open_function;
     int32_t counters; /* the registers of the innermost structured op's loops */
     uint32_t depth;   /* of regions and inlined calls */
     uint32_t inlined_ops, subgroup_sync_points;
 } tuff_translator;
 
 typedef int32_t tuff_label;
+
+/* assemble.c */
+
+void tuff_note_type(tuff_translator *tr, const tuff_type *type);
 
 /* Registers. Those of several values lie side by side. */
 
@@ -49,7 +54,9 @@ int32_t tuff_new_registers(tuff_translator *tr, const tuff_op *op, uint32_t coun
 int32_t tuff_place_values(tuff_translator *tr, const tuff_op *op, tuff_values values);
 void tuff_place_values_at(tuff_translator *tr, tuff_values values, int32_t first);
 int32_t tuff_register_of(const tuff_translator *tr, const tuff_value *value);
+tuff_registers tuff_place_of(const tuff_translator *tr, const tuff_value *value);
 int32_t tuff_constant_register(tuff_translator *tr, uint64_t bits);
+void tuff_translate_constant(tuff_translator *tr, const tuff_op *op);
 
 /* Instructions. */
 
@@ -60,7 +67,7 @@ tuff_site *tuff_bare_site(tuff_translator *tr, const tuff_op *op, tuff_action *a
 tuff_site *tuff_site_on(tuff_translator *tr, const tuff_op *op, tuff_action *act,
                         tuff_registers place);
 tuff_site *tuff_site_of(tuff_translator *tr, const tuff_op *op, tuff_action *act);
-/* An instruction that runs the site's action, or that meets there. */
+/* An instruction that runs the site's action, or that waits there. */
 void tuff_add_site(tuff_translator *tr, tuff_site *site);
 
 /* The same for a site like a memref.load's or a memref.store's, which may get a quicker one. */
@@ -69,30 +76,43 @@ void tuff_add_access(tuff_translator *tr, tuff_site *site, bool is_store);
 void tuff_require_computable(tuff_translator *tr, const tuff_op *op);
 
 tuff_routine *tuff_routine_for(tuff_translator *tr, const tuff_op *function);
-/* Any op that has no control flow of its own. Returns the site of its behaviour, if it has one. */
-tuff_site *tuff_translate_plain_op(tuff_translator *tr, const tuff_op *op);
-
-/* translate_control.c: a function's body, whose arguments have their registers. It leaves its
- * results from register `results`. */
-void tuff_translate_body(tuff_translator *tr, const tuff_op *function, int32_t results);
-
-/* The op's one block, which leaves what it yields where that is. */
-void tuff_translate_block_of(tuff_translator *tr, const tuff_op *op);
 tuff_label tuff_new_label(tuff_translator *tr);
 void tuff_put_label(tuff_translator *tr, tuff_label label);
 
-/* translate_tensors.c: false for an op that it leaves to the others. */
-bool tuff_translate_tensor_op(tuff_translator *tr, const tuff_op *op);
+/* translate_tables.c */
 
-/* translate_tables.c: what code holds in place of the IR. */
-
-void tuff_note_type(tuff_translator *tr, const tuff_type *type);
-void tuff_note_position(tuff_translator *tr, tuff_site *site);
 /* Gives the site what its action needs of the op's attributes. */
 void tuff_note_attributes(tuff_translator *tr, tuff_site *site);
 /* The number of the global that `user` names. */
 uint32_t tuff_global_for(tuff_translator *tr, const tuff_op *user, const tuff_op *op);
 /* Lists a call of a function that has no body, as a launch or as a call. */
 void tuff_note_external_call(tuff_translator *tr, tuff_site *call, const tuff_op *function);
+
+/* translate_tensors.c */
+
+/* A structured op, a tensor.generate or a tensor.pad: loops around its one block. That is
+ * translated between the two calls, and leaves what it yields where that is. */
+typedef struct tuff_open_nest {
+    struct tuff_loop_nest *nest;
+    tuff_label start, end;
+    int32_t outer_counters;
+} tuff_open_nest;
+
+bool tuff_is_nest(const tuff_op *op);
+tuff_open_nest tuff_begin_nest(tuff_translator *tr, const tuff_op *op);
+void tuff_end_nest(tuff_translator *tr, const tuff_op *op, tuff_open_nest open);
+/* False for an op that it leaves to the others. */
+bool tuff_translate_tensor_op(tuff_translator *tr, const tuff_op *op);
+
+/* translate_ops.c */
+
+/* Any op that has no control flow of its own. Returns the site of its behaviour, if it has one. */
+tuff_site *tuff_translate_plain_op(tuff_translator *tr, const tuff_op *op);
+
+/* translate_control.c */
+
+/* A function's body, whose arguments have their registers. It leaves its results from register
+ * `results`. */
+void tuff_translate_body(tuff_translator *tr, const tuff_op *function, int32_t results);
 
 #endif

@@ -5,7 +5,7 @@
 #include "ir/kernel/kernel.h"
 
 /* On an argument: promises that the runtime checks. A launch that breaks one of the first two is
- * refused; one that breaks either of the others runs the careful variant. */
+ * refused; one that breaks either of the others runs the fallback variant. */
 #define TUFF_DISTINCT_ATTR "llvm.noalias"
 #define TUFF_ALIGNMENT_ATTR "tuff.alignment"
 #define TUFF_FAST_DISTINCT_ATTR "tuff.fast_distinct"

@@ -36,11 +36,11 @@ static const tuff_type *given_type(const tuff_parse_frame *frame, uint32_t group
 }
 
 /* The type given to some group that must have the same type as this one. */
-static const tuff_type *type_of_a_twin(const tuff_parse_frame *frame, uint32_t group)
+static const tuff_type *type_of_a_peer(const tuff_parse_frame *frame, uint32_t group)
 {
     for (uint32_t other = 0; other < TUFF_RESULT(TUFF_MAX_RESULT_GROUPS); other++) {
-        const tuff_group_shape *twin = tuff_group_shape_of(frame->op.info->shape, other);
-        if (twin->constraint == TUFF_SAME_AS && twin->of == group && given_type(frame, other))
+        const tuff_group_shape *peer = tuff_group_shape_of(frame->op.info->shape, other);
+        if (peer->constraint == TUFF_SAME_AS && peer->of == group && given_type(frame, other))
             return given_type(frame, other);
     }
     return NULL;
@@ -60,7 +60,7 @@ static const tuff_type *infer_type(tuff_parser *p, const tuff_parse_frame *frame
         type = tuff_implied_type(p->ctx, shape->constraint, NULL);
     }
     if (!type)
-        type = type_of_a_twin(frame, group);
+        type = type_of_a_peer(frame, group);
     if (!type && group < TUFF_MAX_GROUPS && frame->op.names[group].count == 1)
         type = tuff_use_value(p, frame->op.names[group].items, NULL)->type;
     return type;

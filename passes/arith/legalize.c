@@ -9,7 +9,7 @@
  * It needs scalar arithmetic, and structured control flow. The walk revisits what an expansion
  * builds, so a formula may use any op that is simpler than its own: narrow types give way to
  * 32-bit ones, and functions to the arithmetic that they are made of. */
-#include "passes/arith/legalize.h"
+#include "passes/expansions/expansions.h"
 
 #include "passes/workarounds/workarounds.h"
 

@@ -8,7 +8,7 @@
  * So memory, tensors, calls and control flow keep their shapes, and no later pass knows the type.
  * A number that goes from one complex op to the next is never joined. */
 #include "ir/dialect/linalg.h"
-#include "passes/arith/formula.h"
+#include "passes/expansions/formula.h"
 #include "passes/pass.h"
 
 /* Types. */

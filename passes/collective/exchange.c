@@ -1,6 +1,6 @@
 /* Moving values between the lanes of a subgroup. */
-#include "passes/arith/formula.h"
 #include "passes/collective/collective.h"
+#include "passes/expansions/formula.h"
 
 static const tuff_type *word_type(tuff_builder *b)
 {

@@ -1,7 +1,7 @@
 /* Reductions and scans within a subgroup: by the instruction where there is one, else by shuffles.
  */
-#include "passes/arith/formula.h"
 #include "passes/collective/collective.h"
+#include "passes/expansions/formula.h"
 
 tuff_value *tuff_combine(tuff_builder *b, const tuff_reduction *how, tuff_value *x, tuff_value *y)
 {

@@ -1,4 +1,4 @@
-/* Reductions over a whole workgroup, whose threads meet in workgroup memory. */
+/* Reductions over a whole workgroup, through workgroup memory. */
 #include "ir/dialect/memref.h"
 #include "passes/collective/collective.h"
 #include "passes/collective/tree.h"

@@ -11,9 +11,9 @@
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
 #include "passes/analysis/launches.h"
+#include "passes/geometry.h"
 #include "passes/host/host.h"
 #include "passes/launch/variant.h"
-#include "passes/memory/geometry.h"
 
 #include <stdlib.h>
 

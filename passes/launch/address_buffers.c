@@ -12,7 +12,7 @@
 #include "ir/dialect/memref.h"
 #include "ir/kernel/interface.h"
 #include "passes/analysis/launches.h"
-#include "passes/memory/geometry.h"
+#include "passes/geometry.h"
 #include "passes/pass.h"
 
 #define CHOSEN_ATTR "tuff.chosen_by_size" /* on both copies */

@@ -349,39 +349,39 @@ void tuff_plan_accesses(tuff_binder *binder)
     binder->assumed = (tuff_ranges){binder->b, tuff_assumed_zeros, binder};
 }
 
-/* Returns the condition on which the access can use a better address than `careful`, or NULL if it
+/* Returns the condition on which the access can use a better address than `fallback`, or NULL if it
  * has none. Where a scalar argument decides it, the runtime cannot, so the kernel tests it. */
-static tuff_value *find_fast_address(tuff_address *careful, tuff_address *fast)
+static tuff_value *find_fast_address(tuff_address *fallback, tuff_address *fast)
 {
-    tuff_binder *binder = careful->binder;
-    const tuff_memory_access *access = careful->access;
+    tuff_binder *binder = fallback->binder;
+    const tuff_memory_access *access = fallback->access;
     uint32_t wanted = tuff_wanted_alignment(access);
-    if (careful->alignment >= wanted || !tuff_is_buffer(access->memory))
+    if (fallback->alignment >= wanted || !tuff_is_buffer(access->memory))
         return NULL;
     *fast = tuff_address_of_access(binder, access, true);
     if (fast->alignment < wanted && tuff_may_be_aligned(binder, access, wanted)) {
-        tuff_value *condition = tuff_test_alignment(careful, wanted);
-        *fast = *careful;
+        tuff_value *condition = tuff_test_alignment(fallback, wanted);
+        *fast = *fallback;
         fast->alignment = wanted;
         return condition;
     }
-    return fast->alignment > careful->alignment ? is_aligned(binder) : NULL;
+    return fast->alignment > fallback->alignment ? is_aligned(binder) : NULL;
 }
 
-static void lower_store(tuff_address *careful)
+static void lower_store(tuff_address *fallback)
 {
-    tuff_builder *b = careful->binder->b;
-    tuff_values lanes = tuff_to_lanes(b, tuff_operand(careful->access->op, 0));
+    tuff_builder *b = fallback->binder->b;
+    tuff_values lanes = tuff_to_lanes(b, tuff_operand(fallback->access->op, 0));
     tuff_address fast;
-    tuff_value *condition = find_fast_address(careful, &fast);
+    tuff_value *condition = find_fast_address(fallback, &fast);
     if (!condition) {
-        tuff_store_lanes(careful, lanes);
+        tuff_store_lanes(fallback, lanes);
         return;
     }
     tuff_op *choice = tuff_if_begin(b, condition, TUFF_NO_TYPES);
     tuff_store_lanes(&fast, lanes);
     tuff_if_else(b, choice, TUFF_NO_VALUES);
-    tuff_store_lanes(careful, lanes);
+    tuff_store_lanes(fallback, lanes);
     tuff_end(b, choice, TUFF_NO_VALUES);
 }
 
@@ -395,18 +395,18 @@ static const tuff_type *carrier_of(tuff_context *ctx, const tuff_type *type)
     return tuff_vector_1d_type(ctx, tuff_scalar_type(ctx, TUFF_I32), bytes / TUFF_WORD_BYTES);
 }
 
-static tuff_values lower_load(tuff_address *careful)
+static tuff_values lower_load(tuff_address *fallback)
 {
-    tuff_builder *b = careful->binder->b;
-    const tuff_type *type = careful->access->type;
+    tuff_builder *b = fallback->binder->b;
+    const tuff_type *type = fallback->access->type;
     tuff_address fast;
-    tuff_value *condition = find_fast_address(careful, &fast);
+    tuff_value *condition = find_fast_address(fallback, &fast);
     if (!condition)
-        return tuff_load_lanes(careful, type);
+        return tuff_load_lanes(fallback, type);
     const tuff_type *carrier = carrier_of(b->ctx, type);
     tuff_op *choice = tuff_if_begin(b, condition, tuff_lane_types(b, carrier));
     tuff_if_else(b, choice, tuff_load_lanes(&fast, carrier));
-    tuff_values carried = tuff_end(b, choice, tuff_load_lanes(careful, carrier));
+    tuff_values carried = tuff_end(b, choice, tuff_load_lanes(fallback, carrier));
     return take_lanes(b, pieces_of(b, carrier, carried), type);
 }
 

@@ -11,8 +11,8 @@
 #include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
 #include "ir/kernel/interface.h"
+#include "passes/geometry.h"
 #include "passes/launch/parameters.h"
-#include "passes/memory/geometry.h"
 #include "passes/pass.h"
 
 enum { LARGEST_TABLE_BYTES = 1 << 14 };

@@ -4,7 +4,7 @@
 
 #include "ir/dialect/memref.h"
 #include "ir/dialect/vector.h"
-#include "passes/memory/geometry.h"
+#include "passes/geometry.h"
 #include "passes/memory/words.h"
 
 static int64_t claim_words(tuff_binder *binder, uint64_t words)

@@ -3,7 +3,7 @@
 #define TUFF_PASSES_MEMORY_PLACE_H
 
 #include "passes/analysis/ranges.h"
-#include "passes/memory/geometry.h"
+#include "passes/geometry.h"
 #include "passes/pass.h"
 
 /* Memory that is not a view of other memory. */

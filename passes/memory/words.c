@@ -1,7 +1,7 @@
 /* Scalars to and from words. */
 #include "passes/memory/words.h"
 
-#include "passes/arith/formula.h"
+#include "passes/expansions/formula.h"
 
 /* arith takes no integer that is marked as signed or unsigned. */
 static const tuff_type *signless(tuff_builder *b, const tuff_type *type)

@@ -56,22 +56,22 @@ static bool are_alike(const tuff_op *x, const tuff_op *y)
  * walks that agree have the same nesting. */
 static bool have_same_bodies(const tuff_op *x_root, const tuff_op *y_root, tuff_arena *arena)
 {
-    tuff_map twins = {0};
+    tuff_map matches = {0};
     const tuff_op *x = x_root, *y = y_root;
     for (; x && y; x = tuff_walk_into(x, x_root), y = tuff_walk_into(y, y_root)) {
         if (!are_alike(x, y))
             return false;
         for (uint32_t i = 0; i < x->operand_count; i++)
-            if (tuff_mapped(&twins, tuff_operand(x, i)) != tuff_operand(y, i))
+            if (tuff_mapped(&matches, tuff_operand(x, i)) != tuff_operand(y, i))
                 return false;
         for (uint32_t i = 0; i < x->result_count; i++)
-            tuff_map_put(arena, &twins, x->results[i], y->results[i]);
+            tuff_map_put(arena, &matches, x->results[i], y->results[i]);
         for (uint32_t r = 0; r < x->region_count; r++) {
             const tuff_block *a = tuff_body(x, r), *b = tuff_body(y, r);
             if (!a || !b || a->next || b->next || a->argument_count != b->argument_count)
                 return false;
             for (uint32_t i = 0; i < a->argument_count; i++)
-                tuff_map_put(arena, &twins, a->arguments[i], b->arguments[i]);
+                tuff_map_put(arena, &matches, a->arguments[i], b->arguments[i]);
         }
     }
     return !x && !y;

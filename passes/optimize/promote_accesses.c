@@ -220,7 +220,7 @@ static void promote_group(tuff_builder *b, const group *g, tuff_op *loop)
 }
 
 /* Puts the loop in the fast arm of a branch, and a copy in the other. */
-static void keep_careful_copy(tuff_builder *b, tuff_op *kernel, tuff_op *loop)
+static void keep_fallback_copy(tuff_builder *b, tuff_op *kernel, tuff_op *loop)
 {
     tuff_before(b, loop);
     tuff_value *is_fast = tuff_fast_variant(b, kernel);
@@ -246,7 +246,7 @@ static bool promote_loop(promotion *p, tuff_op *loop, bool is_fast)
     survey s = survey_loop(p->b, loop, p->harmless);
     if (s.unknowns > 0 && s.groups.count > 1)
         return is_fast;
-    /* Proved groups come second, so that the careful copy is the loop as it was written. */
+    /* Proved groups come second, so that the fallback copy is the loop as it was written. */
     for (int proved = 0; proved < 2; proved++)
         for (uint32_t i = 0; i < s.groups.count; i++) {
             const group *g = s.groups.items[i];
@@ -254,7 +254,7 @@ static bool promote_loop(promotion *p, tuff_op *loop, bool is_fast)
             if (needs_check == proved || !can_promote(g, loop))
                 continue;
             if (needs_check && !is_fast)
-                keep_careful_copy(p->b, p->root, loop);
+                keep_fallback_copy(p->b, p->root, loop);
             if (needs_check)
                 tuff_assume_distinct(p->b, p->root, g->allocation.root->index);
             is_fast |= needs_check;

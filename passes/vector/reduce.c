@@ -1,7 +1,7 @@
 /* Reductions, scans and products as scalar arithmetic. Floating-point addition is not associative,
  * so each combines its terms in the order of upstream's lowering for a CPU. */
 #include "ir/dialect/gpu.h"
-#include "passes/arith/formula.h"
+#include "passes/expansions/formula.h"
 #include "passes/vector/lowering.h"
 
 static tuff_opcode combiner_of(const tuff_vector_job *job)

@@ -12,7 +12,7 @@
 
 #include "ir/dialect/scf.h"
 #include "ir/dialect/vector.h"
-#include "passes/arith/formula.h"
+#include "passes/expansions/formula.h"
 
 enum {
     F32_INFINITY = 0x7f800000,

@@ -13,8 +13,8 @@
 
 #include "ir/dialect/scf.h"
 #include "ir/dialect/vector.h"
-#include "passes/arith/formula.h"
 #include "passes/control/control.h"
+#include "passes/expansions/formula.h"
 #include "passes/workarounds/workarounds.h"
 
 typedef struct words {

@@ -38,7 +38,8 @@ static tuff_value *hide_last_bit(tuff_builder *b, tuff_value *word)
     return tuff_binary(b, TUFF_ARITH_ORI, tuff_binary_int(b, TUFF_ARITH_ANDI, word, ~1), bit);
 }
 
-/* With shaderInt64 the cast becomes shifts, for the reason that passes/arith/formula.c gives. */
+/* With shaderInt64 the cast becomes shifts, for the reason that passes/expansions/formula.c gives.
+ */
 static void guard_split(tuff_builder *b, tuff_op *op)
 {
     tuff_value *x = tuff_operand(op, 0), *low, *high;

@@ -2,7 +2,7 @@
 #ifndef TUFF_PASSES_WORKAROUNDS_WORKAROUNDS_H
 #define TUFF_PASSES_WORKAROUNDS_WORKAROUNDS_H
 
-#include "passes/arith/legalize.h"
+#include "passes/expansions/expansions.h"
 
 /* arithmetic.c */
 

@@ -1,6 +1,6 @@
 /* The exponential, and the functions that are made from it. */
-#include "passes/arith/coefficients.h"
-#include "passes/arith/legalize.h"
+#include "passes/expansions/coefficients.h"
+#include "passes/expansions/expansions.h"
 
 /* e^x = 2^exponent * (1 + excess), where |excess| < 0.42. */
 typedef struct exponential {

@@ -1,7 +1,7 @@
 /* Memref addressing: where each element of a memref lies, and how each kind of view changes that.
  * Host code and kernels both get their view arithmetic from here. */
-#ifndef TUFF_PASSES_MEMORY_GEOMETRY_H
-#define TUFF_PASSES_MEMORY_GEOMETRY_H
+#ifndef TUFF_PASSES_GEOMETRY_H
+#define TUFF_PASSES_GEOMETRY_H
 
 #include "ir/builder.h"
 

@@ -1,5 +1,5 @@
 /* Float ops with exact results, which the like-named instructions do not give. */
-#include "passes/arith/legalize.h"
+#include "passes/expansions/expansions.h"
 
 /* Classification. */
 

@@ -2,7 +2,7 @@
  *
  * Where a value must pass through f32 on its way to fewer bits, the first step rounds to odd: it
  * sets the last digit if it loses any, which keeps the second from seeing a tie that is not one. */
-#include "passes/arith/legalize.h"
+#include "passes/expansions/expansions.h"
 
 enum {
     F32_INFINITY = 0x7f800000,

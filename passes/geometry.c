@@ -3,7 +3,7 @@
  *   %v = memref.subview %m[%i] [4] [1]   ->   %v = memref.reinterpret_cast %m
  *                                                      to offset: [%i], sizes: [4], strides: [1]
  */
-#include "passes/memory/geometry.h"
+#include "passes/geometry.h"
 
 #include "ir/dialect/memref.h"
 #include "passes/pass.h"

@@ -9,7 +9,7 @@
  * anyway, so one way serves all targets. */
 #include "ir/dialect/scf.h"
 #include "ir/dialect/vector.h"
-#include "passes/arith/legalize.h"
+#include "passes/expansions/expansions.h"
 
 bool tuff_is_emulated(const tuff_target *target, const tuff_type *type)
 {
@@ -100,17 +100,18 @@ bool tuff_promote(tuff_builder *b, tuff_op *op, bool any_narrow_type)
         return false;
 
     const tuff_type *types[TUFF_MAX_FOLDED] = {wide, wide};
-    tuff_op *twin = tuff_make(b, &(tuff_draft){op->code, .operands = {operands, op->operand_count},
-                                               .results = {types, op->result_count}});
+    tuff_op *promoted =
+        tuff_make(b, &(tuff_draft){op->code, .operands = {operands, op->operand_count},
+                                   .results = {types, op->result_count}});
     if (predicate)
-        tuff_set(twin, TUFF_KEY_PREDICATE, predicate);
+        tuff_set(promoted, TUFF_KEY_PREDICATE, predicate);
     /* A product of f16s is exact, so it need not be fused. */
     if (op->code == TUFF_MATH_FMA && tuff_lane_scalar(narrow) == TUFF_F16)
-        tuff_set(twin, TUFF_KEY_FASTMATH,
+        tuff_set(promoted, TUFF_KEY_FASTMATH,
                  tuff_enum_attr(b->ctx, &tuff_fastmath_enum, TUFF_FAST_AFN));
     tuff_value *results[TUFF_MAX_FOLDED];
     for (uint32_t i = 0; i < op->result_count; i++)
-        results[i] = convert(b, twin->results[i], narrow, false);
+        results[i] = convert(b, promoted->results[i], narrow, false);
     tuff_replace_op(op, (tuff_values){results, op->result_count});
     return true;
 }

@@ -1,6 +1,6 @@
 /* The circular functions and their inverses. */
-#include "passes/arith/coefficients.h"
-#include "passes/arith/legalize.h"
+#include "passes/expansions/coefficients.h"
+#include "passes/expansions/expansions.h"
 
 /* An angle of quadrant * pi/2 + rest, with |rest| <= pi/4. Whole turns do not count. */
 typedef struct angle {

@@ -1,5 +1,5 @@
 /* Integer ops that SPIR-V lacks, or has only for some operands or widths. */
-#include "passes/arith/legalize.h"
+#include "passes/expansions/expansions.h"
 
 static tuff_value *to_i32(tuff_builder *b, tuff_value *x, bool is_signed)
 {

@@ -4,7 +4,7 @@
  *     %y = math.floor %x
  * becomes
  *     %y = select(|%x| < inf, math.floor %x fastmath<afn>, %x) */
-#include "passes/arith/legalize.h"
+#include "passes/expansions/expansions.h"
 
 bool tuff_trusts_instruction(const tuff_builder *b, const tuff_op *op)
 {

@@ -1,5 +1,5 @@
 /* Polynomials, the bits of floats, and arithmetic on pairs. */
-#include "passes/arith/formula.h"
+#include "passes/expansions/formula.h"
 
 #include "ir/dialect/vector.h"
 

@@ -1,8 +1,8 @@
 /* The expansions that legalize-arithmetic is made of. */
-#ifndef TUFF_PASSES_ARITH_LEGALIZE_H
-#define TUFF_PASSES_ARITH_LEGALIZE_H
+#ifndef TUFF_PASSES_EXPANSIONS_EXPANSIONS_H
+#define TUFF_PASSES_EXPANSIONS_EXPANSIONS_H
 
-#include "passes/arith/formula.h"
+#include "passes/expansions/formula.h"
 #include "passes/pass.h"
 
 /* Replaces a scalar op by simpler ones, and returns true; or returns false if it is legal as it is.

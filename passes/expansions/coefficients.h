@@ -1,9 +1,9 @@
 /* Printed by fit_coefficients.py. Each table has the terms for f32, then those for f64; a
  * polynomial's start with the constant one. */
-#ifndef TUFF_PASSES_ARITH_COEFFICIENTS_H
-#define TUFF_PASSES_ARITH_COEFFICIENTS_H
+#ifndef TUFF_PASSES_EXPANSIONS_COEFFICIENTS_H
+#define TUFF_PASSES_EXPANSIONS_COEFFICIENTS_H
 
-#include "passes/arith/formula.h"
+#include "passes/expansions/formula.h"
 
 /* clang-format off */
 

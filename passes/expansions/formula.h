@@ -1,7 +1,7 @@
 /* The vocabulary that float expansions are written in. Values are scalars, f32 or f64. A name that
  * ends in `c` takes a constant where its sibling takes a value. */
-#ifndef TUFF_PASSES_ARITH_FORMULA_H
-#define TUFF_PASSES_ARITH_FORMULA_H
+#ifndef TUFF_PASSES_EXPANSIONS_FORMULA_H
+#define TUFF_PASSES_EXPANSIONS_FORMULA_H
 
 #include "ir/dialect/arith.h"
 

@@ -1,8 +1,8 @@
 /* Logarithms, powers, roots and the inverse hyperbolic functions.
  *
  * With x = 2^n * m and m near 1, ln x = n ln 2 + 2 atanh(s), where s = (m - 1) / (m + 1). */
-#include "passes/arith/coefficients.h"
-#include "passes/arith/legalize.h"
+#include "passes/expansions/coefficients.h"
+#include "passes/expansions/expansions.h"
 
 typedef struct logarithm {
     tuff_value *doublings; /* n, as a float */
