@@ -53,7 +53,7 @@ static tuff_values call_operands(tuff_builder *b, const tuff_op *launch)
         TUFF_PUSH(b->scratch, &operands,
                   tuff_resize(b, size, tuff_scalar_type(b->ctx, TUFF_INDEX), true));
     }
-    tuff_span arguments = tuff_group(launch, TUFF_LAUNCH_ARGUMENTS);
+    tuff_span arguments = tuff_operand_group(launch, TUFF_LAUNCH_ARGUMENTS);
     for (uint32_t i = 0; i < arguments.count; i++)
         TUFF_PUSH(b->scratch, &operands, tuff_operand(launch, arguments.first + i));
     return TUFF_VALUES_IN(operands);

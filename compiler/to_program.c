@@ -70,7 +70,7 @@ static tuff_code *compile_for(compilation *c, tuff_module *module, const tuff_ta
 }
 
 /* A target's file has a title, which is too long to serve. */
-static const char *name_of(const tuff_named_target *target)
+static const char *name_of(const tuff_program_target *target)
 {
     return !target->name                ? "its own target"
            : strchr(target->name, '\n') ? "a target file"

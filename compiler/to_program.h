@@ -6,14 +6,14 @@
 #include "backend/interp/interpreter.h"
 #include "passes/manager.h"
 
-typedef struct tuff_named_target {
+typedef struct tuff_program_target {
     const char *name;          /* as it was given, or NULL; "" for a program that is run at once */
     const tuff_target *target; /* NULL: the module's own */
-} tuff_named_target;
+} tuff_program_target;
 
 typedef struct tuff_program_plan {
-    const char *entry;                /* NULL: every public function */
-    const tuff_named_target *targets; /* one or more; several need a module of the public API's */
+    const char *entry;                  /* NULL: every public function */
+    const tuff_program_target *targets; /* one or more; several need a module of the public API's */
     size_t target_count;
     const char *const *weight_files; /* to put inside */
     size_t weight_file_count;

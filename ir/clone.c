@@ -1,4 +1,4 @@
-/* Deep copies of ops and regions. */
+/* Deep copies of ops. */
 #include "ir/ir.h"
 
 typedef struct op_pair {
@@ -50,7 +50,7 @@ static tuff_op *copy_shell(cloner *c, const tuff_op *op)
     return copy;
 }
 
-static void copy_blocks(cloner *c, const tuff_region *from, tuff_region *to, bool skip_mapped);
+static void copy_blocks(cloner *c, const tuff_region *from, tuff_region *to);
 
 static tuff_op *copy_op(cloner *c, const tuff_op *op)
 {
@@ -58,11 +58,11 @@ static tuff_op *copy_op(cloner *c, const tuff_op *op)
     for (uint32_t i = 0; i < op->result_count; i++)
         record_copy(c, op->results[i], copy->results[i]);
     for (uint32_t i = 0; i < op->region_count; i++)
-        copy_blocks(c, &op->regions[i], &copy->regions[i], false);
+        copy_blocks(c, &op->regions[i], &copy->regions[i]);
     return copy;
 }
 
-static void copy_blocks(cloner *c, const tuff_region *from, tuff_region *to, bool skip_mapped)
+static void copy_blocks(cloner *c, const tuff_region *from, tuff_region *to)
 {
     tuff_module *module = c->module;
     bool is_unordered = from->first != from->last || from->op->code == TUFF_FOREIGN;
@@ -72,8 +72,7 @@ static void copy_blocks(cloner *c, const tuff_region *from, tuff_region *to, boo
         tuff_map_put(&module->scratch, c->map, block, copy);
         for (uint32_t i = 0; i < block->argument_count; i++) {
             const tuff_value *argument = block->arguments[i];
-            if (!skip_mapped || !tuff_map_get(c->map, argument))
-                record_copy(c, argument, tuff_add_argument(module, copy, argument->type));
+            record_copy(c, argument, tuff_add_argument(module, copy, argument->type));
         }
         TUFF_EACH_OP (op, block)
             tuff_place_op(module, copy_op(c, op), copy, NULL);
@@ -105,11 +104,4 @@ tuff_op *tuff_clone_op(tuff_module *module, const tuff_op *op, tuff_map *map)
     tuff_op *copy = copy_op(&c, op);
     settle(&c);
     return copy;
-}
-
-void tuff_clone_region(tuff_module *module, const tuff_region *from, tuff_region *to, tuff_map *map)
-{
-    cloner c = {module, map};
-    copy_blocks(&c, from, to, true);
-    settle(&c);
 }

@@ -313,7 +313,7 @@ void tuff_append_operand(tuff_module *module, tuff_op *op, tuff_value *value)
 
 void tuff_set_group(tuff_module *module, tuff_op *op, uint32_t group, tuff_values values)
 {
-    tuff_splice_operands(module, op, tuff_group(op, group), values);
+    tuff_splice_operands(module, op, tuff_operand_group(op, group), values);
     if (op->group_sizes)
         op->group_sizes[group] = values.count;
 }

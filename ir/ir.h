@@ -197,7 +197,7 @@ static inline bool tuff_may_hold_type(const tuff_module *module, tuff_type_kind 
 }
 
 uint32_t tuff_group_count(const tuff_shape *shape);
-tuff_span tuff_group(const tuff_op *op, uint32_t group);
+tuff_span tuff_operand_group(const tuff_op *op, uint32_t group);
 /* The first operand of a group; NULL if it is empty. */
 tuff_value *tuff_group_operand(const tuff_op *op, uint32_t group);
 /* Copies, in the scratch arena. */
@@ -357,9 +357,6 @@ void tuff_set_results(tuff_module *module, tuff_op *op, tuff_values results);
 /* A deep copy that is in no block. `map` takes old values and blocks to new ones: the copy uses
  * what it holds, and adds its own. It grows in the scratch arena. */
 tuff_op *tuff_clone_op(tuff_module *module, const tuff_op *op, tuff_map *map);
-/* Appends copies of the blocks. An argument that `map` already holds is left out. */
-void tuff_clone_region(tuff_module *module, const tuff_region *from, tuff_region *to,
-                       tuff_map *map);
 /* What `map` holds for the value, or else the value. */
 static inline tuff_value *tuff_mapped(const tuff_map *map, tuff_value *value)
 {

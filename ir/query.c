@@ -55,7 +55,7 @@ static inline uint32_t group_size(const tuff_op *op, uint32_t group)
     return op->operand_count > others ? op->operand_count - others : 0;
 }
 
-tuff_span tuff_group(const tuff_op *op, uint32_t group)
+tuff_span tuff_operand_group(const tuff_op *op, uint32_t group)
 {
     tuff_span span = {0, group_size(op, group)};
     for (uint32_t i = 0; i < group; i++)
@@ -65,7 +65,7 @@ tuff_span tuff_group(const tuff_op *op, uint32_t group)
 
 tuff_value *tuff_group_operand(const tuff_op *op, uint32_t group)
 {
-    tuff_span span = tuff_group(op, group);
+    tuff_span span = tuff_operand_group(op, group);
     return span.count ? tuff_operand(op, span.first) : NULL;
 }
 
@@ -79,7 +79,7 @@ tuff_values tuff_span_values(tuff_module *module, const tuff_op *op, tuff_span s
 
 tuff_values tuff_group_values(tuff_module *module, const tuff_op *op, uint32_t group)
 {
-    return tuff_span_values(module, op, tuff_group(op, group));
+    return tuff_span_values(module, op, tuff_operand_group(op, group));
 }
 
 tuff_values tuff_operands(tuff_module *module, const tuff_op *op)

@@ -61,7 +61,7 @@ typedef struct tuff_instruction {
 } tuff_instruction;
 
 /* A constant if the format is one, so that an inline evaluation shrinks to fit. */
-static inline tuff_lane tuff_lane_for(const tuff_instruction *instruction, uint8_t format)
+static inline tuff_lane tuff_instruction_lane(const tuff_instruction *instruction, uint8_t format)
 {
     uint8_t bits = format == TUFF_I32 || format == TUFF_F32 ? 32 : 64;
     return format == TUFF_ON_ANY ? instruction->lane

@@ -306,18 +306,19 @@ tuff_extent tuff_extent_of(tuff_here here, tuff_datum memref)
 }
 
 static unsigned char *reach_elements(tuff_here here, tuff_datum memref, int64_t first,
-                                     int64_t count, tuff_touch touch, const unsigned char *stored)
+                                     int64_t count, tuff_access_kind how,
+                                     const unsigned char *stored)
 {
     tuff_allocation *allocation = tuff_live_allocation(here, tuff_descriptor_of(memref)->handle);
     first = bounded_product(first, 1);
     tuff_extent extent = bytes_between(here, memref, allocation, first, first + count);
-    return tuff_reach_observed(here, allocation, extent, touch, stored);
+    return tuff_reach_observed(here, allocation, extent, how, stored);
 }
 
 unsigned char *tuff_reach_elements(tuff_here here, tuff_datum memref, int64_t first, int64_t count,
-                                   tuff_touch touch)
+                                   tuff_access_kind how)
 {
-    return reach_elements(here, memref, first, count, touch, NULL);
+    return reach_elements(here, memref, first, count, how, NULL);
 }
 
 void tuff_store_elements(tuff_here here, tuff_datum memref, int64_t first, int64_t count,
@@ -337,7 +338,7 @@ const char *tuff_show_subscripts(tuff_here here, tuff_datum memref, const int64_
     return text.bytes;
 }
 
-int64_t tuff_element_at(tuff_here here, tuff_datum memref, const int64_t *subscripts)
+int64_t tuff_element_offset(tuff_here here, tuff_datum memref, const int64_t *subscripts)
 {
     const tuff_descriptor *descriptor = tuff_descriptor_of(memref);
     tuff_live_allocation(here, descriptor->handle);
@@ -363,7 +364,7 @@ int64_t tuff_subscripted_element(tuff_here here, tuff_datum memref, uint32_t fir
 {
     int64_t subscripts[TUFF_MAX_RANK] = {0};
     tuff_read_subscripts(here, memref, first, subscripts);
-    return tuff_element_at(here, memref, subscripts);
+    return tuff_element_offset(here, memref, subscripts);
 }
 
 /* All the elements. */

@@ -142,7 +142,7 @@ static const tuff_instruction *leave(tuff_thread *t, const tuff_instruction *exi
 static inline void compute(tuff_thread *t, uint64_t *r, const tuff_instruction *i,
                            tuff_eval_fn *eval, uint8_t format)
 {
-    const tuff_lane lane = tuff_lane_for(i, format);
+    const tuff_lane lane = tuff_instruction_lane(i, format);
     if (eval(&lane, (const uint64_t[]){r[i->a], r[i->b], r[i->c]}, &r[i->result]))
         act(t, i);
 }

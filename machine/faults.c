@@ -27,8 +27,8 @@ static void tell(const tuff_thread *t, const tuff_site *site, tuff_severity seve
         observer->explain_fault(t);
 }
 
-void tuff_tell(const tuff_thread *t, const tuff_site *site, tuff_severity severity,
-               const char *format, ...)
+void tuff_diagnose(const tuff_thread *t, const tuff_site *site, tuff_severity severity,
+                   const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

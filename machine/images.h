@@ -33,14 +33,14 @@ typedef struct tuff_level {
     tuff_extent bytes;
 } tuff_level;
 
-static inline tuff_level tuff_level_of(const tuff_picture *picture, uint32_t number)
+static inline tuff_level tuff_level_of(const tuff_image_shape *image_shape, uint32_t number)
 {
     uint64_t texel =
-        (uint64_t)picture->format->channels * tuff_scalar_bytes(picture->format->stored);
+        (uint64_t)image_shape->format->channels * tuff_scalar_bytes(image_shape->format->stored);
     tuff_level level = {0};
     for (uint32_t i = 0; i <= number; i++) {
-        level.width = (uint32_t)tuff_max(picture->width >> i, 1);
-        level.height = (uint32_t)tuff_max(picture->height >> i, 1);
+        level.width = (uint32_t)tuff_max(image_shape->width >> i, 1);
+        level.height = (uint32_t)tuff_max(image_shape->height >> i, 1);
         level.bytes.begin = level.bytes.end;
         level.bytes.end += texel * level.width * level.height;
     }

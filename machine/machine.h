@@ -23,7 +23,11 @@ typedef struct tuff_here {
     const tuff_site *site;
 } tuff_here;
 
-typedef enum tuff_touch { TUFF_TO_READ, TUFF_TO_WRITE, TUFF_TO_UPDATE_ATOMICALLY } tuff_touch;
+typedef enum tuff_access_kind {
+    TUFF_TO_READ,
+    TUFF_TO_WRITE,
+    TUFF_TO_UPDATE_ATOMICALLY
+} tuff_access_kind;
 
 /* How the interpreter watches a kernel's thread. All but the first may be NULL. */
 typedef struct tuff_thread_observer {
@@ -31,7 +35,7 @@ typedef struct tuff_thread_observer {
     void (*explain_fault)(const tuff_thread *t);
     /* Before the access. `stored` is what a plain write is about to store, if that is known. */
     void (*check_access)(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
-                         tuff_touch touch, const unsigned char *stored);
+                         tuff_access_kind how, const unsigned char *stored);
 } tuff_thread_observer;
 
 /* The host's one thread, or an invocation of a kernel. */
@@ -108,8 +112,8 @@ void tuff_machine_end(tuff_machine *machine);
 /* faults.c */
 
 /* Reports at the site, which may be NULL, and goes on. An error names a kernel's thread. */
-void tuff_tell(const tuff_thread *t, const tuff_site *site, tuff_severity severity,
-               const char *format, ...) TUFF_PRINTF(4);
+void tuff_diagnose(const tuff_thread *t, const tuff_site *site, tuff_severity severity,
+                   const char *format, ...) TUFF_PRINTF(4);
 _Noreturn void tuff_halt(const tuff_thread *t, tuff_status status);
 
 /* Both report an error and halt. The first is for a fault of the program's own. */

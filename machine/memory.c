@@ -164,11 +164,11 @@ tuff_allocation *tuff_live_allocation(tuff_here here, uint64_t handle)
 
     bool is_remembered = record->handle == handle + GENERATION && record->freed_at;
     bool was_scoped = is_remembered && record->lifetime != TUFF_ON_HEAP;
-    tuff_tell(here.thread, here.site, TUFF_SEVERITY_ERROR, "'%s' uses memory after %s", name,
-              was_scoped ? "the end of its alloca's scope" : "its dealloc");
+    tuff_diagnose(here.thread, here.site, TUFF_SEVERITY_ERROR, "'%s' uses memory after %s", name,
+                  was_scoped ? "the end of its alloca's scope" : "its dealloc");
     if (is_remembered)
-        tuff_tell(here.thread, record->freed_at, TUFF_SEVERITY_NOTE,
-                  was_scoped ? "this is the scope" : "it was freed here");
+        tuff_diagnose(here.thread, record->freed_at, TUFF_SEVERITY_NOTE,
+                      was_scoped ? "this is the scope" : "it was freed here");
     tuff_halt(here.thread, TUFF_PROGRAM_FAULT);
 }
 
@@ -182,10 +182,10 @@ void tuff_note_write(tuff_here here, tuff_allocation *allocation)
 }
 
 unsigned char *tuff_reach(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
-                          tuff_touch touch)
+                          tuff_access_kind how)
 {
     const tuff_device_calls *device = here.thread->machine->host.device;
-    bool to_write = touch != TUFF_TO_READ;
+    bool to_write = how != TUFF_TO_READ;
     if (allocation->bytes &&
         tuff_covers(to_write ? allocation->writable : allocation->readable, extent))
         return allocation->bytes + extent.begin;
@@ -201,12 +201,12 @@ unsigned char *tuff_reach(tuff_here here, tuff_allocation *allocation, tuff_exte
 }
 
 unsigned char *tuff_reach_observed(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
-                                   tuff_touch touch, const unsigned char *stored)
+                                   tuff_access_kind how, const unsigned char *stored)
 {
     const tuff_thread_observer *observer = here.thread->observer;
     if (observer && observer->check_access)
-        observer->check_access(here, allocation, extent, touch, stored);
-    return tuff_reach(here, allocation, extent, touch);
+        observer->check_access(here, allocation, extent, how, stored);
+    return tuff_reach(here, allocation, extent, how);
 }
 
 tuff_pointer tuff_point_to_copy(tuff_here here, const uint64_t *registers, size_t count)

@@ -15,10 +15,10 @@ typedef enum tuff_lifetime {
 } tuff_lifetime;
 
 /* An image's levels lie one after another, each with no gaps between rows. */
-typedef struct tuff_picture {
+typedef struct tuff_image_shape {
     const struct tuff_texel_format *format; /* NULL if the allocation is not an image */
     uint32_t width, height, levels;
-} tuff_picture;
+} tuff_image_shape;
 
 /* What is known of an allocation's use. It is the option of the site that makes it. */
 enum {
@@ -43,7 +43,7 @@ struct tuff_allocation {
     bool is_alive, is_constant, is_written;
     bool is_borrowed; /* its bytes are somebody else's */
     bool is_private;  /* to one thread of a kernel */
-    tuff_picture picture;
+    tuff_image_shape image_shape;
     uint64_t run;                     /* that made it */
     struct tuff_residency *residency; /* the device's */
     struct tuff_history *history;     /* from calloc, while a checked kernel runs: one a granule */
@@ -117,10 +117,10 @@ void tuff_provide_bytes(tuff_here here, tuff_allocation *allocation);
 void tuff_note_write(tuff_here here, tuff_allocation *allocation);
 /* The host's current copy of those bytes, which must lie in the allocation. */
 unsigned char *tuff_reach(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
-                          tuff_touch touch);
+                          tuff_access_kind how);
 /* The same for an access that the thread's observer must know of. */
 unsigned char *tuff_reach_observed(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
-                                   tuff_touch touch, const unsigned char *stored);
+                                   tuff_access_kind how, const unsigned char *stored);
 
 /* A pointer to a copy of those registers. An array of blocks is such a copy of their pointers. */
 tuff_pointer tuff_point_to_copy(tuff_here here, const uint64_t *registers, size_t count);
@@ -158,11 +158,11 @@ void tuff_check_against_type(tuff_here here, tuff_datum memref);
 
 /* The bytes of `count` neighbouring elements, from the one that many elements after the base. */
 unsigned char *tuff_reach_elements(tuff_here here, tuff_datum memref, int64_t first, int64_t count,
-                                   tuff_touch touch);
+                                   tuff_access_kind how);
 void tuff_store_elements(tuff_here here, tuff_datum memref, int64_t first, int64_t count,
                          const unsigned char *bytes);
 /* Checks subscripts, one for each axis, and gives their element's distance from the base. */
-int64_t tuff_element_at(tuff_here here, tuff_datum memref, const int64_t *subscripts);
+int64_t tuff_element_offset(tuff_here here, tuff_datum memref, const int64_t *subscripts);
 /* The same for subscripts that are the site's inputs from `first`. */
 int64_t tuff_subscripted_element(tuff_here here, tuff_datum memref, uint32_t first);
 void tuff_read_subscripts(tuff_here here, tuff_datum memref, uint32_t first,

@@ -91,11 +91,11 @@ static void reallocate(tuff_thread *t, const tuff_site *site)
 
 /* Single elements. */
 
-static unsigned char *reach_element(tuff_here here, uint32_t input, tuff_touch touch)
+static unsigned char *reach_element(tuff_here here, uint32_t input, tuff_access_kind how)
 {
     tuff_datum memref = tuff_input_at(here.thread, here.site, input);
     return tuff_reach_elements(here, memref, tuff_subscripted_element(here, memref, input + 1), 1,
-                               touch);
+                               how);
 }
 
 static void load(tuff_thread *t, const tuff_site *site)
@@ -156,7 +156,7 @@ static int64_t find_row(tuff_here here, uint32_t input, const tuff_type *vector,
         *subscript = (int64_t)((uint64_t)*subscript + row % vector->sizes[vector->rank - back]);
         row /= vector->sizes[vector->rank - back];
     }
-    int64_t first = tuff_element_at(here, memref, subscripts);
+    int64_t first = tuff_element_offset(here, memref, subscripts);
     int64_t lanes = vector->rank ? vector->sizes[vector->rank - 1] : 1;
     int64_t bytes = (int64_t)tuff_element_bytes(vector->element);
     bool stays_in_row = memref.type->rank && subscripts[memref.type->rank - 1] + lanes <=

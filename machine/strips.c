@@ -154,9 +154,10 @@ static bool compute_rows(const strip_step *step, column *columns)
     const uint64_t *a = columns[code->a], *b = columns[code->b], *c = columns[code->c];
     uint64_t *result = columns[code->result];
     switch (code->operation) {
-#define TUFF_INLINE(eval, format)   \
-    case TUFF_DO_##eval##_##format: \
-        return compute(tuff_inline_##eval, tuff_lane_for(code, TUFF_ON_##format), result, a, b, c);
+#define TUFF_INLINE(eval, format)                                                                 \
+    case TUFF_DO_##eval##_##format:                                                               \
+        return compute(tuff_inline_##eval, tuff_instruction_lane(code, TUFF_ON_##format), result, \
+                       a, b, c);
 #include "machine/inline.def"
 #undef TUFF_INLINE
     default:
@@ -231,7 +232,7 @@ static void transfer_rows(const strip_step *access, column *columns)
 static inline bool compute_one(tuff_eval_fn *eval, uint8_t format, const tuff_instruction *code,
                                column *columns, size_t row)
 {
-    const tuff_lane lane = tuff_lane_for(code, format);
+    const tuff_lane lane = tuff_instruction_lane(code, format);
     const uint64_t in[] = {columns[code->a][row], columns[code->b][row], columns[code->c][row]};
     return !eval(&lane, in, &columns[code->result][row]);
 }

@@ -9,7 +9,7 @@ const tuff_extent *tuff_extent_covering(const tuff_extent_set *set, tuff_extent 
     return NULL;
 }
 
-/* Not positive if they touch. */
+/* Not positive if they are neighbours or overlap. */
 static int64_t gap_between(tuff_extent a, tuff_extent b)
 {
     return tuff_max((int64_t)(a.begin - b.end), (int64_t)(b.begin - a.end));

@@ -15,8 +15,8 @@ static void report_stream_failure(tuff_here here)
     if (assertion)
         tuff_deliver(&instance->reporter, assertion);
     else
-        tuff_tell(here.thread, here.site, TUFF_SEVERITY_ERROR, "%s",
-                  tuff_stream_error(instance->stream));
+        tuff_diagnose(here.thread, here.site, TUFF_SEVERITY_ERROR, "%s",
+                      tuff_stream_error(instance->stream));
 }
 
 void tuff_require_success(tuff_here here, tuff_status status)

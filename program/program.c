@@ -309,8 +309,8 @@ tuff_status tuff_program_open(const tuff_program_source *source,
 
     tuff_status status = tuff_guard(&made->heap, load, &l);
     if (l.problem)
-        tuff_tell(&l.machine.host_thread, NULL, TUFF_SEVERITY_ERROR, "cannot load '%s': %s",
-                  source->path ? source->path : "the program", l.problem);
+        tuff_diagnose(&l.machine.host_thread, NULL, TUFF_SEVERITY_ERROR, "cannot load '%s': %s",
+                      source->path ? source->path : "the program", l.problem);
     tuff_machine_release(&l.machine);
     if (status == TUFF_OK)
         *program = made;

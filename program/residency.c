@@ -64,8 +64,8 @@ static void upload(tuff_here here, const tuff_allocation *allocation, tuff_exten
         tuff_require_success(here, tuff_stream_upload(stream, r->memory.buffer, extent.begin,
                                                       allocation->bytes + extent.begin,
                                                       tuff_length_of(extent)));
-    for (uint32_t i = 0; i < allocation->picture.levels; i++) {
-        tuff_extent level = tuff_level_of(&allocation->picture, i).bytes;
+    for (uint32_t i = 0; i < allocation->image_shape.levels; i++) {
+        tuff_extent level = tuff_level_of(&allocation->image_shape, i).bytes;
         tuff_require_success(here, tuff_stream_upload_image(stream, r->image, i,
                                                             allocation->bytes + level.begin,
                                                             tuff_length_of(level)));
@@ -82,8 +82,8 @@ static void download(tuff_here here, const tuff_allocation *allocation, tuff_ext
         tuff_require_success(here, tuff_stream_download(stream, allocation->bytes + extent.begin,
                                                         r->memory.buffer, extent.begin,
                                                         tuff_length_of(extent)));
-    for (uint32_t i = 0; i < allocation->picture.levels; i++) {
-        tuff_extent level = tuff_level_of(&allocation->picture, i).bytes;
+    for (uint32_t i = 0; i < allocation->image_shape.levels; i++) {
+        tuff_extent level = tuff_level_of(&allocation->image_shape, i).bytes;
         tuff_require_success(here,
                              tuff_stream_download_image(stream, allocation->bytes + level.begin,
                                                         r->image, i, tuff_length_of(level)));
@@ -95,8 +95,8 @@ static void download(tuff_here here, const tuff_allocation *allocation, tuff_ext
 static tuff_extent extent_to_add(const tuff_allocation *allocation, const tuff_extent_set *set,
                                  tuff_extent wanted, uint64_t step)
 {
-    return allocation->picture.format ? tuff_all_of(allocation)
-                                      : tuff_extent_to_add(set, wanted, step, allocation->size);
+    return allocation->image_shape.format ? tuff_all_of(allocation)
+                                          : tuff_extent_to_add(set, wanted, step, allocation->size);
 }
 
 static void make_current(tuff_here here, tuff_allocation *allocation, tuff_extent wanted)
@@ -208,12 +208,13 @@ static void fill_device_copy(tuff_here here, tuff_allocation *allocation, tuff_e
 {
     tuff_instance *instance = tuff_instance_of(here.thread);
     tuff_shared_global *shared = shared_global_of(instance, allocation);
-    const tuff_picture *picture = &allocation->picture;
+    const tuff_image_shape *image_shape = &allocation->image_shape;
     tuff_residency *r = allocation->residency;
     tuff_extent all = tuff_all_of(allocation);
-    if (picture->format) {
-        const tuff_image_options options = {sizeof options, tuff_runtime_format(picture->format),
-                                            picture->width, picture->height, picture->levels};
+    if (image_shape->format) {
+        const tuff_image_options options = {
+            sizeof options, tuff_runtime_format(image_shape->format), image_shape->width,
+            image_shape->height, image_shape->levels};
         tuff_require_success(here, tuff_image_create(instance->stream, &options, &r->image));
     } else if (shared && (allocation->is_constant || shared->bytes)) {
         r->memory.buffer = shared_buffer(here, shared, allocation);

@@ -56,28 +56,28 @@ static const tuff_texel_format *choose_format(tuff_here here, const tuff_type *i
 }
 
 static unsigned char *reach_level(tuff_here here, tuff_allocation *image, int64_t number,
-                                  tuff_datum texels, tuff_touch touch)
+                                  tuff_datum texels, tuff_access_kind how)
 {
-    const tuff_picture *picture = &image->picture;
-    if (number < 0 || number >= picture->levels)
+    const tuff_image_shape *image_shape = &image->image_shape;
+    if (number < 0 || number >= image_shape->levels)
         tuff_fault(here.thread, here.site, "an image of %u levels has no level %" PRId64,
-                   picture->levels, number);
-    tuff_level level = tuff_level_of(picture, (uint32_t)number);
+                   image_shape->levels, number);
+    tuff_level level = tuff_level_of(image_shape, (uint32_t)number);
     const tuff_descriptor *shape = tuff_descriptor_of(texels);
-    if (!holds_texels(texels, picture->format) || shape->axes[0].size != level.height ||
+    if (!holds_texels(texels, image_shape->format) || shape->axes[0].size != level.height ||
         shape->axes[1].size != level.width)
         tuff_fault(here.thread, here.site,
                    "level %" PRId64 " of the image needs a memref of %ux%ux%ux%s, not of %s",
-                   number, level.height, level.width, picture->format->channels,
-                   tuff_scalar_name(picture->format->stored), tuff_show_shape(here, texels));
-    return tuff_reach(here, image, level.bytes, touch);
+                   number, level.height, level.width, image_shape->format->channels,
+                   tuff_scalar_name(image_shape->format->stored), tuff_show_shape(here, texels));
+    return tuff_reach(here, image, level.bytes, how);
 }
 
 static void write_level(tuff_here here, tuff_allocation *image, int64_t number, tuff_datum texels)
 {
     const unsigned char *packed = tuff_gather_elements(here, texels);
     unsigned char *bytes = reach_level(here, image, number, texels, TUFF_TO_WRITE);
-    tuff_extent level = tuff_level_of(&image->picture, (uint32_t)number).bytes;
+    tuff_extent level = tuff_level_of(&image->image_shape, (uint32_t)number).bytes;
     memcpy(bytes, packed, level.end - level.begin);
 }
 
@@ -94,11 +94,11 @@ static void create_image(tuff_thread *t, const tuff_site *site)
         tuff_fault(t, site, "an image of %" PRId64 " by %" PRId64 " cannot have %u levels", width,
                    height, site->input_count);
 
-    tuff_picture picture = {format, (uint32_t)width, (uint32_t)height, site->input_count};
-    uint64_t size = tuff_level_of(&picture, picture.levels - 1).bytes.end;
+    tuff_image_shape image_shape = {format, (uint32_t)width, (uint32_t)height, site->input_count};
+    uint64_t size = tuff_level_of(&image_shape, image_shape.levels - 1).bytes.end;
     tuff_allocation *image = tuff_allocate_bytes(here, size, texels.type->element, TUFF_ON_HEAP);
-    image->picture = picture;
-    for (uint32_t i = 0; i < picture.levels; i++)
+    image->image_shape = image_shape;
+    for (uint32_t i = 0; i < image_shape.levels; i++)
         write_level(here, image, i, tuff_input_at(t, site, i));
     *result.bits = image->handle;
 }

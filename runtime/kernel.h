@@ -11,17 +11,17 @@ enum {
 };
 
 /* A binding that the kernel uses. A launch fills one array of descriptors for them all. */
-typedef struct tuff_slot {
+typedef struct tuff_descriptor_slot {
     const tuff_parameter *declared; /* as the code has it */
     VkDescriptorType type;
     uint32_t first_descriptor, count;
-} tuff_slot;
+} tuff_descriptor_slot;
 
 /* How one of the signature's parameters reaches the kernel. */
 typedef struct tuff_route {
-    const tuff_slot *slot;   /* NULL if it has no binding that is used */
-    unsigned access;         /* 0 if it is not used */
-    uint32_t specialization; /* its place among a launch's values, or TUFF_ABSENT */
+    const tuff_descriptor_slot *slot; /* NULL if it has no binding that is used */
+    unsigned access;                  /* 0 if it is not used */
+    uint32_t specialization;          /* its place among a launch's values, or TUFF_ABSENT */
 } tuff_route;
 
 typedef struct tuff_pipeline {
@@ -44,8 +44,8 @@ struct tuff_kernel {
 
     tuff_route *routes;
     uint32_t operand_count; /* the parameters, with each element of an array counted */
-    tuff_slot *slots;
-    const tuff_slot *constants_slot, *messages_slot;
+    tuff_descriptor_slot *slots;
+    const tuff_descriptor_slot *constants_slot, *messages_slot;
     uint32_t slot_count, descriptor_count, descriptors_of_type[TUFF_DESCRIPTOR_TYPES];
     VkSpecializationMapEntry *specializations;
     uint32_t specialization_count, fast_specialization;

@@ -50,8 +50,9 @@ static tuff_status add_slots(tuff_kernel *kernel, tuff_failure *failure)
     for (size_t i = 0; i < kernel->reflection.resources.count; i++) {
         if (resources[i].access == 0)
             continue;
-        tuff_slot slot = {&resources[i], descriptor_type(resources[i].kind),
-                          kernel->descriptor_count, (uint32_t)tuff_max(resources[i].array_size, 1)};
+        tuff_descriptor_slot slot = {&resources[i], descriptor_type(resources[i].kind),
+                                     kernel->descriptor_count,
+                                     (uint32_t)tuff_max(resources[i].array_size, 1)};
         if (resources[i].set >= TUFF_MOST_SETS || resources[i].binding >= MOST_OPERANDS ||
             slot.count > MOST_OPERANDS - kernel->descriptor_count)
             return TUFF_FAIL(failure, TUFF_UNSUPPORTED,
@@ -66,10 +67,11 @@ static tuff_status add_slots(tuff_kernel *kernel, tuff_failure *failure)
 }
 
 /* Takes the slot that matches a parameter, if there is one, and counts it. */
-static const tuff_slot *claim_slot(const tuff_kernel *kernel, const tuff_parameter *parameter,
-                                   uint32_t *claimed)
+static const tuff_descriptor_slot *claim_slot(const tuff_kernel *kernel,
+                                              const tuff_parameter *parameter, uint32_t *claimed)
 {
-    for (const tuff_slot *slot = kernel->slots; slot < kernel->slots + kernel->slot_count; slot++) {
+    for (const tuff_descriptor_slot *slot = kernel->slots;
+         slot < kernel->slots + kernel->slot_count; slot++) {
         if (slot->declared->set == parameter->set &&
             slot->declared->binding == parameter->binding &&
             slot->type == descriptor_type(parameter->kind) &&
@@ -159,7 +161,7 @@ static tuff_status create_set_layouts(tuff_kernel *kernel, tuff_failure *failure
     if (!bindings)
         return TUFF_FAIL_NO_MEMORY(failure);
     tuff_status status = TUFF_OK;
-    const tuff_slot *slot = kernel->slots, *end = slot + kernel->slot_count;
+    const tuff_descriptor_slot *slot = kernel->slots, *end = slot + kernel->slot_count;
     for (uint32_t set = 0; set < kernel->set_count && status == TUFF_OK; set++) {
         VkDescriptorSetLayoutCreateInfo info = {TUFF_VK(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
                                                 .pBindings = bindings};

@@ -93,8 +93,8 @@ static tuff_status use_operands(const tuff_launch *launch, tuff_batch *batch)
     return status;
 }
 
-static tuff_status use_extra(const tuff_launch *launch, tuff_batch *batch, const tuff_slot *slot,
-                             tuff_buffer *buffer, bool writes)
+static tuff_status use_extra(const tuff_launch *launch, tuff_batch *batch,
+                             const tuff_descriptor_slot *slot, tuff_buffer *buffer, bool writes)
 {
     if (!buffer)
         return TUFF_OK;
@@ -122,7 +122,7 @@ tuff_status tuff_launch_use_all(const tuff_launch *launch, tuff_batch *batch,
 static void describe_writes(const tuff_launch *launch, const VkDescriptorSet *sets)
 {
     for (uint32_t i = 0; i < launch->kernel->slot_count; i++) {
-        const tuff_slot *slot = &launch->kernel->slots[i];
+        const tuff_descriptor_slot *slot = &launch->kernel->slots[i];
         const tuff_descriptor_info *first = &launch->descriptors[slot->first_descriptor];
         launch->writes[i] = (VkWriteDescriptorSet){
             TUFF_VK(WRITE_DESCRIPTOR_SET),         .dstSet = sets[slot->declared->set],

@@ -11,13 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TOUCH_COUNT = TUFF_TO_UPDATE_ATOMICALLY + 1, MAX_SITES = 1 << TUFF_TRACE_SITE_BITS };
+enum { ACCESS_KINDS = TUFF_TO_UPDATE_ATOMICALLY + 1, MAX_SITES = 1 << TUFF_TRACE_SITE_BITS };
 
 typedef struct tuff_history {
-    tuff_trace traces[TOUCH_COUNT][2];
+    tuff_trace traces[ACCESS_KINDS][2];
 } tuff_history;
 
-static const char *const touch_names[TOUCH_COUNT] = {"read", "write", "atomic update"};
+static const char *const access_names[ACCESS_KINDS] = {"read", "write", "atomic update"};
 
 tuff_checker *tuff_check_begin_launch(tuff_machine *machine)
 {
@@ -67,7 +67,7 @@ static const char *show_place(tuff_arena *arena, const tuff_allocation *allocati
 {
     const char *memory = allocation->is_private                       ? "private memory"
                          : allocation->lifetime == TUFF_FOR_WORKGROUP ? "workgroup memory"
-                         : allocation->picture.format                 ? "an image"
+                         : allocation->image_shape.format             ? "an image"
                                                                       : "a buffer";
     return tuff_format(arena, "%s %" PRIu64 " of %" PRIu64 " in %s",
                        allocation->granule == 1 ? "byte" : "element", index,
@@ -102,16 +102,17 @@ void tuff_check_end_epoch(const tuff_thread *t)
                          "passes too many barriers in one launch to be checked");
 }
 
-static _Noreturn void report_race(tuff_here here, const char *place, tuff_touch touch,
-                                  tuff_trace other, tuff_touch other_touch)
+static _Noreturn void report_race(tuff_here here, const char *place, tuff_access_kind how,
+                                  tuff_trace other, tuff_access_kind other_how)
 {
     const tuff_thread *t = here.thread;
     tuff_checker *checker = t->launch->checker;
     bool is_nearby = other.epoch == checker->epoch;
     checker->unwritten_read = (tuff_trace){0};
-    tuff_tell(t, here.site, TUFF_SEVERITY_ERROR, "data race: %s of %s", touch_names[touch], place);
+    tuff_diagnose(t, here.site, TUFF_SEVERITY_ERROR, "data race: %s of %s", access_names[how],
+                  place);
     tuff_report_at(tuff_module_of(t), TUFF_SEVERITY_NOTE, site_of(t, other)->op->location,
-                   "it races with this %s in %s: %s", touch_names[other_touch],
+                   "it races with this %s in %s: %s", access_names[other_how],
                    show_author(t, other),
                    is_nearby ? "no barrier lies between them" : "nothing orders two workgroups");
     tuff_stop(tuff_module_of(t), TUFF_PROGRAM_FAULT);
@@ -174,7 +175,7 @@ static void check_was_written(tuff_here here, const tuff_allocation *allocation,
 }
 
 void tuff_check_access(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
-                       tuff_touch touch, const unsigned char *stored)
+                       tuff_access_kind how, const unsigned char *stored)
 {
     if (allocation->is_constant || extent.begin == extent.end)
         return;
@@ -187,16 +188,16 @@ void tuff_check_access(tuff_here here, tuff_allocation *allocation, tuff_extent 
     tuff_history *histories = history_of(here, allocation);
     for (uint64_t i = extent.begin / allocation->granule; i * allocation->granule < extent.end;
          i++) {
-        for (tuff_touch other = 0; other < (tuff_touch)TOUCH_COUNT; other++) {
-            if (other == touch && (touch != TUFF_TO_WRITE || repeats))
+        for (tuff_access_kind other = 0; other < (tuff_access_kind)ACCESS_KINDS; other++) {
+            if (other == how && (how != TUFF_TO_WRITE || repeats))
                 continue;
             for (int k = 0; k < 2; k++)
                 if (are_unordered(launch, histories[i].traces[other][k], now))
-                    report_race(here, show_place(tuff_temporaries(here.thread), allocation, i),
-                                touch, histories[i].traces[other][k], other);
+                    report_race(here, show_place(tuff_temporaries(here.thread), allocation, i), how,
+                                histories[i].traces[other][k], other);
         }
-        if (touch != TUFF_TO_WRITE)
+        if (how != TUFF_TO_WRITE)
             check_was_written(here, allocation, i, now);
-        record(launch, histories[i].traces[touch], now);
+        record(launch, histories[i].traces[how], now);
     }
 }

@@ -23,12 +23,12 @@ static surface surface_of(tuff_here here, int64_t level)
 {
     tuff_allocation *image =
         tuff_live_allocation(here, *tuff_input_at(here.thread, here.site, 0).bits);
-    const tuff_picture *picture = &image->picture;
-    if (level < 0 || level >= picture->levels)
+    const tuff_image_shape *image_shape = &image->image_shape;
+    if (level < 0 || level >= image_shape->levels)
         tuff_fault(here.thread, here.site,
                    "out of bounds: level %" PRId64 " of an image that has %u", level,
-                   picture->levels);
-    return (surface){here, image, picture->format, tuff_level_of(picture, (uint32_t)level)};
+                   image_shape->levels);
+    return (surface){here, image, image_shape->format, tuff_level_of(image_shape, (uint32_t)level)};
 }
 
 static bool is_inside(const surface *s, int64_t x, int64_t y)
@@ -36,7 +36,7 @@ static bool is_inside(const surface *s, int64_t x, int64_t y)
     return x >= 0 && x < s->level.width && y >= 0 && y < s->level.height;
 }
 
-static unsigned char *reach_texel(const surface *s, int64_t x, int64_t y, tuff_touch touch)
+static unsigned char *reach_texel(const surface *s, int64_t x, int64_t y, tuff_access_kind how)
 {
     if (!is_inside(s, x, y))
         tuff_fault(s->here.thread, s->here.site,
@@ -44,7 +44,7 @@ static unsigned char *reach_texel(const surface *s, int64_t x, int64_t y, tuff_t
                    s->level.width, s->level.height);
     uint64_t size = (uint64_t)s->format->channels * s->image->granule;
     uint64_t begin = s->level.bytes.begin + (uint64_t)(y * s->level.width + x) * size;
-    return tuff_reach_observed(s->here, s->image, (tuff_extent){begin, begin + size}, touch, NULL);
+    return tuff_reach_observed(s->here, s->image, (tuff_extent){begin, begin + size}, how, NULL);
 }
 
 /* Channels. A double holds any of them exactly. */
@@ -187,7 +187,7 @@ static void sample(tuff_thread *t, const tuff_site *site)
     uint64_t sampler = tuff_input_at(t, site, 0).bits[1];
     if (!(sampler & TUFF_SAMPLER_IS_SET))
         tuff_fault(t, site, "the sampler was never set");
-    double last = surface_of(here, 0).image->picture.levels - 1;
+    double last = surface_of(here, 0).image->image_shape.levels - 1;
     double level =
         fmin(fmax(tuff_float_from_bits(TUFF_F32, *tuff_input_at(t, site, 2).bits), 0), last);
     if (!(sampler & TUFF_SAMPLER_LINEAR_LEVELS))

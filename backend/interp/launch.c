@@ -67,11 +67,12 @@ static _Noreturn void refuse_divergence(const tuff_thread *present, const tuff_t
     uint32_t count = 0;
     for (uint32_t i = 0; i < launch->thread_count; i++)
         count += launch->threads[i].waiting == site;
-    tuff_tell(present, site, TUFF_SEVERITY_ERROR,
-              "only %u of the workgroup's %u threads reach this %s: thread (%u, %u, %u) %s", count,
-              launch->thread_count, site->op->info->name, tuff_thread_id(launch, absent->number, 0),
-              tuff_thread_id(launch, absent->number, 1), tuff_thread_id(launch, absent->number, 2),
-              absent->waiting ? "waits elsewhere" : "has returned");
+    tuff_diagnose(
+        present, site, TUFF_SEVERITY_ERROR,
+        "only %u of the workgroup's %u threads reach this %s: thread (%u, %u, %u) %s", count,
+        launch->thread_count, site->op->info->name, tuff_thread_id(launch, absent->number, 0),
+        tuff_thread_id(launch, absent->number, 1), tuff_thread_id(launch, absent->number, 2),
+        absent->waiting ? "waits elsewhere" : "has returned");
     if (absent->waiting)
         tuff_report_at(tuff_module_of(present), TUFF_SEVERITY_NOTE, absent->waiting->op->location,
                        "it waits here");
@@ -123,7 +124,7 @@ static void run_workgroup(tuff_simulation *launch)
 
 static int64_t launch_operand(tuff_here here, uint32_t group)
 {
-    tuff_span span = tuff_group(here.site->op, group);
+    tuff_span span = tuff_operand_group(here.site->op, group);
     return span.count ? tuff_int_input(here.thread, here.site, span.first) : 0;
 }
 
@@ -213,7 +214,7 @@ static void read_workgroup_shape(tuff_here here, tuff_simulation *launch)
 
 static void pass_arguments(tuff_here here, uint64_t *frame)
 {
-    tuff_span arguments = tuff_group(here.site->op, TUFF_LAUNCH_ARGUMENTS);
+    tuff_span arguments = tuff_operand_group(here.site->op, TUFF_LAUNCH_ARGUMENTS);
     for (uint32_t i = 0; i < arguments.count; i++) {
         tuff_datum argument = tuff_input_at(here.thread, here.site, arguments.first + i);
         uint32_t size = tuff_register_count(argument.type);
@@ -264,7 +265,7 @@ static void run_launch(tuff_thread *t, const tuff_site *site)
     tuff_here here = {t, site};
     tuff_machine *machine = t->machine;
     tuff_simulation launch = {.kernel = site->detail};
-    if (tuff_group(site->op, TUFF_LAUNCH_CLUSTER).count)
+    if (tuff_operand_group(site->op, TUFF_LAUNCH_CLUSTER).count)
         tuff_unsupported(tuff_module_of(t), site->op, "has clusters, which Vulkan lacks");
     read_grid(here, &launch);
     if (launch.grid[0] == 0 || launch.grid[1] == 0 || launch.grid[2] == 0)

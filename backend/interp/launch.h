@@ -67,7 +67,7 @@ void tuff_check_begin_workgroup(const tuff_thread *t);
 void tuff_check_end_epoch(const tuff_thread *t);
 void tuff_check_end_launch(tuff_checker *checker);
 void tuff_check_access(tuff_here here, tuff_allocation *allocation, tuff_extent extent,
-                       tuff_touch touch, const unsigned char *stored);
+                       tuff_access_kind how, const unsigned char *stored);
 /* Adds a note to a fault that an earlier read of unwritten memory may have caused. */
 void tuff_note_unwritten_read(const tuff_thread *t);
 

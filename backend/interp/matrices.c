@@ -15,7 +15,7 @@ static void require_all_lanes(const tuff_thread *t, const tuff_site *site)
 }
 
 /* The leading dimension counts the memref's elements, which may be vectors of the matrix's. */
-static void transfer(tuff_here here, tuff_datum matrix, uint32_t input, tuff_touch touch)
+static void transfer(tuff_here here, tuff_datum matrix, uint32_t input, tuff_access_kind how)
 {
     require_all_lanes(here.thread, here.site);
     tuff_datum memref = tuff_input_at(here.thread, here.site, input);
@@ -31,11 +31,11 @@ static void transfer(tuff_here here, tuff_datum matrix, uint32_t input, tuff_tou
 
     for (int64_t line = 0; line < lines; line++) {
         int64_t start = (int64_t)((uint64_t)first + (uint64_t)line * (uint64_t)lead);
-        unsigned char *bytes = tuff_reach_elements(here, memref, start, items, touch);
+        unsigned char *bytes = tuff_reach_elements(here, memref, start, items, how);
         for (int64_t i = 0; i < length; i++) {
             uint64_t *bits =
                 matrix.bits + (is_transposed ? i * columns + line : line * columns + i);
-            if (touch == TUFF_TO_READ)
+            if (how == TUFF_TO_READ)
                 *bits = tuff_read_scalar(bytes + i * size, scalar);
             else
                 tuff_write_scalar(bytes + i * size, scalar, *bits);

@@ -54,7 +54,7 @@ static int64_t element_at(const walk *w, const tuff_nest_operand *operand, const
     int64_t subscripts[TUFF_MAX_RANK];
     for (size_t axis = 0; axis < operand->map->count; axis++)
         subscripts[axis] = evaluate(w, operand->map->items[axis], point);
-    return tuff_element_at(w->here, datum_at(w, operand->whole), subscripts);
+    return tuff_element_offset(w->here, datum_at(w, operand->whole), subscripts);
 }
 
 /* A linear subscript is greatest and least at two corners, so only those need a check. */

@@ -125,8 +125,8 @@ static void insert_part(tuff_thread *t, const tuff_site *site)
 
 /* Memory. */
 
-static unsigned char *reach(tuff_here here, tuff_pointer pointer, uint64_t size, tuff_touch touch,
-                            const void *stored)
+static unsigned char *reach(tuff_here here, tuff_pointer pointer, uint64_t size,
+                            tuff_access_kind how, const void *stored)
 {
     tuff_allocation *allocation = tuff_live_allocation(here, pointer.handle);
     tuff_extent wanted = {pointer.bytes.begin, pointer.bytes.begin + size};
@@ -135,27 +135,27 @@ static unsigned char *reach(tuff_here here, tuff_pointer pointer, uint64_t size,
                    "out of bounds: '%s' of bytes %" PRIu64 " to %" PRIu64
                    ", in a buffer that ends at %" PRIu64,
                    here.site->op->info->name, wanted.begin, wanted.end - 1, pointer.bytes.end);
-    return tuff_reach_observed(here, allocation, wanted, touch, stored);
+    return tuff_reach_observed(here, allocation, wanted, how, stored);
 }
 
-static void transfer(tuff_here here, tuff_pointer pointer, tuff_datum value, tuff_touch touch)
+static void transfer(tuff_here here, tuff_pointer pointer, tuff_datum value, tuff_access_kind how)
 {
     if (pointer.layout && !tuff_is_scalar(value.type)) {
         for (uint64_t i = 0; i < part_count(value.type); i++) {
             const tuff_type *part = part_of(value.type, i);
             transfer(here, point_to_part(here, pointer, value.type, i),
-                     (tuff_datum){value.bits, part}, touch);
+                     (tuff_datum){value.bits, part}, how);
             value.bits += tuff_register_count(part);
         }
         return;
     }
     size_t size = pointer.layout ? tuff_element_bytes(value.type)
                                  : tuff_register_count(value.type) * (size_t)REGISTER_BYTES;
-    if (touch == TUFF_TO_WRITE) {
-        memcpy(reach(here, pointer, size, touch, value.bits), value.bits, size);
+    if (how == TUFF_TO_WRITE) {
+        memcpy(reach(here, pointer, size, how, value.bits), value.bits, size);
     } else {
         *value.bits = 0;
-        memcpy(value.bits, reach(here, pointer, size, touch, NULL), size);
+        memcpy(value.bits, reach(here, pointer, size, how, NULL), size);
     }
 }
 

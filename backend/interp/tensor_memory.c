@@ -112,7 +112,7 @@ void tuff_new_copy(tuff_here here, tuff_datum to, tuff_datum from)
     tuff_copy_elements(here, to, from);
 }
 
-tuff_datum tuff_view_of(tuff_here here, tuff_datum shaped)
+tuff_datum tuff_copy_descriptor(tuff_here here, tuff_datum shaped)
 {
     shaped.bits =
         tuff_duplicate(tuff_temporaries(here.thread), shaped.bits, descriptor_bytes(shaped));

@@ -132,10 +132,10 @@ static void narrow(tuff_here here, tuff_datum view, uint32_t axis, int64_t first
 static tuff_datum slice_of(tuff_here here, uint32_t whole)
 {
     const tuff_op *op = here.site->op;
-    tuff_datum view = tuff_view_of(here, tuff_input_at(here.thread, here.site, whole));
+    tuff_datum view = tuff_copy_descriptor(here, tuff_input_at(here.thread, here.site, whole));
     uint32_t offsets = whole + 1, dropped = tuff_dropped_dimensions(op), rank = 0;
-    uint32_t sizes = tuff_group(op, tuff_slice_group(op, TUFF_SLICE_SIZES)).first;
-    uint32_t steps = tuff_group(op, tuff_slice_group(op, TUFF_SLICE_STRIDES)).first;
+    uint32_t sizes = tuff_operand_group(op, tuff_slice_group(op, TUFF_SLICE_SIZES)).first;
+    uint32_t steps = tuff_operand_group(op, tuff_slice_group(op, TUFF_SLICE_STRIDES)).first;
     for (uint32_t axis = 0; axis < view.type->rank; axis++) {
         narrow(here, view, axis, tuff_mixed_input(here, TUFF_KEY_STATIC_OFFSETS, axis, &offsets),
                tuff_mixed_input(here, TUFF_KEY_STATIC_SIZES, axis, &sizes),
@@ -166,7 +166,7 @@ static void insert(tuff_thread *t, const tuff_site *site)
 {
     tuff_here here = {t, site};
     tuff_datum old = tuff_input_at(t, site, TUFF_INSERT_DESTINATION),
-               part = tuff_view_of(here, old);
+               part = tuff_copy_descriptor(here, old);
     tuff_descriptor_of(part)->offset = tuff_subscripted_element(here, old, TUFF_INSERT_INDICES);
     tuff_descriptor_of(part)->rank = 0;
     unsigned char *element = tuff_alloc(tuff_temporaries(t), 1, element_bytes(old));
@@ -179,13 +179,14 @@ static void concat(tuff_thread *t, const tuff_site *site)
     tuff_here here = {t, site};
     uint32_t axis = (uint32_t)tuff_get_bits(site->op, TUFF_KEY_DIM);
     tuff_datum result = tuff_output_at(t, site, 0),
-               all = tuff_view_of(here, tuff_input_at(t, site, 0));
+               all = tuff_copy_descriptor(here, tuff_input_at(t, site, 0));
     for (uint32_t i = 1; i < site->input_count; i++)
         axes_of(all)[axis].size =
             tuff_static_sum(axes_of(all)[axis].size, axes_of(tuff_input_at(t, site, i))[axis].size);
     tuff_new_tensor_like(here, result, all);
     for (int64_t i = 0, first = 0; i < site->input_count; i++) {
-        tuff_datum source = tuff_input_at(t, site, (uint32_t)i), part = tuff_view_of(here, result);
+        tuff_datum source = tuff_input_at(t, site, (uint32_t)i),
+                   part = tuff_copy_descriptor(here, result);
         narrow(here, part, axis, first, axes_of(source)[axis].size, 1);
         require_same_shape(here, part, source);
         tuff_copy_elements(here, part, source);
@@ -196,10 +197,10 @@ static void concat(tuff_thread *t, const tuff_site *site)
 /* A negative amount cuts the source, as front ends use it. */
 void tuff_start_padding(tuff_here here)
 {
-    tuff_datum source = tuff_view_of(here, tuff_input_at(here.thread, here.site, 0));
+    tuff_datum source = tuff_copy_descriptor(here, tuff_input_at(here.thread, here.site, 0));
     tuff_datum result = start_result(here.thread, here.site);
     int64_t low[TUFF_MAX_RANK] = {0};
-    uint32_t lows = 1, highs = tuff_group(here.site->op, TUFF_PAD_HIGH).first;
+    uint32_t lows = 1, highs = tuff_operand_group(here.site->op, TUFF_PAD_HIGH).first;
     for (uint32_t axis = 0; axis < result.type->rank; axis++) {
         low[axis] = tuff_mixed_input(here, TUFF_KEY_STATIC_LOW, axis, &lows);
         int64_t high = tuff_mixed_input(here, TUFF_KEY_STATIC_HIGH, axis, &highs);
@@ -207,7 +208,7 @@ void tuff_start_padding(tuff_here here)
             tuff_static_sum(tuff_static_sum(low[axis], high), axes_of(source)[axis].size);
     }
     tuff_new_tensor(here, result);
-    tuff_datum part = tuff_view_of(here, result);
+    tuff_datum part = tuff_copy_descriptor(here, result);
     for (uint32_t axis = 0; axis < result.type->rank; axis++) {
         int64_t room = axes_of(result)[axis].size, size = axes_of(source)[axis].size;
         int64_t start = tuff_min(tuff_max(low[axis], -size), room), first = tuff_max(start, 0);
@@ -228,7 +229,7 @@ static void move_rows(tuff_here here, tuff_datum whole, tuff_datum indices, cons
     const tuff_type *number = indices.type->element;
     bool gathers = here.site->op->code == TUFF_TENSOR_GATHER;
     for (int64_t row = product_of(indices, 0, indices.type->rank - 1); row > 0; row--) {
-        tuff_datum part = tuff_view_of(here, whole);
+        tuff_datum part = tuff_copy_descriptor(here, whole);
         for (size_t i = 0; i < axes->count; i++, index += element_bytes(indices))
             narrow(here, part, (uint32_t)axes->ints[i],
                    tuff_sign_extend(tuff_read_scalar(index, number), number->width), 1, 1);
@@ -274,7 +275,7 @@ static void scatter(tuff_thread *t, const tuff_site *site)
     const tuff_attr *axes = tuff_get(site->op, TUFF_KEY_SCATTER_DIMS);
     tuff_datum whole = tuff_output_at(t, site, 0),
                indices = tuff_input_at(t, site, TUFF_INSERT_INDICES);
-    tuff_datum rows = tuff_input_at(t, site, 0), wanted = tuff_view_of(here, rows);
+    tuff_datum rows = tuff_input_at(t, site, 0), wanted = tuff_copy_descriptor(here, rows);
     tuff_new_copy(here, whole, tuff_input_at(t, site, TUFF_INSERT_DESTINATION));
     measure_rows(wanted, whole, indices, axes);
     require_same_shape(here, rows, wanted);
@@ -441,7 +442,7 @@ static uint64_t handle_at(const tuff_thread *t, const tuff_site *site, uint32_t 
  */
 static void deallocate(tuff_thread *t, const tuff_site *site)
 {
-    uint32_t count = tuff_group(site->op, TUFF_DEALLOC_MEMREFS).count;
+    uint32_t count = tuff_operand_group(site->op, TUFF_DEALLOC_MEMREFS).count;
     for (uint32_t k = 0; k < site->output_count; k++)
         *tuff_output_at(t, site, k).bits = 0;
     for (uint32_t i = 0; i < count; i++) {

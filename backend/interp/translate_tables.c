@@ -74,7 +74,7 @@ static void describe_value(tuff_translator *tr, const tuff_op *op, tuff_global *
         read_contents(tr, op, value, global);
 }
 
-uint32_t tuff_global_for(tuff_translator *tr, const tuff_op *user, const tuff_op *op)
+uint32_t tuff_global_number(tuff_translator *tr, const tuff_op *user, const tuff_op *op)
 {
     tuff_global *global = tuff_map_get(&tr->whole->global_of, op);
     if (global)
@@ -146,7 +146,7 @@ static const char *printed_text(const tuff_op *print)
 
 static void drop_tokens(tuff_site *site)
 {
-    uint32_t count = tuff_group(site->op, TUFF_ASYNC_DEPENDENCIES).count;
+    uint32_t count = tuff_operand_group(site->op, TUFF_ASYNC_DEPENDENCIES).count;
     site->inputs += count;
     site->input_count -= count;
 }
@@ -168,12 +168,12 @@ void tuff_note_attributes(tuff_translator *tr, tuff_site *site)
         drop_tokens(site);
         break;
     case TUFF_MEMREF_GET_GLOBAL:
-        site->option = tuff_global_for(tr, op, tuff_resolve(op, tuff_get(op, TUFF_KEY_NAME)));
+        site->option = tuff_global_number(tr, op, tuff_resolve(op, tuff_get(op, TUFF_KEY_NAME)));
         break;
     case TUFF_ML_PROGRAM_GLOBAL_LOAD:
     case TUFF_ML_PROGRAM_GLOBAL_LOAD_CONST:
     case TUFF_ML_PROGRAM_GLOBAL_STORE:
-        site->option = tuff_global_for(tr, op, tuff_global_of(op));
+        site->option = tuff_global_number(tr, op, tuff_global_of(op));
         break;
     case TUFF_MEMREF_ATOMIC_RMW:
         note_combiner(tr, site);

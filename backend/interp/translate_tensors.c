@@ -171,7 +171,7 @@ bool tuff_translate_tensor_op(tuff_translator *tr, const tuff_op *op)
         site->eval = op->info->eval;
         site->lane = tuff_lane_of(op, 64);
     } else if (act == tuff_act_load_global) {
-        site->option = tuff_global_for(tr, op, op);
+        site->option = tuff_global_number(tr, op, op);
     }
     if (op->code == TUFF_TENSOR_EXTRACT)
         tuff_add_access(tr, site, false);

@@ -84,7 +84,7 @@ void tuff_put_label(tuff_translator *tr, tuff_label label);
 /* Gives the site what its action needs of the op's attributes. */
 void tuff_note_attributes(tuff_translator *tr, tuff_site *site);
 /* The number of the global that `user` names. */
-uint32_t tuff_global_for(tuff_translator *tr, const tuff_op *user, const tuff_op *op);
+uint32_t tuff_global_number(tuff_translator *tr, const tuff_op *user, const tuff_op *op);
 /* Lists a call of a function that has no body, as a launch or as a call. */
 void tuff_note_external_call(tuff_translator *tr, tuff_site *call, const tuff_op *function);
 

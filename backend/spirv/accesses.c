@@ -75,7 +75,7 @@ static void finish_pointer_access(tuff_emitter *e, const tuff_op *op, uint32_t *
         return;
     }
     uint32_t type = tuff_type_id(e, tuff_result(op)->type);
-    tuff_define_value(e, tuff_result(op),
+    tuff_set_value_id(e, tuff_result(op),
                       tuff_put_value(e, op->info->spirv, type, operands, count));
 }
 
@@ -88,7 +88,7 @@ static void emit_atomic_load(tuff_emitter *e, const tuff_op *op)
         tuff_enum_operand(e, tuff_enum_attr(e->ctx, &tuff_scope_enum,
                                             is_shared ? SpvScopeWorkgroup : SpvScopeDevice));
     uint32_t relaxed = tuff_word_id(e, SpvMemorySemanticsMaskNone);
-    tuff_define_value(
+    tuff_set_value_id(
         e, tuff_result(op),
         tuff_put_value(e, SpvOpAtomicLoad, type, TUFF_WORDS(pointer, scope, relaxed)));
 }
@@ -147,7 +147,7 @@ static void emit_texel_access(tuff_emitter *e, const tuff_op *op)
         return;
     }
     uint32_t read = tuff_put_value(e, op->info->spirv, theirs, operands, count);
-    tuff_define_value(e, texel, retyped(e, read, theirs, ours));
+    tuff_set_value_id(e, texel, retyped(e, read, theirs, ours));
 }
 
 bool tuff_emit_access(tuff_emitter *e, const tuff_op *op)

@@ -78,7 +78,7 @@ static void join(tuff_emitter *e, const tuff_op *op, uint32_t merge, const arriv
             pairs[count++] = arrivals[k].label;
         }
         const tuff_value *result = op->results[i];
-        tuff_define_value(e, result,
+        tuff_set_value_id(e, result,
                           tuff_put_value(e, SpvOpPhi, phi_type(e, result), pairs, count));
     }
 }
@@ -153,7 +153,7 @@ static loop begin_loop(tuff_emitter *e, tuff_values arguments, const uint32_t *f
         const tuff_value *argument = arguments.items[i];
         uint32_t phi = tuff_put_value(e, SpvOpPhi, phi_type(e, argument),
                                       TUFF_WORDS(first_ids[i], entry, 0, result.latch));
-        tuff_define_value(e, argument, phi);
+        tuff_set_value_id(e, argument, phi);
     }
     return result;
 }

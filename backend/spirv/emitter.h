@@ -113,7 +113,6 @@ unsigned tuff_device_width(const tuff_emitter *e, const tuff_type *scalar);
 /* A scalar as the operands of a constant or a switch; returns how many words it takes. */
 uint32_t tuff_literal_words(const tuff_emitter *e, const tuff_type *type, uint64_t bits,
                             uint32_t words[2]);
-uint32_t tuff_scalar_constant_id(tuff_emitter *e, const tuff_type *type, uint64_t bits);
 uint32_t tuff_word_id(tuff_emitter *e, uint32_t word);
 /* A scalar, vector or array of them, from a scalar or dense attribute. */
 uint32_t tuff_constant_id(tuff_emitter *e, const tuff_type *type, const tuff_attr *value);
@@ -131,7 +130,7 @@ uint32_t tuff_emit_builtin(tuff_emitter *e, const tuff_op *op);
 /* instructions.c */
 
 uint32_t tuff_value_id(tuff_emitter *e, const tuff_value *value);
-void tuff_define_value(tuff_emitter *e, const tuff_value *value, uint32_t id);
+void tuff_set_value_id(tuff_emitter *e, const tuff_value *value, uint32_t id);
 uint32_t tuff_emit_cmpi(tuff_emitter *e, tuff_int_predicate predicate, uint32_t x, uint32_t y);
 /* An op that has no regions. */
 void tuff_emit_instruction(tuff_emitter *e, const tuff_op *op);

@@ -4,7 +4,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 #include <string.h>
 
-void tuff_define_value(tuff_emitter *e, const tuff_value *value, uint32_t id)
+void tuff_set_value_id(tuff_emitter *e, const tuff_value *value, uint32_t id)
 {
     e->value_ids[value->id] = id;
     tuff_emit_value_name(e, id, value);
@@ -151,7 +151,7 @@ static void define_parts(tuff_emitter *e, const tuff_op *op, uint32_t composite)
     for (uint32_t i = 0; i < op->result_count; i++) {
         const tuff_value *part = op->results[i];
         if (part->uses)
-            tuff_define_value(e, part,
+            tuff_set_value_id(e, part,
                               tuff_put_value(e, SpvOpCompositeExtract, tuff_type_id(e, part->type),
                                              TUFF_WORDS(composite, i)));
     }
@@ -167,8 +167,8 @@ static void emit_wide_product(tuff_emitter *e, const tuff_op *op, SpvOp code)
 static void emit_sum_and_carry(tuff_emitter *e, const tuff_op *op)
 {
     uint32_t sum = emit_as(e, op, SpvOpIAdd, result_type_id(e, op));
-    tuff_define_value(e, op->results[0], sum);
-    tuff_define_value(e, op->results[1], tuff_emit_cmpi(e, TUFF_ULT, sum, operand_id(e, op, 0)));
+    tuff_set_value_id(e, op->results[0], sum);
+    tuff_set_value_id(e, op->results[1], tuff_emit_cmpi(e, TUFF_ULT, sum, operand_id(e, op, 0)));
 }
 
 static uint32_t emit_extended(tuff_emitter *e, const tuff_op *op)
@@ -321,7 +321,7 @@ void tuff_emit_instruction(tuff_emitter *e, const tuff_op *op)
     tuff_emit_line(e, op);
     uint32_t id = emit_op(e, op);
     if (id != 0)
-        tuff_define_value(e, tuff_result(op), id);
+        tuff_set_value_id(e, tuff_result(op), id);
     if (op->extra && op->result_count == 1)
         decorate_non_uniform(e, op, e->value_ids[tuff_result(op)->id]);
 }

@@ -190,7 +190,7 @@ uint32_t tuff_literal_words(const tuff_emitter *e, const tuff_type *type, uint64
     return width == 64 ? 2 : 1;
 }
 
-uint32_t tuff_scalar_constant_id(tuff_emitter *e, const tuff_type *type, uint64_t bits)
+static uint32_t scalar_constant_id(tuff_emitter *e, const tuff_type *type, uint64_t bits)
 {
     uint32_t type_id = tuff_type_id(e, type), words[2];
     if (tuff_is_bool(type))
@@ -201,7 +201,7 @@ uint32_t tuff_scalar_constant_id(tuff_emitter *e, const tuff_type *type, uint64_
 
 uint32_t tuff_word_id(tuff_emitter *e, uint32_t word)
 {
-    return tuff_scalar_constant_id(e, tuff_scalar_type(e->ctx, TUFF_I32), word);
+    return scalar_constant_id(e, tuff_scalar_type(e->ctx, TUFF_I32), word);
 }
 
 /* Takes its scalars from `value`, from number `*next` on. */
@@ -209,7 +209,7 @@ static uint32_t constant_from(tuff_emitter *e, const tuff_type *type, const tuff
                               size_t *next)
 {
     if (!type->element)
-        return tuff_scalar_constant_id(e, type, tuff_element_of(value, (*next)++));
+        return scalar_constant_id(e, type, tuff_element_of(value, (*next)++));
     uint32_t type_id = tuff_type_id(e, type);
     uint32_t count = type->kind == TUFF_TYPE_VECTOR ? (uint32_t)type->sizes[0] : type->length;
     uint32_t *parts = TUFF_NEW(e->arena, uint32_t, count);

@@ -68,7 +68,8 @@ tuff_status tuff_context_try(tuff_context *ctx, void (*body)(tuff_module *module
  * builder's location, and returns false. */
 tuff_status tuff_context_refuse(tuff_context *ctx, const char *function, const char *format, ...)
     TUFF_PRINTF(3);
-bool tuff_refuse(tuff_builder *b, const char *function, const char *format, ...) TUFF_PRINTF(3);
+bool tuff_builder_refuse(tuff_builder *b, const char *function, const char *format, ...)
+    TUFF_PRINTF(3);
 
 /* Whether the builder may be used at all, and whether these may be used with it. Each refuses what
  * may not. An op or a block must be inside the scope, or for tuff_check_owner be the scope. */

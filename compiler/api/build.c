@@ -62,10 +62,10 @@ static void look_up_op(void *data)
     for (tuff_opcode code = TUFF_FOREIGN + 1; code < TUFF_OPCODE_COUNT; code++)
         tuff_spelling_offer(&spelling, tuff_rows[code]->name);
     if (spelling.best)
-        tuff_refuse(l->b, l->function, "there is no op '%s'; did you mean '%s'?", l->name,
-                    spelling.best);
+        tuff_builder_refuse(l->b, l->function, "there is no op '%s'; did you mean '%s'?", l->name,
+                            spelling.best);
     else
-        tuff_refuse(l->b, l->function, "there is no op '%s'", l->name);
+        tuff_builder_refuse(l->b, l->function, "there is no op '%s'", l->name);
 }
 
 const tuff_op_info *tuff_try_find_op(tuff_builder *b, const char *function, const char *name)
@@ -81,24 +81,25 @@ static bool check_groups(tuff_builder *b, const char *function, const tuff_op_in
 {
     size_t groups = info->shape->segmented ? tuff_group_count(info->shape) : 0;
     if (parts->group_count != groups)
-        return tuff_refuse(b, function, "'%s' needs %zu group sizes, not %zu", info->name, groups,
-                           parts->group_count);
+        return tuff_builder_refuse(b, function, "'%s' needs %zu group sizes, not %zu", info->name,
+                                   groups, parts->group_count);
     if (!tuff_check_array(b, function, parts->group_sizes, groups))
         return false;
     uint64_t total = 0;
     for (size_t i = 0; i < groups; i++)
         total += parts->group_sizes[i];
     return groups == 0 || total == parts->operand_count ||
-           tuff_refuse(b, function, "the group sizes do not add up to the operands");
+           tuff_builder_refuse(b, function, "the group sizes do not add up to the operands");
 }
 
 static bool check_successors(tuff_builder *b, const char *function, const tuff_op_parts *parts)
 {
     bool is_fine = tuff_check_array(b, function, parts->successors, parts->successor_count);
     for (size_t i = 0; is_fine && i < parts->successor_count; i++)
-        is_fine = tuff_check_block(b, function, parts->successors[i]) &&
-                  (parts->successors[i]->region == b->cursor.block->region ||
-                   tuff_refuse(b, function, "a successor is not in the region of the cursor"));
+        is_fine =
+            tuff_check_block(b, function, parts->successors[i]) &&
+            (parts->successors[i]->region == b->cursor.block->region ||
+             tuff_builder_refuse(b, function, "a successor is not in the region of the cursor"));
     return is_fine;
 }
 
@@ -124,7 +125,7 @@ tuff_op *tuff_build_op(tuff_builder *b, const tuff_op_parts *parts)
     tuff_op_parts ours;
     const char *problem = tuff_copy_options(&ours, sizeof ours, parts);
     if (problem)
-        tuff_refuse(b, __func__, "%s", problem);
+        tuff_builder_refuse(b, __func__, "%s", problem);
     return build_from_parts(b, __func__, &ours);
 }
 
@@ -132,7 +133,7 @@ tuff_value *tuff_build_apply(tuff_builder *b, const char *name, tuff_value *cons
                              size_t count)
 {
     if (count == 0)
-        tuff_refuse(b, __func__, "there must be an operand");
+        tuff_builder_refuse(b, __func__, "there must be an operand");
     if (count == 0 || !tuff_check_values(b, __func__, operands, count))
         return NULL;
     tuff_op_parts parts = {.name = name,
@@ -212,7 +213,7 @@ static bool check_types_match(tuff_builder *b, const char *function, const tuff_
     if (x->type == y->type)
         return true;
     const char *first = tuff_type_print(b, x->type), *second = tuff_type_print(b, y->type);
-    return tuff_refuse(b, function, "the types differ: %s and %s", first, second);
+    return tuff_builder_refuse(b, function, "the types differ: %s and %s", first, second);
 }
 
 tuff_value *tuff_build_binary(tuff_builder *b, tuff_operator how, tuff_value *x, tuff_value *y)
@@ -222,8 +223,8 @@ tuff_value *tuff_build_binary(tuff_builder *b, tuff_operator how, tuff_value *x,
     const struct operator_row *row =
         (unsigned)how < TUFF_COUNT(operators) ? &operators[how][holds_floats(x->type)] : NULL;
     if (!row || row->code == TUFF_FOREIGN) {
-        tuff_refuse(b, __func__, "operator %d does not apply to %s", (int)how,
-                    tuff_type_print(b, x->type));
+        tuff_builder_refuse(b, __func__, "operator %d does not apply to %s", (int)how,
+                            tuff_type_print(b, x->type));
         return NULL;
     }
     const tuff_type *type = row->predicate ? shaped_as(b, x->type, TUFF_I1) : x->type;
@@ -275,7 +276,7 @@ tuff_value *tuff_build_convert(tuff_builder *b, tuff_value *x, const tuff_type *
     if (!tuff_is_scalar(tuff_lane_type(x->type)) ||
         tuff_lane_type(x->type) == tuff_lane_type(type) || !tuff_is_scalar(tuff_lane_type(type))) {
         const char *first = tuff_type_print(b, x->type), *second = tuff_type_print(b, type);
-        tuff_refuse(b, __func__, "%s does not convert to %s", first, second);
+        tuff_builder_refuse(b, __func__, "%s does not convert to %s", first, second);
         return NULL;
     }
     const tuff_type *from = tuff_lane_type(x->type), *to = tuff_lane_type(type);
@@ -294,7 +295,7 @@ tuff_value *tuff_build_convert(tuff_builder *b, tuff_value *x, const tuff_type *
 static bool check_memref(tuff_builder *b, const char *function, const tuff_type *type)
 {
     return type->kind == TUFF_TYPE_MEMREF ||
-           tuff_refuse(b, function, "%s is not a ranked memref", tuff_type_print(b, type));
+           tuff_builder_refuse(b, function, "%s is not a ranked memref", tuff_type_print(b, type));
 }
 
 tuff_value *tuff_build_variable(tuff_builder *b, const tuff_type *type)
@@ -314,8 +315,8 @@ tuff_value *tuff_build_size(tuff_builder *b, tuff_value *memref, size_t dimensio
     if (!is_tensor && !check_memref(b, __func__, memref->type))
         return NULL;
     if (dimension >= memref->type->rank)
-        tuff_refuse(b, __func__, "%s has no dimension %zu", tuff_type_print(b, memref->type),
-                    dimension);
+        tuff_builder_refuse(b, __func__, "%s has no dimension %zu",
+                            tuff_type_print(b, memref->type), dimension);
     const tuff_type *index = tuff_type_scalar(b, TUFF_INDEX);
     tuff_value *number = tuff_build_int(b, index, (int64_t)dimension);
     return compute(b, is_tensor ? TUFF_TENSOR_DIM : TUFF_MEMREF_DIM, index,
@@ -370,7 +371,8 @@ static void move_to_gpu_module(tuff_builder *b)
     if (owner->code == TUFF_GPU_MODULE)
         return;
     if (owner->code != TUFF_BUILTIN_MODULE) {
-        tuff_refuse(b, "tuff_build_kernel", "the cursor is still inside a '%s'", owner->info->name);
+        tuff_builder_refuse(b, "tuff_build_kernel", "the cursor is still inside a '%s'",
+                            owner->info->name);
         return;
     }
     const tuff_attr *name = tuff_attr_string(b, KERNELS_MODULE);
@@ -447,7 +449,8 @@ static bool end_block(tuff_builder *b, const char *function, const tuff_op *op,
         return false;
     const tuff_op *open = b->cursor.block->region->op;
     if (open != op)
-        return tuff_refuse(b, function, "the cursor is in another op, a '%s'", open->info->name);
+        return tuff_builder_refuse(b, function, "the cursor is in another op, a '%s'",
+                                   open->info->name);
     tuff_draft draft = {TUFF_SCF_YIELD, .operands = {yielded, (uint32_t)count}};
     if (op->code == TUFF_GPU_FUNC)
         draft.code = TUFF_GPU_RETURN;
@@ -465,7 +468,7 @@ void tuff_build_else(tuff_builder *b, tuff_op *branch, tuff_value *const *yielde
     if (!end_block(b, __func__, branch, yielded, count))
         return;
     if (branch->code != TUFF_SCF_IF || branch->region_count < 2 || tuff_body(branch, 1))
-        tuff_refuse(b, __func__, "the op is not an if, or has its else already");
+        tuff_builder_refuse(b, __func__, "the op is not an if, or has its else already");
     else
         tuff_try_enter(b, branch, 1, TUFF_NO_TYPES);
 }
@@ -484,7 +487,7 @@ tuff_value *tuff_build_id(tuff_builder *b, tuff_id id, unsigned axis)
                                         [TUFF_ID_WORKGROUP_SIZE] = TUFF_GPU_BLOCK_DIM,
                                         [TUFF_ID_GRID_SIZE] = TUFF_GPU_GRID_DIM};
     if ((unsigned)id >= TUFF_COUNT(codes) || axis >= TUFF_AXIS_COUNT) {
-        tuff_refuse(b, __func__, "there is no id %d on axis %u", (int)id, axis);
+        tuff_builder_refuse(b, __func__, "there is no id %d on axis %u", (int)id, axis);
         return NULL;
     }
     if (!tuff_check_cursor(b, __func__))

@@ -42,7 +42,7 @@ static tuff_op *build_function(tuff_builder *b, const char *function, const char
         !tuff_check_types(b, function, &type, 1) || !tuff_check_cursor(b, function))
         return NULL;
     if (type->kind != TUFF_TYPE_FUNCTION)
-        tuff_refuse(b, function, "%s is not a function's type", tuff_type_print(b, type));
+        tuff_builder_refuse(b, function, "%s is not a function's type", tuff_type_print(b, type));
     if (b->cursor.block->region->op->code == TUFF_GPU_MODULE &&
         tuff_parent(b->cursor.block->region->op))
         tuff_builder_move_after(b, b->cursor.block->region->op);
@@ -73,7 +73,8 @@ static bool check_callee(tuff_builder *b, const char *function, const tuff_op *o
     const tuff_attr *type = op->code == code ? tuff_get(op, TUFF_KEY_FUNCTION_TYPE) : NULL;
     return (type && type->kind == TUFF_ATTR_TYPE && type->type->kind == TUFF_TYPE_FUNCTION &&
             tuff_get(op, TUFF_KEY_SYM_NAME) && tuff_contains(b->module->root, op)) ||
-           tuff_refuse(b, function, "the op is not a '%s' of this module", tuff_rows[code]->name);
+           tuff_builder_refuse(b, function, "the op is not a '%s' of this module",
+                               tuff_rows[code]->name);
 }
 
 static void make_call(void *data)
@@ -121,7 +122,8 @@ tuff_op *tuff_build_launch(tuff_builder *b, const tuff_op *kernel, tuff_value *c
     const tuff_attr *threads = tuff_get(kernel, TUFF_KEY_KNOWN_BLOCK_SIZE);
     if (!threads || threads->kind != TUFF_ATTR_DENSE_ARRAY || threads->count != TUFF_AXIS_COUNT ||
         !tuff_get(tuff_parent(kernel), TUFF_KEY_SYM_NAME)) {
-        tuff_refuse(b, __func__, "the kernel needs a known_block_size, and a module with a name");
+        tuff_builder_refuse(b, __func__,
+                            "the kernel needs a known_block_size, and a module with a name");
         return NULL;
     }
     tuff_value *sizes[2 * TUFF_AXIS_COUNT] = {grid[0], grid[1], grid[2]};
@@ -164,8 +166,8 @@ static bool check_open(tuff_builder *b, const char *function, const tuff_op *op,
 {
     return tuff_check_op(b, function, op) &&
            ((op->code == code && b->cursor.block == tuff_op_block(op, 0)) ||
-            tuff_refuse(b, function, "the cursor is not directly in that '%s'",
-                        tuff_rows[code]->name));
+            tuff_builder_refuse(b, function, "the cursor is not directly in that '%s'",
+                                tuff_rows[code]->name));
 }
 
 tuff_block *tuff_build_do(tuff_builder *b, tuff_op *loop, tuff_value *condition)
@@ -173,7 +175,7 @@ tuff_block *tuff_build_do(tuff_builder *b, tuff_op *loop, tuff_value *condition)
     if (!can_build(b, __func__, &condition, 1) || !check_open(b, __func__, loop, TUFF_SCF_WHILE))
         return NULL;
     if (loop->region_count <= TUFF_WHILE_AFTER || tuff_body(loop, TUFF_WHILE_AFTER))
-        tuff_refuse(b, __func__, "the loop has its body already");
+        tuff_builder_refuse(b, __func__, "the loop has its body already");
     return tuff_op_block(
         carry_out(make_while_body, (request){b, .first = {&condition, 1}, .op = loop}),
         TUFF_WHILE_AFTER);
@@ -246,8 +248,8 @@ tuff_value *tuff_build_workgroup_reduce(tuff_builder *b, tuff_operator how, tuff
     const char *kind =
         (unsigned)how < TUFF_COUNT(kinds) ? kinds[how][x->type->kind == TUFF_TYPE_FLOAT] : NULL;
     if (!kind)
-        tuff_refuse(b, __func__, "operator %d does not reduce %s", (int)how,
-                    tuff_type_print(b, x->type));
+        tuff_builder_refuse(b, __func__, "operator %d does not reduce %s", (int)how,
+                            tuff_type_print(b, x->type));
     tuff_op *op = tuff_try_make(
         b, &(tuff_draft){TUFF_GPU_ALL_REDUCE, .operands = {&x, 1}, .results = TUFF_TYPES(x->type)});
     tuff_op_set_attr(b, op, "op", tuff_attr_string(b, kind));
@@ -290,13 +292,13 @@ tuff_value *tuff_build_constant(tuff_builder *b, const tuff_type *type, const vo
     if (!is_shaped || !tuff_scalar_of(type->element, &scalar) ||
         tuff_multiply_static(tuff_element_count(type), tuff_storage_bytes(type->element)) !=
             (int64_t)bytes) {
-        tuff_refuse(b, __func__, "%zu bytes do not make a constant of %s", bytes,
-                    tuff_type_print(b, type));
+        tuff_builder_refuse(b, __func__, "%zu bytes do not make a constant of %s", bytes,
+                            tuff_type_print(b, type));
         return NULL;
     }
     for (size_t i = 0; scalar == TUFF_I1 && i < bytes; i++)
         if (((const unsigned char *)elements)[i] > 1 &&
-            !tuff_refuse(b, __func__, "an i1 is a byte of 0 or 1"))
+            !tuff_builder_refuse(b, __func__, "an i1 is a byte of 0 or 1"))
             return NULL;
     const tuff_attr *value =
         tuff_try_attr(b, &(tuff_attr){TUFF_ATTR_DENSE, .type = type, .count = bytes,
@@ -326,8 +328,8 @@ tuff_op *tuff_build_generic(tuff_builder *b, tuff_value *const *operands, size_t
     for (size_t i = 0; i < count; i++)
         if (!tuff_check_attr(b, __func__, maps[i]) ||
             ((maps[i]->kind != TUFF_ATTR_AFFINE_MAP || maps[i]->variant > TUFF_MAX_LOOPS) &&
-             !tuff_refuse(b, __func__, "map %zu is not an affine_map of at most %d loops", i,
-                          TUFF_MAX_LOOPS)))
+             !tuff_builder_refuse(b, __func__, "map %zu is not an affine_map of at most %d loops",
+                                  i, TUFF_MAX_LOOPS)))
             return NULL;
     return carry_out(make_generic,
                      (request){b, .first = values_of(operands, input_count),
@@ -365,15 +367,16 @@ tuff_op *tuff_build_linalg(tuff_builder *b, const char *name, tuff_value *const 
     bool is_named = info->linalg && info->linalg->form != TUFF_BODY_WRITTEN &&
                     tuff_slot_of(info->shape, TUFF_KEY_KIND) < 0;
     if (!is_named && info->code != TUFF_LINALG_SOFTMAX) {
-        tuff_refuse(b, __func__, "'%s' is not a linalg op whose name says what it computes", name);
+        tuff_builder_refuse(b, __func__, "'%s' is not a linalg op whose name says what it computes",
+                            name);
         return NULL;
     }
     uint32_t wanted = is_named ? tuff_named_input_count(info, NULL) : 1;
     if (count != wanted)
-        tuff_refuse(b, __func__, "'%s' takes %u inputs, not %zu", name, wanted, count);
+        tuff_builder_refuse(b, __func__, "'%s' takes %u inputs, not %zu", name, wanted, count);
     for (size_t i = 0; i <= count; i++)
         if (!tuff_is_scalar(tuff_body_type((i < count ? inputs[i] : output)->type)))
-            tuff_refuse(b, __func__, "operand %zu does not hold numbers", i);
+            tuff_builder_refuse(b, __func__, "operand %zu does not hold numbers", i);
     return carry_out(make_named,
                      (request){b, .info = info, .first = values_of(inputs, count), {&output, 1}});
 }

@@ -9,7 +9,7 @@ bool tuff_is_sound(const tuff_builder *b)
     return b && b->module->status == TUFF_OK;
 }
 
-bool tuff_refuse(tuff_builder *b, const char *function, const char *format, ...)
+bool tuff_builder_refuse(tuff_builder *b, const char *function, const char *format, ...)
 {
     if (!tuff_is_sound(b))
         return false;
@@ -26,14 +26,14 @@ bool tuff_refuse(tuff_builder *b, const char *function, const char *format, ...)
 bool tuff_check_given(tuff_builder *b, const char *function, const void *pointer, const char *what)
 {
     if (!pointer)
-        tuff_refuse(b, function, "%s is NULL", what);
+        tuff_builder_refuse(b, function, "%s is NULL", what);
     return pointer && tuff_is_sound(b);
 }
 
 bool tuff_check_array(tuff_builder *b, const char *function, const void *items, size_t count)
 {
     if (count > INT32_MAX)
-        return tuff_refuse(b, function, "a count of %zu is too large", count);
+        return tuff_builder_refuse(b, function, "a count of %zu is too large", count);
     return count == 0 ? tuff_is_sound(b) : tuff_check_given(b, function, items, "an array");
 }
 
@@ -42,7 +42,7 @@ static bool check_interned(tuff_builder *b, const char *function, const void *it
 {
     return tuff_check_given(b, function, item, what) &&
            (tuff_arena_contains(&b->ctx->arena, item) ||
-            tuff_refuse(b, function, "%s is from another context", what));
+            tuff_builder_refuse(b, function, "%s is from another context", what));
 }
 
 bool tuff_check_types(tuff_builder *b, const char *function, const tuff_type *const *types,
@@ -66,15 +66,15 @@ static bool check_scope(tuff_builder *b, const char *function, const tuff_op *ow
     const tuff_hosted_module *hosted = tuff_hosted(b->module);
     const tuff_op *scope = hosted->callout.is_running ? hosted->callout.scope : b->module->root;
     if (!scope)
-        return tuff_refuse(b, function, "an op's verifier cannot change the module");
+        return tuff_builder_refuse(b, function, "an op's verifier cannot change the module");
     if (owner && tuff_contains(scope, owner))
         return true;
     if (!tuff_arena_contains(&b->module->arena, item))
-        return tuff_refuse(b, function, "%s is from another module", what);
+        return tuff_builder_refuse(b, function, "%s is from another module", what);
     if (item == scope || (owner && tuff_contains(b->module->root, owner)))
-        return tuff_refuse(b, function, "%s is not inside the '%s' that may be changed", what,
-                           scope->info->name);
-    return tuff_refuse(b, function, "%s has been erased", what);
+        return tuff_builder_refuse(b, function, "%s is not inside the '%s' that may be changed",
+                                   what, scope->info->name);
+    return tuff_builder_refuse(b, function, "%s has been erased", what);
 }
 
 static const tuff_op *owner_of(const tuff_block *block)

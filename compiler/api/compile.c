@@ -242,8 +242,8 @@ static void compile_program(void *data)
     const job *j = data;
     const tuff_compile_options *o = &j->options;
     size_t count = 1 + (o->further_targets ? o->further_target_count : 0);
-    tuff_named_target *targets = TUFF_NEW(&j->module->arena, tuff_named_target, count);
-    targets[0] = (tuff_named_target){o->target, j->flags.target};
+    tuff_program_target *targets = TUFF_NEW(&j->module->arena, tuff_program_target, count);
+    targets[0] = (tuff_program_target){o->target, j->flags.target};
     for (size_t i = 1; i < count; i++) {
         tuff_target *target = TUFF_NEW(&j->module->arena, tuff_target, 1);
         const char *text = o->further_targets[i - 1] ? o->further_targets[i - 1] : "";
@@ -251,7 +251,7 @@ static void compile_program(void *data)
         if (tuff_target_parse(target, text, NULL, failure.message, sizeof failure.message) !=
             TUFF_OK)
             tuff_fail_at(j->module, TUFF_INVALID, (tuff_location){0}, "%s", failure.message);
-        targets[i] = (tuff_named_target){text, target};
+        targets[i] = (tuff_program_target){text, target};
     }
     const tuff_program_plan plan = {o->function, targets, count, o->weight_files,
                                     o->weight_files ? o->weight_file_count : 0};

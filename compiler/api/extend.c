@@ -135,7 +135,7 @@ static void read_option(void *data)
     if (use)
         q->value = keep(q->b->ctx, tuff_pass_option(q->b, use, q->name));
     else
-        tuff_refuse(q->b, "tuff_builder_pass_option", "no pass is running");
+        tuff_builder_refuse(q->b, "tuff_builder_pass_option", "no pass is running");
 }
 
 const char *tuff_builder_pass_option(tuff_builder *b, const char *name)

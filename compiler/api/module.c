@@ -34,7 +34,7 @@ void tuff_module_destroy(tuff_module *module)
         return;
     tuff_hosted_module *hosted = tuff_hosted(module);
     if (hosted->callout.is_running)
-        tuff_refuse(&hosted->builder, __func__, "a pass is running on the module");
+        tuff_builder_refuse(&hosted->builder, __func__, "a pass is running on the module");
     else
         tuff_disown(module->ctx, &hosted->owned);
 }
@@ -173,7 +173,8 @@ tuff_status tuff_module_verify(tuff_module *module)
         return TUFF_INVALID;
     tuff_hosted_module *hosted = tuff_hosted(module);
     if (hosted->callout.is_running && !hosted->callout.scope)
-        tuff_refuse(&hosted->builder, __func__, "an op's verifier cannot use the whole module");
+        tuff_builder_refuse(&hosted->builder, __func__,
+                            "an op's verifier cannot use the whole module");
     tuff_attempt(&hosted->builder, verify_module, module);
     return module->status;
 }

@@ -51,7 +51,7 @@ void tuff_builder_report(tuff_builder *b, tuff_severity severity, const char *me
     if (!b)
         return;
     if ((unsigned)severity > TUFF_SEVERITY_REMARK)
-        tuff_refuse(b, __func__, "%d is not a tuff_severity", (int)severity);
+        tuff_builder_refuse(b, __func__, "%d is not a tuff_severity", (int)severity);
     /* A note may follow the error that it explains. */
     bool is_late_note = message && severity == TUFF_SEVERITY_NOTE;
     if (!is_late_note && !tuff_check_given(b, __func__, message, "the message"))
@@ -119,7 +119,7 @@ void tuff_op_set_attr(tuff_builder *b, tuff_op *op, const char *name, const tuff
         (value && !tuff_check_attr(b, __func__, value)))
         return;
     if (!*name)
-        tuff_refuse(b, __func__, "the name is empty");
+        tuff_builder_refuse(b, __func__, "the name is empty");
     mark_changed(b);
     tuff_attempt(b, set_attr, &(change){b, op, name, value});
 }
@@ -129,7 +129,7 @@ void tuff_op_set_operand(tuff_builder *b, tuff_op *op, size_t i, tuff_value *val
     if (!tuff_check_op(b, __func__, op) || !tuff_check_values(b, __func__, &value, 1))
         return;
     if (i >= op->operand_count) {
-        tuff_refuse(b, __func__, "this '%s' has no operand %zu", op->info->name, i);
+        tuff_builder_refuse(b, __func__, "this '%s' has no operand %zu", op->info->name, i);
         return;
     }
     mark_changed(b);
@@ -142,7 +142,7 @@ tuff_block *tuff_op_add_block(tuff_builder *b, tuff_op *op, size_t region,
     if (!tuff_check_owner(b, __func__, op) || !tuff_check_types(b, __func__, argument_types, count))
         return NULL;
     if (region >= op->region_count) {
-        tuff_refuse(b, __func__, "this '%s' has no region %zu", op->info->name, region);
+        tuff_builder_refuse(b, __func__, "this '%s' has no region %zu", op->info->name, region);
         return NULL;
     }
     return tuff_try_block(b, &op->regions[region], (tuff_types){argument_types, (uint32_t)count});
@@ -182,7 +182,7 @@ void tuff_op_move(tuff_builder *b, tuff_op *op)
     if (!tuff_check_op(b, __func__, op) || !tuff_check_cursor(b, __func__))
         return;
     if (tuff_contains(op, b->cursor.block->region->op))
-        tuff_refuse(b, __func__, "the cursor is inside the op");
+        tuff_builder_refuse(b, __func__, "the cursor is inside the op");
     mark_changed(b);
     step_over(b, op);
     tuff_attempt(b, move_op, &(change){b, op});
@@ -224,8 +224,8 @@ void tuff_op_replace(tuff_builder *b, tuff_op *op, tuff_value *const *values, si
     if (!tuff_check_op(b, __func__, op) || !tuff_check_values(b, __func__, values, count))
         return;
     if (count != 0 && count != op->result_count) {
-        tuff_refuse(b, __func__, "%zu values were given for the %u results of this '%s'", count,
-                    (unsigned)op->result_count, op->info->name);
+        tuff_builder_refuse(b, __func__, "%zu values were given for the %u results of this '%s'",
+                            count, (unsigned)op->result_count, op->info->name);
         return;
     }
     mark_changed(b);
@@ -233,8 +233,8 @@ void tuff_op_replace(tuff_builder *b, tuff_op *op, tuff_value *const *values, si
         tuff_replace_uses(op->results[i], values[i]);
     const tuff_op *user = remaining_user(op);
     if (user) {
-        tuff_refuse(b, __func__, "a '%s' still uses a value of this '%s'", user->info->name,
-                    op->info->name);
+        tuff_builder_refuse(b, __func__, "a '%s' still uses a value of this '%s'", user->info->name,
+                            op->info->name);
         return;
     }
     step_over(b, op);

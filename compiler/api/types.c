@@ -86,7 +86,7 @@ static void make_scalar(void *data)
 const tuff_type *tuff_type_scalar(tuff_builder *b, tuff_scalar scalar)
 {
     if ((unsigned)scalar >= TUFF_SCALAR_COUNT)
-        tuff_refuse(b, __func__, "%d is not a tuff_scalar", (int)scalar);
+        tuff_builder_refuse(b, __func__, "%d is not a tuff_scalar", (int)scalar);
     if (!tuff_is_sound(b))
         return NULL;
     recipe r = {b->module, scalar};
@@ -118,7 +118,7 @@ static const tuff_type *shaped_type(tuff_builder *b, const char *function, recip
         return NULL;
     for (size_t i = 0; i < r.rank; i++)
         if (r.sizes[i] < 0 && r.sizes[i] != TUFF_DYNAMIC)
-            tuff_refuse(b, function, "a size is negative; a dynamic one is TUFF_DYNAMIC");
+            tuff_builder_refuse(b, function, "a size is negative; a dynamic one is TUFF_DYNAMIC");
     r.module = b->module;
     return tuff_attempt(b, make_shaped, &r) ? r.type : NULL;
 }
@@ -143,7 +143,7 @@ const tuff_type *tuff_type_memref(tuff_builder *b, const tuff_type *element, con
         [TUFF_MEMORY_WORKGROUP] = ", #gpu.address_space<workgroup>>",
         [TUFF_MEMORY_PRIVATE] = ", #gpu.address_space<private>>"};
     if ((unsigned)memory >= TUFF_COUNT(closings)) {
-        tuff_refuse(b, __func__, "%d is not a tuff_memory", (int)memory);
+        tuff_builder_refuse(b, __func__, "%d is not a tuff_memory", (int)memory);
         return NULL;
     }
     return shaped_type(b, __func__,
@@ -173,7 +173,8 @@ const tuff_type *tuff_type_function(tuff_builder *b, const tuff_type *const *inp
         return NULL;
     /* Otherwise types could nest without bound. */
     if (has_function(inputs, input_count) || has_function(results, result_count))
-        tuff_refuse(b, __func__, "a function that takes or gives a function needs tuff_type_parse");
+        tuff_builder_refuse(b, __func__,
+                            "a function that takes or gives a function needs tuff_type_parse");
     recipe r = {b->module, .inputs = {inputs, (uint32_t)input_count},
                 .results = {results, (uint32_t)result_count}};
     return tuff_attempt(b, make_function, &r) ? r.type : NULL;
@@ -271,11 +272,11 @@ const tuff_attr *tuff_attr_int(tuff_builder *b, const tuff_type *type, int64_t v
     const tuff_type *lane = tuff_lane_type(type);
     uint64_t bits = (uint64_t)value;
     if (!tuff_is_integer_or_index(lane) || lane->width < 1 || lane->width > 64)
-        tuff_refuse(b, __func__, "%s is not an integer type", tuff_type_print(b, type));
+        tuff_builder_refuse(b, __func__, "%s is not an integer type", tuff_type_print(b, type));
     else if (tuff_truncate(bits, lane->width) != bits &&
              tuff_sign_extend(bits, lane->width) != value)
-        tuff_refuse(b, __func__, "%lld does not fit in %s", (long long)value,
-                    tuff_type_print(b, lane));
+        tuff_builder_refuse(b, __func__, "%lld does not fit in %s", (long long)value,
+                            tuff_type_print(b, lane));
     number n = {b->ctx, type, bits};
     return tuff_attempt(b, make_number, &n) ? n.attr : NULL;
 }
@@ -286,7 +287,7 @@ const tuff_attr *tuff_attr_float(tuff_builder *b, const tuff_type *type, double 
         return NULL;
     const tuff_type *lane = tuff_lane_type(type);
     if (lane->kind != TUFF_TYPE_FLOAT)
-        tuff_refuse(b, __func__, "%s is not a float type", tuff_type_print(b, type));
+        tuff_builder_refuse(b, __func__, "%s is not a float type", tuff_type_print(b, type));
     number n = {b->ctx, type, tuff_float_to_bits(tuff_evaluated_as(lane), value)};
     return tuff_attempt(b, make_number, &n) ? n.attr : NULL;
 }
@@ -312,10 +313,10 @@ const tuff_attr *tuff_attr_ints(tuff_builder *b, tuff_scalar scalar, const int64
     if (!tuff_check_array(b, __func__, values, count))
         return NULL;
     if (scalar != TUFF_I32 && scalar != TUFF_I64)
-        tuff_refuse(b, __func__, "the elements are TUFF_I32 or TUFF_I64");
+        tuff_builder_refuse(b, __func__, "the elements are TUFF_I32 or TUFF_I64");
     for (size_t i = 0; scalar == TUFF_I32 && i < count; i++)
         if (values[i] < INT32_MIN || values[i] > INT32_MAX)
-            tuff_refuse(b, __func__, "%lld does not fit in i32", (long long)values[i]);
+            tuff_builder_refuse(b, __func__, "%lld does not fit in i32", (long long)values[i]);
     const tuff_type *element = tuff_type_scalar(b, scalar);
     return tuff_try_attr(
         b, &(tuff_attr){TUFF_ATTR_DENSE_ARRAY, .type = element, .count = count, .ints = values});

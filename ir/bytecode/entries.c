@@ -255,8 +255,9 @@ static const tuff_attr *decode_attr(tuff_byte_range *in)
     case RESOURCE:
         return take_elements(in, code);
     default:
-        tuff_refuse_at(p, p->start, "%s are not supported in bytecode",
-                       code == DISTINCT ? "distinct attributes" : "sparse elements and strings");
+        tuff_unsupported_at(p, p->start, "%s are not supported in bytecode",
+                            code == DISTINCT ? "distinct attributes"
+                                             : "sparse elements and strings");
     }
 }
 
@@ -267,8 +268,9 @@ static const void *decode(tuff_bytecode_entry *entry, bool is_type)
     if (entry->is_text && (tuff_bytes_left(&in) == 0 || in.end[-1] != '\0'))
         tuff_damaged(&in, "a text has no end");
     if (!entry->is_text && strcmp(entry->dialect, "builtin") != 0)
-        tuff_refuse_at(p, p->start, "the dialect '%.40s' has an encoding that tuff cannot read",
-                       entry->dialect);
+        tuff_unsupported_at(p, p->start,
+                            "the dialect '%.40s' has an encoding that tuff cannot read",
+                            entry->dialect);
     const void *decoded = entry->is_text || is_type ? NULL : decode_attr(&in);
     if (!decoded)
         tuff_parse_aside(p, entry->is_text ? in.at : spell_type(&in), p->start,
@@ -299,7 +301,7 @@ static const void *entry_at(tuff_bytecode *file, uint32_t index)
     outer->weight += entry->weight;
     if (outer->depth >= TUFF_MAX_NESTING ||
         outer->weight > MOST_UNSHARED + (size_t)(file->end - file->start))
-        tuff_refuse_at(p, p->start, "an attribute or a type is too deep or too large");
+        tuff_unsupported_at(p, p->start, "an attribute or a type is too deep or too large");
     return entry->decoded;
 }
 

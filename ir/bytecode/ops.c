@@ -256,7 +256,7 @@ static void take_regions(tuff_byte_range *in, const scope *outer, tuff_op *op, b
         uint32_t block_count = tuff_take_count(in),
                  value_count = block_count ? tuff_take_count(in) : 0;
         if (outer->depth > TUFF_MAX_NESTING)
-            tuff_refuse_at(p, p->start, "regions nest more than %d deep", TUFF_MAX_NESTING);
+            tuff_unsupported_at(p, p->start, "regions nest more than %d deep", TUFF_MAX_NESTING);
         /* Each block and value takes a byte or more, which bounds the memory. */
         if ((in->file->promised += block_count + value_count) >
             (size_t)(in->file->end - in->file->start))

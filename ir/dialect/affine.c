@@ -331,7 +331,7 @@ static void parse_for(tuff_parser *p, tuff_parsed_op *op)
 static void print_for_bound(tuff_printer *p, const tuff_op *op, uint32_t group)
 {
     const tuff_attr *map = tuff_get(op, sides[group].for_map);
-    tuff_span inputs = tuff_group(op, group);
+    tuff_span inputs = tuff_operand_group(op, group);
     tuff_print(p, " %s", sides[group].introducer);
     if (map->count > 1)
         tuff_print(p, " %s", sides[group].extreme);
@@ -352,7 +352,7 @@ static void print_for(tuff_printer *p, const tuff_op *op)
     int64_t step = tuff_int_of(tuff_get(op, TUFF_KEY_STEP));
     if (step != 1)
         tuff_print(p, " step %d", step);
-    tuff_print_iter_args(p, op, tuff_group(op, TUFF_AFFINE_FOR_INITIAL));
+    tuff_print_iter_args(p, op, tuff_operand_group(op, TUFF_AFFINE_FOR_INITIAL));
     tuff_print_body(p, op, 0);
     tuff_print_attr_dict(
         p, op, NULL, TUFF_KEYS(TUFF_KEY_LOWER_BOUND_MAP, TUFF_KEY_UPPER_BOUND_MAP, TUFF_KEY_STEP));
@@ -361,12 +361,12 @@ static void print_for(tuff_printer *p, const tuff_op *op)
 static void verify_for(tuff_module *module, const tuff_op *op)
 {
     for (uint32_t group = 0; group < TUFF_COUNT(sides); group++) {
-        verify_inputs(module, op, sides[group].for_map, tuff_group(op, group).count);
+        verify_inputs(module, op, sides[group].for_map, tuff_operand_group(op, group).count);
         if (tuff_get(op, sides[group].for_map)->count == 0)
             tuff_invalid(module, op, "needs at least one result in the map of each bound");
     }
     tuff_verify_step(module, op, tuff_int_of(tuff_get(op, TUFF_KEY_STEP)));
-    tuff_verify_counted_loop(module, op, tuff_group(op, TUFF_AFFINE_FOR_INITIAL),
+    tuff_verify_counted_loop(module, op, tuff_operand_group(op, TUFF_AFFINE_FOR_INITIAL),
                              tuff_scalar_type(module->ctx, TUFF_INDEX), TUFF_AFFINE_YIELD);
 }
 
@@ -650,7 +650,8 @@ static void verify_basis(tuff_module *module, const tuff_op *op)
 {
     const tuff_attr *basis = tuff_get(op, TUFF_KEY_STATIC_BASIS);
     bool is_linearize = op->code == TUFF_AFFINE_LINEARIZE_INDEX;
-    uint32_t rank = is_linearize ? tuff_group(op, TUFF_AFFINE_INDICES).count : op->result_count;
+    uint32_t rank =
+        is_linearize ? tuff_operand_group(op, TUFF_AFFINE_INDICES).count : op->result_count;
     if (rank != basis->count && rank != basis->count + 1)
         tuff_invalid(module, op, "has %u indices for a basis of %zu sizes", rank, basis->count);
     uint32_t dynamic = 0;
@@ -659,7 +660,7 @@ static void verify_basis(tuff_module *module, const tuff_op *op)
         if (!is_linearize && basis->ints[i] != TUFF_DYNAMIC && basis->ints[i] <= 0)
             tuff_invalid(module, op, "needs positive sizes in its basis");
     }
-    if (dynamic != tuff_group(op, TUFF_AFFINE_BASIS).count)
+    if (dynamic != tuff_operand_group(op, TUFF_AFFINE_BASIS).count)
         tuff_invalid(module, op, "needs an operand for each of its %u dynamic sizes", dynamic);
 }
 

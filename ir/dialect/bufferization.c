@@ -73,7 +73,7 @@ static const tuff_shape materialize = {
 
 static void verify_alloc_tensor(tuff_module *module, const tuff_op *op)
 {
-    uint32_t sizes = tuff_group(op, TUFF_ALLOC_TENSOR_SIZES).count;
+    uint32_t sizes = tuff_operand_group(op, TUFF_ALLOC_TENSOR_SIZES).count;
     if (!tuff_group_operand(op, TUFF_ALLOC_TENSOR_COPY))
         tuff_verify_dynamic_sizes(module, op, tuff_result(op)->type, sizes);
     else if (sizes > 0)
@@ -124,9 +124,9 @@ static void print_dealloc(tuff_printer *p, const tuff_op *op)
 
 static void verify_dealloc(tuff_module *module, const tuff_op *op)
 {
-    if (tuff_group(op, TUFF_DEALLOC_MEMREFS).count !=
-            tuff_group(op, TUFF_DEALLOC_CONDITIONS).count ||
-        tuff_group(op, TUFF_DEALLOC_RETAINED).count != op->result_count)
+    if (tuff_operand_group(op, TUFF_DEALLOC_MEMREFS).count !=
+            tuff_operand_group(op, TUFF_DEALLOC_CONDITIONS).count ||
+        tuff_operand_group(op, TUFF_DEALLOC_RETAINED).count != op->result_count)
         tuff_invalid(module, op,
                      "needs a condition for each memref, and a result for each retained");
 }

@@ -10,9 +10,9 @@ const tuff_span *tuff_successor_operands(tuff_module *module, const tuff_op *bra
         spans[0] = (tuff_span){0, branch->operand_count};
         return spans;
     }
-    spans[0] = tuff_group(branch, TUFF_BRANCH_FIRST_OPERANDS);
+    spans[0] = tuff_operand_group(branch, TUFF_BRANCH_FIRST_OPERANDS);
     if (branch->code == TUFF_CF_COND_BR) {
-        spans[1] = tuff_group(branch, TUFF_BRANCH_OTHER_OPERANDS);
+        spans[1] = tuff_operand_group(branch, TUFF_BRANCH_OTHER_OPERANDS);
         return spans;
     }
     const int64_t *counts = tuff_get(branch, TUFF_KEY_CASE_OPERAND_SEGMENTS)->ints;
@@ -79,7 +79,7 @@ static void print_conditional(tuff_printer *p, const tuff_op *op)
     tuff_print_steps(p, op, conditional_head);
     for (uint32_t i = 0; i < 2; i++) {
         tuff_print(p, ", ");
-        tuff_print_successor(p, op, i, tuff_group(op, TUFF_BRANCH_FIRST_OPERANDS + i));
+        tuff_print_successor(p, op, i, tuff_operand_group(op, TUFF_BRANCH_FIRST_OPERANDS + i));
     }
     tuff_print_attr_dict(p, op, NULL, TUFF_KEYS(TUFF_KEY_BRANCH_WEIGHTS));
 }
@@ -199,7 +199,7 @@ static void verify_multiway(tuff_module *module, const tuff_op *op)
     if ((values ? tuff_element_count(values->type) : 0) != cases)
         tuff_invalid(module, op, "needs one value for each of its %u cases", cases);
     if (!segments_cover(tuff_get(op, TUFF_KEY_CASE_OPERAND_SEGMENTS), cases,
-                        tuff_group(op, TUFF_BRANCH_OTHER_OPERANDS).count))
+                        tuff_operand_group(op, TUFF_BRANCH_OTHER_OPERANDS).count))
         tuff_invalid(module, op, "needs 'case_operand_segments' to count each case's operands");
     verify_edges(module, op);
 }

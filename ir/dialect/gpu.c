@@ -249,7 +249,7 @@ static void print_printf(tuff_printer *p, const tuff_op *op)
     tuff_print_attr_dict(p, op, NULL, TUFF_KEYS(TUFF_KEY_FORMAT));
     if (op->operand_count > 0) {
         tuff_print(p, ", ");
-        tuff_print_typed_operands(p, op, tuff_group(op, 0));
+        tuff_print_typed_operands(p, op, tuff_operand_group(op, 0));
     }
 }
 

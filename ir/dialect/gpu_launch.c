@@ -287,8 +287,8 @@ static void print_axes(tuff_printer *p, const tuff_op *op, tuff_value *const *na
 static void verify_clusters(tuff_module *module, const tuff_op *op)
 {
     for (uint32_t axis = 1; axis < TUFF_AXIS_COUNT; axis++)
-        if (tuff_group(op, TUFF_LAUNCH_CLUSTER + axis).count !=
-            tuff_group(op, TUFF_LAUNCH_CLUSTER).count)
+        if (tuff_operand_group(op, TUFF_LAUNCH_CLUSTER + axis).count !=
+            tuff_operand_group(op, TUFF_LAUNCH_CLUSTER).count)
             tuff_invalid(module, op, "needs all three cluster sizes or none");
 }
 
@@ -466,7 +466,7 @@ static void print_launch_func(tuff_printer *p, const tuff_op *op)
         tuff_print(p, " : %t", size_type);
     tuff_print_steps(p, op, shared_bytes_syntax);
 
-    tuff_span arguments = tuff_group(op, TUFF_LAUNCH_ARGUMENTS);
+    tuff_span arguments = tuff_operand_group(op, TUFF_LAUNCH_ARGUMENTS);
     for (uint32_t i = 0; i < arguments.count; i++) {
         const tuff_value *argument = tuff_operand(op, arguments.first + i);
         tuff_print(p, "%s%v : %t", i ? ", " : " args(", argument, argument->type);
@@ -484,7 +484,7 @@ tuff_op *tuff_launched_kernel(const tuff_op *launch)
 static void verify_arguments(tuff_module *module, const tuff_op *op, const tuff_op *kernel)
 {
     const tuff_type *type = tuff_get(kernel, TUFF_KEY_FUNCTION_TYPE)->type;
-    tuff_span arguments = tuff_group(op, TUFF_LAUNCH_ARGUMENTS);
+    tuff_span arguments = tuff_operand_group(op, TUFF_LAUNCH_ARGUMENTS);
     if (arguments.count != type->input_count)
         tuff_invalid(module, op, "passes %u argument%s, but kernel @%s takes %u", arguments.count,
                      arguments.count == 1 ? "" : "s", tuff_symbol_name(kernel), type->input_count);

@@ -39,8 +39,8 @@ static uint32_t symbol_count(const tuff_attr *layout)
 void tuff_verify_allocated(tuff_module *module, const tuff_op *op, uint32_t sizes_group)
 {
     const tuff_type *type = tuff_result(op)->type;
-    tuff_verify_dynamic_sizes(module, op, type, tuff_group(op, sizes_group).count);
-    uint32_t symbols = tuff_group(op, sizes_group + 1).count;
+    tuff_verify_dynamic_sizes(module, op, type, tuff_operand_group(op, sizes_group).count);
+    uint32_t symbols = tuff_operand_group(op, sizes_group + 1).count;
     if (symbols != symbol_count(type->layout))
         tuff_invalid(module, op, "needs %u operands for the symbols of its layout, but has %u",
                      symbol_count(type->layout), symbols);
@@ -375,7 +375,7 @@ static void parse_prefetch(tuff_parser *p, tuff_parsed_op *op)
 static void print_prefetch(tuff_printer *p, const tuff_op *op)
 {
     tuff_print(p, " %v[", tuff_operand(op, TUFF_LOAD_MEMREF));
-    tuff_print_operands(p, op, tuff_group(op, TUFF_LOAD_INDICES));
+    tuff_print_operands(p, op, tuff_operand_group(op, TUFF_LOAD_INDICES));
     tuff_print(p, "], %s, locality<%d>, %s",
                tuff_get_bits(op, TUFF_KEY_IS_WRITE) ? "write" : "read",
                tuff_int_of(tuff_get(op, TUFF_KEY_LOCALITY_HINT)),

@@ -42,8 +42,6 @@ void tuff_verify_allocated(tuff_module *module, const tuff_op *op, uint32_t size
 tuff_value *tuff_memref_load(tuff_builder *b, tuff_value *memref, tuff_values indices);
 tuff_op *tuff_memref_store(tuff_builder *b, tuff_value *value, tuff_value *memref,
                            tuff_values indices);
-tuff_value *tuff_memref_atomic(tuff_builder *b, tuff_atomic_kind kind, tuff_value *value,
-                               tuff_value *memref, tuff_values indices);
 /* A constant, where the type has the size. */
 tuff_value *tuff_memref_dim(tuff_builder *b, tuff_value *memref, uint32_t dimension);
 /* `code` is TUFF_MEMREF_ALLOC or TUFF_MEMREF_ALLOCA. */

@@ -93,18 +93,6 @@ tuff_op *tuff_memref_store(tuff_builder *b, tuff_value *value, tuff_value *memre
     return tuff_make_plain(b, TUFF_MEMREF_STORE, operands, TUFF_NO_TYPES);
 }
 
-tuff_value *tuff_memref_atomic(tuff_builder *b, tuff_atomic_kind kind, tuff_value *value,
-                               tuff_value *memref, tuff_values indices)
-{
-    const tuff_draft draft = {
-        .code = TUFF_MEMREF_ATOMIC_RMW,
-        .operands = access_operands(b, value, memref, indices),
-        .results = TUFF_TYPES(value->type),
-        .attrs = {{TUFF_KEY_KIND, tuff_enum_attr(b->ctx, &tuff_atomic_kind_enum, kind)}},
-    };
-    return tuff_compute(b, &draft);
-}
-
 tuff_value *tuff_memref_dim(tuff_builder *b, tuff_value *memref, uint32_t dimension)
 {
     tuff_value *which = tuff_const_index(b, dimension);

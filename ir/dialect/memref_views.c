@@ -300,7 +300,7 @@ static void verify_view(tuff_module *module, const tuff_op *op)
     if (source->space != result->space)
         tuff_invalid(module, op, "cannot change the memory space: %s to %s",
                      tuff_show_type(module, source), tuff_show_type(module, result));
-    tuff_verify_dynamic_sizes(module, op, result, tuff_group(op, TUFF_VIEW_SIZES).count);
+    tuff_verify_dynamic_sizes(module, op, result, tuff_operand_group(op, TUFF_VIEW_SIZES).count);
 }
 
 const tuff_shape tuff_view_shape = {

@@ -332,7 +332,7 @@ static void print_parallel(tuff_printer *p, const tuff_op *op)
 {
     tuff_print(p, " (%V)", tuff_arguments(tuff_body(op, 0)));
     for (uint32_t group = TUFF_LOOP_LOWER; group <= TUFF_LOOP_INITIAL; group++) {
-        tuff_span span = tuff_group(op, group);
+        tuff_span span = tuff_operand_group(op, group);
         if (span.count == 0)
             continue;
         tuff_print(p, " %s (", bound_introducers[group]);
@@ -346,16 +346,16 @@ static void print_parallel(tuff_printer *p, const tuff_op *op)
 
 static void verify_parallel(tuff_module *module, const tuff_op *op)
 {
-    tuff_span steps = tuff_group(op, TUFF_LOOP_STEP);
-    if (steps.count == 0 || tuff_group(op, TUFF_LOOP_LOWER).count != steps.count ||
-        tuff_group(op, TUFF_LOOP_UPPER).count != steps.count)
+    tuff_span steps = tuff_operand_group(op, TUFF_LOOP_STEP);
+    if (steps.count == 0 || tuff_operand_group(op, TUFF_LOOP_LOWER).count != steps.count ||
+        tuff_operand_group(op, TUFF_LOOP_UPPER).count != steps.count)
         tuff_invalid(module, op, "needs as many lower and upper bounds as steps, and at least one");
     for (uint32_t i = 0; i < steps.count; i++) {
         int64_t step = 0;
         if (tuff_constant_int(tuff_operand(op, steps.first + i), &step))
             tuff_verify_step(module, op, step);
     }
-    tuff_verify_passed(module, op, tuff_group(op, TUFF_LOOP_INITIAL), tuff_results(op),
+    tuff_verify_passed(module, op, tuff_operand_group(op, TUFF_LOOP_INITIAL), tuff_results(op),
                        "its results");
     tuff_verify_yielding_body(module, op, 0, steps.count, TUFF_SCF_REDUCE);
     tuff_verify_counters(module, op);
@@ -496,7 +496,8 @@ static void print_forall(tuff_printer *p, const tuff_op *op)
     }
     if (op->result_count > 0) {
         tuff_print(p, " shared_outs");
-        tuff_print_assignments(p, tuff_shared_outs(op), op, tuff_group(op, TUFF_LOOP_INITIAL));
+        tuff_print_assignments(p, tuff_shared_outs(op), op,
+                               tuff_operand_group(op, TUFF_LOOP_INITIAL));
         tuff_print(p, " -> (%T)", result_types(p, op));
     }
     tuff_print_body(p, op, 0);
@@ -509,7 +510,7 @@ static void verify_forall(tuff_module *module, const tuff_op *op)
     for (uint32_t group = TUFF_LOOP_LOWER; group <= TUFF_LOOP_STEP; group++) {
         const tuff_attr *list = tuff_get(op, tuff_forall_bound_keys[group]);
         uint32_t dynamic = tuff_count_dynamic(list->ints, list->count);
-        if (list->count != steps->count || dynamic != tuff_group(op, group).count)
+        if (list->count != steps->count || dynamic != tuff_operand_group(op, group).count)
             tuff_invalid(module, op, "needs two bounds and a step for each induction variable");
     }
     for (size_t i = 0; i < steps->count; i++)
@@ -518,7 +519,7 @@ static void verify_forall(tuff_module *module, const tuff_op *op)
     const tuff_attr *mapping = tuff_get(op, TUFF_KEY_MAPPING);
     if (mapping && mapping->count > 0 && mapping->count < steps->count)
         tuff_invalid(module, op, "needs a mapping for each induction variable");
-    tuff_span initial = tuff_group(op, TUFF_LOOP_INITIAL);
+    tuff_span initial = tuff_operand_group(op, TUFF_LOOP_INITIAL);
     tuff_verify_passed(module, op, initial, tuff_results(op), "its results");
     tuff_verify_body(module, op, 0, (uint32_t)steps->count + initial.count,
                      TUFF_SCF_FORALL_IN_PARALLEL);

@@ -82,7 +82,7 @@ tuff_values tuff_mixed_values(tuff_builder *b, const tuff_op *op, tuff_key key, 
 {
     const tuff_attr *list = tuff_get(op, key);
     tuff_value **values = TUFF_NEW(b->scratch, tuff_value *, list->count);
-    uint32_t next = tuff_group(op, group).first;
+    uint32_t next = tuff_operand_group(op, group).first;
     for (size_t i = 0; i < list->count; i++)
         values[i] = list->ints[i] == TUFF_DYNAMIC ? tuff_operand(op, next++)
                                                   : tuff_const_index(b, list->ints[i]);
@@ -95,7 +95,7 @@ tuff_value *tuff_mixed_value(tuff_builder *b, const tuff_op *op, tuff_key key, u
     const int64_t *numbers = tuff_get(op, key)->ints;
     if (numbers[i] != TUFF_DYNAMIC)
         return tuff_const_index(b, numbers[i]);
-    return tuff_operand(op, tuff_group(op, group).first + tuff_count_dynamic(numbers, i));
+    return tuff_operand(op, tuff_operand_group(op, group).first + tuff_count_dynamic(numbers, i));
 }
 
 void tuff_static_values(tuff_values values, int64_t numbers[TUFF_MAX_RANK])
@@ -130,9 +130,9 @@ const int64_t *tuff_verify_mixed_list(tuff_module *module, const tuff_op *op, tu
             tuff_invalid(module, op, "has %" PRId64 " among its %s, which cannot be negative",
                          list->ints[i], what);
     }
-    if (dynamic != tuff_group(op, group).count)
+    if (dynamic != tuff_operand_group(op, group).count)
         tuff_invalid(module, op, "needs %u operands for its dynamic %s, but has %u", dynamic, what,
-                     tuff_group(op, group).count);
+                     tuff_operand_group(op, group).count);
     return list->ints;
 }
 

@@ -70,7 +70,7 @@ static tuff_value *given_size(tuff_builder *b, const tuff_value *tensor, uint32_
     case TUFF_TENSOR_EMPTY:
         return tuff_operand(op, nth);
     case TUFF_TENSOR_EXTRACT_SLICE:
-        return tuff_operand(op, tuff_group(op, TUFF_SLICE_SIZES).first + nth);
+        return tuff_operand(op, tuff_operand_group(op, TUFF_SLICE_SIZES).first + nth);
     case TUFF_TENSOR_EXPAND_SHAPE:
         return tuff_mixed_value(b, op, TUFF_KEY_STATIC_OUTPUT_SHAPE, TUFF_EXPAND_OUTPUT_SHAPE,
                                 axis);

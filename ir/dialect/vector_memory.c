@@ -14,7 +14,7 @@
 static const tuff_type *verify_address(tuff_module *module, const tuff_op *op, uint32_t base)
 {
     const tuff_type *memref = tuff_group_operand(op, base)->type;
-    tuff_verify_subscripts(module, op, memref, tuff_group(op, base + 1).count);
+    tuff_verify_subscripts(module, op, memref, tuff_operand_group(op, base + 1).count);
     const tuff_attr *alignment = tuff_get(op, TUFF_KEY_ALIGNMENT);
     if (alignment && (tuff_int_of(alignment) < 0 || !tuff_is_power_of_two(alignment->bits)))
         tuff_invalid(module, op, "needs an alignment that is a power of two");

@@ -10,7 +10,7 @@ static const tuff_descriptor_kind storage_images = {"storage images", INDEXING(S
 static const tuff_descriptor_kind sampled_images = {"sampled images", INDEXING(SampledImage)};
 static const tuff_descriptor_kind samplers = {"samplers", INDEXING(SampledImage)};
 
-const tuff_descriptor_kind *tuff_descriptor_array_kind(const tuff_type *pointer)
+static const tuff_descriptor_kind *descriptor_array_kind(const tuff_type *pointer)
 {
     if (pointer->element->kind != TUFF_TYPE_SPIRV_ARRAY)
         return NULL;
@@ -35,7 +35,6 @@ const tuff_descriptor_kind *tuff_descriptor_array_kind(const tuff_type *pointer)
 
 const tuff_descriptor_kind *tuff_indexed_descriptors(const tuff_op *op)
 {
-    return op->code == TUFF_SPIRV_ACCESS_CHAIN
-               ? tuff_descriptor_array_kind(tuff_operand(op, 0)->type)
-               : NULL;
+    return op->code == TUFF_SPIRV_ACCESS_CHAIN ? descriptor_array_kind(tuff_operand(op, 0)->type)
+                                               : NULL;
 }

@@ -11,9 +11,6 @@ typedef struct tuff_descriptor_kind {
     SpvCapability dynamic_indexing, non_uniform_indexing;
 } tuff_descriptor_kind;
 
-/* NULL unless `pointer` points to an array of descriptors. */
-const tuff_descriptor_kind *tuff_descriptor_array_kind(const tuff_type *pointer);
-
 /* The same for the base of a spirv.AccessChain, whose first index then picks a descriptor. NULL
  * for any other op. */
 const tuff_descriptor_kind *tuff_indexed_descriptors(const tuff_op *op);

@@ -23,7 +23,7 @@ void tuff_error_at(tuff_parser *p, const char *at, const char *format, ...)
     fail(p, TUFF_INVALID, at, format, arguments);
 }
 
-void tuff_refuse_at(tuff_parser *p, const char *at, const char *format, ...)
+void tuff_unsupported_at(tuff_parser *p, const char *at, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

@@ -34,8 +34,8 @@ static const tuff_attr *find_variable(tuff_parser *p, const variables *known, tu
 static void declare(tuff_parser *p, tuff_name_list *names, tuff_value_name name)
 {
     if (names->count == MOST_VARIABLES)
-        tuff_refuse_at(p, name.text, "a map has at most %d dimensions, and as many symbols",
-                       MOST_VARIABLES);
+        tuff_unsupported_at(p, name.text, "a map has at most %d dimensions, and as many symbols",
+                            MOST_VARIABLES);
     TUFF_PUSH(p->arena, names, name);
 }
 
@@ -71,8 +71,8 @@ static const tuff_attr *combine(tuff_parser *p, tuff_affine_kind kind, const tuf
 {
     const tuff_attr *result = tuff_affine_binary(p->ctx, kind, x, y);
     if (result->depth >= TUFF_MAX_NESTING)
-        tuff_refuse_at(p, p->previous_end, "an affine expression nests more than %d deep",
-                       TUFF_MAX_NESTING);
+        tuff_unsupported_at(p, p->previous_end, "an affine expression nests more than %d deep",
+                            TUFF_MAX_NESTING);
     return result;
 }
 

@@ -7,7 +7,7 @@ enum { EXPANSION_FLOOR = 32 << 20, EXPANSION_RATIO = 32 };
 static void reach_depth(tuff_parser *p, uint32_t depth, const char *at)
 {
     if (depth > TUFF_MAX_NESTING)
-        tuff_refuse_at(p, at, "types and attributes nest more than %d deep", TUFF_MAX_NESTING);
+        tuff_unsupported_at(p, at, "types and attributes nest more than %d deep", TUFF_MAX_NESTING);
     if (depth > p->deepest)
         p->deepest = depth;
 }
@@ -28,7 +28,7 @@ void tuff_expand_lexeme(tuff_parser *p, const tuff_lexeme *lexeme, const char *a
     size_t most = EXPANSION_FLOOR + (size_t)(p->end - p->start) * EXPANSION_RATIO;
     p->expansion += lexeme->expansion;
     if (p->expansion > most)
-        tuff_refuse_at(p, at, "aliases expand to more than %zu MB of text", most >> 20);
+        tuff_unsupported_at(p, at, "aliases expand to more than %zu MB of text", most >> 20);
 }
 
 void tuff_parse_alias_definition(tuff_parser *p)

@@ -206,7 +206,7 @@ static const tuff_attr *parse_strided(tuff_parser *p)
     tuff_expect(p, "[");
     for (; tuff_list_goes_on(p, rank, "]"); rank++) {
         if (rank == TUFF_MAX_RANK)
-            tuff_refuse_at(p, p->token.text, "a layout has at most %d strides", TUFF_MAX_RANK);
+            tuff_unsupported_at(p, p->token.text, "a layout has at most %d strides", TUFF_MAX_RANK);
         strides[rank] = parse_stride(p);
     }
     if (tuff_accept(p, ",")) {

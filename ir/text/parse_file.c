@@ -23,13 +23,13 @@ static void check_file_kind(tuff_parser *p)
     const char *text = p->start;
     size_t size = (size_t)(p->end - text);
     if (size > INT32_MAX)
-        tuff_refuse_at(p, text, "the file is larger than 2 GB");
+        tuff_unsupported_at(p, text, "the file is larger than 2 GB");
     for (size_t i = 0; i < TUFF_COUNT(other_files); i++)
         if (size >= other_files[i].size &&
             memcmp(text, other_files[i].bytes, other_files[i].size) == 0 &&
             (*text != '#' || tuff_char_is(text[other_files[i].size], TUFF_CHAR_DIGIT)))
-            tuff_refuse_at(p, text, "this file is %s; tuff reads MLIR as text or bytecode",
-                           other_files[i].kind);
+            tuff_unsupported_at(p, text, "this file is %s; tuff reads MLIR as text or bytecode",
+                                other_files[i].kind);
 }
 
 static const tuff_attr *parse_blob(tuff_parser *p)

@@ -254,8 +254,9 @@ tuff_region *tuff_parse_region(tuff_parser *p, tuff_parsed_op *op,
     tuff_region *region = tuff_add_empty_region(p, op);
     tuff_scope scope = tuff_open_scope(p, op->info->traits & TUFF_ISOLATED);
     tuff_expect(p, "{");
-    bool needs_block = implicit != TUFF_FOREIGN || (arguments && arguments->count > 0) ||
-                       ((op->info->traits & TUFF_NO_TERMINATOR) && !tuff_frame_of(op)->is_generic);
+    bool needs_block =
+        implicit != TUFF_FOREIGN || (arguments && arguments->count > 0) ||
+        ((op->info->traits & TUFF_NO_TERMINATOR) && !tuff_parse_frame_of(op)->is_generic);
     if (needs_block || !tuff_sees(p, "}"))
         parse_blocks(p, region, arguments);
     tuff_close_scope(p, scope);

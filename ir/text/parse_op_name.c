@@ -53,17 +53,18 @@ static _Noreturn void reject_unknown(tuff_parser *p, const char *name)
     const char *at = p->token.text;
     for (size_t i = 0; i < TUFF_COUNT(left_to_upstream); i++)
         if (strncmp(name, left_to_upstream[i].prefix, strlen(left_to_upstream[i].prefix)) == 0)
-            tuff_refuse_at(p, at, "the op '%.80s' is not supported: %s", name,
-                           left_to_upstream[i].advice);
+            tuff_unsupported_at(p, at, "the op '%.80s' is not supported: %s", name,
+                                left_to_upstream[i].advice);
     const char *closest = closest_name(name);
     if (closest)
         tuff_error_at(p, at, "unknown op '%.80s'; did you mean '%s'?", name, closest);
     if (is_known_dialect(name) || !strchr(name, '.'))
         tuff_error_at(p, at, "unknown op '%.80s'", name);
-    tuff_refuse_at(p, at,
-                   "the op '%.80s' is from a dialect that tuff does not know; in generic form, "
-                   "--allow-unregistered-dialect lets it pass",
-                   name);
+    tuff_unsupported_at(
+        p, at,
+        "the op '%.80s' is from a dialect that tuff does not know; in generic form, "
+        "--allow-unregistered-dialect lets it pass",
+        name);
 }
 
 static const tuff_op_info *find_in_dialect(tuff_parser *p, const char *dialect, tuff_token name)

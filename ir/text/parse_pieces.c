@@ -153,7 +153,7 @@ bool tuff_parsed_set_named(tuff_parser *p, tuff_parsed_op *op, const tuff_attr *
     const tuff_shape *shape = op->info->shape;
     if (shape->segmented && (strcmp(name->text, "operandSegmentSizes") == 0 ||
                              strcmp(name->text, "operand_segment_sizes") == 0)) {
-        tuff_frame_of(op)->segment_sizes = value;
+        tuff_parse_frame_of(op)->segment_sizes = value;
         return true;
     }
     int slot = tuff_slot_named(shape, name->text);

@@ -26,7 +26,7 @@ tuff_scope tuff_open_scope(tuff_parser *p, bool isolated)
 {
     tuff_scope scope = {p->shadowed.count, p->forward_uses.count, p->isolated_level};
     if (p->level++ > TUFF_MAX_NESTING)
-        tuff_refuse_at(p, p->token.text, "regions nest more than %d deep", TUFF_MAX_NESTING);
+        tuff_unsupported_at(p, p->token.text, "regions nest more than %d deep", TUFF_MAX_NESTING);
     if (isolated)
         p->isolated_level = p->level;
     return scope;

@@ -82,7 +82,8 @@ static const tuff_type *parse_struct(tuff_parser *p)
     if (p->token.kind == TUFF_TOKEN_WORD) {
         sketch.text = tuff_parse_key(p);
         if (tuff_sees(p, ">"))
-            tuff_refuse_at(p, p->token.text, "a struct that refers to itself is not supported");
+            tuff_unsupported_at(p, p->token.text,
+                                "a struct that refers to itself is not supported");
         tuff_expect(p, ",");
     }
     tuff_expect(p, "(");

@@ -24,7 +24,7 @@ static void parse_group_types(tuff_parser *p, tuff_parsed_op *op, uint32_t group
         return;
     tuff_type_list *types = is_result ? &op->results : &op->types[group];
     if (is_result)
-        tuff_frame_of(op)->given_results |= 1U << (group - TUFF_MAX_GROUPS);
+        tuff_parse_frame_of(op)->given_results |= 1U << (group - TUFF_MAX_GROUPS);
     if (arity == TUFF_VARIADIC) {
         tuff_parse_types(p, types);
     } else {
@@ -36,7 +36,7 @@ static void parse_group_types(tuff_parser *p, tuff_parsed_op *op, uint32_t group
 static void parse_function_type(tuff_parser *p, tuff_parsed_op *op)
 {
     tuff_type_list inputs = {0};
-    uint32_t group_count = tuff_frame_of(op)->group_count, total = 0, next = 0;
+    uint32_t group_count = tuff_parse_frame_of(op)->group_count, total = 0, next = 0;
     tuff_parse_op_type(p, &inputs, &op->results);
     for (uint32_t g = 0; g < group_count; g++)
         total += op->names[g].count;
@@ -95,8 +95,8 @@ static void parse_mixed_list(tuff_parser *p, tuff_parsed_op *op, const tuff_step
 
 static void parse_async(tuff_parser *p, tuff_parsed_op *op, uint32_t group)
 {
-    tuff_frame_of(op)->is_async = tuff_accept(p, "async");
-    if (tuff_frame_of(op)->is_async && op->named_results == 0)
+    tuff_parse_frame_of(op)->is_async = tuff_accept(p, "async");
+    if (tuff_parse_frame_of(op)->is_async && op->named_results == 0)
         tuff_parsed_op_error(p, op, "is async, and needs a name for its token");
     if (tuff_accept(p, "[")) {
         tuff_parse_operands(p, op, group);

@@ -11,7 +11,7 @@ static _Noreturn void refuse_type(tuff_parser *p, const char *start, const char 
 {
     tuff_lex_from(p, start);
     const tuff_attr *text = tuff_parse_opaque_text(p);
-    tuff_refuse_at(p, start, "the type '%.120s' is not supported: %s", text->text, reason);
+    tuff_unsupported_at(p, start, "the type '%.120s' is not supported: %s", text->text, reason);
 }
 
 /* The 32 of i32, or -1 if the word does not go on with just digits. */
@@ -90,12 +90,12 @@ uint32_t tuff_parse_sizes(tuff_parser *p, int64_t sizes[TUFF_MAX_RANK])
     for (; *at == '?' || tuff_char_is(*at, TUFF_CHAR_DIGIT); rank++) {
         const char *first = at;
         if (rank == TUFF_MAX_RANK)
-            tuff_refuse_at(p, first, "a type has at most %d dimensions", TUFF_MAX_RANK);
+            tuff_unsupported_at(p, first, "a type has at most %d dimensions", TUFF_MAX_RANK);
         sizes[rank] = *at == '?' ? TUFF_DYNAMIC : 0;
         for (at += *at == '?'; *first != '?' && tuff_char_is(*at, TUFF_CHAR_DIGIT); at++) {
             sizes[rank] = sizes[rank] * 10 + (*at - '0');
             if (sizes[rank] > MOST_BYTES)
-                tuff_refuse_at(p, first, "this size is too large");
+                tuff_unsupported_at(p, first, "this size is too large");
         }
         if (*tuff_skip_space(p, at) != 'x') {
             tuff_lex_from(p, at);
@@ -376,7 +376,7 @@ void tuff_parse_types(tuff_parser *p, tuff_type_list *types)
     while (tuff_accept(p, ","));
 }
 
-void tuff_parse_type_tuple(tuff_parser *p, tuff_type_list *types)
+static void parse_type_tuple(tuff_parser *p, tuff_type_list *types)
 {
     tuff_expect(p, "(");
     for (uint32_t i = 0; tuff_list_goes_on(p, i, ")"); i++)
@@ -388,7 +388,7 @@ void tuff_parse_arrow_types(tuff_parser *p, tuff_type_list *types)
     if (!tuff_accept(p, "->"))
         return;
     if (tuff_sees(p, "("))
-        tuff_parse_type_tuple(p, types);
+        parse_type_tuple(p, types);
     else
         parse_type_into(p, types);
 }
@@ -396,7 +396,7 @@ void tuff_parse_arrow_types(tuff_parser *p, tuff_type_list *types)
 void tuff_parse_op_type(tuff_parser *p, tuff_type_list *inputs, tuff_type_list *results)
 {
     if (tuff_sees(p, "(")) {
-        tuff_parse_type_tuple(p, inputs);
+        parse_type_tuple(p, inputs);
         if (!tuff_sees(p, "->"))
             tuff_expected(p, "'->' in a function type");
         tuff_parse_arrow_types(p, results);

@@ -133,7 +133,7 @@ const tuff_attr *tuff_parse_key(tuff_parser *p);
 tuff_location tuff_location_at(const tuff_parser *p, const char *at);
 _Noreturn void tuff_error_at(tuff_parser *p, const char *at, const char *format, ...)
     TUFF_PRINTF(3);
-_Noreturn void tuff_refuse_at(tuff_parser *p, const char *at, const char *format, ...)
+_Noreturn void tuff_unsupported_at(tuff_parser *p, const char *at, const char *format, ...)
     TUFF_PRINTF(3);
 /* "WHAT 'name'", unless the name was lost to an earlier error. */
 _Noreturn void tuff_undefined(tuff_parser *p, const char *what, const char *at, uint32_t size);
@@ -170,7 +170,6 @@ const tuff_attr *tuff_parse_opaque_text(tuff_parser *p);
 /* parse_type.c, parse_spirv_type.c */
 
 bool tuff_sees_type(tuff_parser *p);
-void tuff_parse_type_tuple(tuff_parser *p, tuff_type_list *types); /* (t, u) */
 /* A function type, or an alias of one, as two lists. */
 void tuff_parse_op_type(tuff_parser *p, tuff_type_list *inputs, tuff_type_list *results);
 /* The 4x?x of a shaped type. Returns the rank. */
@@ -268,7 +267,7 @@ _Noreturn void tuff_parsed_op_error(tuff_parser *p, const tuff_parsed_op *op, co
                                     ...) TUFF_PRINTF(3);
 
 /* Every tuff_parsed_op is the first member of a frame. */
-static inline tuff_parse_frame *tuff_frame_of(tuff_parsed_op *op)
+static inline tuff_parse_frame *tuff_parse_frame_of(tuff_parsed_op *op)
 {
     return (tuff_parse_frame *)op;
 }

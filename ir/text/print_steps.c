@@ -37,7 +37,7 @@ static tuff_span result_span(const tuff_op *op, uint32_t result)
 
 static tuff_span span_of(const tuff_op *op, uint32_t group)
 {
-    return group < TUFF_MAX_GROUPS ? tuff_group(op, group)
+    return group < TUFF_MAX_GROUPS ? tuff_operand_group(op, group)
                                    : result_span(op, group - TUFF_MAX_GROUPS);
 }
 
@@ -90,7 +90,7 @@ static void spell_slot(tuff_printer *p, const tuff_op *op, const tuff_step *step
 static void spell_mixed_list(tuff_printer *p, const tuff_op *op, const tuff_step *step)
 {
     const tuff_attr *items = tuff_get(op, step->subject);
-    uint32_t next = tuff_group(op, step[1].subject).first;
+    uint32_t next = tuff_operand_group(op, step[1].subject).first;
     tuff_spell_char(p, step->text[0]);
     for (size_t i = 0; i < items->count; i++) {
         tuff_spell_comma(p, i);
@@ -104,7 +104,7 @@ static void spell_mixed_list(tuff_printer *p, const tuff_op *op, const tuff_step
 
 static void spell_async(tuff_printer *p, const tuff_op *op, uint32_t group)
 {
-    tuff_span span = tuff_group(op, group);
+    tuff_span span = tuff_operand_group(op, group);
     if (op->result_count > 0 &&
         op->results[op->result_count - 1]->type->kind == TUFF_TYPE_ASYNC_TOKEN)
         tuff_spell(p, " async");

@@ -18,7 +18,7 @@ static tuff_allocation_kind kind_of_argument(const tuff_value *argument)
     return TUFF_ALLOCATION_PARAMETER;
 }
 
-tuff_allocation_site tuff_allocation_of(tuff_value *memory)
+tuff_allocation_site tuff_allocation_site_of(tuff_value *memory)
 {
     tuff_value *root = tuff_memref_root(memory);
     const tuff_op *op = root->op;

@@ -23,7 +23,7 @@ typedef struct tuff_allocation_site {
 } tuff_allocation_site;
 
 /* For a memref or a pointer. */
-tuff_allocation_site tuff_allocation_of(tuff_value *memory);
+tuff_allocation_site tuff_allocation_site_of(tuff_value *memory);
 
 /* Whether an op, leaving aside the ops in its regions, may touch any memory at all, or let the
  * writes of other threads show: a call, a barrier or an atomic op. */

@@ -324,9 +324,12 @@ static tuff_range of_carried(tuff_ranges *ranges, const tuff_op *loop, uint32_t 
 static tuff_range of_counter(tuff_ranges *ranges, const tuff_op *loop, uint32_t axis,
                              unsigned width)
 {
-    tuff_range lower = tuff_range_at(ranges, loop, tuff_group(loop, TUFF_LOOP_LOWER).first + axis);
-    tuff_range upper = tuff_range_at(ranges, loop, tuff_group(loop, TUFF_LOOP_UPPER).first + axis);
-    tuff_range step = tuff_range_at(ranges, loop, tuff_group(loop, TUFF_LOOP_STEP).first + axis);
+    tuff_range lower =
+        tuff_range_at(ranges, loop, tuff_operand_group(loop, TUFF_LOOP_LOWER).first + axis);
+    tuff_range upper =
+        tuff_range_at(ranges, loop, tuff_operand_group(loop, TUFF_LOOP_UPPER).first + axis);
+    tuff_range step =
+        tuff_range_at(ranges, loop, tuff_operand_group(loop, TUFF_LOOP_STEP).first + axis);
     tuff_range all = whole(width, fewer_zeros(lower, step));
     if (upper.max <= lower.min || (tuff_for_is_unsigned(loop) && (upper.min < 0 || lower.min < 0)))
         return all;

@@ -77,7 +77,7 @@ static void lower_access(tuff_builder *b, tuff_op *op)
 
 static void lower_for(tuff_builder *b, tuff_op *op)
 {
-    uint32_t upper_inputs = tuff_group(op, TUFF_AFFINE_FOR_UPPER).first;
+    uint32_t upper_inputs = tuff_operand_group(op, TUFF_AFFINE_FOR_UPPER).first;
     tuff_value *lower =
         tuff_extreme_of(b, TUFF_ARITH_MAXSI, apply_map(b, op, TUFF_KEY_LOWER_BOUND_MAP, 0));
     tuff_value *upper = tuff_extreme_of(b, TUFF_ARITH_MINSI,
@@ -206,7 +206,7 @@ static void lower_delinearize(tuff_builder *b, tuff_op *op)
 
 static void lower_linearize(tuff_builder *b, tuff_op *op)
 {
-    uint32_t rank = tuff_group(op, TUFF_AFFINE_INDICES).count;
+    uint32_t rank = tuff_operand_group(op, TUFF_AFFINE_INDICES).count;
     tuff_values sizes = inner_sizes(b, op, rank);
     tuff_value *linear = rank > 0 ? tuff_operand(op, 0) : tuff_const_index(b, 0);
     for (uint32_t i = 1; i < rank; i++) {

@@ -8,7 +8,7 @@
 /* clang-format off */
 
 /* expm1(x) = x + x^2 P(x). */
-static const tuff_terms expm1_terms[] = {
+static const tuff_coefficients expm1_terms[] = {
     TUFF_TERMS(0.5, 0.166665375, 0.0416662656, 0.00836723763, 0.0013947665),
     TUFF_TERMS(0.5000000000000006, 0.1666666666666669, 0.041666666666566175, 0.008333333333312055,
         0.001388888893498117, 0.00019841269908700798, 2.48015011643363e-05, 2.7557222756485106e-06,
@@ -16,7 +16,7 @@ static const tuff_terms expm1_terms[] = {
 };
 
 /* sinh(x) = x + x^3 P(x^2). */
-static const tuff_terms sinh_terms[] = {
+static const tuff_coefficients sinh_terms[] = {
     TUFF_TERMS(0.166666672, 0.0083333496, 0.000198361595, 2.81695361e-06),
     TUFF_TERMS(0.16666666666666669, 0.008333333333333148, 0.00019841269841431878,
         2.755731915707032e-06, 2.5052123136959984e-08, 1.6057259751192832e-10,
@@ -24,7 +24,7 @@ static const tuff_terms sinh_terms[] = {
 };
 
 /* tanh(x) = x + x^3 P(x^2). */
-static const tuff_terms tanh_terms[] = {
+static const tuff_coefficients tanh_terms[] = {
     TUFF_TERMS(-0.333332807, 0.133314431, -0.0537397712, 0.0206392128, -0.00570507767),
     TUFF_TERMS(-0.33333333333332854, 0.13333333333262093, -0.05396825393126878,
         0.021869487576126032, -0.008863221003073334, 0.003591989177434529, -0.0014549588963712861,
@@ -33,35 +33,35 @@ static const tuff_terms tanh_terms[] = {
 };
 
 /* atanh(x) = x + x^3 P(x^2). */
-static const tuff_terms atanh_terms[] = {
+static const tuff_coefficients atanh_terms[] = {
     TUFF_TERMS(0.33333388, 0.199887797, 0.149356902),
     TUFF_TERMS(0.3333333333333367, 0.19999999999707635, 0.14285714371143532, 0.11111099290240503,
         0.09091782048844806, 0.07657026347808754, 0.07397981899208243),
 };
 
 /* atanh(x) = x + x^3 / 3 + x^5 P(x^2), with digits to spare for powf. */
-static const tuff_terms atanh_tail_terms[] = {
+static const tuff_coefficients atanh_tail_terms[] = {
     TUFF_TERMS(0.200000763, 0.142735615, 0.117094524),
     TUFF_TERMS(0.2000000000000113, 0.14285714285048712, 0.11111111260158271, 0.09090892165909853,
         0.07693379497951516, 0.06628389058831424, 0.06598352135838147),
 };
 
 /* sin(x) = x + x^3 P(x^2). */
-static const tuff_terms sin_terms[] = {
+static const tuff_coefficients sin_terms[] = {
     TUFF_TERMS(-0.166666538, 0.00833213329, -0.000195114553),
     TUFF_TERMS(-0.16666666666666627, 0.008333333333321449, -0.00019841269829033644,
         2.7557313422446232e-06, -2.5050715736856327e-08, 1.589432680491475e-10),
 };
 
 /* cos(x) = 1 + x^2 P(x^2). */
-static const tuff_terms cos_terms[] = {
+static const tuff_coefficients cos_terms[] = {
     TUFF_TERMS(-0.5, 0.0416666232, -0.00138867134, 2.43856575e-05),
     TUFF_TERMS(-0.5, 0.04166666666666648, -0.0013888888888862413, 2.4801587284219436e-05,
         -2.7557313130106235e-07, 2.0875581600353717e-09, -1.1353161758440657e-11),
 };
 
 /* asin(x) = x + x^3 P(x^2). */
-static const tuff_terms asin_terms[] = {
+static const tuff_coefficients asin_terms[] = {
     TUFF_TERMS(0.166667521, 0.0749529973, 0.0454701819, 0.0241802596, 0.0421653464),
     TUFF_TERMS(0.16666666666665408, 0.07500000000337008, 0.04464285682832707, 0.030381959137230654,
         0.022371758040114955, 0.017359704965425632, 0.01388523312687479, 0.012169228646616428,
@@ -69,7 +69,7 @@ static const tuff_terms asin_terms[] = {
 };
 
 /* atan(x) = x + x^3 P(x^2). */
-static const tuff_terms atan_terms[] = {
+static const tuff_coefficients atan_terms[] = {
     TUFF_TERMS(-0.333332986, 0.199985474, -0.142642409, 0.109521799, -0.084034346, 0.0579573587,
         -0.0311776362, 0.0109145045, -0.00179360143),
     TUFF_TERMS(-0.3333333333333307, 0.19999999999951493, -0.1428571428257687, 0.11111111007073668,
@@ -81,7 +81,7 @@ static const tuff_terms atan_terms[] = {
 };
 
 /* erf(x) = x + x P(x^2). */
-static const tuff_terms erf_terms[] = {
+static const tuff_coefficients erf_terms[] = {
     TUFF_TERMS(0.128379166, -0.37612626, 0.112836003, -0.0268544443, 0.00518953241, -0.000802081195,
         7.88901089e-05),
     TUFF_TERMS(0.12837916709551256, -0.3761263890318355, 0.11283791670945255, -0.026866170643276673,
@@ -91,7 +91,7 @@ static const tuff_terms erf_terms[] = {
 };
 
 /* erf(1 + x) = 1 - exp(P(x)). */
-static const tuff_terms erf_tail_terms[] = {
+static const tuff_coefficients erf_tail_terms[] = {
     TUFF_TERMS(-1.84960556, -2.63896585, -0.843132496, -0.0414366275, 0.00977015495, -0.00172862387,
         0.000157892937),
     TUFF_TERMS(-1.8496055099332482, -2.638967514234768, -0.8431072563598401, -0.04156109801588571,
@@ -103,7 +103,7 @@ static const tuff_terms erf_tail_terms[] = {
 };
 
 /* erfc(x) = exp(-x^2) P((x - 3) / (x + 3)) / (1 + 2x). */
-static const tuff_terms erfc_terms[] = {
+static const tuff_coefficients erfc_terms[] = {
     TUFF_TERMS(1.25300801, -0.135621145, -0.0475623943, 0.129646391, -0.119271047, 0.068295911,
         -0.0237971973, 0.00256712525, 0.00200122665, -0.000777595094, -0.000267949596),
     TUFF_TERMS(1.2530080582697296, -0.1356211061245806, -0.047562294353449754, 0.1296451587026944,
@@ -116,38 +116,38 @@ static const tuff_terms erfc_terms[] = {
 };
 
 /* A first guess at cbrt(x). */
-static const tuff_terms cbrt_terms[] = {
+static const tuff_coefficients cbrt_terms[] = {
     TUFF_TERMS(0.627296448, 0.44919157, -0.0837740451, 0.00958363153, -0.000432089873),
     TUFF_TERMS(0.6272964492985978, 0.4491915851814687, -0.08377404184793402, 0.009583631707008607,
         -0.0004320898705048096),
 };
 
 /* ln 2; the first term times any exponent is exact. */
-static const tuff_terms ln2_terms[] = {
+static const tuff_coefficients ln2_terms[] = {
     TUFF_TERMS(0.693115234, 3.19461833e-05),
     TUFF_TERMS(0.6931471824645996, -1.904654299957768e-09),
 };
 
 /* log10(2), likewise. */
-static const tuff_terms log10_2_terms[] = {
+static const tuff_coefficients log10_2_terms[] = {
     TUFF_TERMS(0.301025391, 4.60503907e-06),
     TUFF_TERMS(0.3010299950838089, 5.801722962879576e-10),
 };
 
 /* 1/3; the first term has half the digits. */
-static const tuff_terms third_terms[] = {
+static const tuff_coefficients third_terms[] = {
     TUFF_TERMS(0.333374023, -4.06901054e-05),
     TUFF_TERMS(0.3333333358168602, -2.483526865641276e-09),
 };
 
 /* pi/2, rounded, and the rest. */
-static const tuff_terms right_angle_terms[] = {
+static const tuff_coefficients right_angle_terms[] = {
     TUFF_TERMS(1.57079637, -4.37113883e-08),
     TUFF_TERMS(1.5707963267948966, 6.123233995736766e-17),
 };
 
 /* pi/2; small multiples of the first terms are exact. */
-static const tuff_terms quadrant_terms[] = {
+static const tuff_coefficients quadrant_terms[] = {
     TUFF_TERMS(1.57080078, -4.45358455e-06, -8.70613803e-10, 6.22337197e-14),
     TUFF_TERMS(1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21,
         8.4784276603689e-32),

@@ -44,7 +44,7 @@ bool tuff_expand_classification(tuff_builder *b, tuff_op *op)
         return classify_minifloat(b, op, x);
     if (op->info->spirv && preserves_special_values(b->target, x->type))
         return false;
-    int64_t least_normal = INT64_C(1) << tuff_format_of(x->type).exponent_shift;
+    int64_t least_normal = INT64_C(1) << tuff_float_format_of(x->type).exponent_shift;
     int64_t infinity = (INT64_C(1) << 31) - least_normal;
     tuff_float_words words = tuff_words_of(b, x);
     tuff_value *size = tuff_binary_int(b, TUFF_ARITH_ANDI, words.high, INT32_MAX);

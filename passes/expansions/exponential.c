@@ -10,7 +10,7 @@ typedef struct exponential {
 /* Beyond this every exponential is 0 or infinite, and within it tuff_scale has the range. */
 static tuff_value *bounded(tuff_builder *b, tuff_value *x)
 {
-    double limit = tuff_format_of(x->type).bias * 1.25;
+    double limit = tuff_float_format_of(x->type).bias * 1.25;
     return f_at_most(b, f_at_least(b, x, -limit), limit);
 }
 

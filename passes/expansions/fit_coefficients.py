@@ -183,7 +183,7 @@ def main() -> None:
     print("#ifndef TUFF_PASSES_EXPANSIONS_COEFFICIENTS_H\n#define TUFF_PASSES_ARITH_COEFFICIENTS_H\n")
     print('#include "passes/expansions/formula.h"\n\n/* clang-format off */')
     for (name, comment, single), (_, _, double) in zip(tables(24), tables(53), strict=True):
-        print(f"\n/* {comment}. */\nstatic const tuff_terms {name}_terms[] = {{")
+        print(f"\n/* {comment}. */\nstatic const tuff_coefficients {name}_terms[] = {{")
         for digits, terms in ((24, single), (53, double)):
             print_list("    TUFF_TERMS(", [literal(term, digits) for term in terms], "),")
         print("};")

@@ -3,23 +3,23 @@
 
 #include "ir/dialect/vector.h"
 
-tuff_value *tuff_polynomial(tuff_builder *b, tuff_value *x, const tuff_terms table[2])
+tuff_value *tuff_polynomial(tuff_builder *b, tuff_value *x, const tuff_coefficients table[2])
 {
-    tuff_terms terms = table[is_double(x)];
+    tuff_coefficients terms = table[is_double(x)];
     tuff_value *sum = tuff_const_float(b, x->type, terms.items[terms.count - 1]);
     for (uint32_t i = terms.count - 1; i-- > 0;)
         sum = f_mad(b, sum, x, tuff_const_float(b, x->type, terms.items[i]));
     return sum;
 }
 
-tuff_value *tuff_odd_polynomial(tuff_builder *b, tuff_value *x, const tuff_terms table[2])
+tuff_value *tuff_odd_polynomial(tuff_builder *b, tuff_value *x, const tuff_coefficients table[2])
 {
     tuff_value *square = f_mul(b, x, x);
     tuff_value *correction = f_mul(b, square, tuff_polynomial(b, square, table));
     return f_mad(b, correction, x, x);
 }
 
-tuff_float_format tuff_format_of(const tuff_type *type)
+tuff_float_format tuff_float_format_of(const tuff_type *type)
 {
     tuff_scalar scalar = tuff_lane_scalar(type);
     unsigned exponent_bits = scalar == TUFF_F16 ? 5 : scalar == TUFF_F64 ? 11 : 8;
@@ -93,7 +93,7 @@ tuff_value *tuff_times_sign(tuff_builder *b, tuff_value *x, tuff_value *sign)
 
 tuff_value *tuff_power_of_two(tuff_builder *b, const tuff_type *type, tuff_value *n)
 {
-    tuff_float_format format = tuff_format_of(type);
+    tuff_float_format format = tuff_float_format_of(type);
     tuff_value *biased = tuff_binary_int(b, TUFF_ARITH_ADDI, n, format.bias);
     tuff_value *high = tuff_binary_int(b, TUFF_ARITH_SHLI, biased, format.exponent_shift);
     tuff_value *low = type->width == 64 ? tuff_const_i32(b, 0) : NULL;
@@ -111,7 +111,7 @@ tuff_value *tuff_scale(tuff_builder *b, tuff_value *x, tuff_value *n)
 tuff_float_parts tuff_decompose(tuff_builder *b, tuff_value *x, double least)
 {
     enum { SUBNORMAL_BOOST = 64 };
-    tuff_float_format format = tuff_format_of(x->type);
+    tuff_float_format format = tuff_float_format_of(x->type);
     tuff_value *is_subnormal = f_cmpc(b, TUFF_F_OLT, x, ldexp(1, 1 - format.bias));
     tuff_value *boosted = f_mulc(b, x, ldexp(1, SUBNORMAL_BOOST));
     tuff_float_words words = tuff_words_of(b, tuff_select(b, is_subnormal, boosted, x));

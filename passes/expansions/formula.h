@@ -133,24 +133,24 @@ static inline tuff_value *f_at_least(tuff_builder *b, tuff_value *x, double boun
 
 /* Tables of coefficients: one entry for f32, then one for f64. */
 
-typedef struct tuff_terms {
+typedef struct tuff_coefficients {
     const double *items;
     uint32_t count;
-} tuff_terms;
+} tuff_coefficients;
 
 #define TUFF_TERMS(...)                                                            \
     {                                                                              \
         (const double[]){__VA_ARGS__}, TUFF_COUNT(((const double[]){__VA_ARGS__})) \
     }
 
-static inline const double *terms_for(const tuff_value *x, const tuff_terms table[2])
+static inline const double *terms_for(const tuff_value *x, const tuff_coefficients table[2])
 {
     return table[is_double(x)].items;
 }
 
-tuff_value *tuff_polynomial(tuff_builder *b, tuff_value *x, const tuff_terms table[2]);
+tuff_value *tuff_polynomial(tuff_builder *b, tuff_value *x, const tuff_coefficients table[2]);
 /* x + x^3 P(x^2) */
-tuff_value *tuff_odd_polynomial(tuff_builder *b, tuff_value *x, const tuff_terms table[2]);
+tuff_value *tuff_odd_polynomial(tuff_builder *b, tuff_value *x, const tuff_coefficients table[2]);
 
 /* The bits of a float, in i32s, so that f64 needs no i64. */
 
@@ -164,7 +164,7 @@ typedef struct tuff_float_format {
     int bias;
 } tuff_float_format;
 
-tuff_float_format tuff_format_of(const tuff_type *type);
+tuff_float_format tuff_float_format_of(const tuff_type *type);
 tuff_float_words tuff_words_of(tuff_builder *b, tuff_value *x);
 tuff_value *tuff_float_of(tuff_builder *b, tuff_float_words words);
 

@@ -30,7 +30,7 @@ static logarithm logarithm_of(tuff_builder *b, tuff_value *x)
 }
 
 /* doublings * unit + rest */
-static tuff_value *assemble(tuff_builder *b, logarithm parts, const tuff_terms unit[2])
+static tuff_value *assemble(tuff_builder *b, logarithm parts, const tuff_coefficients unit[2])
 {
     const double *terms = terms_for(parts.rest, unit);
     return f_madc(b, parts.doublings, terms[0], f_madc(b, parts.doublings, terms[1], parts.rest));

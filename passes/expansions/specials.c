@@ -35,7 +35,7 @@ bool tuff_guard_instruction(tuff_builder *b, tuff_op *op)
         special = f_selectc(b, f_cmpc(b, TUFF_F_OLT, x, 0), NAN, special);
     }
     if (op->code == TUFF_MATH_EXP2) {
-        upper = tuff_format_of(x->type).bias + 1;
+        upper = tuff_float_format_of(x->type).bias + 1;
         special = f_selectc(b, f_cmpc(b, TUFF_F_OGT, x, 0), INFINITY, x);
         special = f_selectc(b, f_cmpc(b, TUFF_F_OLT, x, 0), 0, special);
     }

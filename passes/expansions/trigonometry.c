@@ -10,7 +10,7 @@ typedef struct angle {
 /* Cody and Waite: pi/2 is taken out in pieces, whose multiples are exact. */
 static angle reduce_moderate(tuff_builder *b, tuff_value *x)
 {
-    tuff_terms pieces = quadrant_terms[is_double(x)];
+    tuff_coefficients pieces = quadrant_terms[is_double(x)];
     tuff_value *count = f_nearest(b, x, 1 / acos(0));
     for (uint32_t i = 0; i < pieces.count; i++)
         x = f_madc(b, count, -pieces.items[i], x);
@@ -90,7 +90,7 @@ static angle angle_of_turn(tuff_builder *b, const tuff_type *type, tuff_value **
 
 static angle reduce_huge(tuff_builder *b, tuff_value *x)
 {
-    tuff_float_format format = tuff_format_of(x->type);
+    tuff_float_format format = tuff_float_format_of(x->type);
     tuff_float_words words = tuff_words_of(b, x);
     unsigned count = words.low ? MAX_WINDOW : 3, index_bits = words.low ? 5 : 3;
     int64_t fraction_bits = format.exponent_shift + (words.low ? 32 : 0);

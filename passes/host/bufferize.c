@@ -66,9 +66,9 @@ static tuff_value *memref_for(const site *s, const tuff_value *tensor)
     return stored_as(s, tensor)->memref;
 }
 
-static const tuff_life *life_of(const site *s, const tuff_value *tensor)
+static const tuff_tensor_life *life_of(const site *s, const tuff_value *tensor)
 {
-    return tuff_life_of(&s->z->lifetimes, s->block, tensor);
+    return tuff_tensor_life_of(&s->z->lifetimes, s->block, tensor);
 }
 
 static void bind(site *s, const tuff_value *tensor, stored to)
@@ -273,8 +273,9 @@ static void take_operands(const site *s, tuff_op *op)
         const tuff_value *tensor = tuff_operand(op, i);
         if (!stored_as(s, tensor))
             continue;
-        bool lends = ends_choice &&
-                     tuff_life_of(&s->z->lifetimes, parent->block, parent->results[i])->is_fixed;
+        bool lends =
+            ends_choice &&
+            tuff_tensor_life_of(&s->z->lifetimes, parent->block, parent->results[i])->is_fixed;
         tuff_set_operand(op, i, lends ? memref_for(s, tensor) : take(s, tensor));
     }
 }
@@ -462,7 +463,7 @@ static void bufferize_block(bufferizer *z, tuff_block *block, buffer_list given)
     free_dead_buffers(&s);
     for (tuff_op *op = first, *next; op; op = next) {
         next = op->next;
-        s.position = tuff_position_of(&z->lifetimes, op);
+        s.position = tuff_position_in_block(&z->lifetimes, op);
         if (s.position > 0)
             bufferize_op(&s, op);
     }

@@ -19,7 +19,7 @@ typedef struct place {
 
 static place place_of(const tuff_lifetimes *l, tuff_value *memref)
 {
-    tuff_allocation_site allocation = tuff_allocation_of(memref);
+    tuff_allocation_site allocation = tuff_allocation_site_of(memref);
     const tuff_op *op = tuff_made_by(allocation.root, TUFF_MEMREF_GET_GLOBAL);
     const tuff_attr *name = op ? tuff_get(op, TUFF_KEY_NAME) : NULL;
     if (op && tuff_get(tuff_resolve(op, name), TUFF_KEY_CONSTANT))
@@ -92,7 +92,7 @@ static step *step_of(const tuff_lifetimes *l, const tuff_op *op)
     return tuff_map_get(&l->steps, op);
 }
 
-uint32_t tuff_position_of(const tuff_lifetimes *l, const tuff_op *op)
+uint32_t tuff_position_in_block(const tuff_lifetimes *l, const tuff_op *op)
 {
     const step *s = step_of(l, op);
     return s ? s->position : 0;
@@ -103,11 +103,12 @@ tuff_values tuff_tensors_read_by(const tuff_lifetimes *l, const tuff_op *op)
     return TUFF_VALUES_IN(step_of(l, op)->tensors);
 }
 
-tuff_life *tuff_life_of(tuff_lifetimes *l, const tuff_block *block, const tuff_value *tensor)
+tuff_tensor_life *tuff_tensor_life_of(tuff_lifetimes *l, const tuff_block *block,
+                                      const tuff_value *tensor)
 {
-    tuff_life *life = tuff_map_get_pair(&l->lives, block, tensor);
+    tuff_tensor_life *life = tuff_map_get_pair(&l->lives, block, tensor);
     if (!life) {
-        life = TUFF_NEW(l->b->scratch, tuff_life, 1);
+        life = TUFF_NEW(l->b->scratch, tuff_tensor_life, 1);
         tuff_map_put_pair(l->b->scratch, &l->lives, block, tensor, life);
     }
     return life;
@@ -160,13 +161,13 @@ static void list_steps(tuff_lifetimes *l, const tuff_block *block)
 
 static void pass_back(tuff_lifetimes *l, tuff_op *op, const tuff_value *result)
 {
-    tuff_life *life = tuff_life_of(l, op->block, result);
-    raise_to(&life->last, tuff_position_of(l, op));
+    tuff_tensor_life *life = tuff_tensor_life_of(l, op->block, result);
+    raise_to(&life->last, tuff_position_in_block(l, op));
     if (tuff_is_tensor_view(op))
-        raise_to(&tuff_life_of(l, op->block, tuff_operand(op, 0))->last, life->last);
+        raise_to(&tuff_tensor_life_of(l, op->block, tuff_operand(op, 0))->last, life->last);
     const tuff_value *old = tuff_updated_tensor(result);
     if (old && life->store)
-        tuff_life_of(l, op->block, old)->store = life->store;
+        tuff_tensor_life_of(l, op->block, old)->store = life->store;
 }
 
 static void walk_backwards(tuff_lifetimes *l, const tuff_block *block)
@@ -180,9 +181,9 @@ static void walk_backwards(tuff_lifetimes *l, const tuff_block *block)
             if (s->accesses.items[i].writes)
                 note(l->b->scratch, &written, s->accesses.items[i].place, ~s->position);
         for (uint32_t i = 0; i < s->tensors.count; i++)
-            raise_to(&tuff_life_of(l, block, s->tensors.items[i])->last, s->position);
+            raise_to(&tuff_tensor_life_of(l, block, s->tensors.items[i])->last, s->position);
         if (op->code == TUFF_BUFFERIZATION_MATERIALIZE_IN_DESTINATION)
-            tuff_life_of(l, block, tuff_operand(op, TUFF_MATERIALIZE_SOURCE))->store = op;
+            tuff_tensor_life_of(l, block, tuff_operand(op, TUFF_MATERIALIZE_SOURCE))->store = op;
         for (uint32_t i = 0; i < op->result_count; i++)
             if (tuff_is_tensor(op->results[i]->type))
                 pass_back(l, op, op->results[i]);
@@ -207,7 +208,7 @@ static bool reads_only_updated(tuff_lifetimes *l, const tuff_value *result, tuff
     const tuff_value *old = tuff_updated_tensor(result);
     tuff_values read = tuff_tensors_read_by(l, result->op);
     for (uint32_t i = 0; i < read.count; i++) {
-        tuff_value *home = tuff_life_of(l, result->op->block, read.items[i])->home;
+        tuff_value *home = tuff_tensor_life_of(l, result->op->block, read.items[i])->home;
         if (read.items[i] == old && home == memref && !tuff_is_tensor_view(old->op))
             old = NULL;
         else if (home && may_share_memory(l, home, memref))
@@ -220,15 +221,16 @@ static bool reads_only_updated(tuff_lifetimes *l, const tuff_value *result, tuff
 static tuff_value *destination_of(tuff_lifetimes *l, const tuff_value *result, const record *needed)
 {
     const tuff_op *op = result->op;
-    const tuff_life *life = tuff_life_of(l, op->block, result);
+    const tuff_tensor_life *life = tuff_tensor_life_of(l, op->block, result);
     if (!life->store || !(tuff_is_group(op) || tuff_updated_tensor(result)))
         return NULL;
     const step *store = step_of(l, life->store);
     tuff_value *memref = memref_of(life->store);
-    uint32_t now = tuff_position_of(l, op), needed_until = largest(needed, place_of(l, memref));
+    uint32_t now = tuff_position_in_block(l, op),
+             needed_until = largest(needed, place_of(l, memref));
     bool is_stored = tuff_operand(life->store, TUFF_MATERIALIZE_SOURCE) == result;
-    bool is_late =
-        memref->op && memref->op->block == op->block && tuff_position_of(l, memref->op) >= now;
+    bool is_late = memref->op && memref->op->block == op->block &&
+                   tuff_position_in_block(l, memref->op) >= now;
     if (is_late || !can_hold(memref->type, result->type) || store->previous_access >= now ||
         life->last >= (is_stored ? store->next_write : store->position) || needed_until > now)
         return NULL;
@@ -239,10 +241,10 @@ static tuff_value *home_of(tuff_lifetimes *l, const tuff_value *result, const re
 {
     const tuff_op *op = result->op;
     if (tuff_is_tensor_view(op))
-        return tuff_life_of(l, op->block, tuff_operand(op, 0))->home;
+        return tuff_tensor_life_of(l, op->block, tuff_operand(op, 0))->home;
     if (op->code != TUFF_BUFFERIZATION_TO_TENSOR)
         return destination_of(l, result, needed);
-    bool lasts = tuff_life_of(l, op->block, result)->last < step_of(l, op)->next_write;
+    bool lasts = tuff_tensor_life_of(l, op->block, result)->last < step_of(l, op)->next_write;
     return lasts && can_hold(memref_of(op)->type, result->type) ? memref_of(op) : NULL;
 }
 
@@ -250,13 +252,13 @@ static bool is_fixed(tuff_lifetimes *l, const tuff_value *result)
 {
     const tuff_op *op = result->op;
     if (op->code == TUFF_BUFFERIZATION_TO_TENSOR)
-        return tuff_life_of(l, op->block, result)->home &&
+        return tuff_tensor_life_of(l, op->block, result)->home &&
                tuff_made_by(memref_of(op), TUFF_MEMREF_GET_GLOBAL) &&
                !memref_of(op)->type->layout && place_of(l, memref_of(op)).class == NEVER_WRITTEN;
     bool all_are = tuff_runs_one_region_once(op) && !tuff_is_group(op);
     for (uint32_t i = 0; i < op->region_count && all_are; i++) {
         const tuff_value *yielded = tuff_operand(tuff_body(op, i)->last, result->index);
-        all_are = tuff_life_of(l, tuff_defining_block(yielded), yielded)->is_fixed;
+        all_are = tuff_tensor_life_of(l, tuff_defining_block(yielded), yielded)->is_fixed;
     }
     return all_are;
 }
@@ -272,7 +274,7 @@ static void walk_forwards(tuff_lifetimes *l, const tuff_block *block)
         for (uint32_t i = 0; i < op->result_count; i++) {
             if (!tuff_is_tensor(op->results[i]->type))
                 continue;
-            tuff_life *life = tuff_life_of(l, block, op->results[i]);
+            tuff_tensor_life *life = tuff_tensor_life_of(l, block, op->results[i]);
             life->home = home_of(l, op->results[i], &needed);
             life->is_fixed = is_fixed(l, op->results[i]);
             if (life->home)
@@ -297,7 +299,7 @@ tuff_lifetimes tuff_find_lifetimes(tuff_builder *b, const tuff_globals *globals,
     tuff_lifetimes l = {b, globals, tuff_get_named(function, TUFF_INITIALIZER_ATTR) != NULL};
     const tuff_block *entry = tuff_body(function, 0);
     for (uint32_t i = 0; i < entry->argument_count; i++)
-        tuff_life_of(&l, entry, entry->arguments[i])->is_fixed = true;
+        tuff_tensor_life_of(&l, entry, entry->arguments[i])->is_fixed = true;
     study_regions(&l, function);
     return l;
 }

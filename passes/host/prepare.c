@@ -102,7 +102,8 @@ static bool reads_destination(const tuff_op *group, const tuff_op *insertion)
 /* Whether the kernel works out where the slice goes, from data that the host must not read. */
 static bool is_placed_by_group(const tuff_op *group, const tuff_op *insertion)
 {
-    tuff_span offsets = tuff_group(insertion, tuff_slice_group(insertion, TUFF_SLICE_OFFSETS));
+    tuff_span offsets =
+        tuff_operand_group(insertion, tuff_slice_group(insertion, TUFF_SLICE_OFFSETS));
     for (uint32_t i = offsets.first; i < offsets.first + offsets.count; i++)
         if (tuff_is_defined_inside(tuff_operand(insertion, i), group))
             return true;

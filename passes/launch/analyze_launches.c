@@ -34,7 +34,7 @@ static const void *origin_of(tuff_value *argument)
     for (const tuff_value *view = argument; view; view = tuff_viewed_memref(view))
         if (is_promised_distinct(view))
             return view;
-    tuff_allocation_site allocation = tuff_allocation_of(argument);
+    tuff_allocation_site allocation = tuff_allocation_site_of(argument);
     return allocation.kind == TUFF_ALLOCATION_DISTINCT ? allocation.identity : NULL;
 }
 

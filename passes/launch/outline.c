@@ -311,7 +311,7 @@ static void replace_launch(tuff_builder *b, tuff_op *launch, const tuff_op *kern
 {
     uint32_t group_sizes[TUFF_MAX_GROUPS] = {0};
     for (uint32_t group = 0; group < TUFF_LAUNCH_ARGUMENTS; group++)
-        group_sizes[group] = tuff_group(launch, group).count;
+        group_sizes[group] = tuff_operand_group(launch, group).count;
     const tuff_attr *reference =
         tuff_symbol_attr(b->ctx, tuff_get(tuff_parent(kernel), TUFF_KEY_SYM_NAME),
                          tuff_get(kernel, TUFF_KEY_SYM_NAME));

@@ -8,7 +8,7 @@
 /* Its number among the operands of a launch. */
 static inline uint32_t tuff_operand_for(const tuff_op *launch, const tuff_value *parameter)
 {
-    return tuff_group(launch, TUFF_LAUNCH_ARGUMENTS).first + parameter->index;
+    return tuff_operand_group(launch, TUFF_LAUNCH_ARGUMENTS).first + parameter->index;
 }
 
 /* Each launch casts its argument to `type`, and the kernel casts it back, both with that op. */

@@ -107,7 +107,7 @@ static extents declared_extents(tuff_builder *b, const tuff_op *kernel)
 /* The launch's operand in that group, or TUFF_DYNAMIC; 0 if it has none. */
 static int64_t launched_size(tuff_builder *b, tuff_op *launch, uint32_t group, tuff_map *settled)
 {
-    tuff_span operand = tuff_group(launch, group);
+    tuff_span operand = tuff_operand_group(launch, group);
     int64_t size = 0;
     if (operand.count != 0 &&
         !tuff_constant_int(tuff_fold_producers(b, launch, operand.first, settled), &size))

@@ -28,7 +28,8 @@ static bool has_loose_shift(const tuff_parameter *p)
 static uint32_t zeros_given(const tuff_binder *binder, const tuff_value *value, bool is_fast)
 {
     const tuff_op *op = tuff_made_by(value, TUFF_MEMREF_EXTRACT_STRIDED_METADATA);
-    const tuff_kernel_memory *memory = op ? tuff_memory_of(binder, tuff_operand(op, 0)) : NULL;
+    const tuff_kernel_memory *memory =
+        op ? tuff_kernel_memory_of(binder, tuff_operand(op, 0)) : NULL;
     if (!memory || !tuff_is_buffer(memory))
         return 0;
     const tuff_type *type = tuff_operand(op, 0)->type;

@@ -43,7 +43,7 @@ const char *tuff_stem(const tuff_binder *binder, uint32_t argument, const char *
     return stem.text;
 }
 
-tuff_kernel_memory *tuff_memory_of(const tuff_binder *binder, tuff_value *memref)
+tuff_kernel_memory *tuff_kernel_memory_of(const tuff_binder *binder, tuff_value *memref)
 {
     tuff_value *root = tuff_memref_root(memref);
     if (tuff_made_by(root, TUFF_MEMREF_LOAD))
@@ -96,7 +96,7 @@ static void add_arguments(tuff_binder *binder)
 static void add_access(tuff_binder *binder, tuff_op *op, uint32_t time)
 {
     tuff_value *memref = tuff_operand(op, tuff_memref_operand(op));
-    tuff_memory_access access = {op, tuff_memory_of(binder, memref),
+    tuff_memory_access access = {op, tuff_kernel_memory_of(binder, memref),
                                  .element = memref->type->element};
     access.type = (op->result_count > 0 ? tuff_result(op) : tuff_operand(op, 0))->type;
     for (const tuff_value *view = memref; view; view = tuff_viewed_memref(view)) {

@@ -137,7 +137,7 @@ void tuff_prologue_end(tuff_binder *binder, tuff_cursor resume);
 /* For a symbol: KERNEL_argN_NAME, without an absent `argument` or a NULL `name`. */
 const char *tuff_stem(const tuff_binder *binder, uint32_t argument, const char *name);
 /* The memory that a memref is, or is a view or an element of. */
-tuff_kernel_memory *tuff_memory_of(const tuff_binder *binder, tuff_value *memref);
+tuff_kernel_memory *tuff_kernel_memory_of(const tuff_binder *binder, tuff_value *memref);
 
 static inline bool tuff_is_buffer(const tuff_kernel_memory *memory)
 {

@@ -217,7 +217,7 @@ static void answer_query(tuff_binder *binder, tuff_op *op)
     if (tuff_viewed_memref(memref))
         return;
     tuff_before(binder->b, op);
-    tuff_geometry g = read_geometry(binder, tuff_memory_of(binder, memref), memref);
+    tuff_geometry g = read_geometry(binder, tuff_kernel_memory_of(binder, memref), memref);
     if (op->code == TUFF_MEMREF_DIM)
         tuff_replace_uses(tuff_result(op), tuff_size_at(binder->b, &g, tuff_operand(op, 1)));
     else

@@ -46,7 +46,7 @@ static int64_t trips_along(const tuff_op *loop, uint32_t axis)
 {
     int64_t bounds[TUFF_LOOP_INITIAL], span;
     for (uint32_t group = 0; group < TUFF_LOOP_INITIAL; group++)
-        if (!tuff_constant_int(tuff_operand(loop, tuff_group(loop, group).first + axis),
+        if (!tuff_constant_int(tuff_operand(loop, tuff_operand_group(loop, group).first + axis),
                                &bounds[group]))
             return TUFF_DYNAMIC;
     if (__builtin_sub_overflow(bounds[TUFF_LOOP_UPPER], bounds[TUFF_LOOP_LOWER], &span) ||

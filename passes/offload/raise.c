@@ -258,12 +258,12 @@ static bool is_apart_from(const tuff_allocation_site *x, const tuff_allocation_s
 /* Where several iterations may run at once, overlap would be a race. */
 static bool reads_no_result(const loop_nest *n)
 {
-    tuff_allocation_site result = tuff_allocation_of(memref_of(n->store));
+    tuff_allocation_site result = tuff_allocation_site_of(memref_of(n->store));
     for (uint32_t i = 0; i < n->ops.count; i++) {
         const tuff_op *op = n->ops.items[i];
         if (op->code != TUFF_MEMREF_LOAD || loads_result(n, op))
             continue;
-        tuff_allocation_site read = tuff_allocation_of(memref_of(op));
+        tuff_allocation_site read = tuff_allocation_site_of(memref_of(op));
         if (read.identity == result.identity)
             return false;
         if (!n->parallel && !is_apart_from(&read, &result) && !is_apart_from(&result, &read)) {

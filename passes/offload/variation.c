@@ -57,7 +57,7 @@ static tuff_axis_set unit_axes_of(const tuff_variations *a, const tuff_op *op)
 tuff_variations tuff_analyze_variation(tuff_builder *b, const tuff_op *loop)
 {
     tuff_variations a = {b, loop};
-    tuff_span steps = tuff_group(loop, TUFF_LOOP_STEP);
+    tuff_span steps = tuff_operand_group(loop, TUFF_LOOP_STEP);
     for (uint32_t i = 0; i < steps.count; i++) {
         tuff_axis_set axis = UINT32_C(1) << i;
         bool is_unit = tuff_is_constant_int(tuff_operand(loop, steps.first + i), 1);

@@ -177,7 +177,7 @@ static void number_computation(numbering *n, tuff_op *op, const scope *here)
 
 static void note_write(numbering *n, tuff_value *memory)
 {
-    tuff_allocation_site allocation = tuff_allocation_of(memory);
+    tuff_allocation_site allocation = tuff_allocation_site_of(memory);
     n->any_write = ++n->clock;
     if (allocation.kind == TUFF_ALLOCATION_UNKNOWN) {
         n->unknown_write = n->clock;
@@ -205,7 +205,7 @@ static void note_effects(numbering *n, const tuff_op *op)
 
 static bool is_unchanged_since(const numbering *n, tuff_value *memref, uint64_t time)
 {
-    tuff_allocation_site allocation = tuff_allocation_of(memref);
+    tuff_allocation_site allocation = tuff_allocation_site_of(memref);
     if (allocation.kind == TUFF_ALLOCATION_UNKNOWN)
         return n->any_write <= time;
     if (n->unknown_write > time || (allocation.kind != TUFF_ALLOCATION_PRIVATE && n->fence > time))

@@ -63,7 +63,7 @@ static bool uses_values_of(const tuff_op *op, tuff_span operands, const tuff_op 
 static void add_to_group(tuff_builder *b, survey *s, tuff_map *known, const tuff_op *loop,
                          tuff_op *op, tuff_value *memory)
 {
-    tuff_allocation_site allocation = tuff_allocation_of(memory);
+    tuff_allocation_site allocation = tuff_allocation_site_of(memory);
     group *g = tuff_map_get(known, allocation.identity);
     if (!g) {
         g = TUFF_NEW(b->scratch, group, 1);

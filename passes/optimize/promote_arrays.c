@@ -102,7 +102,7 @@ static void check_use(promoter *p, array *target, tuff_op *op, uint32_t operand)
 static void find_array(promoter *p, tuff_value *value)
 {
     bool is_candidate = value->uses && value->type->kind == TUFF_TYPE_MEMREF;
-    int64_t lanes = is_candidate ? tuff_promotable_lanes(tuff_allocation_of(value)) : 0;
+    int64_t lanes = is_candidate ? tuff_promotable_lanes(tuff_allocation_site_of(value)) : 0;
     if (lanes == 0)
         return;
     array *found = TUFF_NEW(p->b->scratch, array, 1);

@@ -61,7 +61,7 @@ static void note_op(unroller *u, tuff_op *op)
         u->sources[tuff_result(op)->id] = ~sources_of(u, op, (tuff_span){0, op->operand_count});
     } else if (tuff_access_of(op, &access)) {
         loop_set sources = sources_of(u, op, access.indices);
-        tuff_allocation_site allocation = tuff_allocation_of(access.memref);
+        tuff_allocation_site allocation = tuff_allocation_site_of(access.memref);
         if (tuff_promotable_lanes(allocation) == 0 ||
             tuff_map_get(&u->stays_in_memory, allocation.root))
             u->accesses++;

@@ -286,7 +286,7 @@ void tuff_lower_masked_access(const tuff_vector_job *job)
     const tuff_op *op = job->op;
     tuff_value *vector = tuff_group_operand(op, TUFF_MASKED_LANES);
     row r = first_row(op);
-    r.mask = tuff_operand_lanes(job, tuff_group(op, TUFF_MASKED_MASK).first);
+    r.mask = tuff_operand_lanes(job, tuff_operand_group(op, TUFF_MASKED_MASK).first);
     r.items = items_from(job, vector);
     if (op->code == TUFF_VECTOR_MASKEDLOAD || op->code == TUFF_VECTOR_MASKEDSTORE) {
         access_rows(job, r, vector->type);

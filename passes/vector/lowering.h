@@ -40,7 +40,7 @@ static inline bool tuff_next_position(int64_t *at, const int64_t *sizes, uint32_
     return false;
 }
 
-static inline int64_t tuff_lane_at(const tuff_type *vector, const int64_t *at)
+static inline int64_t tuff_lane_number_at(const tuff_type *vector, const int64_t *at)
 {
     int64_t lane = 0;
     for (uint32_t axis = 0; axis < vector->rank; axis++)

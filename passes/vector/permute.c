@@ -72,7 +72,7 @@ void tuff_lower_permutation(const tuff_vector_job *job)
         do {
             memcpy(from, at, sizeof at);
             uint32_t operand = source_of(op, result, at, from);
-            *next++ = sources[operand][tuff_lane_at(tuff_operand(op, operand)->type, from)];
+            *next++ = sources[operand][tuff_lane_number_at(tuff_operand(op, operand)->type, from)];
         } while (tuff_next_position(at, type->sizes, type->rank));
     }
 }

@@ -83,7 +83,7 @@ void tuff_lower_reduction(const tuff_vector_job *job)
     do {
         for (uint32_t i = 0; i < source->rank; i++)
             at[order[i]] = steps[i];
-        int64_t lane = tuff_lane_at(source, at);
+        int64_t lane = tuff_lane_number_at(source, at);
         tuff_value **total = &job->lanes[kept_lane(source, reduced, at)];
         tuff_value *next =
             *total ? tuff_binary(job->b, combiner, *total, terms[lane]) : terms[lane];
@@ -163,7 +163,7 @@ static int64_t contracted_lane(const tuff_op *op, uint32_t i, const int64_t *at)
     int64_t position[TUFF_MAX_RANK] = {0};
     for (size_t axis = 0; axis < map->count; axis++)
         position[axis] = at[map->items[axis]->bits];
-    return tuff_lane_at(tuff_operand(op, i)->type, position);
+    return tuff_lane_number_at(tuff_operand(op, i)->type, position);
 }
 
 /* Upstream takes the product of a matrix with a matrix or a vector, batched or not, as dot

@@ -80,7 +80,8 @@ static bool is_subscript(const tuff_op *op, uint32_t i)
 static bool ends_loop(const tuff_op *op, uint32_t i)
 {
     if (op->code == TUFF_AFFINE_FOR)
-        return tuff_group(op, TUFF_LOOP_LOWER).count == 0 && i < tuff_group(op, 1).count;
+        return tuff_operand_group(op, TUFF_LOOP_LOWER).count == 0 &&
+               i < tuff_operand_group(op, 1).count;
     if (op->code != TUFF_SCF_FOR || i != TUFF_LOOP_UPPER)
         return false;
     const tuff_value *step = tuff_operand(op, TUFF_LOOP_STEP);

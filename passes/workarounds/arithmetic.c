@@ -88,7 +88,7 @@ static bool round_from_floor(tuff_builder *b, tuff_op *op)
 static bool scale_division(tuff_builder *b, tuff_op *op)
 {
     tuff_value *x = tuff_operand(op, 0), *y = tuff_operand(op, 1);
-    double largest = ldexp(1, tuff_format_of(y->type).bias - 1);
+    double largest = ldexp(1, tuff_float_format_of(y->type).bias - 1);
     if (y->type->width < 32 || tuff_may_divide_loosely(op) ||
         fabs(tuff_constant_float(b, y)) <= largest)
         return false;

@@ -72,7 +72,8 @@ static tuff_value *is_ordinary(tuff_builder *b, tuff_value *size)
  */
 static tuff_value *fuse_scaled(tuff_builder *b, tuff_value *x, tuff_value *y, tuff_value *z)
 {
-    int farthest = 2 * digits_of(x) + 4, least_exponent = 2 - 2 * tuff_format_of(x->type).bias;
+    int farthest = 2 * digits_of(x) + 4,
+        least_exponent = 2 - 2 * tuff_float_format_of(x->type).bias;
     tuff_value *x_size = f_abs(b, x), *y_size = f_abs(b, y), *z_size = f_abs(b, z);
     tuff_float_parts xs = tuff_decompose(b, x_size, 1), ys = tuff_decompose(b, y_size, 1);
     tuff_float_parts zs = tuff_decompose(b, z_size, 1);

@@ -62,7 +62,7 @@ static bool take_target(void *user, const tuff_option *option, const char *value
     (void)option;
     choices *c = user;
     TUFF_PUSH(&c->driver->arena, &c->driver->settings.targets,
-              ((tuff_named_target){c->target = value}));
+              ((tuff_program_target){c->target = value}));
     return true;
 }
 

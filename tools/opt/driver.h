@@ -22,7 +22,7 @@ typedef struct tuff_opt_settings {
     const char *print_before, *print_after; /* pass names, with commas between */
     const char *entry;
     TUFF_LIST(const char *) weights;
-    TUFF_LIST(tuff_named_target) targets; /* all that were given; only a program takes several */
+    TUFF_LIST(tuff_program_target) targets; /* all that were given; only a program takes several */
     tuff_emit emit;
     const char *tuning;
     const char *dump_directory, *reproducer, *crash_reproducer;

@@ -11,9 +11,9 @@ void tuff_emit_program(tuff_driver *driver, const tuff_pass_hooks *hooks, tuff_t
 {
     const tuff_opt_settings *s = &driver->settings;
     bool has_several = s->emit == TUFF_EMIT_PROGRAM && s->targets.count > 1;
-    const tuff_named_target one = {s->targets.count ? s->targets.items[s->targets.count - 1].name
-                                                    : NULL,
-                                   driver->module->flags.target};
+    const tuff_program_target one = {s->targets.count ? s->targets.items[s->targets.count - 1].name
+                                                      : NULL,
+                                     driver->module->flags.target};
     const tuff_program_plan plan = {
         .entry = s->entry ? s->entry + (s->entry[0] == '@') : NULL,
         .targets = has_several ? s->targets.items : &one,

@@ -10,10 +10,10 @@
 static bool take_word(void *user, const tuff_option *option, const char *value)
 {
     tuff_run_settings *s = user;
-    tuff_words *words = strcmp(option->name, "input") == 0     ? &s->inputs
-                        : strcmp(option->name, "output") == 0  ? &s->outputs
-                        : strcmp(option->name, "weights") == 0 ? &s->weights
-                                                               : &s->libraries;
+    tuff_strings *words = strcmp(option->name, "input") == 0     ? &s->inputs
+                          : strcmp(option->name, "output") == 0  ? &s->outputs
+                          : strcmp(option->name, "weights") == 0 ? &s->weights
+                                                                 : &s->libraries;
     words->items[words->count++] = value;
     return true;
 }

@@ -177,7 +177,7 @@ static uint32_t first_saved_argument(tuff_session *session)
 void tuff_read_inputs(tuff_session *session)
 {
     const tuff_site *call = signature_of(session);
-    const tuff_words *inputs = &session->settings.inputs;
+    const tuff_strings *inputs = &session->settings.inputs;
     const char *name = session->entry->description.name;
     session->results = TUFF_NEW(&session->ctx.arena, tuff_call_result *, call->output_count + 1);
     session->inputs = TUFF_NEW(&session->ctx.arena, tuff_entry_input, call->input_count + 1);
@@ -314,7 +314,7 @@ static void print_result(void *data)
 void tuff_write_outputs(tuff_session *session)
 {
     const tuff_site *call = signature_of(session);
-    const tuff_words *outputs = &session->settings.outputs;
+    const tuff_strings *outputs = &session->settings.outputs;
     size_t saved = 0;
     for (uint32_t i = 0; i < call->output_count; i++) {
         if (saved < outputs->count)

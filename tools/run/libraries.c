@@ -149,7 +149,7 @@ static bool is_built_in(const char *path)
 void tuff_load_libraries(tuff_session *session)
 {
     tuff_arena *arena = &session->ctx.arena;
-    const tuff_words *lists = &session->settings.libraries;
+    const tuff_strings *lists = &session->settings.libraries;
     for (size_t i = 0; i < lists->count; i++) {
         for (const char *rest = lists->items[i]; *rest; rest += *rest == ',') {
             size_t length = strcspn(rest, ",");

@@ -171,7 +171,7 @@ static void compile(tuff_session *session, const char *entry, tuff_program_sourc
     }
     if (tuff_may_launch(module) && !open_device(session))
         tuff_stop(module, TUFF_NO_DEVICE);
-    const tuff_program_plan plan = {entry, &(tuff_named_target){"", module->flags.target}, 1};
+    const tuff_program_plan plan = {entry, &(tuff_program_target){"", module->flags.target}, 1};
     tuff_text file = {.arena = &session->ctx.arena};
     tuff_compile_program(module, &plan, &file);
     source->bytes = file.bytes;

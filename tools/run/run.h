@@ -10,14 +10,14 @@
 #define TUFF_RUN "tuff-run"
 
 /* The values of an option that may be repeated. */
-typedef struct tuff_words {
+typedef struct tuff_strings {
     const char **items;
     size_t count;
-} tuff_words;
+} tuff_strings;
 
 typedef struct tuff_run_settings {
     const char *input, *target, *device, *entry, *trace, *tuning;
-    tuff_words inputs, outputs, weights, libraries;
+    tuff_strings inputs, outputs, weights, libraries;
     tuff_compile_flags flags;
     uint32_t subgroup_size;
     bool uses_interpreter, check, profile, benchmark, tune, offload, no_cache;
