@@ -7,6 +7,7 @@
  *
  * It runs last, so that it sees the loops that other passes make and none undoes its work. */
 #include "ir/dialect/arith.h"
+#include "ir/dialect/gpu.h"
 #include "ir/dialect/scf.h"
 #include "passes/analysis/ranges.h"
 #include "passes/pass.h"
@@ -148,6 +149,34 @@ static void hide_comparison(tuff_builder *b, tuff_op *op)
     tuff_replace(op, tuff_cmpi(b, is_strict ? TUFF_NE : TUFF_EQ, tuff_result(extremum), y));
 }
 
+/* misfoldsAfterLoops. The driver's last optimiser, which finds how a loop ends when the first has
+ * not, cannot negate or invert 2^31 - 1. So no scf.while is known to end: its condition is inverted
+ * if a square is 5, which none is, modulo 8. */
+
+static bool has_hidden_end(const tuff_op *condition)
+{
+    const tuff_op *op = tuff_made_by(tuff_operand(condition, 0), TUFF_ARITH_XORI);
+    for (int steps = 0; op && op->operand_count == 2 && steps < 3; steps++)
+        op = tuff_operand(op, steps == 0)->op;
+    return op && op->code == TUFF_GPU_GRID_DIM;
+}
+
+static void hide_end(tuff_builder *b, tuff_op *loop)
+{
+    tuff_op *condition = tuff_body(loop, TUFF_WHILE_BEFORE)->last;
+    if (has_hidden_end(condition))
+        return;
+    tuff_before(b, loop);
+    tuff_value *unknown = tuff_gpu_id(b, TUFF_GPU_GRID_DIM, 0);
+    tuff_value *square = tuff_binary(b, TUFF_ARITH_MULI, unknown, unknown);
+    tuff_value *never = tuff_cmpi_int(b, TUFF_EQ, square, 5);
+    tuff_before(b, condition);
+    tuff_op *hidden =
+        tuff_make_plain(b, TUFF_ARITH_XORI, TUFF_VALUES(tuff_operand(condition, 0), never),
+                        TUFF_TYPES(never->type));
+    tuff_set_operand(condition, 0, tuff_result(hidden));
+}
+
 /* losesLoopResults. The driver goes on computing for threads that have left a loop, and only a phi
  * keeps what they had. */
 
@@ -227,6 +256,8 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
         if (b->target->losesLoopResults && loop->code == TUFF_SCF_WHILE &&
             computes_its_result(loop))
             loop = carry_results(b, loop);
+        if (b->target->misfoldsAfterLoops && loop->code == TUFF_SCF_WHILE)
+            hide_end(b, loop);
         if (b->target->crashesOnBooleanPhis && carries_boolean(loop))
             has_split |= tuff_split_carried_values(
                 b, loop, &(tuff_splitter){word_for_boolean, to_word, from_word});

@@ -44,8 +44,10 @@ gpu.module @kernels {
     gpu.return
   }
 
+  // WHILE:      [[NEVER:%[0-9]+]] = OpIEqual %bool %{{[0-9]+}} %uint_5
   // WHILE:      [[LESSER:%[0-9]+]] = OpExtInst %uint %{{.*}} SMin %{{[0-9]+}} [[END:%[0-9]+]]
-  // WHILE-NEXT: OpINotEqual %bool [[LESSER]] [[END]]
+  // WHILE-NEXT: [[TEST:%[0-9]+]] = OpINotEqual %bool [[LESSER]] [[END]]
+  // WHILE-NEXT: OpLogicalNotEqual %bool [[TEST]] [[NEVER]]
   gpu.func @counted(%out: memref<i32>, %first: i32, %end: i32) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
     %step = arith.constant 1000000000 : i32
     %last = scf.while (%i = %first) : (i32) -> i32 {
