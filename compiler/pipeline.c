@@ -33,7 +33,8 @@ static const stage host_stages[] = {
       &tuff_pass_hoist_constants}},
 
     {"schedule",
-     {&tuff_pass_choose_schedules}},
+     {&tuff_pass_order_groups,
+      &tuff_pass_choose_schedules}},
 
     {"bufferize",
      {&tuff_pass_bufferize},

@@ -50,7 +50,7 @@ static bool is_in_bounds(const tuff_op *extract)
     return true;
 }
 
-static bool can_run_at_load(const tuff_builder *b, const tuff_op *op)
+bool tuff_can_run_anywhere(const tuff_builder *b, const tuff_op *op)
 {
     if (op->result_count != 1 || tuff_is_memref(tuff_result(op)->type))
         return false;
@@ -75,7 +75,7 @@ static void study(hoister *h, const tuff_op *op)
             return;
         depth = (uint32_t)tuff_max(depth, *below + 1);
     }
-    if (depth < MAX_DEPTH && can_run_at_load(h->b, op))
+    if (depth < MAX_DEPTH && tuff_can_run_anywhere(h->b, op))
         mark_constant(h, tuff_result(op), depth);
 }
 
@@ -89,7 +89,8 @@ static bool should_hoist(const hoister *h, const tuff_op *group)
     double read = 0, written = 0;
     tuff_map seen = {0};
     TUFF_EACH_NESTED_OP (op, group) {
-        if (tuff_is(op, TUFF_READS) || (op->info->eval && !tuff_is_speculatable(h->b, op)))
+        bool reads_memory = tuff_is(op, TUFF_READS) && op->code != TUFF_LINALG_INDEX;
+        if (reads_memory || (op->info->eval && !tuff_is_speculatable(h->b, op)))
             return false;
         for (uint32_t i = 0; i < op->operand_count; i++) {
             tuff_value *value = tuff_operand(op, i);

@@ -28,6 +28,9 @@ static inline bool tuff_runs_in_order(const tuff_op *op)
     return tuff_is_structured(op) || tuff_runs_one_region_once(op);
 }
 
+/* Whether a host op gives the same value wherever its operands are at hand, and cannot trap. */
+bool tuff_can_run_anywhere(const tuff_builder *b, const tuff_op *op);
+
 static inline void tuff_mark_distinct(tuff_builder *b, tuff_op *op)
 {
     tuff_set_named(b->module, op, TUFF_DISTINCT_BUFFERS_ATTR, tuff_unit_attr(b->ctx));

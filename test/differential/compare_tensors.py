@@ -45,8 +45,8 @@ SIMULATED = [
     f"default,{SMALL},subgroupSize=16,shaderCoreCount=2",
     "default",
 ]
-TO_KERNELS = """attach-target normalize-tensors fuse-tensors hoist-constants choose-schedules
-    bufferize emit-kernels plan-memory"""
+TO_KERNELS = """attach-target normalize-tensors fuse-tensors hoist-constants order-groups
+    choose-schedules bufferize emit-kernels plan-memory"""
 DTYPES = {"f32": "<f4", "f16": "<f2", "bf16": "|V2", "i1": "|b1", "i8": "|i1"}
 DTYPES |= {"i16": "<i2", "i32": "<i4", "i64": "<i8"}
 INTERPRETER = "--device=interpreter"
