@@ -28,6 +28,7 @@ macro(tuff_find_capability part capability description)
   endif()
 endmacro()
 tuff_find_capability(COOPERATIVE_MATRIX CooperativeMatrixKHR "cooperative matrices")
+tuff_find_capability(BFLOAT16 BFloat16TypeKHR "matrices of bf16")
 tuff_find_capability(FLOAT_CONTROLS2 FloatControls2 "float controls 2 and maximal reconvergence")
 tuff_find_capability(FMA FMAKHR "exact fused multiply-adds")
 

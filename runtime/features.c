@@ -253,6 +253,9 @@ static bool find_matrix_type(VkComponentTypeKHR component, tuff_matrix_type *typ
         [TUFF_MATRIX_U8] = VK_COMPONENT_TYPE_UINT8_KHR,
         [TUFF_MATRIX_U16] = VK_COMPONENT_TYPE_UINT16_KHR,
         [TUFF_MATRIX_U32] = VK_COMPONENT_TYPE_UINT32_KHR,
+#ifdef VK_KHR_shader_bfloat16
+        [TUFF_MATRIX_BF16] = VK_COMPONENT_TYPE_BFLOAT16_KHR,
+#endif
     };
     for (*type = 0; *type < TUFF_MATRIX_TYPE_COUNT; ++*type)
         if (components[*type] == component)

@@ -250,20 +250,20 @@ static uint64_t type_bytes(const reader *r, tuff_spirv_instruction in)
 }
 
 #ifdef TUFF_HAVE_COOPERATIVE_MATRIX
+/* A float with an encoding is a bf16: the others have capabilities that no target has. */
+static bool declares(tuff_spirv_instruction type, tuff_scalar scalar)
+{
+    enum { WIDTH = 2, ENCODING };
+    bool is_float = type.op == SpvOpTypeFloat;
+    return is_float == (scalar >= TUFF_F16) &&
+           tuff_word(type, WIDTH) == 8 * tuff_scalar_bytes(scalar) &&
+           (is_float && type.count > ENCODING) == (scalar == TUFF_BF16);
+}
+
 /* A matrix must have its place in one of the device's products, which give integers their signs. */
 static tuff_status check_matrix(const reader *r, tuff_spirv_instruction in)
 {
     enum { COMPONENT = 2, SCOPE, ROWS, COLUMNS, USE };
-    static const struct {
-        SpvOp op;
-        uint32_t width;
-    } components[TUFF_MATRIX_TYPE_COUNT] = {
-        [TUFF_MATRIX_F16] = {SpvOpTypeFloat, 16}, [TUFF_MATRIX_F32] = {SpvOpTypeFloat, 32},
-        [TUFF_MATRIX_F64] = {SpvOpTypeFloat, 64}, [TUFF_MATRIX_S8] = {SpvOpTypeInt, 8},
-        [TUFF_MATRIX_S16] = {SpvOpTypeInt, 16},   [TUFF_MATRIX_S32] = {SpvOpTypeInt, 32},
-        [TUFF_MATRIX_U8] = {SpvOpTypeInt, 8},     [TUFF_MATRIX_U16] = {SpvOpTypeInt, 16},
-        [TUFF_MATRIX_U32] = {SpvOpTypeInt, 32},
-    };
     tuff_spirv_instruction component = definition(r, tuff_word(in, COMPONENT));
     uint32_t rows = constant(r, tuff_word(in, ROWS)), columns = constant(r, tuff_word(in, COLUMNS));
     bool is_a = constant(r, tuff_word(in, USE)) == SpvCooperativeMatrixUseMatrixAKHR;
@@ -275,8 +275,7 @@ static tuff_status check_matrix(const reader *r, tuff_spirv_instruction in)
                                 : i % 2 ? shape->result
                                         : shape->c;
         if (rows == (is_b ? shape->k : shape->m) && columns == (is_a ? shape->k : shape->n) &&
-            component.op == components[type].op &&
-            tuff_word(component, 2) == components[type].width)
+            declares(component, tuff_matrix_components[type].scalar))
             return TUFF_OK;
     }
     return TUFF_FAIL(r->failure, TUFF_UNSUPPORTED,

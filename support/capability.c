@@ -96,6 +96,10 @@ static const tuff_capability capabilities[] = {
 #ifdef TUFF_HAVE_COOPERATIVE_MATRIX
     EXTENDED(CooperativeMatrixKHR, cooperativeMatrix, KHR_cooperative_matrix, NEVER),
 #endif
+#ifdef TUFF_HAVE_BFLOAT16
+    EXTENDED(BFloat16TypeKHR, shaderBFloat16Type, KHR_bfloat16, NEVER),
+    EXTENDED(BFloat16CooperativeMatrixKHR, shaderBFloat16CooperativeMatrix, KHR_bfloat16, NEVER),
+#endif
 #ifdef TUFF_HAVE_FLOAT_CONTROLS2
     EXTENDED(FloatControls2, shaderFloatControls2, KHR_float_controls2, NEVER),
 #endif
@@ -175,6 +179,9 @@ void tuff_target_limit_to_build(tuff_target *target)
 {
 #ifndef TUFF_HAVE_COOPERATIVE_MATRIX
     target->cooperativeMatrix = false;
+#endif
+#ifndef TUFF_HAVE_BFLOAT16
+    target->shaderBFloat16Type = false;
 #endif
 #ifndef TUFF_HAVE_FLOAT_CONTROLS2 /* these two came in one release */
     target->shaderFloatControls2 = target->shaderMaximalReconvergence = false;

@@ -158,6 +158,19 @@ void tuff_target_init_spirv(tuff_target *target, uint32_t spirv_version)
     target->storageBufferStorageClass = spirv_version >= TUFF_VERSION(1, 3);
 }
 
+const tuff_matrix_component tuff_matrix_components[TUFF_MATRIX_TYPE_COUNT] = {
+    [TUFF_MATRIX_F16] = {"f16", TUFF_F16, false, TUFF_FEATURE_shaderFloat16},
+    [TUFF_MATRIX_BF16] = {"bf16", TUFF_BF16, false, TUFF_FEATURE_shaderBFloat16CooperativeMatrix},
+    [TUFF_MATRIX_F32] = {"f32", TUFF_F32},
+    [TUFF_MATRIX_F64] = {"f64", TUFF_F64, false, TUFF_FEATURE_shaderFloat64},
+    [TUFF_MATRIX_S8] = {"s8", TUFF_I8, false, TUFF_FEATURE_shaderInt8},
+    [TUFF_MATRIX_S16] = {"s16", TUFF_I16, false, TUFF_FEATURE_shaderInt16},
+    [TUFF_MATRIX_S32] = {"s32", TUFF_I32},
+    [TUFF_MATRIX_U8] = {"u8", TUFF_I8, true, TUFF_FEATURE_shaderInt8},
+    [TUFF_MATRIX_U16] = {"u16", TUFF_I16, true, TUFF_FEATURE_shaderInt16},
+    [TUFF_MATRIX_U32] = {"u32", TUFF_I32, true},
+};
+
 bool tuff_target_has_matrix_shape(const tuff_target *target, tuff_matrix_shape shape)
 {
     for (uint32_t i = 0; i < target->matrix_shape_count; i++)

@@ -53,8 +53,18 @@ typedef enum tuff_matrix_type {
     TUFF_MATRIX_U8,
     TUFF_MATRIX_U16,
     TUFF_MATRIX_U32,
+    TUFF_MATRIX_BF16,
     TUFF_MATRIX_TYPE_COUNT
 } tuff_matrix_type;
+
+typedef struct tuff_matrix_component {
+    const char *name;
+    tuff_scalar scalar;
+    bool is_unsigned;
+    tuff_feature feature; /* without which a kernel cannot have the type */
+} tuff_matrix_component;
+
+extern const tuff_matrix_component tuff_matrix_components[TUFF_MATRIX_TYPE_COUNT];
 
 /* A product that a subgroup can compute, without saturation: a (m x k) * b (k x n) + c. */
 typedef struct tuff_matrix_shape {

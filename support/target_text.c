@@ -27,8 +27,6 @@ static const limit_row limits[] = {
 
 static const char *const presets[] = {"vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3",
                                       "vulkan1.4"};
-static const char *const matrix_types[TUFF_MATRIX_TYPE_COUNT] = {"f16", "f32", "f64", "s8", "s16",
-                                                                 "s32", "u8",  "u16", "u32"};
 
 typedef struct reader {
     tuff_target target;
@@ -102,7 +100,7 @@ static bool take_matrix_type(const char **at, tuff_matrix_type *type)
     if (!take(at, ":"))
         return false;
     for (*type = 0; *type < TUFF_MATRIX_TYPE_COUNT; ++*type)
-        if (take(at, matrix_types[*type]))
+        if (take(at, tuff_matrix_components[*type].name))
             return true;
     return false;
 }
@@ -418,8 +416,9 @@ static void write_target(tuff_writer *w, const tuff_target *target, const tuff_t
     for (uint32_t i = 0; i < target->matrix_shape_count; i++) {
         const tuff_matrix_shape *s = &target->matrix_shapes[i];
         tuff_writer_add(w, "%cmatrix=%" PRIu32 "x%" PRIu32 "x%" PRIu32 ":%s:%s:%s:%s", separator,
-                        s->m, s->n, s->k, matrix_types[s->a], matrix_types[s->b],
-                        matrix_types[s->c], matrix_types[s->result]);
+                        s->m, s->n, s->k, tuff_matrix_components[s->a].name,
+                        tuff_matrix_components[s->b].name, tuff_matrix_components[s->c].name,
+                        tuff_matrix_components[s->result].name);
     }
 }
 

@@ -14,7 +14,7 @@ static uint32_t float_width(const tuff_type *type)
 {
     while (type->element)
         type = type->element;
-    return type->kind == TUFF_TYPE_FLOAT ? type->width : 0;
+    return type->kind == TUFF_TYPE_FLOAT && type->variant != TUFF_BRAIN_FLOAT ? type->width : 0;
 }
 
 static bool only_moves_bits(SpvOp code)

@@ -120,12 +120,27 @@ static uint32_t declare_image(tuff_emitter *e, const tuff_type *type)
                                       image.multisampled, image.sampled, image.format));
 }
 
+/* Only a matrix holds a bf16 as such. */
+#ifdef TUFF_HAVE_COOPERATIVE_MATRIX
+static uint32_t component_id(tuff_emitter *e, const tuff_type *type)
+{
+#ifdef TUFF_HAVE_BFLOAT16
+    if (type == tuff_scalar_type(e->ctx, TUFF_BF16)) {
+        tuff_need_capability(e, SpvCapabilityBFloat16TypeKHR, "a matrix of bf16");
+        tuff_need_capability(e, SpvCapabilityBFloat16CooperativeMatrixKHR, "a matrix of bf16");
+        return tuff_put_unique(e, SpvOpTypeFloat, 0, TUFF_WORDS(16, SpvFPEncodingBFloat16KHR));
+    }
+#endif
+    return tuff_type_id(e, type);
+}
+#endif
+
 static uint32_t declare_matrix(tuff_emitter *e, const tuff_type *type)
 {
     tuff_need_feature(e, TUFF_FEATURE_cooperativeMatrix, "a cooperative matrix");
 #ifdef TUFF_HAVE_COOPERATIVE_MATRIX
     tuff_need_capability(e, SpvCapabilityCooperativeMatrixKHR, "a cooperative matrix");
-    uint32_t element = tuff_type_id(e, type->element);
+    uint32_t element = component_id(e, type->element);
     uint32_t scope = tuff_word_id(e, SpvScopeSubgroup);
     uint32_t rows = tuff_word_id(e, (uint32_t)type->sizes[0]);
     uint32_t columns = tuff_word_id(e, (uint32_t)type->sizes[1]);

@@ -103,12 +103,21 @@ static tuff_clamped query_in_block(const tuff_attention_job *t, const tuff_expr 
                            t->axes.sides[0].total);
 }
 
-static tuff_value *pack_halves(tuff_builder *b, tuff_value *const pair[2])
+static tuff_value *pack_halves(tuff_builder *b, const tuff_type *half, tuff_value *const pair[2])
 {
-    tuff_value *both =
-        tuff_from_lanes(b, tuff_vector_1d_type(b->ctx, pair[0]->type, 2), (tuff_values){pair, 2});
-    return tuff_apply(b, TUFF_SPIRV_GL_PACK_HALF2X16, tuff_scalar_type(b->ctx, TUFF_I32),
-                      TUFF_VALUES(both));
+    const tuff_type *word = tuff_scalar_type(b->ctx, TUFF_I32);
+    if (half->variant != TUFF_BRAIN_FLOAT) {
+        const tuff_type *both = tuff_vector_1d_type(b->ctx, pair[0]->type, 2);
+        return tuff_apply(b, TUFF_SPIRV_GL_PACK_HALF2X16, word,
+                          TUFF_VALUES(tuff_from_lanes(b, both, (tuff_values){pair, 2})));
+    }
+    tuff_value *bits[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        tuff_value *rounded = tuff_convert(b, tuff_convert(b, pair[i], half), pair[i]->type);
+        bits[i] = tuff_cast(b, TUFF_ARITH_BITCAST, rounded, word);
+    }
+    return tuff_binary(b, TUFF_ARITH_ORI, tuff_binary_int(b, TUFF_ARITH_SHRUI, bits[0], 16),
+                       bits[1]);
 }
 
 static void publish_scale(const tuff_attention_job *t, tuff_value *scale)
@@ -168,7 +177,7 @@ static void weigh(tuff_attention_job *t, const tuff_expr *block, tuff_value **st
     tuff_value *scale =
         tuff_weigh(t, query_in_block(t, u->query).index, keys, scores, u->segment, statistics);
     for (int64_t i = 0; i < u->segment / 2; i++)
-        scores[i] = pack_halves(c->b, scores + 2 * i);
+        scores[i] = pack_halves(c->b, t->keys.element, scores + 2 * i);
     tuff_store_run(c, (tuff_values){scores, (uint32_t)u->segment / 2}, u->pairs, at);
     publish_scale(t, scale);
 }

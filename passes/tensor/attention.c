@@ -191,7 +191,7 @@ static const tuff_matrix_shape *units_for(const tuff_target *target, const tuff_
 {
     const tuff_matrix_shape *units = tuff_units_for(target, nest);
     bool suits =
-        units && units->a == TUFF_MATRIX_F16 && units->k <= 16 && target->subgroupSize >= units->m;
+        units && units->c == TUFF_MATRIX_F32 && units->k <= 16 && target->subgroupSize >= units->m;
     return suits ? units : NULL;
 }
 
@@ -229,7 +229,8 @@ tuff_attention *tuff_find_attention(tuff_shapes *s, tuff_op *product)
         !is_head_size(second, second->contraction.sides[found.value_side]))
         return NULL;
 
-    found.units = units_for(target, second) ? units_for(target, first) : NULL;
+    found.units =
+        units_for(target, first) == units_for(target, second) ? units_for(target, first) : NULL;
 
     /* Once it is a group, it stays one whatever is learnt about its sizes. */
     const tuff_attr *grouped = tuff_get_named(op, TUFF_QUERIES_ATTR);

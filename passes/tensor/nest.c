@@ -288,17 +288,18 @@ const tuff_matrix_shape *tuff_units_for(const tuff_target *target, const tuff_ne
         !tuff_scalar_of(tuff_narrow_factor(nest, 1)->type, &right) || left != right ||
         !tuff_scalar_of(nest->accumulations[0].terms.items[0]->type, &sum))
         return NULL;
-    bool is_half = left == TUFF_F16 && sum != TUFF_F64 && target->shaderFloat16;
-    if (!is_half && !(left == TUFF_I8 && sum == TUFF_I32 && target->shaderInt8))
+    tuff_matrix_type total = left == TUFF_I8 ? TUFF_MATRIX_S32 : TUFF_MATRIX_F32;
+    if (left == TUFF_I8 ? sum != TUFF_I32
+                        : (left != TUFF_F16 && left != TUFF_BF16) || sum == TUFF_F64)
         return NULL;
-    tuff_matrix_type factor = is_half ? TUFF_MATRIX_F16 : TUFF_MATRIX_S8;
-    tuff_matrix_type total = is_half ? TUFF_MATRIX_F32 : TUFF_MATRIX_S32;
     const tuff_matrix_shape *best = NULL;
     for (uint32_t i = 0; i < target->matrix_shape_count; i++) {
         const tuff_matrix_shape *shape = &target->matrix_shapes[i];
-        bool suits = shape->a == factor && shape->b == factor && shape->c == total &&
-                     shape->result == total && 16 % shape->m == 0 && 16 % shape->n == 0 &&
-                     32 % shape->k == 0 && shape->n >= 8 && shape->k >= 8;
+        const tuff_matrix_component *factor = &tuff_matrix_components[shape->a];
+        bool suits = factor->scalar == left && !factor->is_unsigned &&
+                     tuff_target_has(target, factor->feature) && shape->b == shape->a &&
+                     shape->c == total && shape->result == total && 16 % shape->m == 0 &&
+                     16 % shape->n == 0 && 32 % shape->k == 0 && shape->n >= 8 && shape->k >= 8;
         if (suits && (!best || shape->m * shape->n * shape->k > best->m * best->n * best->k))
             best = shape;
     }

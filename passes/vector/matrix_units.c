@@ -13,30 +13,14 @@ void tuff_block_sizes(const tuff_matrix_shape *shape, uint32_t use, int64_t size
 }
 
 /* Sums wrap, so a signless one may be taken either way. */
-static bool is_component(const tuff_type *element, tuff_matrix_type type)
+static bool is_component(const tuff_target *target, const tuff_type *element, tuff_matrix_type type)
 {
-    static const struct {
-        tuff_type_kind kind;
-        uint32_t width;
-        tuff_signedness sign;
-    } components[TUFF_MATRIX_TYPE_COUNT] = {
-        [TUFF_MATRIX_F16] = {TUFF_TYPE_FLOAT, 16},
-        [TUFF_MATRIX_F32] = {TUFF_TYPE_FLOAT, 32},
-        [TUFF_MATRIX_F64] = {TUFF_TYPE_FLOAT, 64},
-        [TUFF_MATRIX_S8] = {TUFF_TYPE_INTEGER, 8, TUFF_SIGNED},
-        [TUFF_MATRIX_U8] = {TUFF_TYPE_INTEGER, 8, TUFF_UNSIGNED},
-        [TUFF_MATRIX_S32] = {TUFF_TYPE_INTEGER, 32},
-        [TUFF_MATRIX_U32] = {TUFF_TYPE_INTEGER, 32},
-    };
-    return element->kind == components[type].kind && element->width == components[type].width &&
-           element->variant == components[type].sign;
-}
-
-static bool has_arithmetic(const tuff_target *target, const tuff_type *element)
-{
-    return element->width == 8    ? target->shaderInt8
-           : element->width == 16 ? target->shaderFloat16
-                                  : element->width == 32 || target->shaderFloat64;
+    const tuff_matrix_component *component = &tuff_matrix_components[type];
+    tuff_signedness sign = component->is_unsigned ? TUFF_UNSIGNED : TUFF_SIGNED;
+    bool has_sign = element->kind == TUFF_TYPE_INTEGER && element->width < 32;
+    tuff_scalar scalar;
+    return tuff_scalar_of(element, &scalar) && scalar == component->scalar &&
+           (!has_sign || element->variant == sign) && tuff_target_has(target, component->feature);
 }
 
 static bool takes_matrix(const tuff_target *target, const tuff_matrix_shape *shape,
@@ -48,9 +32,8 @@ static bool takes_matrix(const tuff_target *target, const tuff_matrix_shape *sha
     const tuff_matrix_type components[] = {shape->a, shape->b, shape->c};
     int64_t block[2];
     tuff_block_sizes(shape, matrix->variant, block);
-    return is_component(matrix->element, components[matrix->variant]) &&
-           has_arithmetic(target, matrix->element) && matrix->sizes[0] % block[0] == 0 &&
-           matrix->sizes[1] % block[1] == 0;
+    return is_component(target, matrix->element, components[matrix->variant]) &&
+           matrix->sizes[0] % block[0] == 0 && matrix->sizes[1] % block[1] == 0;
 }
 
 const tuff_matrix_shape *tuff_shape_taking(const tuff_target *target,
