@@ -86,6 +86,7 @@ static const stage kernel_stages[] = {
 
     {"optimize",
      {&tuff_pass_lower_collectives,
+      &tuff_pass_coarsen_threads,
       &tuff_pass_fold_memref_views,
       &tuff_pass_canonicalize,
       &tuff_pass_unroll_loops,

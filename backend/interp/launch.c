@@ -11,8 +11,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { DEFAULT_SUBGROUP_SIZE = 32 };
-
 /* Scheduling. */
 
 static void advance(tuff_thread *t)
@@ -179,7 +177,8 @@ static void read_workgroup_shape(tuff_here here, tuff_simulation *launch)
     const tuff_op *kernel = launch->kernel->function;
     const tuff_target *target = launch->kernel->target;
     tuff_entry_point_abi abi = abi_of(module, kernel);
-    int64_t limit = tuff_min(target->maxComputeWorkGroupInvocations, TUFF_MAX_INVOCATIONS);
+    int64_t limit = tuff_max(target->maxComputeWorkGroupInvocations, TUFF_MOST_COARSENED_THREADS);
+    limit = tuff_min(limit, TUFF_MAX_INVOCATIONS);
     int64_t threads = 1;
     for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
         int64_t size = launch_operand(here, TUFF_LAUNCH_BLOCK + axis);
@@ -192,22 +191,23 @@ static void read_workgroup_shape(tuff_here here, tuff_simulation *launch)
                        "a workgroup cannot have a size of %" PRId64 " in %c", size, "xyz"[axis]);
         threads *= size;
         if (threads > limit)
-            tuff_fault(
-                here.thread, here.site,
-                "a workgroup of %" PRId64
-                " threads is more than the target's maxComputeWorkGroupInvocations, %" PRId64,
-                threads, limit);
+            tuff_fault(here.thread, here.site,
+                       "a workgroup of %" PRId64
+                       " threads is more than the target's maxComputeWorkGroupInvocations, %u",
+                       threads, target->maxComputeWorkGroupInvocations);
         launch->block[axis] = (uint32_t)size;
     }
     launch->thread_count = (uint32_t)threads;
     launch->shared_limit = target->maxComputeSharedMemorySize;
     launch->shared_bytes = (uint32_t)launch_operand(here, TUFF_LAUNCH_SHARED_BYTES);
 
-    const uint32_t choices[] = {abi.subgroup_size,
-                                here.thread->machine->code->interpreter->subgroup_size,
-                                target->subgroupSize, DEFAULT_SUBGROUP_SIZE};
-    for (size_t i = 0; launch->subgroup_size == 0; i++)
-        launch->subgroup_size = choices[i];
+    launch->subgroup_size = abi.subgroup_size
+                                ? abi.subgroup_size
+                                : here.thread->machine->code->interpreter->subgroup_size;
+    if (launch->subgroup_size == 0) /* with the functions that a gpu.func may call */
+        launch->subgroup_size = tuff_subgroup_to_fit(
+            kernel->code == TUFF_GPU_FUNC ? tuff_parent(kernel) : kernel,
+            target->subgroupSize ? target->subgroupSize : TUFF_COMMON_SUBGROUP);
     if (launch->subgroup_size > TUFF_MAX_SUBGROUP || !tuff_is_power_of_two(launch->subgroup_size))
         tuff_unsupported(module, kernel, "asks for subgroups of %u", launch->subgroup_size);
 }

@@ -5,7 +5,7 @@
 #include "backend/interp/interpreter.h"
 #include "ir/dialect/gpu.h"
 
-enum { TUFF_MAX_SUBGROUP = 128, TUFF_MAX_INVOCATIONS = 2048, TUFF_TRACE_SITE_BITS = 20 };
+enum { TUFF_MAX_INVOCATIONS = 2048, TUFF_TRACE_SITE_BITS = 20 };
 
 /* One access to memory, as the checker remembers it. */
 typedef struct tuff_trace {

@@ -59,6 +59,12 @@ extern const tuff_enum tuff_dimension_enum, tuff_shuffle_mode_enum, tuff_broadca
 tuff_opcode tuff_reduction_combiner(tuff_module *module, const tuff_op *op, tuff_key key,
                                     const tuff_type *type);
 
+/* The lanes that the op's constant width or cluster needs a subgroup to have; 0 for other ops. */
+uint64_t tuff_lanes_spanned(const tuff_op *op);
+/* `size`, doubled until it holds what each op inside `root` spans, or is the largest there is. */
+enum { TUFF_COMMON_SUBGROUP = 32, TUFF_MAX_SUBGROUP = 128 };
+uint32_t tuff_subgroup_to_fit(const tuff_op *root, uint32_t size);
+
 /* The arith op that a gpu.subgroup_mma_elementwise applies. An integer negation is an arith.subi
  * with one operand. */
 tuff_opcode tuff_mma_elementwise_op(const tuff_op *op);
@@ -84,6 +90,11 @@ tuff_value *tuff_add_workgroup_attribution(tuff_module *module, tuff_op *op,
  * dynamic shared memory has a constant size. */
 #define TUFF_WORKGROUP_SIZE_ATTR "tuff.workgroup_size"
 #define TUFF_SHARED_BYTES_ATTR "tuff.shared_bytes"
+
+/* On a kernel that has fewer threads than its launches ask for, each doing the work of several.
+ * That is offered up to the size that every desktop GPU has. */
+#define TUFF_COARSENED_ATTR "tuff.coarsened"
+enum { TUFF_MOST_COARSENED_THREADS = 1024 };
 
 /* On a launch, in any of its forms: what a profile calls it. */
 #define TUFF_LABEL_ATTR "tuff.label"

@@ -1,12 +1,44 @@
 /* The gpu dialect: what threads do together. Shuffles, reductions and matrices. */
 #include "ir/dialect/gpu_shapes.h"
 #include "ir/dialect/memref.h"
+#include "ir/dialect/spirv_group.h"
 #include "ir/dialect/vector.h"
 
 /* clang-format off */
 #define FLAG(key)   {TUFF_KEY_##key, TUFF_ATTR_UNIT, TUFF_MAY_BE_ABSENT}
 #define I32(key, presence) {TUFF_KEY_##key, TUFF_ATTR_INTEGER, presence, TUFF_I32}
 /* clang-format on */
+
+uint64_t tuff_lanes_spanned(const tuff_op *op)
+{
+    int64_t width;
+    switch (op->code) {
+    case TUFF_GPU_SHUFFLE:
+        return tuff_constant_int(tuff_operand(op, TUFF_SHUFFLE_WIDTH), &width) ? (uint32_t)width
+                                                                               : 0;
+    case TUFF_GPU_ROTATE:
+        return tuff_get_bits(op, TUFF_KEY_WIDTH);
+    case TUFF_GPU_SUBGROUP_REDUCE:
+        return tuff_get_bits(op, TUFF_KEY_CLUSTER_SIZE) *
+               (uint64_t)tuff_max((int64_t)tuff_get_bits(op, TUFF_KEY_CLUSTER_STRIDE), 1);
+    case TUFF_SPIRV_GROUP_QUAD_SWAP:
+        return 4;
+    default:
+        return op->code == TUFF_SPIRV_GROUP_ROTATE_KHR ||
+                       tuff_group_combiner(op->code) != TUFF_FOREIGN
+                   ? tuff_group_cluster_size(op)
+                   : 0;
+    }
+}
+
+uint32_t tuff_subgroup_to_fit(const tuff_op *root, uint32_t size)
+{
+    TUFF_EACH_NESTED_OP (op, root)
+        while (tuff_is(op, TUFF_CONVERGENT) && size < TUFF_MAX_SUBGROUP &&
+               size < tuff_lanes_spanned(op))
+            size *= 2;
+    return size;
+}
 
 /* Shuffles. */
 

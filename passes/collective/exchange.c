@@ -13,6 +13,8 @@ tuff_value *tuff_subgroup_query(tuff_collective *c, tuff_opcode code)
     c->uses_subgroups = true;
     if (code == TUFF_GPU_SUBGROUP_SIZE && c->least == c->most)
         return tuff_const_i32(b, c->most);
+    if (c->is_emulated)
+        return tuff_emulated_query(c, code);
     tuff_value *index = tuff_apply(b, code, tuff_scalar_type(b->ctx, TUFF_INDEX), TUFF_NO_VALUES);
     return tuff_resize(b, index, word_type(b), false);
 }
@@ -84,7 +86,7 @@ static tuff_value *exchange(tuff_collective *c, tuff_opcode code, tuff_value *x,
 
 bool tuff_can_shuffle(const tuff_collective *c)
 {
-    return c->b->target->subgroupShuffle || c->b->target->subgroupShuffleRelative;
+    return c->is_emulated || c->b->target->subgroupShuffle || c->b->target->subgroupShuffleRelative;
 }
 
 tuff_value *tuff_source_lane(tuff_collective *c, tuff_shuffle_mode mode, tuff_value *amount)
@@ -118,12 +120,12 @@ tuff_value *tuff_shuffle(tuff_collective *c, tuff_value *x, tuff_shuffle_mode mo
                                                [TUFF_SHUFFLE_IDX] = TUFF_SPIRV_GROUP_SHUFFLE};
     const tuff_target *target = c->b->target;
     bool is_relative = mode == TUFF_SHUFFLE_UP || mode == TUFF_SHUFFLE_DOWN;
-    tuff_require(c->b, c->op, tuff_can_shuffle(c),
-                 is_relative ? "subgroupShuffleRelative or subgroupShuffle" : "subgroupShuffle",
-                 "another lane's value");
+    c->falls_short |= !tuff_can_shuffle(c);
     if (is_relative ? target->subgroupShuffleRelative : target->subgroupShuffle)
         return exchange(c, instructions[mode], x, amount, NULL);
     tuff_value *source = tuff_source_lane(c, mode, amount);
+    if (c->is_emulated)
+        return tuff_emulated_shuffle(c, x, source);
     if (target->subgroupShuffle)
         return exchange(c, TUFF_SPIRV_GROUP_SHUFFLE, x, source, NULL);
     return read_relatively(c, x, source);
@@ -192,12 +194,5 @@ tuff_value *tuff_broadcast_lane(tuff_collective *c, tuff_value *x, tuff_value *l
         return broadcast_natively(c, x, lane);
     if (has_ballot && !tuff_can_shuffle(c))
         return choose_among_broadcasts(c, x, lane);
-    tuff_require(c->b, c->op, tuff_can_shuffle(c), "subgroupBallot or subgroupShuffle",
-                 "a broadcast");
-    if (!lane && c->converged && c->is_full)
-        lane = tuff_const_i32(c->b, 0);
-    if (!lane)
-        lane = tuff_reduce_subgroup(c, &(tuff_reduction){TUFF_ARITH_MINUI},
-                                    tuff_subgroup_query(c, TUFF_GPU_LANE_ID));
-    return tuff_shuffle(c, x, TUFF_SHUFFLE_IDX, lane);
+    return tuff_shuffle(c, x, TUFF_SHUFFLE_IDX, lane ? lane : tuff_first_active_lane(c));
 }

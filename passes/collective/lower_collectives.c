@@ -2,13 +2,14 @@
  *
  *   %s = gpu.subgroup_reduce add %x   ->   %s = spirv.GroupNonUniformIAdd <Subgroup> <Reduce> %x
  *
+ * If the target has no form for one, or its subgroups are too small, the kernel's are emulated.
+ *
  * It needs kernels without calls, and their workgroup sizes. It leaves spirv.GroupNonUniform ops
  * and gpu.subgroup_broadcast, on scalars of the types that need no further feature, and only those
  * that the target's subgroup bits allow. The ops are listed first, so none is lowered twice. */
 #include "ir/dialect/vector.h"
 #include "ir/kernel/interface.h"
 #include "ir/kernel/spirv_attributes.h"
-#include "passes/analysis/uniformity.h"
 #include "passes/collective/collective.h"
 
 /* A lowering gives the result for one lane of the op's first operand, which may be a vector. */
@@ -21,15 +22,6 @@ static tuff_value *number_operand(tuff_collective *c, uint32_t i)
     if (tuff_spirv_constant_int(operand, &number))
         return tuff_const_i32(c->b, number);
     return tuff_resize(c->b, operand, tuff_scalar_type(c->b->ctx, TUFF_I32), false);
-}
-
-static void require_lanes(tuff_collective *c, uint64_t lanes)
-{
-    if (lanes > c->most)
-        tuff_unsupported(c->b->module, c->op, "spans %llu lanes, but the target's %s is %u",
-                         (unsigned long long)lanes,
-                         c->least == c->most ? "subgroupSize" : "maxSubgroupSize", c->most);
-    c->widest_span = (uint32_t)tuff_max(c->widest_span, (int64_t)lanes);
 }
 
 /* gpu.shuffle and gpu.rotate. */
@@ -47,9 +39,6 @@ static tuff_value *is_valid(tuff_collective *c)
     if (c->op->code == TUFF_GPU_ROTATE)
         return tuff_cmpi_int(b, TUFF_ULT, furthest, (int64_t)tuff_get_bits(c->op, TUFF_KEY_WIDTH));
     tuff_value *width = number_operand(c, TUFF_SHUFFLE_WIDTH);
-    int64_t known;
-    if (tuff_constant_int(width, &known))
-        require_lanes(c, (uint32_t)known);
     width = tuff_binary(b, TUFF_ARITH_MINUI, width, tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_SIZE));
     tuff_value *source =
         tuff_source_lane(c, mode_of(c->op), number_operand(c, TUFF_SHUFFLE_OFFSET));
@@ -67,7 +56,6 @@ static tuff_value *lower_shuffle(tuff_collective *c, tuff_value *x)
 static tuff_value *lower_rotate(tuff_collective *c, tuff_value *x)
 {
     uint32_t width = (uint32_t)tuff_get_bits(c->op, TUFF_KEY_WIDTH);
-    require_lanes(c, width);
     return tuff_rotate(c, x, tuff_const_i32(c->b, (int64_t)tuff_get_bits(c->op, TUFF_KEY_OFFSET)),
                        width);
 }
@@ -91,16 +79,13 @@ static tuff_value *lower_group_shuffle(tuff_collective *c, tuff_value *x)
 
 static tuff_value *lower_group_rotate(tuff_collective *c, tuff_value *x)
 {
-    uint32_t cluster = tuff_group_cluster_size(c->op);
-    require_lanes(c, cluster);
-    return tuff_rotate(c, x, number_operand(c, 1), cluster);
+    return tuff_rotate(c, x, number_operand(c, 1), tuff_group_cluster_size(c->op));
 }
 
 static tuff_value *lower_quad_swap(tuff_collective *c, tuff_value *x)
 {
     int64_t direction = 0;
     tuff_spirv_constant_int(tuff_operand(c->op, 1), &direction);
-    require_lanes(c, 4);
     return tuff_swap_in_quad(c, x, (uint32_t)direction);
 }
 
@@ -111,7 +96,6 @@ static tuff_value *lower_subgroup_reduce(tuff_collective *c, tuff_value *x)
     tuff_reduction how = {tuff_reduction_combiner(c->b->module, c->op, TUFF_KEY_OP, x->type),
                           .cluster = (uint32_t)tuff_get_bits(c->op, TUFF_KEY_CLUSTER_SIZE),
                           .stride = (uint32_t)tuff_get_bits(c->op, TUFF_KEY_CLUSTER_STRIDE)};
-    require_lanes(c, how.cluster * (uint64_t)tuff_max(how.stride, 1));
     return tuff_reduce_subgroup(c, &how, x);
 }
 
@@ -121,7 +105,6 @@ static tuff_value *lower_group_reduce(tuff_collective *c, tuff_value *x)
                           .cluster = tuff_group_cluster_size(c->op), .as_instruction = true};
     if (how.cluster == 0)
         how.operation = (SpvGroupOperation)tuff_get_bits(c->op, TUFF_KEY_GROUP_OPERATION);
-    require_lanes(c, how.cluster);
     return tuff_reduce_subgroup(c, &how, x);
 }
 
@@ -200,56 +183,79 @@ static tuff_values lower_lanewise(tuff_collective *c, lowering *lower)
     return (tuff_values){results, lanes.count};
 }
 
-static void replace_result(tuff_collective *c, tuff_values lanes)
+static tuff_values only(tuff_builder *b, tuff_value *value)
 {
-    if (c->op->result_count > 1)
-        tuff_replace_uses(c->op->results[1], is_valid(c));
-    tuff_replace_with_lanes(c->b, tuff_result(c->op), lanes);
-    tuff_erase_op(c->op);
+    return (tuff_values){tuff_duplicate(b->scratch, &value, sizeof value), 1};
 }
 
-static void replace_by_number(tuff_collective *c, tuff_value *number)
+static tuff_values as_result(tuff_collective *c, tuff_value *number)
 {
-    tuff_replace(c->op, tuff_resize(c->b, number, tuff_result(c->op)->type, false));
+    return only(c->b, tuff_resize(c->b, number, tuff_result(c->op)->type, false));
 }
 
-/* `uniformities` may be NULL. */
-static void lower(tuff_collective *c, const tuff_uniformities *uniformities)
+static tuff_value *emulate_election(tuff_collective *c)
+{
+    tuff_value *lane = tuff_subgroup_query(c, TUFF_GPU_LANE_ID);
+    return tuff_cmpi(c->b, TUFF_EQ, lane, tuff_first_active_lane(c));
+}
+
+/* The lanes of the op's first result; none if the op stays. */
+static tuff_values build_result(tuff_collective *c)
 {
     tuff_op *op = c->op;
-    tuff_before(c->b, op);
-    c->converged = tuff_get(op, TUFF_KEY_UNIFORM) || tuff_parent(op) == c->kernel ||
-                   (uniformities && !tuff_map_get(&uniformities->partly_reached, op));
     lowering *lanewise = lanewise_lowering(op->code);
-    if (lanewise) {
-        replace_result(c, lower_lanewise(c, lanewise));
-        return;
-    }
+    if (lanewise)
+        return lower_lanewise(c, lanewise);
     switch (op->code) {
+    case TUFF_SPIRV_GROUP_ALL_EQUAL:
+        return only(c->b, tuff_all_equal(c, tuff_to_lanes(c->b, tuff_operand(op, 0))));
+    case TUFF_SPIRV_GROUP_BALLOT:
+        return tuff_ballot(c, tuff_operand(op, 0));
+    case TUFF_SPIRV_GROUP_BALLOT_BIT_COUNT:
+    case TUFF_SPIRV_GROUP_BALLOT_FIND_LSB:
+    case TUFF_SPIRV_GROUP_BALLOT_FIND_MSB:
+        return as_result(c, tuff_query_ballot(c));
+    case TUFF_SPIRV_GROUP_ELECT:
+        return c->is_emulated ? only(c->b, emulate_election(c)) : TUFF_NO_VALUES;
     case TUFF_GPU_SUBGROUP_SIZE:
-        TUFF_REQUIRE(c->b, op, subgroupBasic, "subgroups");
-        if (c->least == c->most)
-            replace_by_number(c, tuff_subgroup_query(c, op->code));
-        break;
+        return c->least == c->most ? as_result(c, tuff_subgroup_query(c, op->code))
+                                   : TUFF_NO_VALUES;
     case TUFF_GPU_LANE_ID:
     case TUFF_GPU_SUBGROUP_ID:
     case TUFF_GPU_NUM_SUBGROUPS:
         c->uses_subgroups = true;
-        break;
-    case TUFF_SPIRV_GROUP_ALL_EQUAL:
-        tuff_replace(op, tuff_all_equal(c, tuff_to_lanes(c->b, tuff_operand(op, 0))));
-        break;
-    case TUFF_SPIRV_GROUP_BALLOT:
-        replace_result(c, tuff_ballot(c, tuff_operand(op, 0)));
-        break;
-    case TUFF_SPIRV_GROUP_BALLOT_BIT_COUNT:
-    case TUFF_SPIRV_GROUP_BALLOT_FIND_LSB:
-    case TUFF_SPIRV_GROUP_BALLOT_FIND_MSB:
-        replace_by_number(c, tuff_query_ballot(c));
-        break;
+        return c->is_emulated ? as_result(c, tuff_subgroup_query(c, op->code)) : TUFF_NO_VALUES;
     default:
-        break;
+        return TUFF_NO_VALUES;
     }
+}
+
+static void take_up(tuff_collective *c, tuff_op *op, const tuff_uniformities *uniformities)
+{
+    c->op = op;
+    tuff_before(c->b, op);
+    /* A ballot is surer: not every device brings lanes together again where it could. */
+    c->converged =
+        tuff_get(op, TUFF_KEY_UNIFORM) ||
+        (c->b->target->subgroupBallot ? tuff_parent(op) == c->kernel
+                                      : !tuff_map_get(&uniformities->partly_reached, op));
+}
+
+static void lower(tuff_collective *c, tuff_op *op, const tuff_uniformities *uniformities)
+{
+    uint64_t span = tuff_lanes_spanned(op);
+    if (span > c->most)
+        tuff_unsupported(c->b->module, op, "spans %llu lanes, but a subgroup has at most %u",
+                         (unsigned long long)span, c->most);
+    c->widest_span = (uint32_t)tuff_max(c->widest_span, (int64_t)span);
+    take_up(c, op, uniformities);
+    tuff_values lanes = build_result(c);
+    if (lanes.count == 0)
+        return;
+    if (op->result_count > 1)
+        tuff_replace_uses(op->results[1], is_valid(c));
+    tuff_replace_with_lanes(c->b, tuff_result(op), lanes);
+    tuff_erase_op(op);
 }
 
 /* What the code takes for granted of its subgroups, for the runtime to hold the device to. */
@@ -278,6 +284,8 @@ static void measure_workgroup(tuff_collective *c)
     tuff_builder *b = c->b;
     int64_t limit = b->target->maxComputeWorkGroupInvocations, sizes[TUFF_AXIS_COUNT];
     bool is_known[TUFF_AXIS_COUNT];
+    if (tuff_is_oversized(b, c->kernel))
+        limit = TUFF_MOST_COARSENED_THREADS;
     tuff_at_start(b, tuff_body(c->kernel, 0));
     for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
         is_known[axis] = tuff_constant_int(tuff_gpu_id(b, TUFF_GPU_BLOCK_DIM, axis), &sizes[axis]);
@@ -286,6 +294,80 @@ static void measure_workgroup(tuff_collective *c)
     int64_t rows = tuff_min(sizes[1] * sizes[2], limit);
     c->most_threads = (uint32_t)tuff_min(sizes[0] * rows, limit);
     c->is_full = is_known[0] && tuff_target_fills_subgroups(b->target, c->most, sizes[0]);
+}
+
+/* Emulation. */
+
+/* Whether the target has instructions for the op, which is found by building them aside. */
+static bool can_lower(tuff_collective *c, tuff_op *op, const tuff_uniformities *uniformities)
+{
+    const tuff_target *target = c->b->target;
+    if (tuff_waits_for_workgroup(op) || (target->subgroupShuffle && target->subgroupBallot))
+        return true;
+    /* Where all exchanges are emulated, so are the queries, for kernels to agree on the size. */
+    bool has_exchanges =
+        tuff_can_shuffle(c) || target->subgroupBallot || target->subgroupArithmetic;
+    if (!target->subgroupBasic || (asks_of_subgroups(op->code) && !has_exchanges))
+        return false;
+    take_up(c, op, uniformities);
+    tuff_op *aside = tuff_if_begin(c->b, tuff_const_bool(c->b, true), TUFF_NO_TYPES);
+    build_result(c);
+    tuff_erase_op(aside);
+    return !c->falls_short;
+}
+
+/* Matrix units work only with the device's own subgroups. */
+static bool needs_emulation(tuff_collective c, const tuff_op_list *ops,
+                            const tuff_uniformities *uniformities)
+{
+    const tuff_target *target = c.b->target;
+    bool has_size = c.most == tuff_target_most_subgroup(target) ||
+                    (c.most >= target->minSubgroupSize && c.most <= target->maxSubgroupSize);
+    bool is_short = !has_size || tuff_is_oversized(c.b, c.kernel);
+    for (uint32_t i = 0; i < ops->count; i++) {
+        tuff_op *op = ops->items[i];
+        if (op->code == TUFF_SPIRV_KHR_COOPERATIVE_MATRIX_MUL_ADD)
+            return false;
+        is_short = is_short || tuff_lanes_spanned(op) > c.most || !can_lower(&c, op, uniformities);
+    }
+    return is_short;
+}
+
+static void widen_scope(tuff_builder *b, tuff_op *op, tuff_key key)
+{
+    if (tuff_get(op, key) && tuff_get_bits(op, key) == SpvScopeSubgroup)
+        tuff_set(op, key, tuff_enum_attr(b->ctx, &tuff_scope_enum, SpvScopeWorkgroup));
+}
+
+static void emulate(tuff_collective *c, const tuff_op_list *ops, tuff_entry_point_abi abi)
+{
+    tuff_builder *b = c->b;
+    uint32_t usual = (uint32_t)tuff_min(tuff_max(TUFF_COMMON_SUBGROUP, c->least), c->most);
+    c->least = c->most = abi.subgroup_size ? usual : tuff_subgroup_to_fit(c->kernel, usual);
+    if (abi.subgroup_size != 0) {
+        abi.subgroup_size = 0;
+        tuff_set_named(b->module, c->kernel, TUFF_ENTRY_POINT_ABI,
+                       tuff_entry_point_abi_attr(b->ctx, &abi));
+    }
+    int64_t threads;
+    tuff_at_start(b, tuff_body(c->kernel, 0));
+    c->is_full = tuff_constant_int(tuff_thread_count(b), &threads) && threads % c->most == 0;
+    c->is_emulated = true;
+
+    const tuff_target *real = b->target;
+    tuff_target bare = *real;
+    tuff_target_set(&bare, TUFF_FEATURE_subgroupBasic, false);
+    b->target = &bare;
+    tuff_uniformities uniformities = tuff_analyze_uniformity(b, c->kernel);
+    tuff_run_in_lockstep(c, ops, &uniformities);
+    for (uint32_t i = 0; i < ops->count; i++)
+        lower(c, ops->items[i], &uniformities);
+    TUFF_EACH_NESTED_OP (op, c->kernel) {
+        widen_scope(b, op, TUFF_KEY_EXECUTION_SCOPE);
+        widen_scope(b, op, TUFF_KEY_MEMORY_SCOPE);
+    }
+    b->target = real;
+    tuff_run_pass_on(b, c->kernel, &(tuff_pass_use){&tuff_pass_scalarize_vectors});
 }
 
 static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
@@ -313,16 +395,18 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
         c.most = tuff_target_most_subgroup(b->target);
     }
     measure_workgroup(&c);
-    /* A ballot is surer: not every device brings lanes together again where it could. */
+    tuff_survey_workgroup_memory(&c);
     tuff_uniformities uniformities = {0};
     if (!b->target->subgroupBallot)
         uniformities = tuff_analyze_uniformity(b, kernel);
-    for (uint32_t i = 0; i < ops.count; i++) {
-        c.op = ops.items[i];
-        lower(&c, b->target->subgroupBallot ? NULL : &uniformities);
+    if (needs_emulation(c, &ops, &uniformities)) {
+        emulate(&c, &ops, abi);
+    } else {
+        for (uint32_t i = 0; i < ops.count; i++)
+            lower(&c, ops.items[i], &uniformities);
+        if (c.uses_subgroups)
+            record_needs(&c, abi);
     }
-    if (c.uses_subgroups)
-        record_needs(&c, abi);
     tuff_erase_dead_ops(kernel);
 }
 

@@ -28,22 +28,17 @@ static bool is_clustered(const tuff_collective *c, const tuff_reduction *how)
     return how->cluster != 0 && how->cluster != c->most;
 }
 
-/* The feature that the instruction needs and the target lacks: NULL if there is none, and "" if no
- * feature would help. */
-static const char *obstacle(const tuff_collective *c, const tuff_reduction *how,
+static bool has_instruction(const tuff_collective *c, const tuff_reduction *how,
                             const tuff_type *type)
 {
     const tuff_target *target = c->b->target;
     bool is_wide = tuff_width_at(c->b, type) > 32;
     if (how->region || how->stride > 1 || (is_wide && needs_keys(how, type)))
-        return "";
-    if (is_clustered(c, how) ? !target->subgroupClustered : !target->subgroupArithmetic)
-        return is_clustered(c, how) ? "subgroupClustered" : "subgroupArithmetic";
-    if (is_wide && type->kind != TUFF_TYPE_FLOAT && !target->shaderSubgroupExtendedTypes)
-        return "shaderSubgroupExtendedTypes";
-    if (is_wide && type->kind != TUFF_TYPE_FLOAT && !target->shaderInt64)
-        return "shaderInt64";
-    return NULL;
+        return false;
+    if (is_wide && type->kind != TUFF_TYPE_FLOAT &&
+        !(target->shaderSubgroupExtendedTypes && target->shaderInt64))
+        return false;
+    return is_clustered(c, how) ? target->subgroupClustered : target->subgroupArithmetic;
 }
 
 static tuff_value *instruction(tuff_collective *c, const tuff_reduction *how, tuff_opcode combiner,
@@ -146,11 +141,7 @@ static peers find_peers(tuff_collective *c, uint32_t stride, uint32_t span)
         among.count = tuff_subgroup_query(c, TUFF_GPU_SUBGROUP_SIZE);
         return among;
     }
-    tuff_require(b, c->op, b->target->subgroupBallot || c->converged, "subgroupBallot",
-                 "the set of active lanes");
-    tuff_value *const *active = b->target->subgroupBallot
-                                    ? tuff_ballot(c, tuff_const_bool(b, true)).items
-                                    : tuff_present_lanes(c);
+    tuff_value *const *active = tuff_ballot(c, tuff_const_bool(b, true)).items;
     for (uint32_t i = 0; i < tuff_ballot_words(c); i++)
         among.words[i] = tuff_binary(b, TUFF_ARITH_ANDI, active[i], stride_mask(b, &among, i));
     return among;
@@ -221,19 +212,18 @@ static tuff_value *reduce_by_shuffles(tuff_collective *c, const tuff_reduction *
 bool tuff_can_reduce_subgroup(const tuff_collective *c, const tuff_reduction *how,
                               const tuff_type *type)
 {
-    bool knows_peers = c->b->target->subgroupBallot || c->converged;
-    return !obstacle(c, how, type) || (tuff_can_shuffle(c) && knows_peers);
+    bool knows_peers = c->b->target->subgroupBallot || (c->converged && c->is_full);
+    return has_instruction(c, how, type) || (tuff_can_shuffle(c) && knows_peers);
 }
 
 tuff_value *tuff_reduce_subgroup(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
 {
     if (how->cluster == 1)
         return x;
-    const char *missing = obstacle(c, how, x->type);
-    if (!missing)
+    if (has_instruction(c, how, x->type))
         return reduce_natively(c, how, x);
-    tuff_require(c->b, c->op, tuff_can_shuffle(c),
-                 tuff_format(c->b->scratch, "%s%ssubgroupShuffle", missing, *missing ? " or " : ""),
-                 "the values of other lanes");
-    return reduce_by_shuffles(c, how, x);
+    if (c->is_emulated || tuff_can_reduce_subgroup(c, how, x->type))
+        return reduce_by_shuffles(c, how, x);
+    c->falls_short = true;
+    return x;
 }

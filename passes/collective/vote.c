@@ -2,23 +2,15 @@
 #include "ir/dialect/vector.h"
 #include "passes/collective/collective.h"
 
-static tuff_value *reduce_instead(tuff_collective *c, tuff_opcode combiner, tuff_value *x,
-                                  const char *feature)
-{
-    tuff_reduction how = {combiner};
-    tuff_require(c->b, c->op, tuff_can_reduce_subgroup(c, &how, x->type), feature, "a vote");
-    return tuff_reduce_subgroup(c, &how, x);
-}
-
 tuff_value *tuff_vote(tuff_collective *c, tuff_opcode code, tuff_value *predicate)
 {
     tuff_builder *b = c->b;
     bool needs_all = code == TUFF_SPIRV_GROUP_ALL;
     if (b->target->subgroupVote)
         return tuff_group_op(c, code, predicate->type, TUFF_VALUES(predicate), 0);
-    if (!b->target->subgroupBallot)
-        return reduce_instead(c, needs_all ? TUFF_ARITH_ANDI : TUFF_ARITH_ORI, predicate,
-                              "subgroupVote");
+    if (!b->target->subgroupBallot && !c->is_emulated)
+        return tuff_reduce_subgroup(
+            c, &(tuff_reduction){needs_all ? TUFF_ARITH_ANDI : TUFF_ARITH_ORI}, predicate);
     tuff_values words = tuff_ballot(c, needs_all ? tuff_not(b, predicate) : predicate);
     tuff_value *any = words.items[0];
     for (uint32_t i = 1; i < tuff_ballot_words(c); i++)
@@ -31,8 +23,6 @@ static tuff_value *is_same_everywhere(tuff_collective *c, tuff_value *x)
     tuff_builder *b = c->b;
     bool is_float = x->type->kind == TUFF_TYPE_FLOAT;
     if (!b->target->subgroupVote) {
-        tuff_require(b, c->op, b->target->subgroupBallot || tuff_can_shuffle(c), "subgroupVote",
-                     "a vote");
         tuff_value *first = tuff_broadcast_lane(c, x, NULL);
         tuff_value *is_same =
             is_float ? tuff_cmpf(b, TUFF_F_OEQ, x, first) : tuff_cmpi(b, TUFF_EQ, x, first);
@@ -75,10 +65,12 @@ tuff_values tuff_ballot(tuff_collective *c, tuff_value *predicate)
     tuff_value **words = TUFF_NEW(b->scratch, tuff_value *, TUFF_BALLOT_WORDS);
     for (uint32_t i = 0; i < TUFF_BALLOT_WORDS; i++) {
         words[i] = zero;
-        if (i < tuff_ballot_words(c)) {
-            tuff_value *share = tuff_select(b, tuff_cmpi_int(b, TUFF_EQ, own_word, i), bit, zero);
-            words[i] = reduce_instead(c, TUFF_ARITH_ORI, share, "subgroupBallot");
-        }
+        if (i >= tuff_ballot_words(c))
+            continue;
+        tuff_value *share = tuff_select(b, tuff_cmpi_int(b, TUFF_EQ, own_word, i), bit, zero);
+        words[i] = c->is_emulated
+                       ? tuff_emulated_ballot(c, share, i)
+                       : tuff_reduce_subgroup(c, &(tuff_reduction){TUFF_ARITH_ORI}, share);
     }
     return (tuff_values){words, TUFF_BALLOT_WORDS};
 }
@@ -120,6 +112,13 @@ static tuff_value *first_bit(tuff_collective *c, tuff_value *const *words)
         first = tuff_select(b, tuff_cmpi_int(b, TUFF_NE, words[i], 0), place, first);
     }
     return first;
+}
+
+tuff_value *tuff_first_active_lane(tuff_collective *c)
+{
+    if (c->converged && (c->is_full || c->is_emulated))
+        return tuff_const_i32(c->b, 0);
+    return first_bit(c, tuff_ballot(c, tuff_const_bool(c->b, true)).items);
 }
 
 static tuff_value *count_bits(tuff_collective *c, tuff_value *const *words,

@@ -52,11 +52,17 @@ static const char *show_size(tuff_builder *b, const extents *size)
     return text.bytes;
 }
 
-/* Fails at `op` unless the kernel's target can run a workgroup of that size. */
+/* Fails at `op` unless the kernel's target can run a workgroup of that size, if need be with
+ * --coarsen-threads. */
 static void check_limits(tuff_builder *b, const tuff_op *op, const tuff_op *kernel,
                          const extents *size)
 {
     const tuff_target *target = tuff_target_of(b->module, kernel);
+    int64_t total = 1;
+    for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++)
+        total = tuff_multiply_static(total, size->of[axis] < 1 ? TUFF_DYNAMIC : size->of[axis]);
+    if (total != TUFF_DYNAMIC && total <= TUFF_MOST_COARSENED_THREADS)
+        return;
     uint64_t threads = 1;
     for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
         int64_t along = size->of[axis] == TUFF_DYNAMIC ? 1 : size->of[axis];
@@ -296,7 +302,7 @@ static void set_workgroup_sizes(tuff_builder *b, tuff_op *root, const tuff_pass_
     for (uint32_t i = 0; i < kernels.count; i++) {
         tuff_op *kernel = kernels.items[i];
         const tuff_op_list *launches = tuff_map_get(&by_kernel, kernel);
-        if (takes_extents(kernel))
+        if (takes_extents(kernel) || tuff_get_named(kernel, TUFF_COARSENED_ATTR))
             continue;
         if (launches)
             specialize_for_launches(b, kernel, launches, &settled);

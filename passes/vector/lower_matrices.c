@@ -16,10 +16,7 @@
 #include "ir/kernel/spirv_attributes.h"
 #include "passes/analysis/ranges.h"
 
-enum {
-    MATRIX_ALIGNMENT = 16, /* in bytes, unless a line is shorter */
-    COMMON_SUBGROUP = 32
-};
+enum { MATRIX_ALIGNMENT = 16 }; /* in bytes, unless a line is shorter */
 
 static bool is_access(const tuff_op *op)
 {
@@ -181,7 +178,7 @@ static const tuff_matrix_shape *choose_shape(tuff_builder *b, const tuff_op *ker
         *why = (obstacle){kernel, "the target lacks cooperativeMatrix"};
         return NULL;
     }
-    if (full_lanes(b, kernel, COMMON_SUBGROUP) == 0) {
+    if (full_lanes(b, kernel, TUFF_COMMON_SUBGROUP) == 0) {
         *why = (obstacle){kernel, tuff_target_fills_subgroups(b->target, 1, 1)
                                       ? "the workgroup's x size is not a constant multiple of the "
                                         "subgroup's"
@@ -234,7 +231,7 @@ static bool is_reached_by_all(const tuff_op *op, const tuff_op *kernel)
  * subgroups, each repeats the work, so all must have loaded the old matrix before one stores. */
 static void hold_back_stores(tuff_builder *b, const tuff_op *kernel, const tuff_op_list *ops)
 {
-    if (tuff_target_least_subgroup(b->target) >= COMMON_SUBGROUP)
+    if (tuff_target_least_subgroup(b->target) >= TUFF_COMMON_SUBGROUP)
         return;
     for (uint32_t i = 0; i < ops->count; i++) {
         tuff_op *op = ops->items[i];

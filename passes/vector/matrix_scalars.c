@@ -33,10 +33,9 @@ static tuff_value *row_number(const tuff_matrix_job *job, const tuff_type *matri
 
 static void wait_for_subgroup(tuff_builder *b)
 {
-    if (b->target->subgroupBasic)
-        tuff_control_barrier(b, SpvScopeSubgroup,
-                             SpvMemorySemanticsUniformMemoryMask |
-                                 SpvMemorySemanticsWorkgroupMemoryMask);
+    tuff_control_barrier(b, SpvScopeSubgroup,
+                         SpvMemorySemanticsUniformMemoryMask |
+                             SpvMemorySemanticsWorkgroupMemoryMask);
 }
 
 /* Accesses one element of the memref. Its lanes are the scalars `step` apart from `first`. */

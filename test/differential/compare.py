@@ -19,10 +19,11 @@ from functools import partial
 from programs import LINES_A_SEED, program
 
 WIDE = "+shaderFloat64,maxPerStageDescriptorStorageBuffers=16"
+FEW_THREADS = "maxComputeWorkGroupInvocations=30"
 INDEXING = "shaderStorageBufferArray{}Indexing"
 TARGETS = [
     "native",
-    f"vulkan1.0,{WIDE}",
+    f"vulkan1.0,{WIDE},{FEW_THREADS}",
     f"native,-{INDEXING.format('NonUniform')},-subgroupArithmetic",
     f"vulkan1.1,{WIDE},+shaderInt64,+subgroupShuffle,+subgroupBallot,+{INDEXING.format('Dynamic')}",
     "native,+index64",
@@ -69,7 +70,10 @@ def suspects(
 def failures_among(setup: Setup, seeds: list[int]) -> list[str]:
     """The seeds share a way of running."""
     way = WAYS[seeds[0] % len(WAYS)]
-    source = program(seeds, has_subgroups="vulkan1.0" not in way[0])
+    is_emulated = "vulkan1.0" in way[0]
+    if is_emulated:
+        way = [f"{way[0]},subgroupSize={setup.subgroup_size}", *way[1:]]
+    source = program(seeds, may_diverge=is_emulated and not setup.oracle)
     size = f"--subgroup-size={setup.subgroup_size}"
     command = [setup.tuff_run, "--check", size]
     expected = lines_of(command, source)

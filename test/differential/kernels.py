@@ -2,6 +2,7 @@
 
 Nearly every value goes into a digest that each thread stores. No two threads write one element,
 but for atomics whose order is no matter; barriers and collectives stand where all threads arrive.
+Emulated subgroups are sure to come together again, so with `may_diverge` theirs stand anywhere.
 """
 
 from __future__ import annotations
@@ -34,12 +35,13 @@ class Kernel(Values):
     """The body of one gpu.launch. The host provides %in, %other, %out, %counts and %tables,
     and the scalars %number and %large."""
 
-    def __init__(self, seed: int, has_subgroups: bool) -> None:
+    def __init__(self, seed: int, may_diverge: bool) -> None:
         super().__init__(seed)
         self.columns, self.rows = self.random.choice(WORKGROUP_SHAPES)
         self.threads = self.columns * self.rows
         # Devices deal the threads of several rows out to subgroups in different ways.
-        self.has_subgroups = has_subgroups and self.rows == 1
+        self.has_subgroups = may_diverge or self.rows == 1
+        self.may_diverge = may_diverge
         self.read = Type(self.random.choice(STORED))
         self.written = Type(self.random.choice(STORED))
         self.shared = self.some_type(vector_chance=0)
@@ -83,6 +85,8 @@ class Kernel(Values):
             kinds += [self.guard, self.counted_while]
         if self.all_arrive:
             kinds += [self.exchange, self.collective]
+        elif self.may_diverge:
+            kinds += [self.collective] * 3
         for _ in range(min(count, self.budget)):
             self.budget -= 1
             value = self.random.choice(kinds)()
@@ -389,6 +393,8 @@ class Kernel(Values):
         x = self.some(Type(self.random.choice([*INTEGERS, *FLOATS])))
         kind = self.random.choice(["minnumf", "maximumf"] if x.type.is_float else COMBINERS)
         choice = self.random.randrange(4) if self.has_subgroups else 0
+        if not self.all_arrive:
+            choice = self.random.choice([1, 2])
         if choice == 0 and self.chance(0.25):
             return self.first_odd()
         if choice == 0:

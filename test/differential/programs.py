@@ -78,8 +78,8 @@ def buffer(name: str, scalar: str, sizes: list[int], salt: int) -> str:
 """  # noqa: E501
 
 
-def seed_functions(seed: int, has_subgroups: bool) -> str:
-    kernel = Kernel(seed, has_subgroups)
+def seed_functions(seed: int, may_diverge: bool) -> str:
+    kernel = Kernel(seed, may_diverge)
     read, written = kernel.read.scalar, kernel.written.scalar
     parameters = {
         "%in": input_type(read), "%other": input_type(read), "%out": output_type(written),
@@ -125,10 +125,10 @@ func.func @seed_{seed}() {{
 """
 
 
-def program(seeds: list[int], has_subgroups: bool) -> str:
+def program(seeds: list[int], may_diverge: bool) -> str:
     calls = "".join(f"  func.call @seed_{seed}() : () -> ()\n" for seed in seeds)
     return (
-        "".join(seed_functions(seed, has_subgroups) for seed in seeds)
+        "".join(seed_functions(seed, may_diverge) for seed in seeds)
         + "".join(filler(scalar) + reporter(scalar) for scalar in STORED)
         + f"func.func @main() {{\n{calls}  return\n}}\n"
     )

@@ -2,8 +2,8 @@
 // RUN:   --target=vulkan1.1,+subgroupShuffle,subgroupSize=8
 gpu.module @kernels {
   gpu.func @kernel(%x: i32, %c: i1) kernel {
-    %width = arith.constant 32 : i32
-    // expected-error @below {{spans 32 lanes, but the target's subgroupSize is 8}}
+    %width = arith.constant 256 : i32
+    // expected-error @below {{spans 256 lanes, but a subgroup has at most 128}}
     %0:2 = gpu.shuffle xor %x, %x, %width : i32
     gpu.return
   }
@@ -12,23 +12,10 @@ gpu.module @kernels {
 // -----
 
 gpu.module @kernels {
-  gpu.func @kernel(%x: i32, %c: i1) kernel {
-    // expected-error @below {{spans 16 lanes}}
+  gpu.func @kernel(%x: i32, %c: i1) kernel
+      attributes {spirv.entry_point_abi = #spirv.entry_point_abi<subgroup_size = 8>} {
+    // expected-error @below {{spans 16 lanes, but a subgroup has at most 8}}
     %0 = gpu.subgroup_reduce add %x cluster(size = 4, stride = 4) : (i32) -> i32
-    gpu.return
-  }
-}
-
-// -----
-
-gpu.module @kernels {
-  gpu.func @kernel(%x: i32, %first: index) kernel {
-    %thread = gpu.thread_id x
-    %c = arith.cmpi uge, %thread, %first : index
-    scf.if %c {
-      // expected-error @below {{the set of active lanes, which needs subgroupBallot}}
-      %0 = gpu.subgroup_reduce add %x : (i32) -> i32
-    }
     gpu.return
   }
 }

@@ -69,8 +69,8 @@ gpu.module @kernels {
 // -----
 
 gpu.module @kernels {
-  // expected-error @below {{16 x 16 x 1 threads, but the target allows 128 in all}}
-  gpu.func @large() kernel attributes {known_block_size = array<i32: 16, 16, 1>} {
+  // expected-error @below {{64 x 32 x 1 threads, but the target allows 128 in all}}
+  gpu.func @large() kernel attributes {known_block_size = array<i32: 64, 32, 1>} {
     gpu.return
   }
 }
@@ -94,7 +94,7 @@ module attributes {gpu.container_module} {
 // -----
 gpu.module @kernels {
   // expected-error @below {{the target allows 64 along z (maxComputeWorkGroupSize)}}
-  gpu.func @deep() kernel attributes {known_block_size = array<i32: 1, 1, 65>} {
+  gpu.func @deep() kernel attributes {known_block_size = array<i32: 1, 16, 65>} {
     gpu.return
   }
 }

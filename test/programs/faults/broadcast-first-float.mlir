@@ -1,5 +1,4 @@
 // A float is computed, broadcast from the first active lane, and computed with again.
-// REQUIRES: subgroupBallot
 
 func.func @main() {
   %c0 = arith.constant 0 : index
