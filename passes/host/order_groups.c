@@ -11,7 +11,7 @@
 
 enum {
     SMALL_RESULTS = 1 << 16, /* elements */
-    MOST_LEVELS = 2,         /* that a group moves up by */
+    MOST_LEVELS = 4,         /* that a group moves up by */
     MAX_DEPTH = 8            /* of the ops that move along with it */
 };
 
@@ -50,14 +50,16 @@ static uint32_t earliest_level(const orderer *o, const tuff_op *op, uint32_t dep
     return level;
 }
 
-/* To the cursor, which is at the end of that level. */
+/* To the end of that level. */
 static void move_up(orderer *o, tuff_op *op, uint32_t level)
 {
     for (const tuff_op *inner = op; inner; inner = tuff_walk_into(inner, op))
         for (uint32_t i = 0; i < inner->operand_count; i++)
             if (ready_at(o, tuff_operand(inner, i)) > level)
                 move_up(o, tuff_operand(inner, i)->op, level);
-    tuff_insert(o->b, op);
+    tuff_detach_op(op);
+    tuff_after(o->b, o->levels.items[level]);
+    o->levels.items[level] = tuff_insert(o->b, op);
     set_ready(o, op, level);
 }
 
@@ -77,16 +79,13 @@ static bool should_move(const tuff_op *group)
 static void place_group(orderer *o, tuff_op *group)
 {
     uint32_t count = o->levels.count, level = earliest_level(o, group, 0);
-    if (level + 1 < count && should_move(group)) {
-        level = (uint32_t)tuff_max(level, (int64_t)count - 1 - MOST_LEVELS);
-        tuff_after(o->b, o->levels.items[level]);
+    if (level < count && should_move(group)) {
+        level = (uint32_t)tuff_max(level, (int64_t)count - MOST_LEVELS);
         move_up(o, group, level);
-    } else if (level < count) {
-        level = count - 1;
     } else {
+        level = count;
         TUFF_PUSH(o->b->scratch, &o->levels, group);
     }
-    o->levels.items[level] = group;
     set_ready(o, group, level + 1);
 }
 

@@ -45,3 +45,20 @@ func.func @large(%x: tensor<64xf32>, %a: tensor<32x64xf32>, %b: tensor<8x32xf32>
   %z = linalg.matvec ins(%w, %x : tensor<100000x64xf32>, tensor<64xf32>) outs(%z0 : tensor<100000xf32>) -> tensor<100000xf32>
   return %y, %z : tensor<8xf32>, tensor<100000xf32>
 }
+
+// Weights that two groups read stay above both.
+
+// CHECK-LABEL: func.func @shared
+// CHECK:         ml_program.global_load_const @w
+// CHECK-COUNT-2: tuff.group = "{{matvec 16x64|vecmat 64x16}}
+// CHECK:         tuff.group = "matvec 8x32
+func.func @shared(%x: tensor<64xf32>, %a: tensor<32x64xf32>, %b: tensor<8x32xf32>, %u: tensor<16xf32>,
+                  %h0: tensor<32xf32>, %y0: tensor<8xf32>)
+    -> (tensor<8xf32>, tensor<16xf32>, tensor<64xf32>) {
+  %h = linalg.matvec ins(%a, %x : tensor<32x64xf32>, tensor<64xf32>) outs(%h0 : tensor<32xf32>) -> tensor<32xf32>
+  %w = ml_program.global_load_const @w : tensor<16x64xf32>
+  %z = linalg.matvec ins(%w, %x : tensor<16x64xf32>, tensor<64xf32>) outs(%u : tensor<16xf32>) -> tensor<16xf32>
+  %y = linalg.matvec ins(%b, %h : tensor<8x32xf32>, tensor<32xf32>) outs(%y0 : tensor<8xf32>) -> tensor<8xf32>
+  %v = linalg.vecmat ins(%u, %w : tensor<16xf32>, tensor<16x64xf32>) outs(%x : tensor<64xf32>) -> tensor<64xf32>
+  return %y, %z, %v : tensor<8xf32>, tensor<16xf32>, tensor<64xf32>
+}
