@@ -271,6 +271,26 @@ static tuff_value *fit_to_f32(tuff_builder *b, tuff_value *x, bool is_signed)
     return tuff_binary(b, TUFF_ARITH_ANDI, marked, tuff_not(b, mask));
 }
 
+/* Quantised weights are converted by the billion, and a conversion to f16 runs at an eighth of the
+ * rate of a sum. From 1024 to 2047 an f16's last bit is 1, so a byte is added to the bits of 1536.
+ */
+static tuff_value *half_from_byte(tuff_builder *b, tuff_value *word, const tuff_type *half)
+{
+    enum { MIDDLE = 1536, MIDDLE_BITS = 0x6600 };
+    tuff_value *sum = tuff_binary_int(b, TUFF_ARITH_ADDI, word, MIDDLE_BITS);
+    sum = tuff_resize(b, sum, tuff_scalar_type(b->ctx, TUFF_I16), false);
+    return f_addc(b, tuff_cast(b, TUFF_ARITH_BITCAST, sum, half), -MIDDLE);
+}
+
+/* A bf16 holds a byte exactly, so nothing is rounded. */
+static tuff_value *bf16_from_byte(tuff_builder *b, tuff_value *word, const tuff_type *bf16)
+{
+    tuff_value *single = tuff_cast(b, TUFF_ARITH_SITOFP, word, f32_type(b));
+    tuff_value *upper = tuff_binary_int(b, TUFF_ARITH_SHRUI, tuff_words_of(b, single).high, 16);
+    return tuff_cast(b, TUFF_ARITH_BITCAST,
+                     tuff_resize(b, upper, tuff_scalar_type(b->ctx, TUFF_I16), false), bf16);
+}
+
 /* An integer that f32 would round overflows f16, so only the other formats need care. */
 bool tuff_expand_int_to_float(tuff_builder *b, tuff_op *op)
 {
@@ -279,10 +299,16 @@ bool tuff_expand_int_to_float(tuff_builder *b, tuff_op *op)
     bool is_signed = op->code == TUFF_ARITH_SITOFP;
     if (x->type->width >= 32 && type->width >= 32)
         return false;
+    bool is_byte = x->type->width <= 8;
     if (x->type->width < 32)
         x = tuff_resize(b, x, tuff_scalar_type(b->ctx, TUFF_I32), is_signed);
     else if (tuff_evaluated_as(type) != TUFF_F16)
         x = fit_to_f32(b, x, is_signed);
+    if (is_byte && type->variant == TUFF_BRAIN_FLOAT)
+        return tuff_replace(op, bf16_from_byte(b, x, type));
+    /* Under --fast-math a driver could multiply before it subtracts. */
+    if (is_byte && type->width == 16 && b->target->shaderFloat16 && !b->module->flags.fast_math)
+        return tuff_replace(op, half_from_byte(b, x, type));
     tuff_value *wide = tuff_cast(b, op->code, x, type->width < 32 ? f32_type(b) : type);
     return tuff_replace(op, tuff_cast(b, TUFF_ARITH_TRUNCF, wide, type));
 }

@@ -202,6 +202,11 @@ static const tuff_expr *computed_index(tuff_codegen *c, tuff_frame *frame, const
     case TUFF_ARITH_REMUI:
     case TUFF_ARITH_REMSI:
         return divided(c, op->code, in[0], in[1]);
+    case TUFF_ARITH_ANDI: /* what a remainder by a power of two is folded to */
+        return !in[1]->count && in[1]->constant < INT32_MAX && in[1]->constant > 0 &&
+                       tuff_is_power_of_two(in[1]->constant + 1)
+                   ? divided(c, TUFF_ARITH_REMUI, in[0], tuff_expr_scale(c->a, in[1], 1, 1))
+                   : NULL;
     default:
         return NULL;
     }

@@ -312,10 +312,12 @@ static tuff_group_plan *latest_home(tuff_fusion *f, const tuff_node *node)
     return NULL;
 }
 
-/* The last group, if it reads something that the op does. */
+/* The last group that is not computed at load, if it reads something that the op does. */
 static tuff_group_plan *neighbour_of(tuff_fusion *f, const tuff_node *node)
 {
-    tuff_group_plan *last = f->groups.count ? f->groups.items[f->groups.count - 1] : NULL;
+    tuff_group_plan *last = NULL;
+    for (uint32_t i = f->groups.count; i-- > 0 && f->groups.count - i <= MAX_BUFFERS && !last;)
+        last = f->groups.items[i]->is_constant == node->is_constant ? f->groups.items[i] : NULL;
     demand d = demand_of(f, NULL, node);
     for (uint32_t i = 0; last && i < d.inputs.count; i++)
         if (has_value(&last->inputs, d.inputs.items[i]))
