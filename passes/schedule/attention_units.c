@@ -111,13 +111,14 @@ static tuff_value *pack_halves(tuff_builder *b, const tuff_type *half, tuff_valu
         return tuff_apply(b, TUFF_SPIRV_GL_PACK_HALF2X16, word,
                           TUFF_VALUES(tuff_from_lanes(b, both, (tuff_values){pair, 2})));
     }
+    /* Weights are from 0 to 1, so adding half a unit rounds them. A NaN is still in their sum. */
     tuff_value *bits[2];
-    for (uint32_t i = 0; i < 2; i++) {
-        tuff_value *rounded = tuff_convert(b, tuff_convert(b, pair[i], half), pair[i]->type);
-        bits[i] = tuff_cast(b, TUFF_ARITH_BITCAST, rounded, word);
-    }
-    return tuff_binary(b, TUFF_ARITH_ORI, tuff_binary_int(b, TUFF_ARITH_SHRUI, bits[0], 16),
-                       bits[1]);
+    for (uint32_t i = 0; i < 2; i++)
+        bits[i] = tuff_binary_int(b, TUFF_ARITH_ADDI,
+                                  tuff_cast(b, TUFF_ARITH_BITCAST, pair[i], word), 1 << 15);
+    tuff_value *low = tuff_binary_int(b, TUFF_ARITH_SHRUI, bits[0], 16);
+    return tuff_binary(b, TUFF_ARITH_ORI, low,
+                       tuff_binary_int(b, TUFF_ARITH_ANDI, bits[1], -(1 << 16)));
 }
 
 static void publish_scale(const tuff_attention_job *t, tuff_value *scale)

@@ -278,7 +278,7 @@ static const tile_row cpu_tiles[] = {
 
 typedef struct work {
     double batch, m, n, k, cores;
-    bool is_depth_minor[2];
+    bool lies_along_sum; /* either operand does */
 } work;
 
 static double ceiling(double x, double y)
@@ -291,11 +291,9 @@ static double estimate(const work *w, const tuff_schedule *s, double speed, int6
 {
     bool has_units = s->family != TUFF_PRODUCT;
     double rate = has_units ? 1.28e6 : 1.75e5; /* multiply-adds in a microsecond */
-    /* A shallow tile takes half a cache line from each line of an operand that lies along the sum.
-     */
-    double halved = (double)(s->m * w->is_depth_minor[0] + s->n * w->is_depth_minor[1]);
-    if (has_units && s->k <= 32)
-        speed *= 1 - 0.2 * halved / (double)(s->m + s->n);
+    /* A shallow tile takes half of each cache line of an operand that lies along the sum. */
+    if (has_units && s->k <= 32 && w->lies_along_sum)
+        speed *= 0.8;
     double groups =
         w->batch * ceiling(w->m, (double)s->m) * ceiling(w->n, (double)s->n) * (double)s->parts;
     double depth = ceiling(w->k, (double)(s->k * s->parts)) * (double)s->k;
@@ -339,7 +337,7 @@ static work work_of(const tuff_survey *survey)
               (double)tuff_expr_estimate(axes.sides[1].total),
               (double)tuff_expr_estimate(axes.depth.total),
               (double)cores_of(survey->target),
-              {axes.is_depth_minor[0], axes.is_depth_minor[1]}};
+              axes.is_depth_minor[0] || axes.is_depth_minor[1]};
     return w;
 }
 

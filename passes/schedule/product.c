@@ -11,6 +11,7 @@ enum {
     RUN_THREADS = 8, /* that lie along a row of results before the next row */
     BAND = 8,        /* rows of tiles that are started together, and share operands in the cache */
     SHORT_WALK = 16, /* rounds, which a driver would take seconds to unroll whole */
+    DEEP_BLOCK = 4,  /* steps of the units */
     PACKED_REUSE = 512,
     MAX_SUMS = 128 /* in a thread */
 };
@@ -23,8 +24,7 @@ typedef struct side {
     tuff_tile tile;
     tuff_operand_source source;
     const tuff_expr *block;
-    const tuff_expr *own; /* the thread's or subgroup's place among `peers` */
-    int64_t peers, lines; /* that it takes */
+    tuff_share share; /* a thread's or a subgroup's */
 } side;
 
 struct product {
@@ -55,10 +55,9 @@ static product plan(const tuff_survey *survey, const tuff_schedule *s)
         int64_t lines = i ? s->n : s->m, own = i ? s->columns : s->rows;
         p.sides[i] =
             (side){.number = i,
-                   .peers = lines / own,
-                   .lines = own,
+                   .share = {.peers = lines / own, .lines = own},
                    .tile = tuff_tile_of(element, lines, s->k, p.units && p.axes.is_depth_minor[i])};
-        p.threads *= p.sides[i].peers;
+        p.threads *= p.sides[i].share.peers;
     }
     return p;
 }
@@ -132,22 +131,16 @@ static void finish(product *p, tuff_clamped row, tuff_clamped column, tuff_value
 
 /* In threads' registers. */
 
-static tuff_share share_of(const side *of)
-{
-    return (tuff_share){&of->tile, of->own, of->peers, of->lines};
-}
-
 static void multiply_in_threads(product *p, const tuff_expr *copy, tuff_value **sums)
 {
-    const tuff_share shares[] = {share_of(&p->sides[0]), share_of(&p->sides[1])};
+    const tuff_share shares[] = {p->sides[0].share, p->sides[1].share};
     tuff_multiply_in_threads(p->c, shares, tuff_expr_scale(p->c->a, copy, p->s->k, 0), p->s->k,
                              sums);
 }
 
 static tuff_clamped line_of(const product *p, const side *of, int64_t i)
 {
-    tuff_share share = share_of(of);
-    return tuff_line_of(p->c, &share, of->block, i, p->axes.sides[of->number].total);
+    return tuff_line_of(p->c, &of->share, of->block, i, p->axes.sides[of->number].total);
 }
 
 static void finish_in_threads(product *p, tuff_values sums)
@@ -163,22 +156,40 @@ static void finish_in_threads(product *p, tuff_values sums)
 
 /* On matrix units. A subgroup has one matrix of sums for each unit's height. */
 
-static void multiply_on_units(product *p, const tuff_expr *copy, tuff_value **sums)
+/* Those of one step along the depth: the right one, and then each on the left. */
+static tuff_value **load_factors(product *p, const tuff_expr *copy, int64_t depth)
 {
     tuff_codegen *c = p->c;
-    const side *left = &p->sides[0], *right = &p->sides[1];
+    const tuff_share *left = &p->sides[0].share, *right = &p->sides[1].share;
     int64_t height = p->units->m, step = p->units->k;
-    for (int64_t depth = 0; depth < p->s->k; depth += step) {
-        tuff_value *y = tuff_load_factor(c, &right->tile, copy, TUFF_MATRIX_USE_B,
-                                         tuff_expr_scale(c->a, right->own, right->lines, 0),
-                                         right->lines, depth, step);
-        for (int64_t i = 0; i < left->lines / height; i++) {
-            tuff_value *x = tuff_load_factor(
-                c, &left->tile, copy, TUFF_MATRIX_USE_A,
-                tuff_expr_scale(c->a, left->own, left->lines, i * height), height, depth, step);
-            sums[i] = tuff_matrix_product(c->b, x, y, sums[i]);
-        }
-    }
+    tuff_value **factors = TUFF_NEW(c->b->scratch, tuff_value *, 1 + left->lines / height);
+    factors[0] = tuff_load_factor(c, right->tile, copy, TUFF_MATRIX_USE_B,
+                                  tuff_expr_scale(c->a, right->own, right->lines, 0), right->lines,
+                                  depth, step);
+    for (int64_t i = 0; i < left->lines / height; i++)
+        factors[1 + i] = tuff_load_factor(c, left->tile, copy, TUFF_MATRIX_USE_A,
+                                          tuff_expr_scale(c->a, left->own, left->lines, i * height),
+                                          height, depth, step);
+    return factors;
+}
+
+static void add_products(product *p, tuff_value *const *factors, tuff_value **sums)
+{
+    for (int64_t i = 0; factors && i < p->s->rows / p->units->m; i++)
+        sums[i] = tuff_matrix_product(p->c->b, factors[1 + i], factors[0], sums[i]);
+}
+
+/* A deep block's last products are left to run while the next block is staged. Returns their
+ * factors, or NULL. */
+static tuff_value **multiply_on_units(product *p, const tuff_expr *copy, tuff_value **sums)
+{
+    int64_t step = p->units->k, last = p->s->k - step;
+    for (int64_t depth = 0; depth < last; depth += step)
+        add_products(p, load_factors(p, copy, depth), sums);
+    if (p->s->k >= DEEP_BLOCK * step)
+        return load_factors(p, copy, last);
+    add_products(p, load_factors(p, copy, last), sums);
+    return NULL;
 }
 
 static void finish_run(void *data, const tuff_expr *row, const tuff_expr *run, tuff_values sums)
@@ -190,10 +201,11 @@ static void finish_run(void *data, const tuff_expr *row, const tuff_expr *run, t
         tuff_clamped at[2];
         for (uint32_t i = 0; i < 2; i++) {
             const side *of = &p->sides[i];
-            const tuff_expr *block = tuff_scaled_plus(p->c, of->block, of->peers, of->own);
-            at[i] = tuff_lane_index(p->c,
-                                    tuff_scaled_plus(p->c, block, of->lines / widths[i], places[i]),
-                                    widths[i], lane % widths[i], p->axes.sides[i].total);
+            const tuff_expr *block =
+                tuff_scaled_plus(p->c, of->block, of->share.peers, of->share.own);
+            at[i] = tuff_lane_index(
+                p->c, tuff_scaled_plus(p->c, block, of->share.lines / widths[i], places[i]),
+                widths[i], lane % widths[i], p->axes.sides[i].total);
         }
         finish(p, at[0], at[1], sums.items[lane]);
     }
@@ -220,16 +232,17 @@ static void begin_kernel(product *p)
     p->sides[0].block = tuff_scaled_plus(c, at[2], band, at[4]);
     p->sides[1].block = at[3];
 
-    int64_t along = tuff_min(p->sides[1].peers, RUN_THREADS);
+    int64_t along = tuff_min(p->sides[1].share.peers, RUN_THREADS);
     const tuff_expr *peer = tuff_expr_divide_by(c->a, c->thread, tuff_max(c->subgroup, 1)).quotient;
     tuff_division low = tuff_expr_divide_by(c->a, peer, along);
-    tuff_division high = tuff_expr_divide_by(c->a, low.quotient, p->sides[0].peers);
-    p->sides[0].own = high.remainder;
-    p->sides[1].own = tuff_scaled_plus(c, high.quotient, along, low.remainder);
+    tuff_division high = tuff_expr_divide_by(c->a, low.quotient, p->sides[0].share.peers);
+    p->sides[0].share.own = high.remainder;
+    p->sides[1].share.own = tuff_scaled_plus(c, high.quotient, along, low.remainder);
 
     int64_t used = 0;
     for (uint32_t i = 0; i < 2; i++) {
         side *of = &p->sides[i];
+        of->share.tile = &of->tile;
         of->tile.memory = tuff_shared_view(c, of->tile.element, used, p->s->stages * of->tile.size);
         used += p->s->stages * tuff_tile_bytes(&of->tile);
     }
@@ -254,11 +267,24 @@ static void fetch_block(product *p, const tuff_expr *block, tuff_fetched fetched
             tuff_fetch(p->c, &p->sides[i].tile, &p->sides[i].source, p->sides[i].block, block);
 }
 
-static tuff_values multiply(product *p, const tuff_expr *copy, tuff_values before)
+/* `next` is the block to stage meanwhile, or NULL. */
+static tuff_values multiply(product *p, const tuff_expr *round, tuff_values before,
+                            const tuff_fetched *next)
 {
-    tuff_value **sums = tuff_duplicate(p->c->b->scratch, before.items, before.count * sizeof *sums);
-    tuff_barrier(p->c->b);
-    (p->units ? multiply_on_units : multiply_in_threads)(p, copy, sums);
+    tuff_codegen *c = p->c;
+    const tuff_expr *copy = tuff_expr_divide_by(c->a, round, p->s->stages).remainder;
+    const tuff_expr *other =
+        tuff_expr_divide_by(c->a, tuff_expr_scale(c->a, round, 1, 1), p->s->stages).remainder;
+    tuff_value **sums = tuff_duplicate(c->b->scratch, before.items, before.count * sizeof *sums);
+    tuff_barrier(c->b);
+    tuff_value **left_over = p->units ? multiply_on_units(p, copy, sums) : NULL;
+    if (!p->units)
+        multiply_in_threads(p, copy, sums);
+    if (next && p->s->stages == 1)
+        tuff_barrier(c->b);
+    for (uint32_t i = 0; next && i < 2; i++)
+        tuff_stage(c, &next[i], other);
+    add_products(p, left_over, sums);
     return (tuff_values){sums, before.count};
 }
 
@@ -274,7 +300,7 @@ static tuff_values walk_depth(product *p, tuff_values sums)
     for (uint32_t i = 0; i < 2; i++)
         tuff_stage(c, &fetched[i], round);
     if (tuff_expr_is(rounds, 1))
-        return multiply(p, round, sums);
+        return multiply(p, round, sums, NULL);
 
     tuff_op *loop = tuff_loop_begin(c, rounds, sums, &round);
     /* Unrolling pays only for a long walk, in threads whose sums leave no room for more of them. */
@@ -283,13 +309,7 @@ static tuff_values walk_depth(product *p, tuff_values sums)
         tuff_keep_rolled(c, loop);
     const tuff_expr *next = tuff_expr_scale(c->a, round, 1, 1);
     fetch_block(p, tuff_scaled_plus(c, first, 1, tuff_clamp(c, next, rounds)), fetched);
-    sums = multiply(p, tuff_expr_divide_by(c->a, round, p->s->stages).remainder,
-                    tuff_carried_in(loop));
-    if (p->s->stages == 1)
-        tuff_barrier(c->b);
-    for (uint32_t i = 0; i < 2; i++)
-        tuff_stage(c, &fetched[i], tuff_expr_divide_by(c->a, next, p->s->stages).remainder);
-    return tuff_end(c->b, loop, sums);
+    return tuff_end(c->b, loop, multiply(p, round, tuff_carried_in(loop), fetched));
 }
 
 static void emit_kernel(product *p)
