@@ -224,6 +224,9 @@ static tuff_value *final_scale(const tuff_attention_job *t, tuff_value *sum)
 {
     tuff_builder *b = t->c->b;
     tuff_value *one = tuff_const_float(b, t->single, 1);
+    if (t->found->least_sum > 0)
+        sum = tuff_binary(b, TUFF_ARITH_ADDF, sum,
+                          tuff_const_float(b, t->single, t->found->least_sum));
     return tuff_select(b, has_keys(t), tuff_binary(b, TUFF_ARITH_DIVF, one, sum), one);
 }
 

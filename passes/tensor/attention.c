@@ -63,6 +63,12 @@ static double number_in(tuff_shapes *s, tuff_value *value)
     return value->type->kind == TUFF_TYPE_FLOAT ? tuff_constant_float(&s->host, value) : NAN;
 }
 
+static double start_of(tuff_shapes *s, const tuff_value *reduced)
+{
+    return number_in(s,
+                     tuff_operand(reduced->op, tuff_nest_of(s, reduced->op)->linalg.input_count));
+}
+
 /* The origin of the terms, if `value` is their sum or their maximum and nothing more; or NULL. */
 static tuff_value *reduced_in(tuff_shapes *s, const tuff_value *value, bool is_sum)
 {
@@ -72,17 +78,18 @@ static tuff_value *reduced_in(tuff_shapes *s, const tuff_value *value, bool is_s
     tuff_opcode code = tuff_operand(nest->linalg.body->last, 0)->op
                            ? tuff_operand(nest->linalg.body->last, 0)->op->code
                            : TUFF_FOREIGN;
-    double start = number_in(s, tuff_operand(value->op, nest->linalg.input_count));
+    double start = start_of(s, value);
     bool suits =
-        is_sum ? code == TUFF_ARITH_ADDF && start == 0
+        is_sum ? code == TUFF_ARITH_ADDF && start >= 0 && start < 0x1p-25
                : (code == TUFF_ARITH_MAXIMUMF || code == TUFF_ARITH_MAXNUMF) && !(start > -0x1p15);
     return suits && nest->kind != TUFF_IN_ORDER && nest->accumulations[0].terms.count == 1
                ? origin_of(s, nest->accumulations[0].terms.items[0])
                : NULL;
 }
 
-/* The tensor that `weight` is a softmax of; or NULL. */
-static tuff_value *softmax_input(tuff_shapes *s, tuff_value *weight)
+/* The tensor that `weight` is a softmax of; or NULL. A row that is all masked gives zeros, and not
+ * NaNs, if its maximum starts from a finite number and its sum from one too small to change 1. */
+static tuff_value *softmax_input(tuff_shapes *s, tuff_value *weight, double *least_sum)
 {
     tuff_value *power = part_of(s, weight, TUFF_ARITH_DIVF, 0);
     tuff_value *sum = part_of(s, weight, TUFF_ARITH_DIVF, 1);
@@ -95,7 +102,10 @@ static tuff_value *softmax_input(tuff_shapes *s, tuff_value *weight)
             maximum = origin_of(s, tuff_operand(maximum->op, !i));
     bool is_softmax =
         score && reduced_in(s, sum, true) == power && reduced_in(s, maximum, false) == score;
-    return is_softmax ? tensor_behind(tuff_operand(difference->op, 0)) : NULL;
+    if (!is_softmax)
+        return NULL;
+    *least_sum = isfinite(start_of(s, maximum)) ? start_of(s, sum) : 0;
+    return tensor_behind(tuff_operand(difference->op, 0));
 }
 
 static tuff_op *product_behind(tuff_shapes *s, const tuff_value *value, uint32_t *budget)
@@ -218,7 +228,8 @@ tuff_attention *tuff_find_attention(tuff_shapes *s, tuff_op *product)
         return NULL;
     tuff_attention found = {0};
     for (uint32_t side = 0; side < 2 && !found.scores; side++) {
-        found.scores = softmax_input(s, origin_of(s, second->contraction.factors[side]));
+        found.scores =
+            softmax_input(s, origin_of(s, second->contraction.factors[side]), &found.least_sum);
         found.value_side = !side;
     }
     tuff_op *op = found.scores ? product_behind(s, found.scores, &(uint32_t){MAX_STEPS}) : NULL;

@@ -337,13 +337,14 @@ static bool is_weight(const tuff_value *value)
             (is_load && !tuff_get(tuff_global_of(op), TUFF_KEY_IS_MUTABLE)));
 }
 
+/* Front ends compute a gather's subscripts in i64, and assert that they are in range. */
 static bool computes_nothing(const tuff_op *op)
 {
-    bool is_on_indices = op->result_count == 1 &&
-                         (tuff_result(op)->type->kind == TUFF_TYPE_INDEX ||
-                          (tuff_is_bool(tuff_result(op)->type) && op->code != TUFF_ARITH_CMPF));
-    return is_on_indices || tuff_is(op, TUFF_CONSTANT | TUFF_TERMINATOR) ||
-           op->code == TUFF_TENSOR_EXTRACT || op->code == TUFF_SCF_IF;
+    const tuff_type *type = op->result_count == 1 ? tuff_result(op)->type : NULL;
+    bool is_on_indices = type && ((tuff_is_integer_or_index(type) && type->width == 64) ||
+                                  (tuff_is_bool(type) && op->code != TUFF_ARITH_CMPF));
+    return (is_on_indices && !op->region_count) || tuff_is(op, TUFF_CONSTANT | TUFF_TERMINATOR) ||
+           op->code == TUFF_TENSOR_EXTRACT || op->code == TUFF_SCF_IF || op->code == TUFF_CF_ASSERT;
 }
 
 static tuff_node *add_node(tuff_fusion *f, tuff_op *op)

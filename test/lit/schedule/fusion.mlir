@@ -84,3 +84,33 @@ func.func @channels_last(%x: tensor<1x16x12x12xf32>, %w: tensor<16x16x3x3xf32>) 
   %y = linalg.pooling_nchw_max ins(%c, %window : tensor<1x16x10x10xf32>, tensor<2x2xf32>) outs(%least : tensor<1x16x9x9xf32>) -> tensor<1x16x9x9xf32>
   return %y : tensor<1x16x9x9xf32>
 }
+
+// -----
+
+// A gather still only moves elements when it wraps and checks its subscript.
+// CHECK-LABEL: @checked_gather
+// CHECK: tuff.group = "elementwise 8x16 f32"
+func.func @checked_gather(%table: tensor<40x16xf32>, %row: tensor<i64>, %x: tensor<8x16xf32>) -> tensor<8x16xf32> {
+  %c0 = arith.constant 0 : i64
+  %c40 = arith.constant 40 : i64
+  %picked = tensor.generate {
+  ^bb0(%column: index):
+    %given = tensor.extract %row[] : tensor<i64>
+    %is_negative = arith.cmpi slt, %given, %c0 : i64
+    %from_end = arith.addi %given, %c40 : i64
+    %wrapped = arith.select %is_negative, %from_end, %given : i64
+    %is_inside = arith.cmpi ult, %wrapped, %c40 : i64
+    cf.assert %is_inside, "index out of range"
+    %i = arith.index_cast %wrapped : i64 to index
+    %element = tensor.extract %table[%i, %column] : tensor<40x16xf32>
+    tensor.yield %element : f32
+  } : tensor<16xf32>
+  %y = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i, j)>],
+                       iterator_types = ["parallel", "parallel"]}
+      ins(%x, %picked : tensor<8x16xf32>, tensor<16xf32>) outs(%x : tensor<8x16xf32>) {
+  ^bb0(%a: f32, %b: f32, %unused: f32):
+    %product = arith.mulf %a, %b : f32
+    linalg.yield %product : f32
+  } -> tensor<8x16xf32>
+  return %y : tensor<8x16xf32>
+}
