@@ -21,6 +21,8 @@ void tuff_perform(tuff_thread *t, const tuff_site *site)
 
 static void act(tuff_thread *t, const tuff_instruction *instruction)
 {
+    enum { STEPS_OF_ACTION = 64 };
+    tuff_count_steps(t, STEPS_OF_ACTION);
     tuff_perform(t, site_of(t, instruction));
 }
 
@@ -170,9 +172,11 @@ const tuff_site *tuff_resume(tuff_thread *t)
             memmove(r + i->result, r + i->a, (size_t)i->b * sizeof *r);
             break;
         case TUFF_DO_JUMP:
+            tuff_count_steps(t, 1);
             next = code + i->c;
             break;
         case TUFF_DO_JUMP_UNLESS:
+            tuff_count_steps(t, 1);
             if (!r[i->a])
                 next = code + i->c;
             break;
@@ -189,10 +193,12 @@ const tuff_site *tuff_resume(tuff_thread *t)
                 tuff_run_strips(t, site_of(t, i));
             break;
         case TUFF_DO_REPEAT_LOOP:
+            tuff_count_steps(t, 1);
             if (step_loop(i, r))
                 next = code + i->c;
             break;
         case TUFF_DO_CALL:
+            tuff_count_steps(t, 1);
             next = enter(t, i);
             r = t->registers;
             break;

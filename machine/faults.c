@@ -63,3 +63,12 @@ void tuff_refuse_op(tuff_here here, const char *reason)
 {
     tuff_fail(here, TUFF_UNSUPPORTED, "'%s' op %s", here.site->name, reason);
 }
+
+void tuff_poll(tuff_thread *t)
+{
+    enum { STEPS_BETWEEN_POLLS = 4096 };
+    const tuff_machine_host *host = &t->machine->host;
+    t->machine->steps_to_poll = STEPS_BETWEEN_POLLS;
+    if (host->is_interrupted && host->is_interrupted(host->user))
+        tuff_fail((tuff_here){t}, TUFF_INTERRUPTED, "the call was interrupted");
+}

@@ -70,7 +70,8 @@ typedef struct tuff_machine_host {
     void *user;
     void (*report)(void *user, const tuff_diagnostic *diagnostic);
     void (*write)(void *user, const tuff_site *site, const char *text, size_t size);
-    const tuff_device_calls *device; /* NULL if there is none */
+    const tuff_device_calls *device;    /* NULL if there is none */
+    bool (*is_interrupted)(void *user); /* may be NULL */
 } tuff_machine_host;
 
 typedef TUFF_LIST(tuff_allocation *) tuff_allocation_list;
@@ -85,6 +86,7 @@ struct tuff_machine {
     size_t stack_capacity;
     uint32_t call_depth;
     uint64_t run_count;
+    int32_t steps_to_poll;
     struct tuff_checker *checker; /* these two are the interpreter's */
     struct tuff_tensor_heap *tensors;
 
@@ -134,6 +136,16 @@ uint64_t *tuff_open_frame(const tuff_routine *routine, uint64_t *memory);
 
 /* Runs the thread until it must wait at the site that this returns, or stops. */
 const tuff_site *tuff_resume(tuff_thread *t);
+
+/* Starts a new count of steps, and halts if the host says that the run is interrupted. */
+void tuff_poll(tuff_thread *t);
+
+/* Whatever repeats counts its steps, each about a round of a short loop. */
+static inline void tuff_count_steps(tuff_thread *t, int32_t steps)
+{
+    if ((t->machine->steps_to_poll -= steps) < 0)
+        tuff_poll(t);
+}
 
 /* Runs the site's action, and frees its temporaries. */
 void tuff_perform(tuff_thread *t, const tuff_site *site);

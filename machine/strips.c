@@ -321,6 +321,7 @@ void tuff_run_strips(tuff_thread *t, const tuff_site *loop)
                 columns[i][row] = r[uses[i].source];
 
     for (; spare >= ROWS; spare -= ROWS) {
+        tuff_count_steps(t, ROWS);
         uint64_t next = *counter;
         for (uint32_t row = 0; row <= ROWS; row++, next += step)
             columns[COUNTER][row] = tuff_truncate(next, width);

@@ -3,6 +3,7 @@
 #include "program/instance.h"
 
 #include "support/options.h"
+#include "support/system.h"
 
 #include <string.h>
 
@@ -42,9 +43,10 @@ static void recover(tuff_instance *instance)
 {
     tuff_end_launch(instance);
     (void)tuff_abandon_recording(instance);
-    if (instance->is_busy && tuff_stream_synchronize(instance->stream) == TUFF_PROGRAM_FAULT)
+    tuff_status status = instance->is_busy ? tuff_stream_synchronize(instance->stream) : TUFF_OK;
+    if (status == TUFF_PROGRAM_FAULT)
         report_stream_failure((tuff_here){&instance->machine.host_thread});
-    instance->is_busy = false;
+    instance->is_busy = status == TUFF_INTERRUPTED;
 }
 
 tuff_status tuff_instance_try(tuff_instance *instance, void (*body)(void *data), void *data,
@@ -64,7 +66,7 @@ tuff_status tuff_instance_try(tuff_instance *instance, void (*body)(void *data),
         recover(instance);
     tuff_machine_end(machine);
     tuff_arena_restore(&machine->scratch, mark);
-    instance->is_running = false;
+    instance->is_running = instance->is_interrupted = false;
     return status;
 }
 
@@ -193,15 +195,29 @@ static void write_text(void *user, const tuff_site *site, const char *text, size
 
 static void print_for_kernel(void *user, const char *text, size_t size)
 {
-    const tuff_instance_options *options = user;
+    const tuff_instance_options *options = &((tuff_instance *)user)->options;
     if (options->print)
         (void)options->print(options->user, text, size);
 }
 
 static void pass_timing(void *user, const tuff_timing *timing)
 {
-    const tuff_instance_options *options = user;
+    const tuff_instance_options *options = &((tuff_instance *)user)->options;
     options->profile(options->user, timing);
+}
+
+/* A yes holds for the rest of the call, so that it does not wait as it recovers. */
+static bool is_interrupted(void *user)
+{
+    enum { POLL_NANOSECONDS = 15000000 }; /* a little less than the stream's */
+    tuff_instance *instance = user;
+    uint64_t now = tuff_system_clock();
+    if (instance->is_running && !instance->is_interrupted &&
+        now - instance->last_poll >= POLL_NANOSECONDS) {
+        instance->last_poll = now;
+        instance->is_interrupted = instance->options.is_interrupted(instance->options.user);
+    }
+    return instance->is_interrupted;
 }
 
 void tuff_instance_release(tuff_instance *instance)
@@ -233,10 +249,11 @@ static tuff_status start(tuff_instance *instance, tuff_error *error)
                                                    tuff_fill_on_device, tuff_release_residency};
     tuff_program *program = instance->program;
     const tuff_instance_options *given = &instance->options;
+    bool (*poll)(void *user) = given->is_interrupted ? is_interrupted : NULL;
     const tuff_machine_host host = {instance, report, write_text,
-                                    program->device ? &device_calls : NULL};
+                                    program->device ? &device_calls : NULL, poll};
     const tuff_stream_options options = {sizeof options, print_for_kernel,
-                                         given->profile ? pass_timing : NULL, &instance->options};
+                                         given->profile ? pass_timing : NULL, instance, poll};
     instance->heap = (tuff_arena_heap){program->heap.allocator};
     tuff_machine_init(&instance->machine, program->code,
                       program->interpreter_heap ? program->interpreter_heap : &instance->heap,

@@ -90,7 +90,8 @@ struct tuff_instance {
     tuff_arena_heap heap;
     tuff_machine machine;
     tuff_reporter reporter;
-    bool is_running;
+    bool is_running, is_interrupted;
+    uint64_t last_poll; /* on the system's clock */
 
     tuff_stream *stream;
     bool is_busy;

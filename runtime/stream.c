@@ -5,7 +5,8 @@
 
 enum {
     MOST_FRESH_BYTES = 64 << 20, /* buffers are freed only when their batch is retired */
-    STAGING_ALIGNMENT = 64
+    STAGING_ALIGNMENT = 64,
+    POLL_NANOSECONDS = 20000000
 };
 
 static tuff_batch *batch_at(tuff_stream *stream, uint64_t number)
@@ -33,13 +34,26 @@ static void cancel_downloads(tuff_stream *stream, tuff_batch *batch)
     }
 }
 
+static tuff_status wait_for_fence(tuff_stream *stream, VkFence fence)
+{
+    tuff_device *device = stream->object.device;
+    const tuff_stream_options *options = &stream->options;
+    uint64_t timeout = options->is_interrupted ? POLL_NANOSECONDS : UINT64_MAX;
+    for (;;) {
+        VkResult result = device->vk.WaitForFences(device->handle, 1, &fence, VK_TRUE, timeout);
+        if (result != VK_TIMEOUT)
+            return tuff_device_status(device, result, "vkWaitForFences", &stream->failure);
+        if (options->is_interrupted && options->is_interrupted(options->user))
+            return TUFF_FAIL(&stream->failure, TUFF_INTERRUPTED, "the wait was interrupted");
+    }
+}
+
 /* A wait that fails, with the device still there, leaves the batch in flight. */
 static tuff_status retire_oldest(tuff_stream *stream)
 {
     tuff_device *device = stream->object.device;
     tuff_batch *batch = batch_at(stream, stream->retired);
-    tuff_status status =
-        TUFF_CALL(device, &stream->failure, WaitForFences, 1, &batch->fence, VK_TRUE, UINT64_MAX);
+    tuff_status status = wait_for_fence(stream, batch->fence);
     if (status == TUFF_OK)
         status = tuff_device_health(device, &stream->failure);
     if (status != TUFF_OK)
@@ -262,6 +276,7 @@ static void finalize(tuff_object *object)
         stream->recording = NULL;
         stream->batch = NULL;
     }
+    stream->options.is_interrupted = NULL;
     (void)tuff_stream_drain(stream);
     for (uint64_t number = stream->retired; number < stream->submitted; number++)
         tuff_device_outwait(object->device, batch_at(stream, number)->fence);

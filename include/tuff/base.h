@@ -25,7 +25,8 @@ typedef enum tuff_status {
     TUFF_DEVICE_LOST,   /* final: destroy the device and all that was made from it */
     TUFF_PROGRAM_FAULT, /* the program failed as it ran: an assertion, an access out of bounds */
     TUFF_IO_ERROR,
-    TUFF_INTERNAL /* a bug in tuff or in a driver */
+    TUFF_INTERNAL,   /* a bug in tuff or in a driver */
+    TUFF_INTERRUPTED /* by the caller's is_interrupted */
 } tuff_status;
 
 typedef enum tuff_severity {

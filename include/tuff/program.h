@@ -111,6 +111,10 @@ typedef struct tuff_instance_options {
     void (*profile)(void *user, const tuff_timing *timing);
     void *user;
     bool never_replay; /* so that a profile shows each launch */
+    /* Asked about every 20 ms while host code runs or waits, on the calling thread, so it can read
+     * a flag that another thread or a signal handler sets. If it says so, the call gives
+     * TUFF_INTERRUPTED. Kernels that have been launched run to their end. */
+    bool (*is_interrupted)(void *user);
 } tuff_instance_options;
 
 /* An instance has its own stream and mutable globals. A program's first instance also builds the

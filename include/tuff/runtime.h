@@ -266,6 +266,9 @@ typedef struct tuff_stream_options {
     void (*print)(void *user, const char *text, size_t length); /* gpu.printf; NULL drops it */
     void (*profile)(void *user, const tuff_timing *timing); /* if set, pieces no longer overlap */
     void *user;
+    /* Asked every 20 ms of a wait for the device. If it says so, the call gives TUFF_INTERRUPTED:
+     * the device goes on with its work, but downloads that have not arrived are dropped. */
+    bool (*is_interrupted)(void *user);
 } tuff_stream_options;
 
 TUFF_API tuff_status tuff_stream_create(tuff_device *device, const tuff_stream_options *options,

@@ -306,7 +306,9 @@ static VkResult mockWaitForFences(VkDevice device, uint32_t count, const VkFence
                                   VkBool32 all, uint64_t timeout)
 {
     VkResult result = mock.is_lost ? VK_ERROR_DEVICE_LOST : injected_failure();
-    return result ? result : vkWaitForFences(device, count, fences, all, timeout);
+    return result            ? result
+           : mock.is_stalled ? VK_TIMEOUT
+                             : vkWaitForFences(device, count, fences, all, timeout);
 }
 
 static void mockCmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags before,

@@ -20,6 +20,7 @@ typedef struct mock_vulkan {
     long failing_call; /* counted from 1 */
     VkResult failure;  /* a lost device stays lost */
     long failing_allocation;
+    bool is_stalled; /* so that every wait times out */
 
     atomic_long calls, allocations;                 /* that could have failed */
     atomic_long objects, host_bytes, device_blocks; /* that are alive */

@@ -379,6 +379,31 @@ START_TEST(says_what_is_wrong_with_a_file)
 }
 END_TEST
 
+static bool is_stalled(void *user)
+{
+    (void)user;
+    return mock.is_stalled;
+}
+
+START_TEST(goes_on_after_an_interrupted_wait)
+{
+    fixture f = open_fixture(_i);
+    const tuff_instance_options options = {sizeof options, .is_interrupted = is_stalled};
+    tuff_instance_destroy(f.instance);
+    PROGRAM_OK(tuff_instance_create(f.program, &options, &f.instance, &f.error), f.error);
+    for (int call = 0; call < 4; call++) {
+        vector x = {{1, 2, 3, (float)call}}, y = {0};
+        tuff_call_result *result = step(&f, on_host(&x), 2);
+        mock.is_stalled = true;
+        ck_assert_int_eq(tuff_result_read(result, &y, sizeof y, &f.error), TUFF_INTERRUPTED);
+        mock.is_stalled = false;
+        expect_step(&f, result, x, 2);
+        ck_assert_float_eq(y.items[1], 0); /* the download was dropped */
+    }
+    close_fixture(&f);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, lists_its_functions);
@@ -391,6 +416,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, replays_see_what_host_code_did_to_globals, 0, RIG_VULKAN_1_0);
     tcase_add_loop_test(tests, calls_back, RIG_DISCRETE, RIG_VULKAN_1_0);
     tcase_add_loop_test(tests, goes_on_after_failed_calls, 0, RIG_VULKAN_1_0);
+    tcase_add_loop_test(tests, goes_on_after_an_interrupted_wait, 0, RIG_VULKAN_1_0);
     tcase_add_test(tests, memory_stays_flat);
     tcase_add_test(tests, says_what_is_wrong_with_a_file);
 }
