@@ -9,8 +9,9 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
-enum { MAX_RANK = 64 }; /* NumPy's */
+enum { MAX_RANK = 64 /* NumPy's */, POLL_MICROSECONDS = 20000 };
 
 /* An instance and its results are for one thread at a time, so `lock` guards each use of them. It
  * is only waited for without the GIL, which a print under the lock needs. */
@@ -19,19 +20,41 @@ typedef struct loaded {
     tuff_instance *instance;
     PyThread_type_lock lock;
     PyObject *borrowed; /* the device, bytes and weights that the program points into */
+    PyObject *dropped;  /* a list of the addresses of results that died while the lock was held */
 } loaded;
 
+/* Runs Python's signal handlers. What one raises is left for the call to pass on. */
+static bool is_interrupted(void *user)
+{
+    (void)user;
+    const PyGILState_STATE state = PyGILState_Ensure();
+    const bool has_raised = PyErr_Occurred() || PyErr_CheckSignals() < 0;
+    PyGILState_Release(state);
+    return has_raised;
+}
+
+/* Drops the GIL and takes the lock. NULL, with an exception, if it was interrupted. */
 static PyThreadState *enter(loaded *l)
 {
     PyThreadState *thread = PyEval_SaveThread();
-    PyThread_acquire_lock(l->lock, WAIT_LOCK);
+    while (PyThread_acquire_lock_timed(l->lock, POLL_MICROSECONDS, 1) != PY_LOCK_ACQUIRED) {
+        if (is_interrupted(NULL)) {
+            PyEval_RestoreThread(thread);
+            return NULL;
+        }
+    }
     return thread;
 }
 
 static void leave(loaded *l, PyThreadState *thread)
 {
-    PyThread_release_lock(l->lock);
     PyEval_RestoreThread(thread);
+    const Py_ssize_t count = PyList_Size(l->dropped);
+    for (Py_ssize_t i = 0; i < count; i++)
+        tuff_result_destroy(PyLong_AsVoidPtr(PyList_GetItem(l->dropped, i)));
+    if (count > 0)
+        PyList_SetSlice(l->dropped, 0, count, NULL);
+    PyThread_release_lock(l->lock);
 }
 
 static PyObject *fail(PyObject *self, const char *message)
@@ -43,8 +66,11 @@ static PyObject *fail(PyObject *self, const char *message)
     return NULL;
 }
 
+/* What a signal handler or a print has raised comes first. */
 static PyObject *fail_at(PyObject *self, const tuff_error *error)
 {
+    if (PyErr_Occurred())
+        return NULL;
     if (!error->file[0])
         return fail(self, error->message);
     char text[sizeof *error + 32];
@@ -177,27 +203,32 @@ static PyObject *translate(PyObject *self, PyObject *args)
 
 /* Programs */
 
-static void write_to(const char *stream, const char *text, size_t length)
+/* False if there is an exception, which is left for the call to pass on. */
+static bool write_to(const char *stream, const char *text, size_t length)
 {
     const PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *string = PyUnicode_DecodeUTF8(text, (Py_ssize_t)length, "replace");
-    if (!string || PyFile_WriteObject(string, PySys_GetObject(stream), Py_PRINT_RAW) < 0)
-        PyErr_WriteUnraisable(NULL);
+    PyObject *file = PySys_GetObject(stream);
+    PyObject *string = PyErr_Occurred() || file == Py_None
+                           ? NULL
+                           : PyUnicode_DecodeUTF8(text, (Py_ssize_t)length, "replace");
+    if (string)
+        PyFile_WriteObject(string, file, Py_PRINT_RAW);
     Py_XDECREF(string);
+    const bool is_written = !PyErr_Occurred();
     PyGILState_Release(state);
+    return is_written;
 }
 
 static bool print(void *user, const char *text, size_t length)
 {
     (void)user;
-    write_to("stdout", text, length);
-    return true;
+    return write_to("stdout", text, length);
 }
 
 static void print_error(void *user, const char *text, size_t length)
 {
     (void)user;
-    write_to("stderr", text, length);
+    (void)write_to("stderr", text, length);
 }
 
 static void release(loaded *l)
@@ -207,6 +238,7 @@ static void release(loaded *l)
     if (l->lock)
         PyThread_free_lock(l->lock);
     Py_XDECREF(l->borrowed);
+    Py_XDECREF(l->dropped);
     PyMem_Free(l);
 }
 
@@ -244,22 +276,27 @@ static PyObject *load(PyObject *self, PyObject *args)
                                           .weight_file_count = PyTuple_Size(files),
                                           .weights = weights,
                                           .weight_count = PyTuple_Size(arrays)};
-    const tuff_instance_options printing = {
-        .size = sizeof printing, .print = print, .print_error = print_error};
+    const tuff_instance_options callbacks = {.size = sizeof callbacks,
+                                             .print = print,
+                                             .print_error = print_error,
+                                             .is_interrupted = is_interrupted};
     PyObject *capsule = NULL;
     loaded *l = PyMem_Calloc(1, sizeof *l);
     if (l)
-        *l = (loaded){.lock = PyThread_allocate_lock(), .borrowed = Py_NewRef(args)};
-    if (!l || !l->lock || !weights) {
+        *l = (loaded){.lock = PyThread_allocate_lock(),
+                      .borrowed = Py_NewRef(args),
+                      .dropped = PyList_New(0)};
+    if (!l || !l->lock || !l->dropped || !weights) {
         PyErr_NoMemory();
     } else if (paths && options.device && read_weights(arrays, weights)) {
         tuff_error error;
-        PyThreadState *thread = enter(l);
+        PyThreadState *thread = PyEval_SaveThread();
         const bool failed = (size ? tuff_program_create(bytes, size, &options, &l->program, &error)
                                   : tuff_program_load(path, &options, &l->program, &error)) ||
-                            tuff_instance_create(l->program, &printing, &l->instance, &error);
-        leave(l, thread);
-        capsule = failed ? fail_at(self, &error) : PyCapsule_New(l, "program", destroy_loaded);
+                            tuff_instance_create(l->program, &callbacks, &l->instance, &error);
+        PyEval_RestoreThread(thread);
+        capsule = failed || PyErr_Occurred() ? fail_at(self, &error)
+                                             : PyCapsule_New(l, "program", destroy_loaded);
     }
     if (l && !capsule)
         release(l);
@@ -295,13 +332,19 @@ static loaded *owner_of(PyObject *result)
     return PyCapsule_GetPointer(PyCapsule_GetContext(result), "program");
 }
 
+/* It cannot wait for the lock, which this very thread holds if a print led here. */
 static void destroy_result(PyObject *capsule)
 {
     tuff_call_result *result = PyCapsule_GetPointer(capsule, "result");
     loaded *l = owner_of(capsule);
-    PyThreadState *thread = enter(l);
-    tuff_result_destroy(result);
-    leave(l, thread);
+    if (PyThread_acquire_lock(l->lock, NOWAIT_LOCK)) {
+        tuff_result_destroy(result);
+        PyThread_release_lock(l->lock);
+    } else {
+        PyObject *list = Py_NewRef(l->dropped);
+        append(&list, PyLong_FromVoidPtr(result));
+        Py_XDECREF(list);
+    }
     Py_DECREF((PyObject *)PyCapsule_GetContext(capsule));
 }
 
@@ -372,15 +415,15 @@ static PyObject *call(PyObject *self, PyObject *args)
         is_ready = read_argument(PyList_GetItem(objects, (Py_ssize_t)i), &f->arguments[i],
                                  &arrays[i], &arguments[i]);
     PyObject *list = NULL;
-    if (is_ready) {
+    PyThreadState *thread = is_ready ? enter(l) : NULL;
+    if (thread) {
         tuff_error error;
-        PyThreadState *thread = enter(l);
         /* With no result to read, nothing later would report a kernel's failure. */
         const bool failed =
             tuff_call(l->instance, name, arguments, count, results, f->result_count, &error) ||
             (!f->result_count && tuff_instance_wait(l->instance, &error));
         leave(l, thread);
-        list = failed ? fail_at(self, &error) : PyList_New(0);
+        list = failed || PyErr_Occurred() ? fail_at(self, &error) : PyList_New(0);
         for (size_t i = 0; !failed && i < f->result_count; i++)
             append(&list, wrap_result(results[i], program));
     }
@@ -400,26 +443,43 @@ static PyObject *read_result(PyObject *self, PyObject *args)
         return NULL;
     tuff_call_result *result = PyCapsule_GetPointer(capsule, "result");
     PyObject *none = NULL;
-    if (result) {
+    loaded *l = result ? owner_of(capsule) : NULL;
+    PyThreadState *thread = l ? enter(l) : NULL;
+    if (thread) {
         tuff_error error;
-        loaded *l = owner_of(capsule);
-        PyThreadState *thread = enter(l);
         const tuff_status status = tuff_result_read(result, to.buf, to.len, &error);
         leave(l, thread);
-        none = status == TUFF_OK ? Py_NewRef(Py_None) : fail_at(self, &error);
+        none = status != TUFF_OK || PyErr_Occurred() ? fail_at(self, &error) : Py_NewRef(Py_None);
     }
     PyBuffer_Release(&to);
     return none;
 }
 
+static PyObject *digest(PyObject *self, PyObject *array)
+{
+    (void)self;
+    Py_buffer view;
+    if (!PyArg_Parse(array, "y*", &view))
+        return NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    const XXH128_hash_t hash = XXH3_128bits(view.buf, view.len);
+    PyEval_RestoreThread(thread);
+    PyBuffer_Release(&view);
+    return PyBytes_FromStringAndSize((const char *)&hash, sizeof hash);
+}
+
 PyMODINIT_FUNC PyInit__core(void);
 PyMODINIT_FUNC PyInit__core(void)
 {
-    static PyMethodDef methods[] = {
-        {"devices", devices, METH_NOARGS},      {"open_device", open_device, METH_O},
-        {"translate", translate, METH_VARARGS}, {"load", load, METH_VARARGS},
-        {"functions", functions, METH_O},       {"call", call, METH_VARARGS},
-        {"read", read_result, METH_VARARGS},    {NULL}};
+    static PyMethodDef methods[] = {{"devices", devices, METH_NOARGS},
+                                    {"open_device", open_device, METH_O},
+                                    {"translate", translate, METH_VARARGS},
+                                    {"load", load, METH_VARARGS},
+                                    {"functions", functions, METH_O},
+                                    {"call", call, METH_VARARGS},
+                                    {"read", read_result, METH_VARARGS},
+                                    {"digest", digest, METH_O},
+                                    {NULL}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "tuff._core", NULL, -1, methods};
     PyObject *module = PyModule_Create(&definition);
     PyObject *error = module ? PyErr_NewException("tuff.Error", NULL, NULL) : NULL;

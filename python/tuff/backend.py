@@ -4,13 +4,13 @@ import itertools
 import operator
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import torch
 from torch._dynamo.backends.common import aot_autograd
 from torch._functorch.aot_autograd import make_boxed_func
+from torch.nn import Parameter
 
 from .builder import Unsupported
 from .compiler import compile_program
@@ -18,6 +18,7 @@ from .decompositions import decompositions
 from .device import Device, default_device
 from .graph import Function, as_numpy, described, is_number, size_of
 from .program import load
+from .weights import digest_of
 
 
 class FallbackWarning(UserWarning):
@@ -28,32 +29,15 @@ def warn(what: str) -> None:
     warnings.warn(f"tuff leaves to PyTorch: {what}", FallbackWarning, stacklevel=2)
 
 
-class Weight:
-    """Notices that a parameter has changed, and calls `forget` when it is freed."""
-
-    def __init__(self, tensor: Any, is_frozen: bool, forget: Callable[[Any], Any]) -> None:
-        self.reference = weakref.ref(tensor, forget)
-        self.state = tensor.data_ptr(), tensor._version
-        # A write through .data or NumPy is not counted in the version.
-        self.copy = None if is_frozen else bytes_of(tensor).clone()
-
-    def is_current(self, tensor: Any) -> bool:
-        if (tensor.data_ptr(), tensor._version) != self.state:
-            return False
-        return self.copy is None or bool(torch.equal(self.copy, bytes_of(tensor)))
-
-
-def bytes_of(tensor: Any) -> Any:
-    """As integers, among which a NaN equals itself; wide ones compare faster."""
-    flat = tensor.detach().contiguous().view(-1).view(torch.uint8)
-    is_whole = flat.numel() > 0 and flat.numel() % 8 == 0 and flat.storage_offset() % 8 == 0
-    return flat.view(torch.int64) if is_whole else flat
-
-
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     device: Device
     frozen: bool  # parameters change only in ways that PyTorch counts
+
+
+class Loaded(NamedTuple):
+    forward: Any
+    digests: dict[int, bytes]
+    owners: list[Any]  # weak references, which drop the program with any of its parameters
 
 
 class Segment:
@@ -61,48 +45,60 @@ class Segment:
 
     def __init__(self, nodes: list[Any], inputs: list[Any], outputs: list[Any], options: Options):
         self.__name__ = "tuff"  # for FX
-        self.nodes, self.inputs, self.outputs = nodes, inputs, outputs
-        self.device, self.frozen = options.device, options.frozen
+        self.nodes, self.inputs, self.outputs, self.options = nodes, inputs, outputs, options
         self.code = b""
-        self.weight_places: list[int] = []
-        # Dynamo gives one graph to all modules of a class, so each set of weights has a program.
-        self.loaded: dict[tuple[int, ...], tuple[Any, list[Weight]]] = {}
+        self.weights: list[int] = []  # places among the inputs
+        # Dynamo gives one graph to all modules of a class, so each set of parameters has a program.
+        self.loaded: dict[tuple[int, ...], Loaded] = {}
 
-    def compile(self, values: Sequence[Any]) -> None:
-        f, self.weight_places = Function(), []
-        for i, (node, value) in enumerate(zip(self.inputs, values)):
-            if is_weight(value) and all(isinstance(n, int) for n in node.meta["val"].shape):
+    def compile(self, weights: list[int]) -> None:
+        f = Function()
+        for i, node in enumerate(self.inputs):
+            if i in weights:
                 f.add_weight(node, str(i))
-                self.weight_places.append(i)
             else:
                 f.add_argument(node)
         for node in self.nodes:
             f.lower(node)
-        self.code = compile_program(f.text(self.outputs), target=self.device.target)
+        self.code = compile_program(f.text(self.outputs), target=self.options.device.target)
+        self.weights, self.loaded = weights, {}
+
+    def function_for(self, values: Sequence[Any]) -> Any:
+        """It holds the present values of the weights."""
+        parameters = [values[i] for i in self.weights if isinstance(values[i], Parameter)]
+        digests = {i: digest_of(values[i], self.options.frozen) for i in self.weights}
+        key = tuple(map(id, parameters))
+        if old := self.loaded.get(key):
+            if old.digests == digests:
+                return old.forward
+            # A buffer that has changed once is state, such as a cache, and becomes an argument.
+            changed = {i for i in digests if digests[i] != old.digests[i]}
+            if state := {i for i in changed if not isinstance(values[i], Parameter)}:
+                self.compile([i for i in self.weights if i not in state])
+                return self.function_for(values)
+            del self.loaded[key], old  # before the new weights take their memory
+        arrays = {str(i): as_numpy(values[i]) for i in self.weights}
+        forward = load(self.code, arrays, device=self.options.device).forward
+        owners = [weakref.ref(p, lambda _: self.loaded.pop(key, None)) for p in parameters]
+        self.loaded[key] = Loaded(forward, digests, owners)
+        return forward
 
     def __call__(self, *values: Any) -> list[Any]:
-        if not self.code or not all(is_weight(values[i]) for i in self.weight_places):
-            self.compile(values)
-            self.loaded.clear()
-        tensors = [values[i] for i in self.weight_places]
-        key = tuple(map(id, tensors))
-        forward, weights = self.loaded.get(key, (None, []))
-        if not forward or not all(map(Weight.is_current, weights, tensors)):
-            arrays = {str(i): as_numpy(values[i]) for i in self.weight_places}
-            forward = load(self.code, arrays, device=self.device).forward
-            weights = [
-                Weight(t, self.frozen, lambda _: self.loaded.pop(key, None)) for t in tensors
-            ]
-            self.loaded[key] = forward, weights
-        places = set(self.weight_places)
-        rest = (v for i, v in enumerate(values) if i not in places)
+        if not self.code:
+            self.compile([i for i, node in enumerate(self.inputs) if is_weight(node, values[i])])
+        forward, weights = self.function_for(values), set(self.weights)
+        rest = (v for i, v in enumerate(values) if i not in weights)
         results = forward(*(v if isinstance(v, int) else as_numpy(v) for v in rest))
         results = results if isinstance(results, tuple) else (results,)
         return [as_traced(array, node.meta["val"]) for array, node in zip(results, self.outputs)]
 
 
-def is_weight(value: Any) -> bool:
-    return isinstance(value, torch.nn.Parameter) and not value.is_inference()
+def is_weight(node: Any, value: Any) -> bool:
+    """A parameter, a buffer or a constant, of static shape."""
+    is_held = isinstance(value, Parameter) or hasattr(value, "_dynamo_static_input_type")
+    return (is_held or node.op == "get_attr") and all(
+        isinstance(n, int) for n in node.meta["val"].shape
+    )
 
 
 def as_traced(array: Any, example: Any) -> Any:

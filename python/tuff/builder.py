@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import dataclasses
 import functools
 import itertools
 import math
 import struct
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,11 +22,20 @@ class Unsupported(Exception):
 
 
 def is_float(scalar: str) -> bool:
-    return scalar[0] != "i"
+    return scalar[0] in "bf"
+
+
+def is_unsigned(scalar: str) -> bool:
+    return scalar in ("i1", "u8")
+
+
+def spelled(scalar: str) -> str:
+    """MLIR's integers have no sign."""
+    return "i8" if scalar == "u8" else scalar
 
 
 def bits(scalar: str) -> int:
-    return int(scalar.lstrip("bfi"))
+    return 64 if scalar == "index" else int(scalar.lstrip("bfiu"))
 
 
 def dims(rank: int) -> list[str]:
@@ -45,7 +55,7 @@ def is_static(size: Size) -> bool:
     return isinstance(size, int) or bool(size.is_Integer)
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Tensor:
     name: str
     shape: tuple[Size, ...]
@@ -58,27 +68,31 @@ class Tensor:
     @property
     def type(self) -> str:
         sizes = "".join(f"{n}x" if is_static(n) else "?x" for n in self.shape)
-        return f"tensor<{sizes}{self.scalar}>"
+        return f"tensor<{sizes}{spelled(self.scalar)}>"
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Scalar:
     """A value in a linalg op's body, or a size. Its operators write ops."""
 
     b: Builder
     name: str
-    type: str
+    scalar: str
+
+    @property
+    def type(self) -> str:
+        return spelled(self.scalar)
 
     def apply(self, on_floats: str | None, on_ints: str | None, *others: Any) -> Scalar:
-        name = on_floats if is_float(self.type) else on_ints
+        name = on_floats if is_float(self.scalar) else on_ints
         if not name:
-            raise Unsupported(f"on {self.type}")
-        operands = [self.name, *(self.b.scalar(x, self.type).name for x in others)]
+            raise Unsupported(f"on {self.scalar}")
+        operands = [self.name, *(self.b.scalar(x, self.scalar).name for x in others)]
         result = self.b.op(f"{name} {listed(operands)} : {self.type}")
-        return Scalar(self.b, result, "i1" if name.startswith("arith.cmp") else self.type)
+        return Scalar(self.b, result, "i1" if name.startswith("arith.cmp") else self.scalar)
 
     def compare(self, relation: str, other: Any) -> Scalar:
-        sign = "" if relation in ("eq", "ne") else "u" if self.type == "i1" else "s"
+        sign = "" if relation in ("eq", "ne") else "u" if is_unsigned(self.scalar) else "s"
         order = "u" if relation == "ne" else "o"
         return self.apply(f"arith.cmpf {order}{relation},", f"arith.cmpi {sign}{relation},", other)
 
@@ -91,15 +105,19 @@ class Scalar:
     def minimum(self, other: Any) -> Scalar:
         return self.apply("arith.minimumf", "arith.minsi", other)
 
+    def is_nan(self) -> Scalar:
+        return self.compare("ne", self)
+
     def select(self, x: Any, y: Any) -> Scalar:
-        scalar = (x if isinstance(x, Scalar) else y).type
-        operands = [self.name, self.b.scalar(x, scalar).name, self.b.scalar(y, scalar).name]
-        return Scalar(self.b, self.b.op(f"arith.select {listed(operands)} : {scalar}"), scalar)
+        scalar = (x if isinstance(x, Scalar) else y).scalar
+        x, y = self.b.scalar(x, scalar), self.b.scalar(y, scalar)
+        text = f"arith.select {self.name}, {x.name}, {y.name} : {x.type}"
+        return Scalar(self.b, self.b.op(text), scalar)
 
     def to(self, new: str) -> Scalar:
-        old = self.type
-        if old == new:
-            return self
+        old = self.scalar
+        if self.type == spelled(new):
+            return Scalar(self.b, self.name, new)
         if new == "i1":
             return self.compare("ne", 0)
         if "index" in (old, new):
@@ -111,12 +129,15 @@ class Scalar:
                 return self.to("f32").to(new)
             name = "extf" if bits(new) > bits(old) else "truncf"
         elif is_float(old):
+            if bits(new) < 32:  # PyTorch wraps what does not fit
+                return self.to("i32").to(new)
             name = "fptosi"
         else:
-            sign = "u" if old == "i1" else "s"
+            sign = "u" if is_unsigned(old) else "s"
             widen = f"{sign}itofp" if is_float(new) else f"ext{sign}i"
             name = widen if is_float(new) or bits(new) > bits(old) else "trunci"
-        return Scalar(self.b, self.b.op(f"arith.{name} {self.name} : {old} to {new}"), new)
+        text = f"arith.{name} {self.name} : {self.type} to {spelled(new)}"
+        return Scalar(self.b, self.b.op(text), new)
 
     def __add__(self, other: Any) -> Scalar:
         return self.apply("arith.addf", "arith.addi", other)
@@ -130,11 +151,18 @@ class Scalar:
     def __truediv__(self, other: Any) -> Scalar:
         return self.apply("arith.divf", None, other)
 
+    def __floordiv__(self, other: Any) -> Scalar:
+        """Of integers that are not negative."""
+        return self.apply(None, "arith.divui", other)
+
+    def __lshift__(self, other: Any) -> Scalar:
+        return self.apply(None, "arith.shli", other)
+
     def __rtruediv__(self, other: Any) -> Scalar:
-        return self.b.scalar(other, self.type) / self
+        return self.b.scalar(other, self.scalar) / self
 
     def __neg__(self) -> Scalar:
-        return self.apply("arith.negf", None) if is_float(self.type) else self * -1
+        return self.apply("arith.negf", None) if is_float(self.scalar) else self * -1
 
     def __and__(self, other: Any) -> Scalar:
         return self.apply(None, "arith.andi", other)
@@ -182,6 +210,16 @@ class Builder:
         self.line(f"{name} = {text}")
         return name
 
+    def like(self, values: Sequence[Any]) -> list[Any]:
+        """New names, for values of the same types."""
+        return [dataclasses.replace(x, name=self.fresh()) for x in values]
+
+    @contextlib.contextmanager
+    def nested(self) -> Iterator[None]:
+        self.depth += 1
+        yield
+        self.depth -= 1
+
     def require(self, condition: Scalar, message: str) -> None:
         self.line(f"cf.assert {condition.name}, {quoted(message)}")
 
@@ -198,10 +236,10 @@ class Builder:
         elif is_float(scalar):
             text = f"{float_literal(value, scalar)} : {scalar}"
         else:
-            half = 1 << (63 if scalar == "index" else bits(scalar) - 1)
-            if not -half <= value < half:
+            half = 1 << bits(scalar) - 1
+            if not math.isfinite(value):
                 raise Unsupported(f"with {value} as an {scalar}")
-            text = f"{int(value)} : {scalar}"
+            text = f"{(int(value) + half) % (2 * half) - half} : {spelled(scalar)}"
         return Scalar(self, self.op(f"arith.constant {text}"), scalar)
 
     def size(self, size: Size) -> Scalar:
@@ -243,6 +281,12 @@ class Builder:
     def position(self, loop: int) -> Scalar:
         return Scalar(self, self.op(f"linalg.index {loop} : index"), "index")
 
+    def positions(self, rank: int) -> list[Scalar]:
+        return [self.position(d) for d in range(rank)]
+
+    def element_of(self, x: Tensor) -> Scalar:
+        return Scalar(self, self.fresh(), x.scalar)
+
     def extract(self, x: Tensor, at: Sequence[Scalar]) -> Scalar:
         text = f"tensor.extract {x.name}[{listed(i.name for i in at)}] : {x.type}"
         return Scalar(self, self.op(text), x.scalar)
@@ -261,41 +305,92 @@ class Builder:
 
     def filled(self, shape: Sequence[Size], scalar: str, value: Any) -> Tensor:
         c, e = self.scalar(value, scalar), self.empty(shape, scalar)
-        text = f"linalg.fill ins({c.name} : {scalar}) outs({e.name} : {e.type}) ->"
+        text = f"linalg.fill ins({c.name} : {c.type}) outs({e.name} : {e.type}) ->"
         return self.tensor(shape, scalar, text)
 
     def generic(
         self,
         inputs: Sequence[tuple[Tensor, Subscripts]],
-        output: tuple[Tensor, Subscripts],
+        outputs: Sequence[Tensor],
+        subscripts: Subscripts,
         loops: int,
-        body: Callable[..., Scalar],
-    ) -> Tensor:
-        """A loop that the output does not name is a reduction. `body` takes an element of each."""
-        out, every = output[0], [*inputs, output]
+        body: Callable[..., Any],
+        label: str = "generic",
+    ) -> list[Tensor]:
+        """A loop that the outputs' subscripts do not name is a reduction.
+
+        `body` takes an element of each input and output. `label` names the kernel in a profile.
+        """
+        every = [*inputs, *((out, subscripts) for out in outputs)]
         maps = (f"affine_map<({listed(dims(loops))}) -> ({listed(s)})>" for _, s in every)
-        kinds = ('"parallel"' if d in output[1] else '"reduction"' for d in dims(loops))
-        names, types = listed(t.name for t, _ in inputs), listed(t.type for t, _ in inputs)
-        ins = f"ins({names} : {types}) " if inputs else ""
-        result = self.op(
-            f"linalg.generic {{indexing_maps = [{listed(maps)}], "
-            f"iterator_types = [{listed(kinds)}]}} {ins}outs({out.name} : {out.type}) {{"
+        kinds = ('"parallel"' if d in subscripts else '"reduction"' for d in dims(loops))
+        ins = f"ins({typed([t for t, _ in inputs])}) " if inputs else ""
+        attrs = f'attrs = {{tuff.op = "{label}"}} ' if label != "generic" else ""
+        results, elements = self.like(outputs), [self.element_of(t) for t, _ in every]
+        self.line(
+            f"{names(results)} = linalg.generic {{indexing_maps = [{listed(maps)}], "
+            f"iterator_types = [{listed(kinds)}]}} {ins}outs({typed(outputs)}) {attrs}{{"
         )
-        elements = [Scalar(self, self.fresh(), t.scalar) for t, _ in every]
         self.line(f"^bb0({listed(f'{e.name}: {e.type}' for e in elements)}):")
-        self.depth += 1
-        self.line(f"linalg.yield {body(*elements).to(out.scalar).name} : {out.scalar}")
-        self.depth -= 1
-        self.line(f"}} -> {out.type}")
-        return Tensor(result, out.shape, out.scalar)
+        with self.nested():
+            yielded = zip(several(body(*elements)), outputs)
+            self.line(f"linalg.yield {typed([v.to(out.scalar) for v, out in yielded])}")
+        self.line(f"}} -> ({types(results)})")
+        return results
+
+    def loop(self, start: Any, end: Any, body: Callable[..., Any], *carried: Any) -> list[Any]:
+        """`body` takes the counter and the tensors or scalars that are carried, and gives those."""
+        start, end, step = (self.scalar(n, "index") for n in (start, end, 1))
+        [counter], inner, results = self.like([step]), self.like(carried), self.like(carried)
+        head = f"scf.for {counter.name} = {start.name} to {end.name} step {step.name}"
+        if carried:
+            pairs = listed(f"{x.name} = {first.name}" for x, first in zip(inner, carried))
+            head = f"{names(results)} = {head} iter_args({pairs}) -> ({types(carried)})"
+        self.line(head + " {")
+        with self.nested():
+            yielded = several(body(counter, *inner))
+            self.line(f"scf.yield {typed(yielded)}" if carried else "scf.yield")
+        self.line("}")
+        return results
+
+    @contextlib.contextmanager
+    def launch(self, count: Size, workgroup_size: int) -> Iterator[Scalar]:
+        """What is written inside is a kernel, which `count` threads run. Gives each its number."""
+        total, width, one = (self.size(n) for n in (count, workgroup_size, 1))
+        groups = (total + (workgroup_size - 1)) // width
+        ids = []
+        for size in groups, width:
+            numbers, sizes = self.like([one] * 3), self.like([one] * 3)
+            pairs = listed(f"{n.name} = {v.name}" for n, v in zip(sizes, [size, one, one]))
+            ids.append((numbers[0], f"({names(numbers)}) in ({pairs})"))
+        (group, grid), (thread, block) = ids
+        self.line(f"gpu.launch blocks{grid} threads{block} {{")
+        with self.nested():
+            number = group * workgroup_size + thread
+            self.line(f"scf.if {number.compare('lt', total).name} {{")
+            with self.nested():
+                yield number
+            self.line("}")
+            self.line("gpu.terminator")
+        self.line("}")
 
     def map(
         self, shape: Sequence[Size], scalar: str, body: Callable[..., Scalar], *operands: Tensor
     ) -> Tensor:
         """Computes each element from those of the operands, which are broadcast."""
         inputs = [(x, broadcast(x, shape, len(shape))) for x in operands]
-        output = self.empty(shape, scalar), dims(len(shape))
-        return self.generic(inputs, output, len(shape), lambda *xs: body(*xs[:-1]))
+        out, rank = self.empty(shape, scalar), len(shape)
+        return self.generic(inputs, [out], dims(rank), rank, lambda *xs: body(*xs[:-1]))[0]
+
+    def expand(self, x: Tensor, shape: Sequence[Size]) -> Tensor:
+        return x if x.shape == tuple(shape) else self.map(shape, x.scalar, lambda v: v, x)
+
+    def permute(self, x: Tensor, order: list[int]) -> Tensor:
+        if order == sorted(order):
+            return x
+        e = self.empty([x.shape[d] for d in order], x.scalar)
+        text = f"linalg.transpose ins({typed([x])}) outs({typed([e])}) permutation = {order}"
+        return Tensor(self.op(text), e.shape, e.scalar)
 
     def convert(self, x: Tensor, scalar: str) -> Tensor:
         return x if x.scalar == scalar else self.map(x.shape, scalar, lambda v: v, x)
@@ -364,13 +459,34 @@ class Builder:
         return self.tensor(map(sum, zip(x.shape, low, high)), x.scalar, text)
 
 
-def float_literal(value: float, scalar: str) -> str:
-    """Rounded to the type, and as bits where it has no digits."""
+def names(values: Sequence[Tensor | Scalar]) -> str:
+    return listed(x.name for x in values)
+
+
+def types(values: Sequence[Tensor | Scalar]) -> str:
+    return listed(x.type for x in values)
+
+
+def typed(values: Sequence[Tensor | Scalar]) -> str:
+    return f"{names(values)} : {types(values)}"
+
+
+def several(given: Any) -> Sequence[Any]:
+    return given if isinstance(given, Sequence) else [given]
+
+
+def rounded(value: float, scalar: str) -> float:
+    """To the type, or for a bf16 to f32."""
     with np.errstate(over="ignore"):
-        rounded = float(np.array(value, {"f16": "f2", "f64": "f8"}.get(scalar, "f4")))
-    if math.isfinite(rounded):
-        return f"{rounded:.{16 if scalar == 'f64' else 8}e}"
-    word = struct.pack({"f16": ">e", "f64": ">d"}.get(scalar, ">f"), rounded)
+        return float(np.array(value, {"f16": "f2", "f64": "f8"}.get(scalar, "f4")))
+
+
+def float_literal(value: float, scalar: str) -> str:
+    """As bits where it has no digits."""
+    value = rounded(value, scalar)
+    if math.isfinite(value):
+        return f"{value:.{16 if scalar == 'f64' else 8}e}"
+    word = struct.pack({"f16": ">e", "f64": ">d"}.get(scalar, ">f"), value)
     return "0x" + word[: bits(scalar) // 8].hex().upper()
 
 

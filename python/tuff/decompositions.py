@@ -1,79 +1,90 @@
 """How ops outside the table of lowerings become ops inside it. Nearly all are PyTorch's own."""
 
-import math
 from typing import Any
 
 import torch
 from torch._decomp import core_aten_decompositions, get_decompositions
 
+from .aten import LOWERINGS
+
 aten = torch.ops.aten
 
 # PyTorch decomposes these only if asked.
-EXTRA = """_adaptive_avg_pool2d _log_softmax _native_batch_norm_legit
-           _native_batch_norm_legit_functional _softmax elu gelu hardsigmoid hardswish leaky_relu
-           linalg_vector_norm native_dropout native_group_norm native_layer_norm reflection_pad1d
-           reflection_pad2d reflection_pad3d replication_pad2d replication_pad3d silu
-           upsample_bilinear2d upsample_nearest2d"""
-
-
-def attention(
-    q: Any,
-    k: Any,
-    v: Any,
-    attn_mask: Any = None,
-    dropout_p: float = 0,
-    is_causal: bool = False,
-    *,
-    scale: float | None = None,
-    enable_gqa: bool = False,
-) -> Any:
-    """Two products around a softmax, which the compiler fuses. PyTorch's form widens the inputs."""
-    if enable_gqa:
-        k, v = (t.repeat_interleave(q.shape[-3] // t.shape[-3], -3) for t in (k, v))
-    scores = (q @ k.transpose(-1, -2)) * (q.shape[-1] ** -0.5 if scale is None else scale)
-    if is_causal:
-        rows, columns = (torch.arange(t.shape[-2], device=q.device) for t in (q, k))
-        scores = torch.where(columns <= rows[:, None], scores, -math.inf)
-    if attn_mask is not None:
-        if attn_mask.dtype == torch.bool:
-            scores = torch.where(attn_mask, scores, -math.inf)
-        else:
-            scores, attn_mask = scores + attn_mask, attn_mask != -math.inf
-    result = torch.dropout(scores.softmax(-1).to(v.dtype), dropout_p, True) @ v
-    # A row that attends to nothing is zero, and not NaN.
-    return result if attn_mask is None else torch.where(attn_mask.any(-1, True), result, 0)
-
-
-def cpu_attention(
-    q: Any, k: Any, v: Any, dropout_p: float = 0, is_causal: bool = False, **options: Any
-) -> tuple[Any, Any]:
-    """The second result is only for the backward pass."""
-    is_grouped = q.shape[-3] != k.shape[-3]
-    y = attention(
-        q, k, v, dropout_p=dropout_p, is_causal=is_causal, enable_gqa=is_grouped, **options
-    )
-    # Later views were traced for the strides that the op gives.
-    return aten.copy(torch.empty_like(q), y), q.new_empty(q.shape[:-1], dtype=torch.float32)
+EXTRA = """_log_softmax _native_batch_norm_legit _native_batch_norm_legit_functional _softmax elu
+           gelu grid_sampler_2d hardsigmoid hardswish leaky_relu linalg_vector_norm native_dropout
+           native_group_norm native_layer_norm reflection_pad1d reflection_pad2d reflection_pad3d
+           replication_pad2d replication_pad3d silu upsample_bilinear2d upsample_nearest2d
+           triu_indices"""
 
 
 def batch_norm(
     x: Any, weight: Any, bias: Any, mean: Any, variance: Any, _: float, eps: float
 ) -> tuple[Any, Any, Any]:
+    """As PyTorch's kernel has it: a scale and a shift, which depend only on weights."""
+
     def per_channel(t: Any) -> Any:
         return t.to(torch.promote_types(t.dtype, torch.float32)).view(-1, *[1] * (x.dim() - 2))
 
-    y = (x - per_channel(mean)) * (per_channel(variance) + eps).rsqrt()
-    y = y if weight is None else y * per_channel(weight)
-    y = y if bias is None else y + per_channel(bias)
-    return y.to(x.dtype), x.new_empty(0), x.new_empty(0)
+    scale = (per_channel(variance) + eps).rsqrt()
+    scale = scale if weight is None else scale * per_channel(weight)
+    shift = (0 if bias is None else per_channel(bias)) - per_channel(mean) * scale
+    return (x * scale + shift).to(x.dtype), x.new_empty(0), x.new_empty(0)
 
 
 def as_strided(x: Any, shape: Any, strides: Any, offset: Any = None) -> Any:
-    """Pooling to one pixel restates the strides of sizes of 1, which moves no element."""
-    is_same = tuple(shape) == x.shape and offset in (None, x.storage_offset())
+    """A gather, where x's elements have no gaps between them and the view stays among them."""
+    first = 0 if offset is None else offset - x.storage_offset()
+    # Pooling to one pixel restates the strides of sizes of 1, which moves no element.
+    is_same = tuple(shape) == x.shape and first == 0
     if is_same and all(n == 1 or a == b for n, a, b in zip(shape, strides, x.stride())):
         return aten.alias(x)
-    return NotImplemented
+    in_memory = x.permute(sorted(range(x.dim()), key=lambda d: -x.stride(d)))
+    last = first + sum((n - 1) * stride for n, stride in zip(shape, strides))
+    if not in_memory.is_contiguous() or first < 0 or (last >= x.numel() and 0 not in shape):
+        return NotImplemented
+    at = torch.full((), first, dtype=torch.int64, device=x.device)
+    for n, stride in zip(shape, strides):
+        at = at[..., None] + torch.arange(n, device=x.device) * stride
+    return in_memory.reshape(-1).index_select(0, at.view(-1)).view(shape)
+
+
+def masked_scatter(x: Any, mask: Any, source: Any) -> Any:
+    x, mask = torch.broadcast_tensors(x, mask)
+    if source.numel() == 0:
+        return x.clone()
+    at = (mask.reshape(-1).cumsum(0) - 1).clamp(min=0)
+    return torch.where(mask, source.reshape(-1)[at].view(x.shape), x)
+
+
+def distances(x: Any, y: Any, p: float, _: Any = None) -> Any:
+    return torch.linalg.vector_norm(x[..., None, :] - y[..., None, :, :], p, -1)
+
+
+def pairwise_distances(x: Any, p: float = 2) -> Any:
+    rows, columns = torch.triu_indices(x.shape[0], x.shape[0], 1, device=x.device)
+    return torch.linalg.vector_norm(x[rows] - x[columns], p, -1)
+
+
+def embedding_bag(
+    table: Any,
+    rows: Any,
+    offsets: Any,
+    _: bool = False,
+    mode: int = 0,
+    __: bool = False,
+    weights: Any = None,
+    has_last_offset: bool = False,
+    padding: int = -1,
+) -> tuple[Any, ...]:
+    """Padding goes to a spare bag. The results after the first are for the backward pass."""
+    count, places = offsets.shape[0] - has_last_offset, torch.arange(len(rows), device=rows.device)
+    bags = torch.bucketize(places, offsets.long(), right=True) - 1
+    bags = bags.masked_fill(rows == padding, count)
+    terms = aten.embedding(table, rows) * (1 if weights is None else weights[:, None])
+    result = table.new_zeros(count + 1, table.shape[1]).scatter_reduce(
+        0, bags[:, None].expand_as(terms), terms, ("sum", "mean", "amax")[mode], include_self=False
+    )
+    return result[:count], *(rows.new_empty(0) for _ in range(3))
 
 
 def decompositions(for_export: bool) -> Any:
@@ -82,10 +93,13 @@ def decompositions(for_export: bool) -> Any:
     table.update(get_decompositions([getattr(aten, name) for name in EXTRA.split()]))
     table[aten._native_batch_norm_legit_no_training.default] = batch_norm
     table[aten.as_strided.default] = as_strided
-    if for_export:
-        table[aten.scaled_dot_product_attention.default] = attention
-    else:
-        table[aten._scaled_dot_product_flash_attention_for_cpu.default] = cpu_attention
-    for kept in aten.select_scatter.default, aten._unsafe_index.Tensor:
-        table.pop(kept, None)
+    table[aten.masked_scatter.default] = masked_scatter
+    table[aten._cdist_forward.default] = distances
+    table[aten._pdist_forward.default] = pairwise_distances
+    table[aten._embedding_bag.default] = embedding_bag
+    table[aten._embedding_bag_forward_only.default] = embedding_bag
+    for name in LOWERINGS:
+        op, _, overload = name.partition(".")
+        if op != "prims" and overload != "*":
+            table.pop(getattr(getattr(aten, op), overload or "default"), None)
     return table

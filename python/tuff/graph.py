@@ -4,11 +4,23 @@ import operator
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import sympy
 import torch
 
 from .aten import LOWERINGS, SCALARS
-from .builder import Builder, Scalar, Size, Tensor, Unsupported, is_static, listed, quoted
+from .builder import (
+    Builder,
+    Scalar,
+    Size,
+    Tensor,
+    Unsupported,
+    is_static,
+    listed,
+    quoted,
+    typed,
+    types,
+)
 
 SYMBOLIC = torch.SymInt, torch.SymBool, torch.SymFloat
 
@@ -33,15 +45,20 @@ def described(example: Any, name: str = "") -> Tensor:
 
 
 def as_numpy(tensor: Any) -> Any:
-    """With the bits of a bf16 in a uint16."""
-    tensor = tensor.detach()
-    return (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).numpy(
-        force=True
-    )
+    """With the bits of a bf16 in a uint16. Unlike .numpy(), it leaves the tensor resizable."""
+    tensor = tensor.detach().cpu().resolve_neg()
+    return np.from_dlpack(tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor)
 
 
 def name_of(node: Any) -> str:
     return str(getattr(node.target, "_schema", None) and node.target or node.name)
+
+
+def key_of(node: Any) -> str | None:
+    """That of its op in the table of lowerings."""
+    name = name_of(node).removeprefix("aten.").removesuffix(".default")
+    keys = (name, name.split(".")[0] + ".*") if hasattr(node.target, "_schema") else ()
+    return next((key for key in keys if key in LOWERINGS), None)
 
 
 class Function:
@@ -113,9 +130,8 @@ class Function:
                 raise Unsupported(name_of(node) + (f" ({error})" if error.args else "")) from None
 
     def results_of(self, node: Any) -> Any:
-        name = name_of(node).removeprefix("aten.").removesuffix(".default")
-        lowering = LOWERINGS.get(name) or LOWERINGS.get(name.split(".")[0] + ".*")
-        if not lowering:
+        key = key_of(node)
+        if not key:
             raise Unsupported
         example = node.meta.get("val")
         is_several = isinstance(example, tuple | list)
@@ -125,13 +141,13 @@ class Function:
             results = [self.b.empty(out.shape, out.scalar) for out in outs]
             return results if is_several else results[0]
         try:
-            results = lowering(self.b, outs[0] if outs else None, *args, **kwargs)
+            results = LOWERINGS[key](self.b, outs[0] if outs else None, *args, **kwargs)
         except TypeError as error:
             raise Unsupported(str(error)) from None
         if not is_several:
             return results and self.b.cast(results, outs[0].shape)
         if any(user.users and not results[user.args[1]] for user in node.users):
-            raise Unsupported("with its indices")
+            raise Unsupported("with a result that only training needs")
         return [x and self.b.cast(x, out.shape) for x, out in zip(results, outs)]
 
     def value_of(self, node: Any) -> Any:
@@ -139,7 +155,6 @@ class Function:
 
     def text(self, results: Iterable[Any]) -> str:
         values: Sequence[Tensor] = [self.values[node] for node in results]
-        names, types = listed(x.name for x in values), listed(x.type for x in values)
-        head = f"func.func @forward({listed(self.arguments)}) -> ({types}) {{"
-        tail = f"  return {names} : {types}" if values else "  return"
+        head = f"func.func @forward({listed(self.arguments)}) -> ({types(values)}) {{"
+        tail = f"  return {typed(values)}" if values else "  return"
         return "\n".join([*self.globals, head, *self.b.lines, tail, "}", ""])

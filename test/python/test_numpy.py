@@ -2,7 +2,9 @@
 
 import contextlib
 import io
+import signal
 import tempfile
+import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -34,6 +36,39 @@ func.func @check(%is_fine: i1) {
   vector.print str "checking\\n"
   cf.assert %is_fine, "not fine"
   return
+}
+"""
+# Each runs for as many rounds as it is told.
+LOOPS = """
+func.func @counted(%n: i64) -> i64 {
+  %c0 = arith.constant 0 : i64
+  %c1 = arith.constant 1 : i64
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%so_far = %c1) -> i64 : i64 {
+    %square = arith.muli %i, %i : i64
+    %next = arith.xori %so_far, %square : i64
+    scf.yield %next : i64
+  }
+  return %r : i64
+}
+func.func @branching(%n: i64) -> i64 {
+  %c1 = arith.constant 1 : i64
+  cf.br ^again(%n : i64)
+^again(%i: i64):
+  %next = arith.subi %i, %c1 : i64
+  %is_done = arith.cmpi eq, %next, %c1 : i64
+  cf.cond_br %is_done, ^done, ^again(%next : i64)
+^done:
+  return %next : i64
+}
+func.func @launching(%n: i64) -> tensor<4xf32> {
+  %c0 = arith.constant 0 : i64
+  %c1 = arith.constant 1 : i64
+  %ones = arith.constant dense<1.0> : tensor<4xf32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%x = %ones) -> tensor<4xf32> : i64 {
+    %y = arith.mulf %x, %x : tensor<4xf32>
+    scf.yield %y : tensor<4xf32>
+  }
+  return %r : tensor<4xf32>
 }
 """
 BIAS = np.array([1, 2, 3], np.float32)
@@ -100,6 +135,29 @@ class Calls(unittest.TestCase):
             self.assertRaisesRegex(tuff.Error, "test.mlir:21:3: .*not fine", PROGRAM.check, False)
             PROGRAM.check(True)
         self.assertEqual(printed.getvalue(), "checking\n" * 2)
+
+
+class Interrupts(unittest.TestCase):
+    def test_ctrl_c_ends_a_call_and_the_program_goes_on(self) -> None:
+        self.addCleanup(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for name, function in tuff.compile(LOOPS).functions.items():
+            with self.subTest(name):
+                with self.assertRaises(KeyboardInterrupt):
+                    threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+                    function(2**62)
+                equal(function(2), 0 if name == "counted" else 1)
+
+    def test_what_a_print_raises_ends_the_call(self) -> None:
+        held = [PROGRAM.square(X, on_device=True)]
+
+        class Stream(io.StringIO):
+            def write(self, text: str) -> int:
+                held.clear()  # while the call has the program
+                raise KeyboardInterrupt
+
+        with contextlib.redirect_stdout(Stream()):
+            self.assertRaises(KeyboardInterrupt, PROGRAM.check, True)
 
 
 class Compiling(unittest.TestCase):

@@ -5,7 +5,9 @@ import unittest
 import warnings
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -62,22 +64,60 @@ class Compile(Case):
 
     def test_weights_that_change(self) -> None:
         model, other, x = network(), network(), torch.randn(2, 2, 4, 4)
+        older_view, foreign = model[0].bias.detach().numpy(), np.ones(4, np.float32)
+        model[1].weight = nn.Parameter(torch.from_numpy(foreign))
         fast = compiled(model)
         for change in (
-            lambda: None,
             lambda: model[0].weight[1, 1, 1, 1].add_(1),
             lambda: model[5].weight.data.mul_(2),
             lambda: model[5].weight.data[1, 1].add_(1),
+            lambda: model[5].weight.detach().numpy()[0].fill(1),
+            lambda: setattr(model[5].weight, "data", torch.randn(3, 16)),
+            lambda: older_view.fill(2),
+            lambda: foreign.fill(3),
+            lambda: model[1].running_mean.data.add_(1),
             lambda: model[1].running_mean.add_(1),
             lambda: setattr(model[5], "bias", nn.Parameter(torch.ones(3))),
         ):
+            fast(x), fast(x)
             change()
             close(fast(x), model(x))
         close(compiled(other)(x), other(x))
 
+    def test_two_graphs_see_a_change_of_one_weight(self) -> None:
+        model, xs = nn.Linear(2, 2), [torch.ones(2), torch.ones(1, 2)]
+        fast = compiled(model)
+        for change in 0, 0, 1:
+            if change:
+                model.weight.data.add_(change)
+            for x in xs:
+                close(fast(x), model(x))
+
+    def test_weights_that_stay_are_not_read_again(self) -> None:
+        model, x = network(), torch.randn(2, 2, 4, 4)
+        fast = compiled(model)
+        fast(x), fast(x)
+        with (
+            mock.patch("tuff._core.digest", side_effect=AssertionError),
+            mock.patch("tuff._core.load", side_effect=AssertionError),
+        ):
+            close(fast(x), model(x))
+
+    def test_sorts_scans_and_scatters_of_any_size(self) -> None:
+        def f(x: Any, at: Any) -> Any:
+            sums = torch.zeros_like(x).index_add(1, at, x)
+            return *x.sort(stable=True, descending=True), x.cumsum(1), sums
+
+        fast = compiled(f, dynamic=True)
+        for shape in (3, 7), (2, 2), (70, 300):
+            x, at = torch.randint(9, shape).float(), torch.randint(shape[1], shape[1:])
+            x[0, 1] = torch.nan
+            close(fast(x, at), f(x, at), equal_nan=True)
+        self.assertRaisesRegex(tuff.Error, "index out of range", fast, x, at + 300)
+
     def test_an_op_that_tuff_lacks(self) -> None:
         def f(x: Any) -> Any:
-            return (x * 2).sort().values.t().exp() + x.t()
+            return (x * 2).cummax(1).values.t().exp() + x.t()
 
         fast, x = compiled(f), torch.randn(3, 4)
         with warnings.catch_warnings(record=True) as caught:
@@ -85,7 +125,7 @@ class Compile(Case):
             close(fast(x), f(x), check_stride=True)
             close(fast(-x), f(-x))
         [message] = [str(w.message) for w in caught if w.category is FallbackWarning]
-        self.assertIn("aten.sort", message)
+        self.assertIn("aten.cummax", message)
 
     def test_gradients_are_left_to_pytorch(self) -> None:
         x = torch.ones(2, requires_grad=True)
@@ -113,9 +153,12 @@ class Compile(Case):
         self.assertRaisesRegex(tuff.Error, "index out of range", fast, x, torch.tensor([4, 0]))
 
     def test_a_row_that_attends_to_nothing(self) -> None:
-        f, q = nn.functional.scaled_dot_product_attention, torch.randn(1, 2, 2, 4)
-        mask = torch.tensor([[False, False], [True, False]])
-        close(compiled(lambda *xs: f(*xs))(q, q, q, mask), f(q, q, q, mask))
+        f = nn.functional.scaled_dot_product_attention
+        mask = torch.ones(40, 40, dtype=torch.bool).tril(-1)
+        for dtype, tolerance in (torch.float32, 1e-5), (torch.float16, 1e-2):
+            q = torch.randn(1, 2, 40, 16, dtype=dtype)
+            actual = compiled(lambda *xs: f(*xs))(q, q, q, mask)
+            close(actual, f(q, q, q, mask), atol=tolerance, rtol=0)
 
 
 class Export(Case):
@@ -145,8 +188,8 @@ class Export(Case):
         self.assertEqual([forward([1, 2]).tolist() for _ in range(2)], [[2, 3], [3, 5]])
 
     def test_an_op_that_tuff_lacks(self) -> None:
-        with self.assertRaisesRegex(tuff.Error, "aten.sort"):
-            tuff.export(module(lambda _, x: x.sort()), [torch.ones(2)], self.folder / "a.mlir")
+        with self.assertRaisesRegex(tuff.Error, "aten.cummax"):
+            tuff.export(module(lambda _, x: x.cummax(0)), [torch.ones(2)], self.folder / "a.mlir")
         self.assertEqual(list(self.folder.iterdir()), [])
 
 
