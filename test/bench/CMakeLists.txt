@@ -22,8 +22,16 @@ add_custom_target(tuff-bench-kernels DEPENDS raw-vulkan ${baselines})
 configure_file(tuff-bench-kernels.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-kernels @ONLY)
 add_dependencies(tuff-bench tuff-bench-kernels)
 
-# models
-configure_file(tuff-bench-models.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-models @ONLY)
+# models, and python
+if(TARGET tuff-python)
+  configure_file(tuff-bench-models.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-models @ONLY)
+  add_library(python-costs MODULE EXCLUDE_FROM_ALL python_costs.c)
+  target_link_libraries(python-costs PRIVATE tuff-options tuff::program-static)
+  set_target_properties(python-costs PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  get_target_property(python tuff-python INTERPRETER)
+  configure_file(tuff-bench-python.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-python @ONLY)
+  add_dependencies(tuff-bench tuff-python python-costs)
+endif()
 
 # accuracy
 configure_file(tuff-bench-accuracy.in ${PROJECT_BINARY_DIR}/bin/tuff-bench-accuracy @ONLY)
