@@ -435,11 +435,7 @@ static element *run_generic(tuff_codegen *c, tuff_frame frame, const tuff_value 
 static element *generic_at(tuff_codegen *c, tuff_value *result, tuff_exprs subscripts)
 {
     const tuff_nest *nest = tuff_nest_of(c->shapes, result->op);
-    const tuff_attr *map = nest->linalg.maps[nest->linalg.input_count + result->index];
-    const tuff_expr **loops = tuff_first_iteration(c->shapes, nest);
-    for (size_t i = 0; i < map->count; i++)
-        if (tuff_loops_in(map->items[i]) & nest->parallel)
-            loops[map->items[i]->bits] = subscripts[i];
+    tuff_exprs loops = tuff_iteration_writing(c->shapes, result, subscripts);
     const tuff_expr *key = tuff_linearize(c->a, loops, nest->extents, nest->linalg.loop_count);
     element *known = tuff_memoized(c, result, key, c->guard);
     return known ? known : run_generic(c, (tuff_frame){nest, loops}, result, key);

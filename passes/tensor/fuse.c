@@ -439,6 +439,8 @@ static tuff_value *copy_operand(tuff_fusion *f, tuff_op *op, uint32_t operand, i
 
 static void take_generic(tuff_fusion *f, tuff_op *op)
 {
+    if (!tuff_map_get(&f->attentions, op))
+        tuff_fold_broadcast_batch(f->shapes, op);
     const tuff_nest *nest = tuff_nest_of(f->shapes, op);
     for (uint32_t i = 0; i < nest->linalg.input_count; i++) {
         int minor = tuff_wanted_minor(f, op, i);

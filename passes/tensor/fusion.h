@@ -61,6 +61,11 @@ tuff_value *tuff_copy_tensor(tuff_builder *b, tuff_value *tensor, tuff_value *em
 /* A tensor.empty with the sizes of `tensor`, and `minor` moved last unless that is -1. */
 tuff_value *tuff_permuted_empty(tuff_builder *b, tuff_value *tensor, int minor);
 
+/* broadcasts.c */
+
+/* Makes a contraction read only the first of a batch in which an operand repeats. */
+void tuff_fold_broadcast_batch(tuff_shapes *s, tuff_op *generic);
+
 /* build_groups.c */
 
 /* Makes each group an op, and erases the ops that they replace. */

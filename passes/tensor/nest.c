@@ -256,6 +256,17 @@ tuff_exprs tuff_any_iteration(tuff_shapes *s, const tuff_nest *nest)
     return loops;
 }
 
+tuff_exprs tuff_iteration_writing(tuff_shapes *s, const tuff_value *result, tuff_exprs subscripts)
+{
+    const tuff_nest *nest = tuff_nest_of(s, result->op);
+    const tuff_attr *map = nest->linalg.maps[nest->linalg.input_count + result->index];
+    const tuff_expr **loops = tuff_first_iteration(s, nest);
+    for (size_t i = 0; i < map->count; i++)
+        if (tuff_loops_in(map->items[i]) & nest->parallel)
+            loops[map->items[i]->bits] = subscripts[i];
+    return loops;
+}
+
 int64_t tuff_trips_of(const tuff_nest *nest, uint32_t loops)
 {
     double trips = 1;

@@ -98,6 +98,8 @@ void tuff_set_along(tuff_shapes *s, const tuff_axes *axes, const tuff_expr *numb
 /* The first iteration, to be changed; and any iteration, with a variable for each loop. */
 const tuff_expr **tuff_first_iteration(tuff_shapes *s, const tuff_nest *nest);
 tuff_exprs tuff_any_iteration(tuff_shapes *s, const tuff_nest *nest);
+/* The iteration of a parallel generic that gives an element of its result. */
+tuff_exprs tuff_iteration_writing(tuff_shapes *s, const tuff_value *result, tuff_exprs subscripts);
 /* An estimate of the iterations of those loops. */
 int64_t tuff_trips_of(const tuff_nest *nest, uint32_t loops);
 
