@@ -6,6 +6,7 @@
 
 /* Messages are made on the stack, so that running out of memory can be reported too. */
 enum { MESSAGE_BYTES = 2048 };
+enum { LINE_INDEX_STEP = 512 };
 
 void tuff_context_init(tuff_context *ctx, const tuff_allocator *allocator)
 {
@@ -31,41 +32,53 @@ void tuff_module_release(tuff_module *module)
     tuff_arena_release(&module->scratch);
 }
 
-/* Counts lines from the last that was asked for, since most callers go through a file in order. */
-static void find_line(const tuff_source *source, size_t offset, tuff_line_cache *cache)
+void tuff_index_lines(tuff_module *module)
 {
-    if (cache->end != 0 && offset >= cache->start && offset <= cache->end)
-        return;
-    const char *at = source->text + offset, *line = source->text + cache->start;
-    while (line > at) {
-        line--;
-        while (line > source->text && line[-1] != '\n')
-            line--;
-        cache->lines_before--;
-    }
-    for (const char *next; (next = memchr(line, '\n', (size_t)(at - line))); line = next + 1)
-        cache->lines_before++;
-    const char *newline = memchr(at, '\n', source->size - offset);
-    cache->start = (size_t)(line - source->text);
-    cache->end = newline ? (size_t)(newline - source->text) : source->size;
+    size_t count = module->source.size / LINE_INDEX_STEP + 1;
+    module->lines = tuff_alloc_raw(&module->arena, count, sizeof *module->lines);
+    module->lines[0] = (tuff_line){0};
+    module->indexed_lines = 1;
 }
 
-static void locate_in_source(const tuff_source *source, uint32_t position, tuff_line_cache *cache,
-                             tuff_report *place)
+/* Follows `line`, which holds the byte at `from`, to the one that holds the byte at `to`. */
+static tuff_line advance(const char *text, tuff_line line, size_t from, size_t to)
 {
+    for (const char *end; (end = memchr(text + from, '\n', to - from)); line.lines_before++)
+        from = line.start = (uint32_t)(end + 1 - text);
+    return line;
+}
+
+static tuff_line line_at(tuff_module *module, size_t offset)
+{
+    const char *text = module->source.text;
+    if (!module->lines)
+        return advance(text, (tuff_line){0}, 0, offset);
+    size_t step = offset / LINE_INDEX_STEP;
+    for (size_t i; (i = module->indexed_lines) <= step; module->indexed_lines++)
+        module->lines[i] =
+            advance(text, module->lines[i - 1], (i - 1) * LINE_INDEX_STEP, i * LINE_INDEX_STEP);
+    return advance(text, module->lines[step], step * LINE_INDEX_STEP, offset);
+}
+
+static void locate_in_source(tuff_module *module, uint32_t position, tuff_report *place)
+{
+    const tuff_source *source = &module->source;
     size_t offset = position - 1 < source->size ? position - 1 : source->size;
-    find_line(source, offset, cache);
-    const char *at = source->text + offset;
-    const char *line = source->text + cache->start, *line_end = source->text + cache->end;
-    if (line == source->text && offset >= 3 && memcmp(line, "\xEF\xBB\xBF", 3) == 0)
-        line += 3;
-    if (line_end > line && line_end[-1] == '\r')
-        line_end--;
+    tuff_line line = line_at(module, offset);
+    if (line.start == 0 && offset >= 3 && memcmp(source->text, "\xEF\xBB\xBF", 3) == 0)
+        line.start = 3;
     place->file = source->name;
-    place->line = source->lines_before + cache->lines_before + 1;
-    place->column = (uint32_t)(at - line) + 1;
-    place->source_line = line;
-    place->source_line_size = (size_t)(line_end - line);
+    place->line = source->lines_before + line.lines_before + 1;
+    place->column = (uint32_t)(offset - line.start) + 1;
+    place->source_line = source->text + line.start;
+}
+
+static size_t size_of_line(const tuff_source *source, const char *line)
+{
+    size_t rest = source->size - (size_t)(line - source->text);
+    const char *end = memchr(line, '\n', rest);
+    size_t size = end ? (size_t)(end - line) : rest;
+    return size - (size > 0 && line[size - 1] == '\r');
 }
 
 /* The file location that stands first in `origin`, or NULL. */
@@ -85,7 +98,7 @@ void tuff_locate(tuff_module *module, tuff_location location, tuff_report *place
 {
     *place = (tuff_report){.kind = place->kind, .message = place->message};
     if (location.position != 0 && module->source.text) {
-        locate_in_source(&module->source, location.position, &module->line_cache, place);
+        locate_in_source(module, location.position, place);
         return;
     }
     const tuff_attr *file = file_location_in(location.origin);
@@ -113,6 +126,8 @@ static void deliver(tuff_module *module, tuff_severity kind, tuff_location locat
     tuff_context *ctx = module->ctx;
     tuff_report report = {.kind = kind, .message = message};
     tuff_locate(module, location, &report);
+    if (report.source_line)
+        report.source_line_size = size_of_line(&module->source, report.source_line);
     if (kind == TUFF_SEVERITY_ERROR && (module->error_count++ == 0 || module->status == TUFF_OK))
         remember_error(ctx, &report);
     if (ctx->on_report)

@@ -54,11 +54,9 @@ typedef struct tuff_source {
     uint32_t lines_before; /* in its file, where that was split */
 } tuff_source;
 
-/* Some line of the source. */
-typedef struct tuff_line_cache {
-    size_t start, end; /* where its newline is, or the end of the text; 0 if that is not known */
-    uint32_t lines_before;
-} tuff_line_cache;
+typedef struct tuff_line {
+    uint32_t start, lines_before;
+} tuff_line;
 
 typedef struct tuff_compile_flags {
     bool skip_optimizer; /* -O0 */
@@ -79,7 +77,8 @@ struct tuff_module {
     tuff_arena scratch; /* emptied after each pass */
     tuff_op *root;      /* a builtin.module */
     tuff_source source;
-    tuff_line_cache line_cache;
+    tuff_line *lines;       /* those at even steps through the source, so that any is soon found */
+    uint32_t indexed_lines; /* how many of them have been needed */
     const tuff_attr *resources; /* a dictionary of blobs as strings, alignment first; or NULL */
     /* Those for other tools: a dictionary of owners, each with a dictionary; or NULL. */
     const tuff_attr *external_resources;
@@ -104,6 +103,9 @@ void tuff_context_release(tuff_context *ctx);
 void tuff_module_init(tuff_module *module, tuff_context *ctx);
 void tuff_module_release(tuff_module *module);
 
+/* Makes room for the module's `lines`, since a report must not allocate. */
+void tuff_index_lines(tuff_module *module);
+
 /* The edge of the compiler: runs `body` under a guard, and marks the module if it fails. Every
  * other function in ir/, passes/ and backend/ must run inside one. */
 tuff_status tuff_try(tuff_module *module, void (*body)(void *data), void *data);
@@ -125,7 +127,8 @@ _Noreturn void tuff_fail_at(tuff_module *module, tuff_status status, tuff_locati
                             const char *format, ...) TUFF_PRINTF(4);
 _Noreturn void tuff_stop(tuff_module *module, tuff_status status);
 
-/* Fills in the place of a report: the source if there is one, else the location's origin. */
+/* Fills in the place of a report, but for the size of its line: the source if there is one, else
+ * the location's origin. */
 void tuff_locate(tuff_module *module, tuff_location location, tuff_report *place);
 
 #endif

@@ -54,5 +54,9 @@ tuff_value *tuff_memref_subview(tuff_builder *b, tuff_value *source, tuff_values
 tuff_value *tuff_memref_reinterpret(tuff_builder *b, tuff_value *source, const tuff_type *type,
                                     tuff_value *offset, tuff_values sizes, tuff_values strides);
 tuff_op *tuff_memref_metadata(tuff_builder *b, tuff_value *memref);
+/* A private memref.global, placed before `next`. Its `value` may be NULL. */
+tuff_op *tuff_memref_global(tuff_builder *b, tuff_block *block, tuff_op *next,
+                            const tuff_attr *name, const tuff_type *type, const tuff_attr *value);
+tuff_value *tuff_get_global(tuff_builder *b, const tuff_op *global);
 
 #endif

@@ -145,3 +145,25 @@ tuff_op *tuff_memref_metadata(tuff_builder *b, tuff_value *memref)
     return tuff_make_plain(b, TUFF_MEMREF_EXTRACT_STRIDED_METADATA, TUFF_VALUES(memref),
                            (tuff_types){results, count});
 }
+
+tuff_op *tuff_memref_global(tuff_builder *b, tuff_block *block, tuff_op *next,
+                            const tuff_attr *name, const tuff_type *type, const tuff_attr *value)
+{
+    const tuff_draft draft = {
+        TUFF_MEMREF_GLOBAL,
+        .attrs = {{TUFF_KEY_SYM_NAME, name},
+                  {TUFF_KEY_SYM_VISIBILITY, tuff_string_attr(b->ctx, "private")},
+                  {TUFF_KEY_TYPE, tuff_attr_for_type(b->ctx, type)},
+                  {TUFF_KEY_INITIAL_VALUE, value}}};
+    tuff_op *global = tuff_new_op(b->module, b->location, &draft);
+    tuff_place_op(b->module, global, block, next);
+    return global;
+}
+
+tuff_value *tuff_get_global(tuff_builder *b, const tuff_op *global)
+{
+    const tuff_draft draft = {TUFF_MEMREF_GET_GLOBAL,
+                              .results = TUFF_TYPES(tuff_get(global, TUFF_KEY_TYPE)->type),
+                              .attrs = {{TUFF_KEY_NAME, tuff_flat_reference(b->ctx, global)}}};
+    return tuff_compute(b, &draft);
+}

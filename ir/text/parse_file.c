@@ -120,6 +120,7 @@ static bool parse_top_level(tuff_parser *p, tuff_block *top)
 static void parse_file(tuff_parser *p, void *root)
 {
     tuff_block *top = tuff_new_block(p->module, NULL, TUFF_NO_TYPES);
+    tuff_index_lines(p->module);
     p->frame = tuff_new_frame(p);
     tuff_table_reserve(&p->lasting, &p->lexemes, USUAL_LEXEMES);
     tuff_scope scope = tuff_open_scope(p, true);

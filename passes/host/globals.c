@@ -14,23 +14,7 @@ tuff_op *tuff_make_global(tuff_builder *b, tuff_block *block, tuff_op *next, con
     const tuff_type *type = tuff_is_tensor(held)
                                 ? tuff_bufferized_type(b->ctx, held)
                                 : tuff_memref_type(b->ctx, held, 0, NULL, NULL, NULL);
-    const tuff_draft draft = {
-        TUFF_MEMREF_GLOBAL,
-        .attrs = {{TUFF_KEY_SYM_NAME, name},
-                  {TUFF_KEY_SYM_VISIBILITY, tuff_string_attr(b->ctx, "private")},
-                  {TUFF_KEY_TYPE, tuff_attr_for_type(b->ctx, type)},
-                  {TUFF_KEY_INITIAL_VALUE, value}}};
-    tuff_op *global = tuff_new_op(b->module, b->location, &draft);
-    tuff_place_op(b->module, global, block, next);
-    return global;
-}
-
-tuff_value *tuff_get_global(tuff_builder *b, const tuff_op *global)
-{
-    const tuff_draft draft = {TUFF_MEMREF_GET_GLOBAL,
-                              .results = TUFF_TYPES(tuff_get(global, TUFF_KEY_TYPE)->type),
-                              .attrs = {{TUFF_KEY_NAME, tuff_flat_reference(b->ctx, global)}}};
-    return tuff_compute(b, &draft);
+    return tuff_memref_global(b, block, next, name, type, value);
 }
 
 static const tuff_attr *initial_value_of(tuff_builder *b, const tuff_op *global)

@@ -59,7 +59,6 @@ static inline void tuff_deallocate(tuff_builder *b, tuff_value *memref)
 /* A private memref.global for a tensor, before `next`. A scalar is held in a memref of rank 0. */
 tuff_op *tuff_make_global(tuff_builder *b, tuff_block *block, tuff_op *next, const tuff_attr *name,
                           const tuff_type *held, const tuff_attr *value);
-tuff_value *tuff_get_global(tuff_builder *b, const tuff_op *global);
 
 /* A private func.func with no body, at the end of `table`, under a fresh name. */
 tuff_op *tuff_declare_function(tuff_builder *b, const tuff_op *table, const char *stem,

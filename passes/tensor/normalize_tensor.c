@@ -118,8 +118,39 @@ static tuff_value *fetch_from_pieces(tuff_builder *b, const tuff_op *op, tuff_va
         .items[0];
 }
 
+/* A kernel takes only so many buffers, so more pieces are joined in two steps. */
+enum { MOST_PIECES = 256 };
+
+static tuff_value *concat_of(tuff_builder *b, const tuff_op *op, tuff_span pieces)
+{
+    uint32_t axis = (uint32_t)tuff_get_bits(op, TUFF_KEY_DIM);
+    const tuff_type *whole = tuff_result(op)->type;
+    int64_t *sizes = tuff_duplicate(b->scratch, whole->sizes, whole->rank * sizeof *sizes);
+    tuff_values operands = tuff_span_values(b->module, op, pieces);
+    sizes[axis] = 0;
+    for (uint32_t i = 0; i < operands.count; i++)
+        sizes[axis] = tuff_add_static(sizes[axis], operands.items[i]->type->sizes[axis]);
+    const tuff_type *type = tuff_tensor_type(b->ctx, whole->element, whole->rank, sizes);
+    return tuff_compute(b, &(tuff_draft){TUFF_TENSOR_CONCAT, .operands = operands,
+                                         .results = TUFF_TYPES(type),
+                                         .attrs = {{TUFF_KEY_DIM, tuff_get(op, TUFF_KEY_DIM)}}});
+}
+
+static bool split_concat(tuff_builder *b, tuff_op *op)
+{
+    tuff_value_list parts = {0};
+    for (uint32_t first = 0; first < op->operand_count; first += MOST_PIECES) {
+        uint32_t count = (uint32_t)tuff_min(op->operand_count - first, MOST_PIECES);
+        TUFF_PUSH(b->scratch, &parts, concat_of(b, op, (tuff_span){first, count}));
+    }
+    tuff_splice_operands(b->module, op, (tuff_span){0, op->operand_count}, TUFF_VALUES_IN(parts));
+    return true;
+}
+
 static bool generalize_concat(tuff_builder *b, tuff_op *op)
 {
+    if (op->operand_count > MOST_PIECES)
+        return split_concat(b, op);
     uint32_t axis = (uint32_t)tuff_get_bits(op, TUFF_KEY_DIM), rank = tuff_result(op)->type->rank;
     tuff_value **starts = TUFF_NEW(b->scratch, tuff_value *, op->operand_count);
     tuff_value *sizes[TUFF_MAX_RANK] = {0};

@@ -64,6 +64,19 @@ uint32_t tuff_order_reduced_axes(const tuff_op *op, uint32_t order[TUFF_MAX_RANK
 /* How far along an axis a vector.create_mask or vector.constant_mask is set. */
 tuff_value *tuff_mask_bound(tuff_builder *b, const tuff_op *op, uint32_t axis);
 
+/* Where a strided slice starts along an axis. */
+int64_t tuff_slice_offset(const tuff_op *op, uint32_t axis);
+
+/* The scalar op of a reduction, a scan or a product. */
+tuff_opcode tuff_vector_combiner(tuff_builder *b, const tuff_op *op);
+/* x * y, and then `total` combined with that, unless it is NULL. */
+tuff_value *tuff_add_product(tuff_builder *b, const tuff_op *op, tuff_value *x, tuff_value *y,
+                             tuff_value *total);
+/* A factor of a vector.contract, in the type of the sum. Integers are taken as signed. */
+tuff_value *tuff_widen_factor(tuff_builder *b, const tuff_op *op, tuff_value *factor);
+/* For a vector.contract with no mask. */
+bool tuff_adds_accumulator_last(tuff_builder *b, const tuff_op *op);
+
 /* Where a total starts without an accumulator. For a sum that is +0, though -0 is neutral. */
 tuff_value *tuff_empty_total(tuff_builder *b, tuff_opcode combiner, const tuff_type *type);
 

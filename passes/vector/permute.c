@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static int64_t offset_along(const tuff_op *op, uint32_t axis)
+int64_t tuff_slice_offset(const tuff_op *op, uint32_t axis)
 {
     const tuff_attr *offsets = tuff_get(op, TUFF_KEY_OFFSETS);
     return axis < offsets->count ? tuff_int_of(offsets->items[axis]) : 0;
@@ -14,12 +14,12 @@ static uint32_t source_of_inserted(const tuff_op *op, const int64_t *at, int64_t
     const tuff_type *part = tuff_operand(op, 0)->type, *whole = tuff_result(op)->type;
     uint32_t missing = whole->rank - part->rank;
     for (uint32_t axis = 0; axis < whole->rank; axis++) {
-        int64_t inner = at[axis] - offset_along(op, axis);
+        int64_t inner = at[axis] - tuff_slice_offset(op, axis);
         if (inner < 0 || inner >= (axis < missing ? 1 : part->sizes[axis - missing]))
             return 1;
     }
     for (uint32_t axis = 0; axis < part->rank; axis++)
-        from[axis] = at[missing + axis] - offset_along(op, missing + axis);
+        from[axis] = at[missing + axis] - tuff_slice_offset(op, missing + axis);
     return 0;
 }
 
@@ -52,7 +52,7 @@ static uint32_t source_of(const tuff_op *op, uint32_t result, const int64_t *at,
         return 0;
     case TUFF_VECTOR_EXTRACT_STRIDED_SLICE:
         for (uint32_t axis = 0; axis < rank; axis++)
-            from[axis] += offset_along(op, axis);
+            from[axis] += tuff_slice_offset(op, axis);
         return 0;
     default:
         return source_of_inserted(op, at, from);

@@ -4,10 +4,9 @@
 #include "passes/expansions/formula.h"
 #include "passes/vector/lowering.h"
 
-static tuff_opcode combiner_of(const tuff_vector_job *job)
+tuff_opcode tuff_vector_combiner(tuff_builder *b, const tuff_op *op)
 {
-    return tuff_reduction_combiner(job->b->module, job->op, TUFF_KEY_KIND,
-                                   tuff_result(job->op)->type);
+    return tuff_reduction_combiner(b->module, op, TUFF_KEY_KIND, tuff_result(op)->type);
 }
 
 /* `next`, unless the mask turns that lane off and leaves `total`. */
@@ -71,7 +70,7 @@ void tuff_lower_reduction(const tuff_vector_job *job)
     for (uint32_t i = 0; i < source->rank; i++)
         sizes[i] = source->sizes[order[i]];
 
-    tuff_opcode combiner = combiner_of(job);
+    tuff_opcode combiner = tuff_vector_combiner(job->b, job->op);
     tuff_value *const *terms = tuff_operand_lanes(job, 0);
     /* Any other total may as well start with its first term. */
     if (op->operand_count > 1)
@@ -102,7 +101,7 @@ void tuff_lower_scan(const tuff_vector_job *job)
     for (uint32_t inner = axis + 1; inner < source->rank; inner++)
         stride *= source->sizes[inner];
 
-    tuff_opcode combiner = combiner_of(job);
+    tuff_opcode combiner = tuff_vector_combiner(job->b, job->op);
     tuff_value *const *terms = tuff_operand_lanes(job, 0);
     tuff_value *const *initial = tuff_operand_lanes(job, 1);
     tuff_value **totals = job->lanes + tuff_element_count(source);
@@ -118,9 +117,14 @@ void tuff_lower_scan(const tuff_vector_job *job)
     } while (tuff_next_position(at, source->sizes, source->rank));
 }
 
-static tuff_value *multiply(tuff_builder *b, tuff_value *x, tuff_value *y)
+tuff_value *tuff_add_product(tuff_builder *b, const tuff_op *op, tuff_value *x, tuff_value *y,
+                             tuff_value *total)
 {
-    return tuff_binary(b, tuff_combiner_of(TUFF_COMBINE_MUL, x->type), x, y);
+    tuff_opcode combiner = tuff_vector_combiner(b, op);
+    if (total && combiner == TUFF_ARITH_ADDF)
+        return f_mad(b, x, y, total);
+    tuff_value *product = tuff_binary(b, tuff_combiner_of(TUFF_COMBINE_MUL, x->type), x, y);
+    return total ? tuff_binary(b, combiner, product, total) : product;
 }
 
 void tuff_lower_outerproduct(const tuff_vector_job *job)
@@ -129,30 +133,26 @@ void tuff_lower_outerproduct(const tuff_vector_job *job)
     tuff_values left = tuff_to_lanes(b, tuff_operand(job->op, 0));
     tuff_values right = tuff_to_lanes(b, tuff_operand(job->op, 1));
     tuff_value *const *totals = job->op->operand_count > 2 ? tuff_operand_lanes(job, 2) : NULL;
-    tuff_opcode combiner = combiner_of(job);
     for (uint32_t lane = 0; lane < left.count * right.count; lane++) {
         tuff_value *x = left.items[lane / right.count], *y = right.items[lane % right.count];
-        if (!totals) {
-            job->lanes[lane] = multiply(b, x, y);
-            continue;
-        }
-        tuff_value *next = combiner == TUFF_ARITH_ADDF
-                               ? f_mad(b, x, y, totals[lane])
-                               : tuff_binary(b, combiner, multiply(b, x, y), totals[lane]);
-        job->lanes[lane] = unless_masked(job, lane, next, totals[lane]);
+        tuff_value *next = tuff_add_product(b, job->op, x, y, totals ? totals[lane] : NULL);
+        job->lanes[lane] = totals ? unless_masked(job, lane, next, totals[lane]) : next;
     }
 }
 
-/* The lanes of a factor, in the type of the sum. Integers are taken as signed. */
+tuff_value *tuff_widen_factor(tuff_builder *b, const tuff_op *op, tuff_value *factor)
+{
+    const tuff_type *wide = tuff_lane_type(tuff_result(op)->type);
+    return tuff_cast(b, wide->kind == TUFF_TYPE_FLOAT ? TUFF_ARITH_EXTF : TUFF_ARITH_EXTSI, factor,
+                     wide);
+}
+
 static tuff_value **widened_factor(const tuff_vector_job *job, uint32_t i)
 {
-    const tuff_type *wide = tuff_lane_type(tuff_result(job->op)->type);
     tuff_values narrow = tuff_to_lanes(job->b, tuff_operand(job->op, i));
     tuff_value **lanes = TUFF_NEW(job->b->scratch, tuff_value *, narrow.count);
     for (uint32_t lane = 0; lane < narrow.count; lane++)
-        lanes[lane] =
-            tuff_cast(job->b, wide->kind == TUFF_TYPE_FLOAT ? TUFF_ARITH_EXTF : TUFF_ARITH_EXTSI,
-                      narrow.items[lane], wide);
+        lanes[lane] = tuff_widen_factor(job->b, job->op, narrow.items[lane]);
     return lanes;
 }
 
@@ -168,25 +168,24 @@ static int64_t contracted_lane(const tuff_op *op, uint32_t i, const int64_t *at)
 
 /* Upstream takes the product of a matrix with a matrix or a vector, batched or not, as dot
  * products, and adds the accumulator to each. Any other sum starts from the accumulator. */
-static bool adds_accumulator_last(const tuff_vector_job *job, tuff_opcode combiner)
+bool tuff_adds_accumulator_last(tuff_builder *b, const tuff_op *op)
 {
-    const tuff_op *op = job->op;
     const tuff_attr *iterators = tuff_get(op, TUFF_KEY_ITERATOR_TYPES);
     uint32_t kept = tuff_result(op)->type->rank;
     bool has_free_axis =
         tuff_operand(op, 0)->type->rank + tuff_operand(op, 1)->type->rank < 2 * iterators->count;
-    return combiner == TUFF_ARITH_ADDF && !job->mask && has_free_axis &&
+    return tuff_vector_combiner(b, op) == TUFF_ARITH_ADDF && has_free_axis &&
            iterators->count == kept + 1 && iterators->items[kept]->bits == TUFF_ITERATOR_REDUCTION;
 }
 
 void tuff_lower_contraction(const tuff_vector_job *job)
 {
     tuff_builder *b = job->b;
-    tuff_opcode combiner = combiner_of(job);
+    tuff_opcode combiner = tuff_vector_combiner(job->b, job->op);
     tuff_value **left = widened_factor(job, 0);
     tuff_value **right = widened_factor(job, 1);
     tuff_values initial = tuff_to_lanes(b, tuff_operand(job->op, 2));
-    bool accumulator_is_last = adds_accumulator_last(job, combiner);
+    bool accumulator_is_last = !job->mask && tuff_adds_accumulator_last(b, job->op);
     for (uint32_t lane = 0; lane < initial.count; lane++)
         job->lanes[lane] = accumulator_is_last ? tuff_empty_total(b, combiner, left[0]->type)
                                                : initial.items[lane];
@@ -195,8 +194,8 @@ void tuff_lower_contraction(const tuff_vector_job *job)
     uint32_t rank = tuff_contraction_sizes(job->op, sizes);
     do {
         tuff_value **total = &job->lanes[contracted_lane(job->op, 2, at)];
-        tuff_value *product = multiply(b, left[contracted_lane(job->op, 0, at)],
-                                       right[contracted_lane(job->op, 1, at)]);
+        tuff_value *product = tuff_add_product(b, job->op, left[contracted_lane(job->op, 0, at)],
+                                               right[contracted_lane(job->op, 1, at)], NULL);
         *total = unless_masked(job, step++, tuff_binary(b, combiner, *total, product), *total);
     } while (tuff_next_position(at, sizes, rank));
 

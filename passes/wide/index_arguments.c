@@ -160,7 +160,7 @@ static void record_grid(tuff_builder *b, const tuff_launches *launches)
 }
 
 static void bound_argument(tuff_ranges *ranges, const tuff_launches *launches,
-                           tuff_value *parameter, tuff_map *sizes)
+                           tuff_value *parameter, tuff_map *sizes, const tuff_attr **attrs)
 {
     tuff_builder *b = ranges->b;
     tuff_range all = {INT64_MAX, INT64_MIN};
@@ -169,9 +169,9 @@ static void bound_argument(tuff_ranges *ranges, const tuff_launches *launches,
         all = (tuff_range){tuff_min(all.min, range.min), tuff_max(all.max, range.max)};
     }
     if (is_small(all))
-        tuff_set_argument_attr(b->module, launches->kernel, parameter->index,
-                               TUFF_LAUNCHED_RANGE_ATTR,
-                               tuff_ints_attr(b->ctx, TUFF_I32, (int64_t[]){all.min, all.max}, 2));
+        *attrs = tuff_dictionary_with(
+            b->ctx, *attrs, TUFF_LAUNCHED_RANGE_ATTR,
+            tuff_ints_attr(b->ctx, TUFF_I32, (int64_t[]){all.min, all.max}, 2));
     else if (needs_two_words(ranges, launches, parameter, sizes))
         tuff_retype_parameter(b, launches, parameter, tuff_scalar_type(b->ctx, TUFF_I64),
                               TUFF_ARITH_INDEX_CAST);
@@ -189,10 +189,12 @@ static void bound_arguments(tuff_builder *b, tuff_op *root, const tuff_pass_use 
         record_grid(b, launches);
         tuff_values parameters = tuff_leading_arguments(launches->kernel);
         tuff_map sizes = {0};
+        const tuff_attr **attrs = tuff_all_argument_attrs(b->module, launches->kernel);
         for (uint32_t k = 0; k < parameters.count; k++)
             if (parameters.items[k]->type->kind == TUFF_TYPE_INDEX && parameters.items[k]->uses &&
                 !tuff_argument_attr(launches->kernel, k, TUFF_WORKGROUP_SIZE_ATTR))
-                bound_argument(&ranges, launches, parameters.items[k], &sizes);
+                bound_argument(&ranges, launches, parameters.items[k], &sizes, &attrs[k]);
+        tuff_set_all_argument_attrs(b->module, launches->kernel, attrs);
     }
 }
 

@@ -354,16 +354,21 @@ static void record(tuff_builder *b, tuff_op *kernel, const limits *l)
         tuff_set_named(b->module, kernel, TUFF_GRID_LIMIT_ATTR,
                        tuff_ints_attr(b->ctx, TUFF_I32, l->grid, TUFF_AXIS_COUNT));
     tuff_values parameters = tuff_leading_arguments(kernel);
+    const tuff_attr **attrs = NULL;
     for (uint32_t i = 0; i < parameters.count; i++) {
         const tuff_value *parameter = parameters.items[i];
         const int64_t limit[] = {l->parameters[i].min, l->parameters[i].max};
         bool gives_indices =
             tuff_holds_indices(parameter) || (parameter->type->kind == TUFF_TYPE_MEMREF &&
                                               tuff_dynamic_size_count(parameter->type) > 0);
-        if (gives_indices && parameter->uses && (limit[0] > INT32_MIN || limit[1] < INT32_MAX))
-            tuff_set_argument_attr(b->module, kernel, i, TUFF_INDEX_LIMIT_ATTR,
-                                   tuff_ints_attr(b->ctx, TUFF_I32, limit, 2));
+        if (!gives_indices || !parameter->uses || (limit[0] == INT32_MIN && limit[1] == INT32_MAX))
+            continue;
+        attrs = attrs ? attrs : tuff_all_argument_attrs(b->module, kernel);
+        attrs[i] = tuff_dictionary_with(b->ctx, attrs[i], TUFF_INDEX_LIMIT_ATTR,
+                                        tuff_ints_attr(b->ctx, TUFF_I32, limit, 2));
     }
+    if (attrs)
+        tuff_set_all_argument_attrs(b->module, kernel, attrs);
 }
 
 static uint32_t count_costly(tuff_ranges *ranges, tuff_op_list ops)

@@ -3,6 +3,8 @@
 // The size of the SPIR-V does not follow the number of lanes.
 // RUN: tuff-opt %s --emit=spirv --kernel=lanewise --validate -o %t.spv
 // RUN: find %t.spv -size -8k | count 1
+// RUN: tuff-opt %s --emit=spirv --kernel=scanned --validate -o %t.spv
+// RUN: find %t.spv -size -32k | count 1
 
 gpu.module @m {
   // CHECK-LABEL: @lanewise
@@ -23,14 +25,14 @@ gpu.module @m {
     gpu.return
   }
 
-  // An op with no formula loads what a formula has computed.
+  // A few lanes of a wide vector are computed alone.
   // CHECK-LABEL: @sliced
-  // CHECK: scf.for
-  // CHECK: scf.for
-  // CHECK:   %[[Y:.*]] = math.tanh %{{.*}} : f32
-  // CHECK:   memref.store %[[Y]], %[[ARRAY:.*]][
-  // CHECK: %[[LOADED:.*]] = vector.load %[[ARRAY]]
-  // CHECK: vector.extract_strided_slice %[[LOADED]]
+  // CHECK: %[[PART:.*]] = memref.alloca() : memref<4xf32>
+  // CHECK: scf.for %[[I:.*]] = %c0 to %c4
+  // CHECK:   arith.addi %[[I]], %c5
+  // CHECK:   math.tanh %{{.*}} : f32
+  // CHECK: %[[LOADED:.*]] = vector.load %[[PART]]
+  // CHECK: vector.store %[[LOADED]]
   gpu.func @sliced(%a: memref<2048xf32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
     %c0 = arith.constant 0 : index
     %x = vector.load %a[%c0] : memref<2048xf32>, vector<2048xf32>
@@ -41,19 +43,37 @@ gpu.module @m {
     gpu.return
   }
 
-  // An op with no formula keeps its vectors, and its result goes to an array.
-  // CHECK-LABEL: @shuffled
-  // CHECK: %[[PAIRS:.*]] = vector.interleave
-  // CHECK: vector.store %[[PAIRS]], %[[ARRAY:.*]][
-  // CHECK: scf.for
-  // CHECK:   memref.load %[[ARRAY]]
-  // CHECK:   arith.negf %{{.*}} : f32
-  gpu.func @shuffled(%a: memref<2048xf32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+  // An op with no formula loads what a formula has computed.
+  // CHECK-LABEL: @printed
+  // CHECK: %[[Y:.*]] = arith.negf %{{.*}} : f32
+  // CHECK: memref.store %[[Y]], %[[ARRAY:.*]][
+  // CHECK: %[[LOADED:.*]] = vector.load %[[ARRAY]]
+  // CHECK: vector.print %[[LOADED]]
+  gpu.func @printed(%a: memref<2048xf32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
     %c0 = arith.constant 0 : index
-    %x = vector.load %a[%c0] : memref<2048xf32>, vector<1024xf32>
-    %pairs = vector.interleave %x, %x : vector<1024xf32> -> vector<2048xf32>
-    %y = arith.negf %pairs : vector<2048xf32>
-    vector.store %y, %a[%c0] : memref<2048xf32>, vector<2048xf32>
+    %x = vector.load %a[%c0] : memref<2048xf32>, vector<2048xf32>
+    %y = arith.negf %x : vector<2048xf32>
+    vector.print %y : vector<2048xf32>
+    gpu.return
+  }
+
+  // CHECK-LABEL: @scanned
+  // CHECK-NOT: vector.scan
+  // CHECK-NOT: vector.contract
+  // CHECK-NOT: vector.deinterleave
+  gpu.func @scanned(%a: memref<256x256xf32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %c0 = arith.constant 0 : index
+    %x = vector.load %a[%c0, %c0] : memref<256x256xf32>, vector<256x256xf32>
+    %first = arith.constant dense<0.0> : vector<256xf32>
+    %sums, %last = vector.scan <add>, %x, %first {inclusive = true, reduction_dim = 1 : i64}
+        : vector<256x256xf32>, vector<256xf32>
+    %square = vector.contract {
+        indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>,
+                         affine_map<(i, j, k) -> (i, j)>],
+        iterator_types = ["parallel", "parallel", "reduction"]} %sums, %sums, %x
+        : vector<256x256xf32>, vector<256x256xf32> into vector<256x256xf32>
+    %even, %odd = vector.deinterleave %square : vector<256x256xf32> -> vector<256x128xf32>
+    vector.store %odd, %a[%c0, %c0] : memref<256x256xf32>, vector<256x128xf32>
     gpu.return
   }
 }
