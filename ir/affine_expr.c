@@ -266,6 +266,7 @@ static expr simplify(tuff_context *ctx, tuff_affine_kind kind, expr x, expr y)
 const tuff_attr *tuff_affine_binary(tuff_context *ctx, tuff_affine_kind kind, const tuff_attr *x,
                                     const tuff_attr *y)
 {
+    assert(x && y);
     expr simpler = simplify(ctx, kind, x, y);
     if (simpler)
         return simpler;

@@ -1,7 +1,6 @@
 /* Creating and changing ops: the only code that writes links. */
 #include "ir/ir.h"
 
-#include <assert.h>
 #include <string.h>
 
 static void link_use(tuff_use *use, tuff_op *user, tuff_value *value)

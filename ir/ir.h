@@ -142,7 +142,7 @@ static inline tuff_values tuff_arguments(const tuff_block *block)
 
 static inline tuff_values tuff_values_from(tuff_values values, uint32_t first)
 {
-    return (tuff_values){first < values.count ? values.items + first : NULL, values.count - first};
+    return (tuff_values){first ? values.items + first : values.items, values.count - first};
 }
 
 static inline uint32_t tuff_use_index(const tuff_use *use)

@@ -4,6 +4,8 @@
 
 #include "tuff/base.h"
 
+#include <assert.h>
+
 #define TUFF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 #if defined(__GNUC__)

@@ -26,7 +26,9 @@ typedef struct scope {
 static void define(const tuff_byte_range *in, scope *s, tuff_values values)
 {
     for (uint32_t i = 0; i < values.count; i++) {
-        tuff_value **place = &s->values->items[tuff_checked_index(in, s->next++, s->end)];
+        if (s->next == s->end)
+            tuff_damaged(in, "a region has more values than it declares");
+        tuff_value **place = &s->values->items[s->next++];
         if (*place)
             tuff_replace_uses(*place, values.items[i]);
         *place = values.items[i];

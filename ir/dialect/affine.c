@@ -415,20 +415,22 @@ static const tuff_attr *input_for(tuff_parser *p, bounds *all, tuff_value_name n
     return input;
 }
 
-/* `expression` of `map`, whose inputs are `names`, in terms of the inputs of the whole map. */
+/* `expression` of `map`, whose inputs are `names` from `first`, in terms of the inputs of the whole
+ * map. */
 static const tuff_attr *renumber(tuff_parser *p, bounds *all, const tuff_attr *map,
-                                 const tuff_attr *expression, const tuff_value_name *names)
+                                 const tuff_attr *expression, const tuff_value_name *names,
+                                 uint32_t first)
 {
     switch (expression->variant) {
     case TUFF_AFFINE_EXPR_CONSTANT:
         return expression;
     case TUFF_AFFINE_EXPR_DIMENSION:
-        return input_for(p, all, names[expression->bits], false);
+        return input_for(p, all, names[first + expression->bits], false);
     case TUFF_AFFINE_EXPR_SYMBOL:
-        return input_for(p, all, names[map->variant + expression->bits], true);
+        return input_for(p, all, names[first + map->variant + expression->bits], true);
     default: {
-        const tuff_attr *x = renumber(p, all, map, expression->items[0], names);
-        const tuff_attr *y = renumber(p, all, map, expression->items[1], names);
+        const tuff_attr *x = renumber(p, all, map, expression->items[0], names, first);
+        const tuff_attr *y = renumber(p, all, map, expression->items[1], names, first);
         return tuff_affine_binary(tuff_parser_context(p), expression->variant, x, y);
     }
     }
@@ -443,9 +445,8 @@ static void parse_bound_group(tuff_parser *p, tuff_parsed_op *op, const char *ex
     }
     uint32_t first = op->names[0].count;
     const tuff_attr *map = tuff_parse_affine_values(p, op, 0, closer);
-    const tuff_value_name *names = op->names[0].count > 0 ? op->names[0].items + first : NULL;
     for (size_t i = 0; i < map->count; i++) {
-        const tuff_attr *result = renumber(p, all, map, map->items[i], names);
+        const tuff_attr *result = renumber(p, all, map, map->items[i], op->names[0].items, first);
         TUFF_PUSH(tuff_parser_arena(p), &all->results, result);
     }
     TUFF_PUSH(tuff_parser_arena(p), &all->groups, map->count);

@@ -21,15 +21,18 @@ tuff_linalg tuff_linalg_of(tuff_context *ctx, const tuff_op *op)
     tuff_linalg nest = {op, tuff_linalg_input_count(op), .body = tuff_body(op, 0),
                         .maps = (maps ? maps : tuff_default_maps(ctx, op))->items};
     nest.output_count = op->operand_count - nest.input_count;
+    if (iterators) {
+        nest.loop_count = (uint32_t)iterators->count;
+        for (uint32_t i = 0; i < nest.loop_count; i++)
+            nest.reductions |= (uint32_t)(iterators->items[i]->bits != 0) << i;
+        return nest;
+    }
     /* A named op reduces over the loops that its output lacks. */
-    const tuff_attr *output = iterators ? NULL : nest.maps[op->operand_count - 1];
-    uint32_t kept = 0;
-    for (size_t i = 0; output && i < output->count; i++)
-        kept |= tuff_affine_trend(output->items[i], true);
-    nest.loop_count = output ? output->variant : (uint32_t)iterators->count;
-    for (uint32_t i = 0; i < nest.loop_count; i++)
-        if (output ? !(kept >> i & 1) : iterators->items[i]->bits != 0)
-            nest.reductions |= 1U << i;
+    const tuff_attr *output = nest.maps[op->operand_count - 1];
+    nest.loop_count = output->variant;
+    nest.reductions = (uint32_t)((UINT64_C(1) << nest.loop_count) - 1);
+    for (size_t i = 0; i < output->count; i++)
+        nest.reductions &= ~tuff_affine_trend(output->items[i], true);
     return nest;
 }
 

@@ -239,10 +239,10 @@ static void print_transfer_attrs(tuff_printer *p, const tuff_op *op, const tuff_
     tuff_context *ctx = tuff_printer_module(p)->ctx;
     const tuff_attr *map = tuff_get(op, TUFF_KEY_PERMUTATION_MAP);
     tuff_key hidden[3] = {TUFF_NO_KEY}, *next = hidden;
-    if (map == default_map(ctx, memref, vector))
-        *next++ = TUFF_KEY_PERMUTATION_MAP;
     if (tuff_get(op, TUFF_KEY_IN_BOUNDS) == default_in_bounds(ctx, map))
-        *next = TUFF_KEY_IN_BOUNDS;
+        *next++ = TUFF_KEY_IN_BOUNDS;
+    if (map == default_map(ctx, memref, vector))
+        *next = TUFF_KEY_PERMUTATION_MAP;
     tuff_print_attr_dict(p, op, NULL, hidden);
 }
 

@@ -122,7 +122,8 @@ static const char *copy_brackets(tuff_parser *p, const char *first, tuff_text *t
                              awaited.items[awaited.count - 1] == ')';
         if (opener && !is_comparison)
             TUFF_PUSH(p->arena, &awaited, closers[opener - openers]);
-        else if (strchr(closers, *at) && !is_comparison && awaited.items[--awaited.count] != *at)
+        else if (strchr(closers, *at) && !is_comparison && awaited.count > 0 &&
+                 awaited.items[--awaited.count] != *at)
             tuff_error_at(p, at, "expected '%c', found '%c'", awaited.items[awaited.count], *at);
         at = copy_piece(p, at, text);
     } while (awaited.count > 0);

@@ -397,11 +397,13 @@ static tuff_range of_binary(tuff_ranges *ranges, const tuff_op *op, unsigned wid
 static tuff_range work_out(tuff_ranges *ranges, const tuff_value *value, unsigned width)
 {
     const tuff_op *op = tuff_owner_of(value);
-    if (op && (op->code == TUFF_SCF_FOR || op->code == TUFF_SCF_WHILE))
+    if (!op)
+        return whole(width, 0);
+    if (op->code == TUFF_SCF_FOR || op->code == TUFF_SCF_WHILE)
         return of_loop_value(ranges, op, value, width);
     if (!value->op)
-        return op && op->code == TUFF_SCF_PARALLEL ? of_counter(ranges, op, value->index, width)
-                                                   : whole(width, 0);
+        return op->code == TUFF_SCF_PARALLEL ? of_counter(ranges, op, value->index, width)
+                                             : whole(width, 0);
     switch (op->code) {
     case TUFF_SCF_IF:
     case TUFF_SCF_INDEX_SWITCH:

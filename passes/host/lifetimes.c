@@ -209,7 +209,7 @@ static bool reads_only_updated(tuff_lifetimes *l, const tuff_value *result, tuff
     tuff_values read = tuff_tensors_read_by(l, result->op);
     for (uint32_t i = 0; i < read.count; i++) {
         tuff_value *home = tuff_tensor_life_of(l, result->op->block, read.items[i])->home;
-        if (read.items[i] == old && home == memref && !tuff_is_tensor_view(old->op))
+        if (old && read.items[i] == old && home == memref && !tuff_is_tensor_view(old->op))
             old = NULL;
         else if (home && may_share_memory(l, home, memref))
             return false;

@@ -114,7 +114,9 @@ static tuff_value *early_value(planner *p, tuff_value *value, uint32_t depth)
 {
     tuff_builder *b = p->b;
     tuff_op *op = tuff_map_get(&p->since_first, value);
-    tuff_value *known = op ? tuff_map_get(&p->early, value) : value;
+    if (!op)
+        return value;
+    tuff_value *known = tuff_map_get(&p->early, value);
     if (known || depth == MAX_SIZE_DEPTH || tuff_map_get(&p->tried, op) || !can_run_early(b, op))
         return known;
     tuff_map_put(b->scratch, &p->tried, op, op);
@@ -162,6 +164,7 @@ static void add_step(planner *p, const temporary_list *used)
             TUFF_PUSH(p->b->scratch, &p->buffers, buffer);
             TUFF_PUSH(p->b->scratch, &p->temporaries, t);
         }
+        assert(t->number < p->buffers.count);
         tuff_planned_buffer *buffer = &p->buffers.items[t->number];
         buffer->last = step;
         is_independent &= buffer->first == step || buffer->first < p->last_dependent;

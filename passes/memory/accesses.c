@@ -25,6 +25,7 @@ static void add_piece(tuff_builder *b, pieces *from, tuff_value *value, uint32_t
 
 static const piece *piece_at(pieces *from, uint32_t at)
 {
+    assert(from->next < from->list.count);
     while (from->list.items[from->next].at + from->list.items[from->next].bytes <= at)
         from->next++;
     return &from->list.items[from->next];

@@ -160,7 +160,7 @@ static void keep_offsets(folder *f, const tuff_place *place)
 static bool is_about_parameter(const folder *f, const tuff_op *promise, const tuff_value *memref)
 {
     const tuff_op *kernel = f->views.kernel;
-    return tuff_parent(promise) == kernel && memref->block == tuff_body(kernel, 0) &&
+    return memref->block == tuff_body(kernel, 0) && tuff_parent(promise) == kernel &&
            memref->index < tuff_leading_arguments(kernel).count;
 }
 

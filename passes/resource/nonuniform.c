@@ -331,7 +331,7 @@ static void gather(lowering *l, section *s, tuff_op *first)
             break;
         choices needing = {0};
         strategy how = next_strategy(l, op, &needing);
-        if (how == s->how && covers(l, s, needing.items[0]) &&
+        if (how == s->how && needing.count > 0 && covers(l, s, needing.items[0]) &&
             covers(l, s, needing.items[needing.count - 1])) {
             add_member(l, s, op);
             kept = s->ops.count;

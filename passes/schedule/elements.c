@@ -181,11 +181,12 @@ static const tuff_expr *computed_index(tuff_codegen *c, tuff_frame *frame, const
         if (i >= TUFF_COUNT(in) || !can_be_expression(tuff_operand(op, i)->type) ||
             !(in[i] = index_of(c, scalar_in(c, frame, tuff_operand(op, i)))))
             return NULL;
-    switch (op->code) {
-    case TUFF_ARITH_INDEX_CAST:
-    case TUFF_ARITH_EXTSI:
-    case TUFF_ARITH_TRUNCI:
+    if (op->code == TUFF_ARITH_INDEX_CAST || op->code == TUFF_ARITH_EXTSI ||
+        op->code == TUFF_ARITH_TRUNCI)
         return in[0];
+    if (op->operand_count != 2)
+        return NULL;
+    switch (op->code) {
     case TUFF_ARITH_ADDI:
     case TUFF_ARITH_SUBI:
         return tuff_expr_add(c->a, in[0], op->code == TUFF_ARITH_ADDI ? 1 : -1, in[1]);
@@ -256,6 +257,7 @@ static void run_both_sides(tuff_codegen *c, tuff_frame *frame, const tuff_op *op
             sides[i] = run_block(c, frame, tuff_body(op, i));
     }
     c->guard = outer;
+    assert(op->result_count == 0 || sides[0].items || sides[1].items);
     for (uint32_t i = 0; i < op->result_count; i++)
         define(c, frame, op->results[i],
                of_value(c, sides[0].items && sides[1].items

@@ -45,7 +45,9 @@ static const char *tuned_schedule(tuff_builder *b, tuff_tuning *tuning, const tu
     tuff_op *group = survey->group->op;
     const char *key = tuff_tuning_key(survey);
     tuff_tuned *entry = tuff_find_tuned(tuning, key, strlen(key), tuning->trial > 0);
-    const char *text = entry ? entry->schedule : NULL;
+    if (!entry)
+        return NULL;
+    const char *text = entry->schedule;
     if (tuning->trial > 0) {
         tuff_schedule_list all = {0};
         if (entry->candidates.count == 0)

@@ -104,6 +104,7 @@ tuff_fetched tuff_fetch(tuff_codegen *c, const tuff_tile *tile, const tuff_opera
 static void store_selected(tuff_codegen *c, tuff_values lanes, tuff_value *memory,
                            const tuff_expr *at)
 {
+    assert(lanes.count > 0);
     const tuff_op *first = tuff_made_by(lanes.items[0], TUFF_ARITH_SELECT);
     tuff_value *sides[2][TUFF_VECTOR_BYTES] = {0};
     bool is_shared = first && lanes.items[0]->type->width < 32;

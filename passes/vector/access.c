@@ -48,6 +48,7 @@ static tuff_values subscripts(const row *r)
 
 static void access_item(tuff_builder *b, const row *r, uint32_t k)
 {
+    assert(r->items);
     row item = *r;
     tuff_value *condition = both(b, r->guard, r->mask ? r->mask[k] : NULL);
     if (is_never(condition))

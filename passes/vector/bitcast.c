@@ -30,6 +30,7 @@ void tuff_bitcast_lanes(tuff_builder *b, tuff_values from, const tuff_type *elem
             part = tuff_binary_int(b, TUFF_ARITH_SHLI, part, tuff_max(shift, 0));
             bits = bits ? tuff_binary(b, TUFF_ARITH_ORI, bits, part) : part;
         }
+        assert(bits);
         to[lane] = reinterpret(b, bits, element);
     }
 }
