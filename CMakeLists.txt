@@ -6,6 +6,7 @@ option(TUFF_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL}
 option(TUFF_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(TUFF_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 option(TUFF_REQUIRE_ALL "Fail, and do not leave a part out, when a package is missing" OFF)
+option(TUFF_FORBID_SKIPS "Fail where a test would be skipped, as it is for old packages or sanitizers" OFF)
 set(TUFF_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL)

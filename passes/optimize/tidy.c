@@ -1,5 +1,12 @@
-/* Upstream's passes for tidying a module: --symbol-dce, --strip-debuginfo and
- * --reconcile-unrealized-casts. */
+/* Upstream's passes for tidying a module.
+ *
+ *   --symbol-dce                   func.func private @unused() {...}     ->   nothing
+ *   --strip-debuginfo              %y = math.exp %x loc("a.py":3:1)      ->   %y = math.exp %x
+ *   --reconcile-unrealized-casts   %a = unrealized_conversion_cast %x
+ *                                      : i32 to ui32
+ *                                  %b = unrealized_conversion_cast %a    ->   %x, for %b
+ *                                      : ui32 to i32
+ */
 #include "passes/optimize/optimize.h"
 
 #include "ir/dialect/memref.h"

@@ -1,5 +1,10 @@
 /* Makes every index into an array of descriptors legal for the target.
  *
+ *   %p = spirv.AccessChain %table[%i, ...]   ->   scf.for %k = 0 to N {
+ *   %v = spirv.Load %p                              scf.if %k == %i {
+ *                                                     %p = spirv.AccessChain %table[%k, ...]
+ *                                                     %v = spirv.Load %p
+ *
  * Needs bindings to be assigned. A *choice* is an access chain whose first index picks a
  * descriptor, and an *access* is an op that uses what a choice leads to. An index that the target
  * takes as it is stays. Any other is marked NonUniform, or its accesses move into a *section* in

@@ -1,6 +1,7 @@
 # Random kernels and tensor programs. Every build runs a few seeds, and one runs the rest.
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(NOT Python3_FOUND OR NOT TARGET tuff-run)
+  tuff_leave_out("the random programs" "Python or the runtime")
   return()
 endif()
 
@@ -29,4 +30,6 @@ if(TUFF_MLIR_OPT AND TUFF_MLIR_RUNNER)
   tuff_add_test(differential/upstream ${compare} --count 28 --oracle test/tools/cpu-oracle)
   tuff_add_test(differential/upstream-tensors ${tensors} --first 10 --count 40 --oracle test/tools/cpu-oracle)
   set_tests_properties(differential/upstream differential/upstream-tensors PROPERTIES LABELS exhaustive)
+else()
+  tuff_leave_out("the comparisons with upstream's results" "mlir-opt-22 or mlir-runner-22")
 endif()

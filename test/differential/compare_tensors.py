@@ -265,7 +265,7 @@ def main() -> int:
     failed -= skipped
     apart = f", and upstream could not run {skipped}" if skipped else ""
     print(f"{len(seeds) - failed - skipped} passed, {failed} failed{apart}")
-    return 1 if failed or skipped > len(seeds) / 10 else 0
+    return 1 if failed or skipped else 0
 
 
 if __name__ == "__main__":

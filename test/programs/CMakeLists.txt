@@ -44,7 +44,7 @@ endforeach()
 # SwiftShader shares no code with Mesa, and lacks what phones lack.
 find_file(TUFF_SWIFTSHADER vk_swiftshader_icd.json PATHS /usr/lib/chromium)
 if(TUFF_SWIFTSHADER)
-  add_check(swiftshader check-programs --run "${run} {}" test/programs EXHAUSTIVE
+  add_check(swiftshader check-programs --without shaderFloat64 --run "${run} {}" test/programs EXHAUSTIVE
     ENVIRONMENT ${validated} VK_ICD_FILENAMES=${TUFF_SWIFTSHADER})
 else()
   tuff_leave_out("the runs on a second driver" SwiftShader)
@@ -66,6 +66,8 @@ if(TUFF_SPIRV_VAL AND Vulkan_VERSION VERSION_GREATER_EQUAL 1.4.341)
     add_check(vulkan${version}-${features} check-targets --vulkan ${version} --features ${features}
       --tuff-opt ${opt} --tuff-run ${run} --spirv-val ${TUFF_SPIRV_VAL} test/programs EXHAUSTIVE)
   endforeach()
+elseif(TUFF_FORBID_SKIPS)
+  message(FATAL_ERROR "tuff: the tests of each Vulkan version need current packages")
 else()
   message(STATUS "tuff: leaving out the tests of each Vulkan version: they need current packages")
 endif()
