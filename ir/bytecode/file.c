@@ -2,8 +2,10 @@
 #include "ir/bytecode/reader.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { LONGEST_NAME = 256 }; /* of a dialect or an op */
+enum { MLIR_RELEASE = 22 };
 
 /* Their sizes come first, from the last to the first. Each ends with a NUL. */
 static void read_strings(tuff_bytecode *file, tuff_byte_range *in)
@@ -147,6 +149,21 @@ static void read_resources(tuff_bytecode *file, tuff_byte_range *sizes, tuff_byt
     }
 }
 
+/* Earlier releases have other properties, and other numbers for the kinds of an atomic op, which
+ * would be misread in silence. */
+static void check_producer(tuff_byte_range *in)
+{
+    const char *name = in->at;
+    while (tuff_take_byte(in) != '\0')
+        continue;
+    long release = strncmp(name, "MLIR", 4) == 0 ? strtol(name + 4, NULL, 10) : 0;
+    if (release > 0 && release < MLIR_RELEASE)
+        tuff_fail_at(in->file->p->module, TUFF_UNSUPPORTED, in->file->place,
+                     "this bytecode is from MLIR %ld, which encodes ops otherwise than MLIR %d; "
+                     "give tuff the text, in custom form",
+                     release, MLIR_RELEASE);
+}
+
 static void find_sections(tuff_bytecode *file, tuff_byte_range sections[TUFF_SECTION_COUNT])
 {
     tuff_byte_range in = {file, file->start + strlen(TUFF_BYTECODE_MAGIC), file->end};
@@ -155,8 +172,7 @@ static void find_sections(tuff_bytecode *file, tuff_byte_range sections[TUFF_SEC
         tuff_fail_at(file->p->module, TUFF_UNSUPPORTED, file->place,
                      "this bytecode is of version %" PRIu64 ", and tuff reads up to version %d",
                      file->version, TUFF_LATEST_BYTECODE);
-    while (tuff_take_byte(&in) != '\0') /* the name of what wrote it */
-        continue;
+    check_producer(&in);
     while (tuff_bytes_left(&in) > 0) {
         tuff_bytecode_section section;
         tuff_byte_range found = tuff_take_section(&in, &section);

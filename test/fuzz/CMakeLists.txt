@@ -8,6 +8,8 @@ endif()
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 add_custom_target(tuff-fuzz)
+# Only a build for libFuzzer links this, but every build holds it to our warnings.
+tuff_add_objects(fuzz-mutator libfuzzer_mutator.c)
 
 # tuff_add_fuzzer(NAME MUTATOR RUNS N INPUTS FOLDER... [SOURCES FILE...] [SAME_AS NAME])
 function(tuff_add_fuzzer name mutator)
