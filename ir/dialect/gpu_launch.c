@@ -6,7 +6,8 @@
 
 static tuff_values arguments_between(const tuff_op *op, uint32_t first, uint32_t end)
 {
-    return (tuff_values){first < end ? tuff_body(op, 0)->arguments + first : NULL, end - first};
+    return first == end ? TUFF_NO_VALUES
+                        : (tuff_values){tuff_body(op, 0)->arguments + first, end - first};
 }
 
 static uint32_t leading_count(const tuff_op *op)

@@ -16,6 +16,7 @@ static const tuff_attention_method *method_of(const tuff_attention_job *t)
 
 static int64_t padded_size(const tuff_expr *size)
 {
+    assert(size);
     int64_t padded = 16;
     while (padded < size->constant)
         padded *= 2;

@@ -28,7 +28,7 @@ static bool is_cast(const tuff_value *value)
 /* The operand that a scalar of a body is an element of, but for casts; or NULL. */
 static tuff_value *tensor_behind(const tuff_value *scalar)
 {
-    while (is_cast(scalar))
+    while (scalar->op && is_cast(scalar))
         scalar = tuff_operand(scalar->op, 0);
     const tuff_op *owner = scalar->block ? scalar->block->region->op : NULL;
     return owner && owner->code == TUFF_LINALG_GENERIC ? tuff_operand(owner, scalar->index) : NULL;
