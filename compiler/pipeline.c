@@ -45,7 +45,8 @@ static const stage host_stages[] = {
      "-linalg -tensor -bufferization"},
 
     {"plan-memory",
-     {&tuff_pass_plan_memory}},
+     {&tuff_pass_pack_elements,
+      &tuff_pass_plan_memory}},
 
     {"outline",
      {&tuff_pass_gpu_kernel_outlining,

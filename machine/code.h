@@ -138,6 +138,7 @@ typedef struct tuff_global {
     const char *name;
     uint32_t number;
     const tuff_type *type;
+    const tuff_type *declared; /* of an extern one that is held as another type; or NULL */
     const tuff_site *site; /* its definition */
     bool is_constant;
     bool is_extern;         /* its contents are still to come from the weights */

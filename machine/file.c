@@ -435,7 +435,13 @@ static void global(codec *c, tuff_global *g)
     require(c, g->type->kind == TUFF_TYPE_MEMREF);
     g->site = site_reference(c, g->site);
     g->is_constant = below(c, g->is_constant, 2);
-    g->is_extern = below(c, g->is_extern, 2);
+    enum { DEFINED, EXTERN, EXTERN_AS_DECLARED, SOURCE_COUNT };
+    uint32_t source = below(c, g->is_extern ? EXTERN + (g->declared != NULL) : DEFINED, SOURCE_COUNT);
+    g->is_extern = source != DEFINED;
+    if (source == EXTERN_AS_DECLARED) {
+        g->declared = type(c, g->declared);
+        require(c, g->declared->kind == TUFF_TYPE_MEMREF && tuff_element_count(g->declared) >= 0);
+    }
     g->last_use = word(c, g->last_use);
     g->contents = data(c, g->contents, &g->contents_size);
 }

@@ -187,22 +187,21 @@ static void link_call(loader *l, tuff_site *call)
 
 static void attach_weight(loader *l, tuff_global *global, const tuff_weight *weight)
 {
-    uint64_t size = (uint64_t)tuff_multiply_static(tuff_element_count(global->type),
-                                                   tuff_storage_bytes(global->type->element));
-    uint64_t given = weight->buffer     ? tuff_buffer_size(weight->buffer)
-                     : weight->elements ? weight->bytes
-                                        : 0;
-    if (given != size)
+    if (!weight->buffer) {
+        const char *problem = tuff_fill_extern(&l->program->arena, global, weight->elements,
+                                               weight->elements ? weight->bytes : 0);
+        if (problem)
+            tuff_fail(at(l, global->site), TUFF_INVALID, "%s", problem);
+        return;
+    }
+    if (tuff_buffer_size(weight->buffer) != tuff_global_bytes(global))
         tuff_fail(at(l, global->site), TUFF_INVALID,
                   "the tensor '%s' takes %" PRIu64 " bytes, but was given %" PRIu64, global->name,
-                  size, given);
-    if (weight->buffer && !l->options.device)
+                  tuff_global_bytes(global), tuff_buffer_size(weight->buffer));
+    if (!l->options.device)
         tuff_fail(at(l, global->site), TUFF_INVALID,
                   "the tensor '%s' is in a buffer, but no device was given", global->name);
-    l->program->shared[global->number] =
-        (tuff_shared_global){weight->buffer, weight->buffer != NULL, weight->buffer != NULL};
-    global->contents = weight->buffer ? NULL : weight->elements;
-    global->contents_size = weight->buffer ? 0 : size;
+    l->program->shared[global->number] = (tuff_shared_global){weight->buffer, true, true};
     global->is_extern = false;
 }
 

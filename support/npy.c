@@ -186,7 +186,7 @@ uint64_t tuff_array_bytes(const tuff_array *array)
             return 0;
         size = size > UINT64_MAX / length ? UINT64_MAX : size * length;
     }
-    return size;
+    return array->is_packed && size != UINT64_MAX ? (size + 1) / 2 : size;
 }
 
 /* Where the element at a row-major position lies in Fortran's order. */

@@ -12,6 +12,7 @@ typedef struct tuff_array {
     int64_t sizes[TUFF_MAX_RANK];
     const unsigned char *data; /* row-major and little-endian */
     const char *minifloat;     /* MLIR's name for the elements, if the file says which it holds */
+    bool is_packed;            /* two elements to a byte */
 } tuff_array;
 
 /* Returns NULL, or what is wrong with the file. The elements may be the file's own bytes. */

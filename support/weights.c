@@ -4,6 +4,7 @@
 
 #include "support/inflate.h"
 #include "support/json.h"
+#include "support/packing.h"
 #include "support/spelling.h"
 
 #include <errno.h>
@@ -90,12 +91,14 @@ static const char *read_dtype(tuff_arena *arena, const char *name, tuff_array *a
                   {"BF16", 'V', 2},
                   {"F8_E4M3", 'V', 1, "f8E4M3FN"},
                   {"F8_E5M2", 'V', 1, "f8E5M2"},
-                  {"F8_E8M0", 'V', 1, "f8E8M0FNU"}};
+                  {"F8_E8M0", 'V', 1, "f8E8M0FNU"},
+                  {"F4", 'V', 1, "f4E2M1FN"}};
     for (size_t i = 0; i < TUFF_COUNT(dtypes); i++) {
         if (strcmp(dtypes[i].name, name) == 0) {
             array->kind = dtypes[i].kind;
             array->item_size = dtypes[i].size;
             array->minifloat = dtypes[i].minifloat;
+            array->is_packed = strcmp(name, "F4") == 0;
             return NULL;
         }
     }
@@ -310,6 +313,18 @@ static const char *explain_absence(const tuff_weights *weights, const char *name
     return tuff_format(weights->arena, "the weights have no tensor '%s'%s", name, hint);
 }
 
+/* Bytes may hold the rows of 2-bit or 4-bit elements packed, as their shape then shows. */
+static tuff_array as_elements_of(tuff_array array, const tuff_type *type)
+{
+    if (array.rank == 0 || array.rank != type->rank || array.minifloat ||
+        !tuff_is_packable(type->element))
+        return array;
+    int64_t wanted = type->sizes[type->rank - 1], per_byte = 8 / type->element->width;
+    if (wanted % per_byte == 0 && array.sizes[array.rank - 1] == wanted / per_byte)
+        array.sizes[array.rank - 1] = wanted;
+    return array;
+}
+
 const char *tuff_weights_find(tuff_weights *weights, const char *name, const tuff_type *type,
                               const void **elements, uint64_t *size)
 {
@@ -318,9 +333,9 @@ const char *tuff_weights_find(tuff_weights *weights, const char *name, const tuf
         return explain_absence(weights, name);
     if (tensor->member && !tensor->problem)
         tensor->problem = read_member(weights->arena, tensor);
-    const char *problem = tensor->problem
-                              ? tensor->problem
-                              : tuff_array_mismatch(weights->arena, &tensor->array, type, "it");
+    tuff_array array = as_elements_of(tensor->array, type);
+    const char *problem =
+        tensor->problem ? tensor->problem : tuff_array_mismatch(weights->arena, &array, type, "it");
     if (problem)
         return tuff_format(weights->arena, "cannot use the tensor '%s' in '%s': %s", name,
                            tensor->path, problem);

@@ -35,7 +35,8 @@ const char *tuff_weights_add_file(tuff_weights *weights, const char *path);
 const char *tuff_weights_add_bytes(tuff_weights *weights, const char *path, const void *bytes,
                                    size_t size);
 
-/* The elements of the tensor of that name, which must suit a memref or a tensor of `type`. */
+/* The elements of the tensor of that name, which must suit a memref or a tensor of `type`.
+ * Those of 2 or 4 bits may be packed, as their size shows. */
 const char *tuff_weights_find(tuff_weights *weights, const char *name, const tuff_type *type,
                               const void **elements, uint64_t *size);
 

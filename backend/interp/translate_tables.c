@@ -43,6 +43,11 @@ static void describe_global(tuff_translator *tr, const tuff_op *user, const tuff
     const tuff_attr *value = tuff_get(op, TUFF_KEY_INITIAL_VALUE);
     global->type = tuff_get(op, TUFF_KEY_TYPE)->type;
     global->is_extern = !value && tuff_get_named(op, TUFF_EXTERN_ATTR);
+    const tuff_attr *declared = tuff_get_named(op, TUFF_DECLARED_ATTR);
+    if (declared && declared->kind == TUFF_ATTR_TYPE && declared->type->kind == TUFF_TYPE_MEMREF) {
+        global->declared = declared->type;
+        tuff_note_type(tr, global->declared);
+    }
     if (value && value->kind != TUFF_ATTR_UNIT)
         read_contents(tr, op, value, global);
     global->is_constant =

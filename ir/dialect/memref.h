@@ -10,6 +10,9 @@
 #define TUFF_EXTERN_ATTR "tuff.extern"           /* on a memref.global: weights fill it */
 #define TUFF_INITIALIZER_ATTR "tuff.initializer" /* on a function: it runs once, at load */
 
+/* On an extern global or a function whose type was changed: the one that its users know. */
+#define TUFF_DECLARED_ATTR "tuff.declared_type"
+
 /* Operand groups. A view's source is always group 0. */
 enum { TUFF_ALLOC_SIZES, TUFF_ALLOC_SYMBOLS };
 enum { TUFF_LOAD_MEMREF, TUFF_LOAD_INDICES }; /* generic_atomic_rmw and prefetch too */

@@ -71,13 +71,6 @@ static bool generalize(tuff_builder *b, tuff_op *op, void *data)
     return true;
 }
 
-/* What is better done after folding. */
-static bool refine(tuff_builder *b, tuff_op *op, void *data)
-{
-    return op->code == TUFF_LINALG_GENERIC ? tuff_pack_weights(b, op)
-                                           : tuff_generalize_elements(b, op, data);
-}
-
 static void run_on(tuff_builder *b, tuff_op *function, const tuff_pass *pass)
 {
     tuff_run_pass_on(b, function, &(tuff_pass_use){pass});
@@ -103,7 +96,7 @@ static void normalize(tuff_builder *b, tuff_op *function)
         return;
     tuff_number_values(b->module, function);
     run_on(b, function, &tuff_pass_canonicalize);
-    tuff_rewrite_all(b, function, refine, NULL);
+    tuff_rewrite_all(b, function, tuff_generalize_elements, NULL);
     run_on(b, function, &tuff_pass_cse);
     if (!tuff_check_sizes(b, function))
         return;

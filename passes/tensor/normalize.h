@@ -18,8 +18,6 @@ void tuff_inline_tensor_calls(tuff_builder *b, tuff_op *root);
 bool tuff_generalize_linalg(tuff_builder *b, tuff_op *op);
 bool tuff_generalize_tensor_op(tuff_builder *b, tuff_op *op);
 bool tuff_generalize_elements(tuff_builder *b, tuff_op *op, void *data);
-/* Makes a generic read its weights of 2 or 4 bits from a packed copy. */
-bool tuff_pack_weights(tuff_builder *b, tuff_op *generic);
 
 /* tuff_generic_begin, for a generic that stands for `source`. */
 tuff_op *tuff_stand_in_begin(tuff_builder *b, const tuff_op *source, tuff_values inputs,
