@@ -134,12 +134,19 @@ typedef struct tuff_entry_point {
     bool is_initializer;
 } tuff_entry_point;
 
+/* Whether value `i`, of the arguments and then the results, holds pairs of f32 or f64 that the
+ * source had as complex numbers. */
+static inline bool tuff_is_complex_value(const tuff_entry_point *entry, uint32_t i)
+{
+    return i < entry->call->int_count && entry->call->ints[i];
+}
+
 typedef struct tuff_global {
     const char *name;
     uint32_t number;
     const tuff_type *type;
     const tuff_type *declared; /* of an extern one that is held as another type; or NULL */
-    const tuff_site *site; /* its definition */
+    const tuff_site *site;     /* its definition */
     bool is_constant;
     bool is_extern;         /* its contents are still to come from the weights */
     uint32_t last_use;      /* if only initializers name it: the last one's number, plus 1 */

@@ -436,7 +436,8 @@ static void global(codec *c, tuff_global *g)
     g->site = site_reference(c, g->site);
     g->is_constant = below(c, g->is_constant, 2);
     enum { DEFINED, EXTERN, EXTERN_AS_DECLARED, SOURCE_COUNT };
-    uint32_t source = below(c, g->is_extern ? EXTERN + (g->declared != NULL) : DEFINED, SOURCE_COUNT);
+    uint32_t source =
+        below(c, g->is_extern ? EXTERN + (g->declared != NULL) : DEFINED, SOURCE_COUNT);
     g->is_extern = source != DEFINED;
     if (source == EXTERN_AS_DECLARED) {
         g->declared = type(c, g->declared);

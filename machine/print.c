@@ -42,6 +42,17 @@ void tuff_append_value(tuff_text *text, tuff_datum value)
         append_scalar(text, value.type, *value.bits);
 }
 
+void tuff_append_complex(tuff_text *text, const void *bytes, size_t size)
+{
+    const tuff_type part = {TUFF_TYPE_FLOAT, (uint32_t)size * 4};
+    for (size_t i = 0; i < 2; i++) {
+        tuff_append(text, i ? "," : "(");
+        append_scalar(text, &part,
+                      tuff_read_scalar((const unsigned char *)bytes + i * size / 2, &part));
+    }
+    tuff_append(text, ")");
+}
+
 void tuff_write_text(const tuff_thread *t, const tuff_site *site, tuff_text *text)
 {
     const tuff_machine_host *host = &t->machine->host;

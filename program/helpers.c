@@ -54,7 +54,7 @@ typedef struct memref_printer {
     tuff_here here;
     const tuff_descriptor *memref;
     element_reader elements;
-    bool prints_characters; /* as C++ does with an int8_t */
+    tuff_element_style style;
     tuff_text text;
 } memref_printer;
 
@@ -75,11 +75,15 @@ static void append_header(tuff_datum memref, tuff_text *text)
 
 static void print_element(memref_printer *p)
 {
-    uint64_t bits = next_bits(&p->elements);
-    if (p->prints_characters)
-        tuff_append_bytes(&p->text, &(char){(char)bits}, 1);
-    else
-        tuff_append_value(&p->text, (tuff_datum){&bits, p->elements.type});
+    element_reader *reader = &p->elements;
+    if (p->style == TUFF_AS_COMPLEX) {
+        tuff_append_complex(&p->text, reader->next, tuff_element_bytes(reader->type));
+        reader->next += tuff_element_bytes(reader->type);
+    } else if (p->style == TUFF_AS_CHARACTERS) {
+        tuff_append_bytes(&p->text, &(char){(char)next_bits(reader)}, 1);
+    } else {
+        tuff_append_value(&p->text, (tuff_datum){&(uint64_t){next_bits(reader)}, reader->type});
+    }
     if (p->text.size > FLUSH_BYTES)
         tuff_write_text(p->here.thread, p->here.site, &p->text);
 }
@@ -99,10 +103,10 @@ static void print_axis(memref_printer *p, int64_t axis)
     tuff_append(&p->text, "]");
 }
 
-void tuff_print_memref(tuff_here here, tuff_datum memref, bool as_characters)
+void tuff_print_memref(tuff_here here, tuff_datum memref, tuff_element_style style)
 {
-    memref_printer p = {here, tuff_descriptor_of(memref), read_elements(here, memref),
-                        as_characters, .text.arena = tuff_temporaries(here.thread)};
+    memref_printer p = {here, tuff_descriptor_of(memref), read_elements(here, memref), style,
+                        .text.arena = tuff_temporaries(here.thread)};
     append_header(memref, &p.text);
     tuff_append(&p.text, " data = \n");
     if (p.memref->rank == 0) {
@@ -119,7 +123,13 @@ void tuff_print_memref(tuff_here here, tuff_datum memref, bool as_characters)
 static void print_memref(tuff_thread *t, const tuff_site *site)
 {
     tuff_datum memref = tuff_input_at(t, site, 0);
-    tuff_print_memref((tuff_here){t, site}, memref, memref.type->element->width == 8);
+    tuff_print_memref((tuff_here){t, site}, memref,
+                      memref.type->element->width == 8 ? TUFF_AS_CHARACTERS : TUFF_AS_NUMBERS);
+}
+
+static void print_complex_memref(tuff_thread *t, const tuff_site *site)
+{
+    tuff_print_memref((tuff_here){t, site}, tuff_input_at(t, site, 0), TUFF_AS_COMPLEX);
 }
 
 static void print_shape(tuff_thread *t, const tuff_site *site)
@@ -289,6 +299,8 @@ static void clock_in_nanoseconds(tuff_thread *t, const tuff_site *site)
 /* The first row whose name matches is taken. */
 static const tuff_helper runner_helpers[] = {
     {"printMemrefShape*", "m>", print_shape},
+    {"printMemrefC*", "c>", print_complex_memref},
+    {"printMemref1dC*", "c>", print_complex_memref},
     {"printMemref*", "m>", print_memref},
     {"printAllclose*", "FF>", print_all_close},
     {"allclose*", "FF>i", all_close},
@@ -327,6 +339,11 @@ static const char *mismatch(char letter, const tuff_type *type)
         return tuff_is_scalar(type) ? NULL : "a number";
     case 'm':
         return is_memref ? NULL : "a memref of numbers";
+    case 'c':
+        return tuff_has_descriptor(type) &&
+                       (type->element->width == 64 || tuff_is_double_pair(type->element))
+                   ? NULL
+                   : "a memref of complex numbers";
     case 'F':
         return is_memref && type->element->kind == TUFF_TYPE_FLOAT ? NULL : "a memref of floats";
     case 'g':

@@ -99,7 +99,14 @@ typedef struct tuff_helper {
 extern const tuff_helper tuff_resource_helpers[]; /* ends with a NULL name */
 
 void tuff_link_helper(tuff_thread *t, const tuff_site *declaration, tuff_site *call);
-void tuff_print_memref(tuff_here here, tuff_datum memref, bool as_characters);
+/* C++ prints an int8_t as a character. */
+typedef enum tuff_element_style {
+    TUFF_AS_NUMBERS,
+    TUFF_AS_CHARACTERS,
+    TUFF_AS_COMPLEX
+} tuff_element_style;
+
+void tuff_print_memref(tuff_here here, tuff_datum memref, tuff_element_style style);
 tuff_image_format tuff_runtime_format(const tuff_texel_format *format);
 
 /* The actions of a launch, and of a call whose detail is a tuff_callback. */

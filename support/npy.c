@@ -19,6 +19,8 @@ tuff_array tuff_array_of(const tuff_type *scalar)
     tuff_array array = {'i', (uint32_t)tuff_storage_bytes(scalar)};
     if (scalar->kind == TUFF_TYPE_FLOAT)
         array.kind = scalar->variant == TUFF_BRAIN_FLOAT || scalar->width < 16 ? 'V' : 'f';
+    else if (scalar->kind == TUFF_TYPE_COMPLEX || tuff_is_double_pair(scalar))
+        array.kind = 'c';
     else if (tuff_is_bool(scalar))
         array.kind = 'b';
     else if (scalar->width < 8 && scalar->variant != TUFF_UNSIGNED)
@@ -70,8 +72,9 @@ const char *tuff_show_sizes(tuff_arena *arena, uint32_t rank, const int64_t *siz
 const char *tuff_array_mismatch(tuff_arena *arena, const tuff_array *array, const tuff_type *type,
                                 const char *subject)
 {
-    const tuff_type *scalar = type->element ? type->element : type;
-    if (!tuff_is_scalar(scalar))
+    bool is_number = tuff_is_scalar(type) || type->kind == TUFF_TYPE_COMPLEX;
+    const tuff_type *scalar = is_number ? type : type->element;
+    if (!tuff_is_scalar(scalar) && tuff_array_of(scalar).kind != 'c')
         return "no array holds elements of that type";
     tuff_array wanted = tuff_array_of(scalar);
     if (array->minifloat && tuff_is_minifloat(scalar)) {

@@ -278,18 +278,6 @@ static void start_text(reader *r, const char *text)
     next_item(r);
 }
 
-/* Windows shells redirect output as UTF-16. Only comments can hold anything but ASCII. */
-static size_t narrow_utf16(char *text, size_t length)
-{
-    bool is_little = length >= 2 && memcmp(text, "\xff\xfe", 2) == 0;
-    if (!is_little && (length < 2 || memcmp(text, "\xfe\xff", 2) != 0))
-        return length;
-    size_t kept = 0;
-    for (size_t i = 2; i + 1 < length; i += 2)
-        text[kept++] = (char)(text[i + is_little] ? '?' : text[i + !is_little]);
-    return kept;
-}
-
 typedef struct file_job {
     reader *r;
     const char *path, *profile;
@@ -306,15 +294,15 @@ static void read_contents(void *data)
         got = fread(tuff_reserve_text(&text, BUFSIZ), 1, BUFSIZ, job->file);
     if (ferror(job->file))
         return;
-    size_t length = narrow_utf16(text.bytes, text.size);
-    text.bytes[length] = '\0';
+    text.bytes[text.size] = '\0';
     const char *start = text.bytes;
     take(&start, UTF8_MARK);
-    tuff_json json = {&job->arena, start, text.bytes + length};
+    tuff_json json = {&job->arena, start, text.bytes + text.size};
     if (text.size > LONGEST_FILE) {
         fail(r, "'%s' is too long to be a target file", job->path);
-    } else if (strlen(text.bytes) != length) {
-        fail(r, "'%s' is not a target file: it is not text", job->path);
+    } else if (strlen(text.bytes) != text.size) {
+        fail(r, "'%s' is not a target file: it is not UTF-8 text. If it is UTF-16, convert it",
+             job->path);
     } else if (tuff_json_peek(&json) == '{' || job->profile) {
         const char *problem = tuff_read_profile(&r->target, json, job->profile);
         if (problem)

@@ -121,6 +121,13 @@ static inline bool tuff_is_minifloat(const tuff_type *type)
     return type->kind == TUFF_TYPE_FLOAT && type->width <= 8;
 }
 
+/* vector<2xf64>, which holds a complex<f64>. */
+static inline bool tuff_is_double_pair(const tuff_type *type)
+{
+    return type->kind == TUFF_TYPE_VECTOR && type->rank == 1 && type->sizes[0] == 2 &&
+           type->element->kind == TUFF_TYPE_FLOAT && type->element->width == 64;
+}
+
 static inline bool tuff_is_memref(const tuff_type *type)
 {
     return type->kind == TUFF_TYPE_MEMREF || type->kind == TUFF_TYPE_UNRANKED_MEMREF;

@@ -313,9 +313,12 @@ static const char *explain_absence(const tuff_weights *weights, const char *name
     return tuff_format(weights->arena, "the weights have no tensor '%s'%s", name, hint);
 }
 
-/* Bytes may hold the rows of 2-bit or 4-bit elements packed, as their shape then shows. */
+/* A complex<f32> is held as an i64. Bytes may hold rows of 2-bit or 4-bit elements packed, as their
+ * shape then shows. */
 static tuff_array as_elements_of(tuff_array array, const tuff_type *type)
 {
+    if (array.kind == 'c' && array.item_size == sizeof(int64_t))
+        array.kind = 'i';
     if (array.rank == 0 || array.rank != type->rank || array.minifloat ||
         !tuff_is_packable(type->element))
         return array;

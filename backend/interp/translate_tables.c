@@ -15,7 +15,7 @@ enum { GRID_OPERANDS = 3 };
 static void read_contents(tuff_translator *tr, const tuff_op *op, const tuff_attr *value,
                           tuff_global *global)
 {
-    if (!tuff_is_scalar(global->type->element) || global->type->layout)
+    if (!tuff_is_scalar(tuff_lane_type(global->type->element)) || global->type->layout)
         tuff_unsupported(tr->module, op, "can have a value only as a plain memref of scalars");
     size_t size = (size_t)tuff_storage_bytes(global->type->element);
     size_t count = (size_t)tuff_element_count(global->type);

@@ -33,7 +33,8 @@ typedef struct tuff_error {
 /* Programs */
 
 /* An extern global's elements, dense and in row-major order. They are borrowed for the program's
- * life and never written. `elements` is all of a buffer, or host memory. */
+ * life and never written. `elements` is all of a buffer, or host memory. Elements of 2 or 4 bits
+ * come a byte each or packed, as `bytes` shows; a buffer must have them as the program does. */
 typedef struct tuff_weight {
     const char *name;
     tuff_buffer *buffer;

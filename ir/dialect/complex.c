@@ -48,6 +48,22 @@ static void verify_constant(tuff_module *module, const tuff_op *op)
     }
 }
 
+static void verify_power(tuff_module *module, const tuff_op *op)
+{
+    verify_operand(module, op);
+    if (tuff_operand(op, 1)->type->kind != TUFF_TYPE_INTEGER)
+        tuff_invalid(module, op, "needs an integer as its exponent");
+}
+
+static void verify_bitcast(tuff_module *module, const tuff_op *op)
+{
+    const tuff_type *from = tuff_operand(op, 0)->type, *to = tuff_result(op)->type;
+    const tuff_type *other = from->kind == TUFF_TYPE_COMPLEX ? to : from;
+    checked_part(module, op, other == to ? from : to);
+    if (from->width != to->width || other->kind == TUFF_TYPE_INDEX)
+        tuff_invalid(module, op, "needs two numbers of one width");
+}
+
 #define BOTH_OPERANDS OPERANDS(0), LITERAL(","), OPERANDS(1)
 #define FLAGS_AND_TYPE TUFF_FASTMATH_SYNTAX, ATTR_DICT, LITERAL(":"), TYPES(0)
 
@@ -129,6 +145,22 @@ static const tuff_shape binary = {
     .attrs = {TUFF_FASTMATH_SLOT},
     .syntax = SYNTAX(BOTH_OPERANDS, FLAGS_AND_TYPE),
     .verify = verify_operand,
+};
+
+static const tuff_shape integer_power = {
+    .operands = {{TUFF_ANY}, {TUFF_ANY}},
+    .results = {{TUFF_SAME_AS}},
+    .attrs = {{TUFF_KEY_FASTMATH, TUFF_ATTR_ENUM, TUFF_MAY_BE_ABSENT,
+               .enumeration = &tuff_fastmath_enum}},
+    .syntax = SYNTAX(BOTH_OPERANDS, FLAGS_AND_TYPE, LITERAL(","), TYPES(1)),
+    .verify = verify_power,
+};
+
+static const tuff_shape bitcast = {
+    .operands = {{TUFF_ANY}},
+    .results = {{TUFF_ANY}},
+    .syntax = tuff_cast_syntax,
+    .verify = verify_bitcast,
 };
 
 #define TUFF_OP TUFF_DEFINE_ROW

@@ -22,6 +22,9 @@ tuff_value *tuff_tensor_size(tuff_builder *b, tuff_value *tensor, uint32_t axis)
 /* All of them, in the scratch arena. */
 tuff_values tuff_tensor_sizes(tuff_builder *b, tuff_value *tensor);
 
+/* One element of a dense tensor, as a constant. */
+tuff_value *tuff_const_element(tuff_builder *b, const tuff_attr *dense, size_t index);
+
 /* The type of a tensor with each of `count` groups of axes made one. */
 const tuff_type *tuff_collapsed_type(tuff_context *ctx, const tuff_type *tensor,
                                      const uint32_t *starts, uint32_t count);

@@ -120,12 +120,23 @@ tuff_value *tuff_fold_tensor_dim(tuff_builder *b, tuff_op *op)
     return given_size(b, tensor, (uint32_t)axis);
 }
 
+tuff_value *tuff_const_element(tuff_builder *b, const tuff_attr *dense, size_t index)
+{
+    const tuff_type *type = dense->type->element;
+    if (type->kind != TUFF_TYPE_VECTOR)
+        return tuff_const_bits(b, type, tuff_element_of(dense, index));
+    size_t size = (size_t)tuff_storage_bytes(type);
+    const char *bytes = dense->text + (tuff_is_splat(dense) ? 0 : index * size);
+    const tuff_attr vector = {TUFF_ATTR_DENSE, .type = type, .text = bytes, .count = size};
+    return tuff_const(b, tuff_intern_attr(b->ctx, &vector));
+}
+
 tuff_value *tuff_fold_tensor_extract(tuff_builder *b, tuff_op *op)
 {
     const tuff_value *tensor = tuff_operand(op, TUFF_EXTRACT_TENSOR);
     const tuff_attr *constant = tuff_constant_of(tensor);
     if (constant && tuff_is_splat(constant))
-        return tuff_const_bits(b, tensor->type->element, tuff_element_of(constant, 0));
+        return tuff_const_element(b, constant, 0);
     if (constant ? constant->kind != TUFF_ATTR_DENSE
                  : !tuff_made_by(tensor, TUFF_TENSOR_FROM_ELEMENTS))
         return NULL;
@@ -138,7 +149,7 @@ tuff_value *tuff_fold_tensor_extract(tuff_builder *b, tuff_op *op)
     }
     if (!constant)
         return tuff_operand(tensor->op, (uint32_t)place);
-    return tuff_const_bits(b, tensor->type->element, tuff_element_of(constant, (size_t)place));
+    return tuff_const_element(b, constant, (size_t)place);
 }
 
 tuff_value *tuff_tensor_empty(tuff_builder *b, const tuff_type *type, tuff_values sizes)

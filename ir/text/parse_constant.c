@@ -126,7 +126,8 @@ void tuff_check_elements_type(tuff_parser *p, const tuff_type *type, const char 
     bool is_shaped = type->kind == TUFF_TYPE_VECTOR || type->kind == TUFF_TYPE_TENSOR ||
                      type->kind == TUFF_TYPE_MEMREF;
     bool has_numbers =
-        is_shaped && (tuff_is_scalar(type->element) || type->element->kind == TUFF_TYPE_COMPLEX);
+        is_shaped && (tuff_is_scalar(type->element) || type->element->kind == TUFF_TYPE_COMPLEX ||
+                      tuff_is_double_pair(type->element));
     if (!has_numbers || tuff_dynamic_size_count(type) > 0)
         tuff_error_at(p, at, "dense elements need a static shape of numbers, not '%s'",
                       tuff_show_type(p->module, type));
@@ -137,27 +138,30 @@ static size_t element_size(const tuff_type *type)
     return (size_t)tuff_storage_bytes(type->element);
 }
 
-/* (re, im) */
-static uint64_t parse_complex_number(tuff_parser *p, const tuff_type *type)
+static void parse_number(tuff_parser *p, const tuff_type *type, tuff_text *bytes)
 {
-    const tuff_type *part = tuff_scalar_type(p->ctx, type->variant);
-    tuff_expect(p, "(");
-    uint64_t bits = tuff_parse_scalar(p, part);
-    tuff_expect(p, ",");
-    bits |= tuff_parse_scalar(p, part) << part->width;
-    tuff_expect(p, ")");
-    return bits;
-}
-
-static void parse_element(tuff_parser *p, const tuff_type *type, tuff_text *bytes)
-{
-    uint64_t bits = type->element->kind == TUFF_TYPE_COMPLEX
-                        ? parse_complex_number(p, type->element)
-                        : tuff_parse_scalar(p, type->element);
+    uint64_t bits = tuff_parse_scalar(p, type);
     uint8_t little_endian[8];
     for (size_t i = 0; i < sizeof little_endian; i++)
         little_endian[i] = (uint8_t)(bits >> 8 * i);
-    tuff_append_bytes(bytes, little_endian, element_size(type));
+    tuff_append_bytes(bytes, little_endian, (size_t)tuff_storage_bytes(type));
+}
+
+/* A number, or (re, im). */
+static void parse_element(tuff_parser *p, const tuff_type *type, tuff_text *bytes)
+{
+    const tuff_type *element = type->element;
+    if (tuff_is_scalar(element)) {
+        parse_number(p, element, bytes);
+        return;
+    }
+    const tuff_type *part =
+        element->element ? element->element : tuff_scalar_type(p->ctx, element->variant);
+    tuff_expect(p, "(");
+    parse_number(p, part, bytes);
+    tuff_expect(p, ",");
+    parse_number(p, part, bytes);
+    tuff_expect(p, ")");
 }
 
 static void parse_rows(tuff_parser *p, const tuff_type *type, uint32_t axis, tuff_text *bytes)
@@ -202,8 +206,9 @@ const tuff_attr *tuff_raw_elements(tuff_parser *p, const tuff_type *type, char *
     if (bytes.size != size && bytes.size != size * count)
         tuff_error_at(p, at, "the string has %zu bytes, but '%s' needs %zu", bytes.size,
                       tuff_show_type(p->module, type), size * count);
-    uint64_t used = tuff_truncate(UINT64_MAX, type->element->width);
-    for (size_t i = 0; type->element->width != 8 * size && i < bytes.size; i++)
+    bool is_padded = tuff_is_scalar(type->element) && type->element->width != 8 * size;
+    uint64_t used = is_padded ? tuff_truncate(UINT64_MAX, type->element->width) : 0;
+    for (size_t i = 0; is_padded && i < bytes.size; i++)
         bytes.bytes[i] = (char)((uint8_t)bytes.bytes[i] & used >> 8 * (i % size));
     return tuff_adopt_attr(p->ctx, &(tuff_attr){TUFF_ATTR_DENSE, .type = type, .text = bytes.bytes,
                                                 .count = count == 0 ? 0 : bytes.size});

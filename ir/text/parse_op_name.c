@@ -11,7 +11,6 @@ static const struct {
     {"ml_program.subgraph", "use func.func, which orders its ops"},
     {"sparse_tensor.", "tensors are dense"},
     {"tosa.", "run mlir-opt --tosa-to-linalg-pipeline first"},
-    {"complex.", "keep the real and imaginary parts as two floats"},
     {"llvm.", "give tuff the module as it was before its conversion to the llvm dialect"},
     {"nvvm.", "give tuff the module as it was before --convert-gpu-to-nvvm"},
     {"rocdl.", "give tuff the module as it was before --convert-gpu-to-rocdl"},

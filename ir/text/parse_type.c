@@ -154,7 +154,10 @@ static const tuff_type *parse_tensor(tuff_parser *p, const char *start)
     else
         sketch.rank = tuff_parse_sizes(p, sizes);
     sketch.element = tuff_parse_type(p);
-    if (!tuff_is_scalar(sketch.element) && sketch.element->kind != TUFF_TYPE_COMPLEX)
+    /* The second is what --lower-complex makes of the widest. */
+    bool is_complex =
+        sketch.element->kind == TUFF_TYPE_COMPLEX || tuff_is_double_pair(sketch.element);
+    if (!tuff_is_scalar(sketch.element) && !is_complex)
         refuse_type(p, start, "a tensor's elements are integers, floats or complex numbers");
     if (tuff_sees(p, ","))
         refuse_type(p, start, "tensors are dense, and have no encoding");
@@ -268,8 +271,8 @@ static const tuff_type *parse_complex(tuff_parser *p, const char *start)
 {
     const tuff_type *part = tuff_parse_type(p);
     tuff_scalar scalar;
-    if (part->kind != TUFF_TYPE_FLOAT || part->width > 32 || !tuff_scalar_of(part, &scalar))
-        refuse_type(p, start, "the parts of a complex number are f16, bf16 or f32");
+    if (part->kind != TUFF_TYPE_FLOAT || !tuff_scalar_of(part, &scalar))
+        refuse_type(p, start, "the parts of a complex number are f16, bf16, f32 or f64");
     p->ctx->has_complex_types = true;
     return tuff_intern_type(p->ctx, &(tuff_type){TUFF_TYPE_COMPLEX, 2 * part->width, scalar});
 }

@@ -10,13 +10,6 @@ void tuff_spell_scalar(tuff_printer *p, const tuff_type *type, uint64_t bits)
     char text[TUFF_FLOAT_TEXT_MAX];
     if (type->kind == TUFF_TYPE_FLOAT) {
         tuff_spell_bytes(p, text, tuff_write_float(text, tuff_evaluated_as(type), bits));
-    } else if (type->kind == TUFF_TYPE_COMPLEX) {
-        unsigned half = type->width / 2;
-        tuff_spell_char(p, '(');
-        tuff_spell_bytes(p, text, tuff_write_float(text, type->variant, tuff_truncate(bits, half)));
-        tuff_spell_char(p, ',');
-        tuff_spell_bytes(p, text, tuff_write_float(text, type->variant, bits >> half));
-        tuff_spell_char(p, ')');
     } else if (tuff_is_bool(type) && type->variant == TUFF_SIGNLESS) {
         tuff_spell(p, bits ? "true" : "false");
     } else if (type->variant == TUFF_UNSIGNED) {
@@ -34,11 +27,29 @@ void tuff_spell_array_elements(tuff_printer *p, const tuff_attr *array)
     }
 }
 
+static void spell_complex(tuff_printer *p, const tuff_attr *dense, size_t index)
+{
+    const tuff_type *type = dense->type->element;
+    size_t size = type->width / 16;
+    const char *at = dense->text + (tuff_is_splat(dense) ? 0 : 2 * size * index);
+    char text[TUFF_FLOAT_TEXT_MAX];
+    for (size_t part = 0; part < 2; part++) {
+        uint64_t bits = 0;
+        memcpy(&bits, at + part * size, size);
+        tuff_spell_char(p, "(,"[part]);
+        tuff_spell_bytes(p, text, tuff_write_float(text, type->variant, bits));
+    }
+    tuff_spell_char(p, ')');
+}
+
 /* Returns the index of the next element. */
 static size_t spell_rows(tuff_printer *p, const tuff_attr *dense, uint32_t axis, size_t index)
 {
     if (axis == dense->type->rank) {
-        tuff_spell_scalar(p, dense->type->element, tuff_element_of(dense, index));
+        if (dense->type->element->kind == TUFF_TYPE_COMPLEX)
+            spell_complex(p, dense, index);
+        else
+            tuff_spell_scalar(p, dense->type->element, tuff_element_of(dense, index));
         return index + 1;
     }
     tuff_spell_char(p, '[');
@@ -59,11 +70,12 @@ static void spell_dense(tuff_printer *p, const tuff_attr *dense)
         return;
     }
     tuff_spell(p, "dense<");
-    if (tuff_is_splat(dense))
-        spell_rows(p, dense, dense->type->rank, 0);
-    else if (tuff_element_count(dense->type) > MOST_LISTED_ELEMENTS &&
-             element->width == 8 * tuff_storage_bytes(element))
+    bool is_long = !tuff_is_splat(dense) && tuff_element_count(dense->type) > MOST_LISTED_ELEMENTS;
+    if (element->kind == TUFF_TYPE_VECTOR ||
+        (is_long && element->width == 8 * tuff_storage_bytes(element)))
         tuff_spell_hex_string(p, dense->text, dense->count);
+    else if (tuff_is_splat(dense))
+        spell_rows(p, dense, dense->type->rank, 0);
     else if (dense->count > 0)
         spell_rows(p, dense, 0, 0);
     tuff_spell_char(p, '>');

@@ -5,9 +5,12 @@
  *   %x = complex.re %z : complex<f32>              ->  %low = arith.trunci %z : i64 to i32
  *                                                      %x = arith.bitcast %low : i32 to f32
  *
+ * No integer is wide enough for a complex<f64>, which becomes a vector<2xf64>.
  * So memory, tensors, calls and control flow keep their shapes, and no later pass knows the type.
  * A number that goes from one complex op to the next is never joined. */
 #include "ir/dialect/linalg.h"
+#include "ir/dialect/memref.h"
+#include "ir/dialect/vector.h"
 #include "passes/expansions/formula.h"
 #include "passes/pass.h"
 
@@ -16,7 +19,9 @@
 static const tuff_type *lowered_type(tuff_builder *b, const tuff_type *type)
 {
     if (type->kind == TUFF_TYPE_COMPLEX)
-        return tuff_integer_type(b->ctx, type->width);
+        return type->variant == TUFF_F64
+                   ? tuff_vector_1d_type(b->ctx, tuff_scalar_type(b->ctx, TUFF_F64), 2)
+                   : tuff_integer_type(b->ctx, type->width);
     if (type->element)
         return tuff_with_element(b->ctx, type, lowered_type(b, type->element));
     if (type->kind != TUFF_TYPE_FUNCTION)
@@ -37,6 +42,9 @@ static void lower_values(tuff_builder *b, tuff_values values)
 
 static void lower_types(tuff_builder *b, tuff_op *op)
 {
+    const tuff_attr *own = tuff_get(op, TUFF_KEY_FUNCTION_TYPE);
+    if (op->code == TUFF_FUNC_FUNC && lowered_type(b, own->type) != own->type)
+        tuff_set_named(b->module, op, TUFF_DECLARED_ATTR, own);
     lower_values(b, tuff_results(op));
     for (uint32_t i = 0; i < op->region_count; i++)
         TUFF_EACH_BLOCK (block, &op->regions[i])
@@ -103,6 +111,16 @@ static parts each(tuff_builder *b, tuff_opcode code, parts x, parts y)
     return (parts){re, tuff_binary(b, code, x.im, y.im)};
 }
 
+static parts times_i(tuff_builder *b, parts x)
+{
+    return (parts){f_neg(b, x.im), x.re};
+}
+
+static parts over_i(tuff_builder *b, parts x)
+{
+    return (parts){x.im, f_neg(b, x.re)};
+}
+
 static parts multiply(tuff_builder *b, parts x, parts y)
 {
     parts straight = each(b, TUFF_ARITH_MULF, x, y);
@@ -117,8 +135,8 @@ static parts divide(tuff_builder *b, parts x, parts y)
 {
     tuff_value *size = f_abs(b, y.re);
     tuff_value *turns = tuff_cmpf(b, TUFF_F_OLT, size, f_abs(b, y.im));
-    x = choose(b, turns, (parts){x.im, f_neg(b, x.re)}, x);
-    y = choose(b, turns, (parts){y.im, f_neg(b, y.re)}, y);
+    x = choose(b, turns, over_i(b, x), x);
+    y = choose(b, turns, over_i(b, y), y);
     tuff_value *slope = f_div(b, y.im, y.re);
     slope = tuff_select(b, is_zero(b, y.im), y.im, slope);
     tuff_value *divisor = f_add(b, y.re, f_mul(b, y.im, slope));
@@ -193,6 +211,46 @@ static parts power(tuff_builder *b, parts x, parts y)
     return choose(b, are_equal(b, y, zero), one, result);
 }
 
+/* exp(a) cos(b) - 1 is expm1(a) cos(b) - 2 sin(b / 2)^2, in which nothing cancels near 0. */
+static parts exponential_minus_one(tuff_builder *b, parts x)
+{
+    tuff_value *half = tuff_unary(b, TUFF_MATH_SIN, f_mulc(b, x.im, 0.5));
+    tuff_value *cosine = tuff_unary(b, TUFF_MATH_COS, x.im);
+    tuff_value *re = f_mul(b, tuff_unary(b, TUFF_MATH_EXPM1, x.re), cosine);
+    re = f_sub(b, re, f_mulc(b, f_mul(b, half, half), 2));
+    return (parts){re, exponential(b, x).im};
+}
+
+/* Near 0, |1 + z|^2 - 1 is found without adding the 1. */
+static parts logarithm_of_one_plus(tuff_builder *b, parts x)
+{
+    parts result = logarithm(b, (parts){f_addc(b, x.re, 1), x.im});
+    tuff_value *excess = f_mul(b, x.re, f_addc(b, x.re, 2));
+    excess = f_add(b, excess, f_mul(b, x.im, x.im));
+    tuff_value *near = f_mulc(b, tuff_unary(b, TUFF_MATH_LOG1P, excess), 0.5);
+    tuff_value *is_near = f_cmpc(b, TUFF_F_OLT, f_abs(b, excess), 0.5);
+    return (parts){tuff_select(b, is_near, near, result.re), result.im};
+}
+
+/* By the rule for a sum, from tanh(a) and tan(b), neither of which overflows. */
+static parts hyperbolic_tangent(tuff_builder *b, parts x)
+{
+    tuff_value *h = tuff_unary(b, TUFF_MATH_TANH, x.re), *t = tuff_unary(b, TUFF_MATH_TAN, x.im);
+    tuff_value *c = tuff_unary(b, TUFF_MATH_COSH, x.re), *both = f_mul(b, h, t);
+    tuff_value *re = f_add(b, h, f_mul(b, both, t)), *im = f_div(b, f_div(b, t, c), c);
+    tuff_value *divisor = f_addc(b, f_mul(b, both, both), 1);
+    return each(b, TUFF_ARITH_DIVF, (parts){re, im}, (parts){divisor, divisor});
+}
+
+/* -i log((x + iy) / sqrt(x^2 + y^2)) */
+static parts angle_between(tuff_builder *b, parts y, parts x)
+{
+    parts square = multiply(b, x, x);
+    parts length = square_root(b, each(b, TUFF_ARITH_ADDF, square, multiply(b, y, y)));
+    parts point = each(b, TUFF_ARITH_ADDF, x, times_i(b, y));
+    return over_i(b, logarithm(b, divide(b, point, length)));
+}
+
 /* A result that is not complex has no imaginary part. */
 static parts compute(tuff_builder *b, tuff_opcode code, parts x, parts y)
 {
@@ -243,12 +301,22 @@ static parts compute(tuff_builder *b, tuff_opcode code, parts x, parts y)
         return code == TUFF_COMPLEX_SIN ? wave(b, sine, cosine, x.im)
                                         : wave(b, cosine, f_neg(b, sine), x.im);
     }
+    case TUFF_COMPLEX_EXPM1:
+        return exponential_minus_one(b, x);
+    case TUFF_COMPLEX_LOG1P:
+        return logarithm_of_one_plus(b, x);
+    case TUFF_COMPLEX_TANH:
+        return hyperbolic_tangent(b, x);
+    case TUFF_COMPLEX_TAN:
+        return over_i(b, hyperbolic_tangent(b, times_i(b, x)));
+    case TUFF_COMPLEX_ATAN2:
+        return angle_between(b, x, y);
     default:
         return power(b, x, y);
     }
 }
 
-/* Between parts and integers. `joined` has the parts of each integer that was made here. */
+/* Between parts and what holds them. `joined` has the parts of each whole that was made here. */
 
 static parts split(tuff_builder *b, const tuff_map *joined, tuff_value *whole,
                    const tuff_type *part)
@@ -256,28 +324,38 @@ static parts split(tuff_builder *b, const tuff_map *joined, tuff_value *whole,
     const parts *known = tuff_map_get(joined, whole);
     if (known && known->re->type == part)
         return *known;
+    if (whole->type->kind == TUFF_TYPE_VECTOR) {
+        tuff_values lanes = tuff_to_lanes(b, whole);
+        return (parts){lanes.items[0], lanes.items[1]};
+    }
     const tuff_type *half = tuff_integer_type(b->ctx, part->width);
     tuff_value *re = tuff_cast(b, TUFF_ARITH_BITCAST, tuff_resize(b, whole, half, false), part);
     tuff_value *high = tuff_binary_int(b, TUFF_ARITH_SHRUI, whole, part->width);
     return (parts){re, tuff_cast(b, TUFF_ARITH_BITCAST, tuff_resize(b, high, half, false), part)};
 }
 
-static tuff_value *join(tuff_builder *b, tuff_map *joined, parts x, const tuff_type *type)
+static tuff_value *join(tuff_builder *b, parts x, const tuff_type *type)
 {
+    if (type->kind == TUFF_TYPE_VECTOR)
+        return tuff_from_lanes(b, type, TUFF_VALUES(x.re, x.im));
     const tuff_type *half = tuff_integer_type(b->ctx, type->width / 2);
     tuff_value *low = tuff_resize(b, tuff_cast(b, TUFF_ARITH_BITCAST, x.re, half), type, false);
     tuff_value *high = tuff_resize(b, tuff_cast(b, TUFF_ARITH_BITCAST, x.im, half), type, false);
     high = tuff_binary_int(b, TUFF_ARITH_SHLI, high, half->width);
-    tuff_value *whole = tuff_binary(b, TUFF_ARITH_ORI, high, low);
-    tuff_map_put(b->scratch, joined, whole, tuff_duplicate(b->scratch, &x, sizeof x));
-    return whole;
+    return tuff_binary(b, TUFF_ARITH_ORI, high, low);
 }
 
 static void expand(tuff_builder *b, tuff_map *joined, tuff_op *op, const tuff_type *part)
 {
     parts x;
     tuff_before(b, op);
-    if (op->code == TUFF_COMPLEX_CONSTANT) {
+    if (op->code == TUFF_COMPLEX_BITCAST) {
+        x = (parts){tuff_cast(b, TUFF_ARITH_BITCAST, tuff_operand(op, 0), tuff_result(op)->type)};
+    } else if (op->code == TUFF_COMPLEX_POWI) {
+        x = split(b, joined, tuff_operand(op, 0), part);
+        tuff_value *n = tuff_cast(b, TUFF_ARITH_SITOFP, tuff_operand(op, 1), part);
+        x = power(b, x, (parts){n, tuff_const_float(b, part, 0)});
+    } else if (op->code == TUFF_COMPLEX_CONSTANT) {
         const tuff_attr *const *items = tuff_get(op, TUFF_KEY_VALUE)->items;
         x.re = tuff_const(b, items[0]);
         x.im = tuff_const(b, items[1]);
@@ -288,7 +366,10 @@ static void expand(tuff_builder *b, tuff_map *joined, tuff_op *op, const tuff_ty
         parts y = op->operand_count > 1 ? split(b, joined, tuff_operand(op, 1), part) : x;
         x = compute(b, op->code, x, y);
     }
-    tuff_replace(op, x.im ? join(b, joined, x, tuff_result(op)->type) : x.re);
+    tuff_value *result = x.im ? join(b, x, tuff_result(op)->type) : x.re;
+    if (x.im)
+        tuff_map_put(b->scratch, joined, result, tuff_duplicate(b->scratch, &x, sizeof x));
+    tuff_replace(op, result);
 }
 
 typedef struct pending {

@@ -105,10 +105,10 @@ static void access_run(tuff_ranges *ranges, tuff_value *words, tuff_value *place
     if (!lanes[0]) {
         tuff_value *loaded = tuff_vector_load(b, held, words, TUFF_VALUES(at));
         if (bits < WORD_BITS)
-            loaded = tuff_from_lanes(
-                b, held,
-                TUFF_VALUES(
-                    tuff_binary(b, TUFF_ARITH_SHRUI, tuff_to_lanes(b, loaded).items[0], shift)));
+            loaded =
+                tuff_from_lanes(b, held,
+                                TUFF_VALUES(tuff_binary(b, TUFF_ARITH_SHRUI,
+                                                        tuff_to_lanes(b, loaded).items[0], shift)));
         loaded = tuff_apply(b, TUFF_VECTOR_BITCAST, run, TUFF_VALUES(loaded));
         memcpy(lanes, tuff_to_lanes(b, loaded).items, count * sizeof *lanes);
         return;

@@ -96,10 +96,12 @@ static const tuff_attr *contents_as(tuff_builder *b, const tuff_op *global, cons
         tuff_unsupported(b->module, global, "needs the identity layout, for a kernel to use it");
     uint64_t *cells = TUFF_NEW(b->scratch, uint64_t, count);
     uint32_t size = tuff_bytes_of(type->element), cell_size = tuff_bytes_of(cell);
-    for (size_t i = 0; i < (size_t)tuff_element_count(type); i++) {
-        uint64_t bits = tuff_constant_element(b->module, global, contents, i);
-        for (size_t at = i * size; at < (i + 1) * size; at++, bits >>= 8)
-            cells[at / cell_size] |= (bits & 0xff) << 8 * (at % cell_size);
+    const unsigned char *bytes = contents->kind == TUFF_ATTR_DENSE
+                                     ? (const unsigned char *)contents->text
+                                     : tuff_resource_bytes(b->module, global, contents);
+    for (size_t at = 0; at < size * (size_t)tuff_element_count(type); at++) {
+        uint64_t byte = bytes[tuff_is_splat(contents) ? at % size : at];
+        cells[at / cell_size] |= byte << 8 * (at % cell_size);
     }
     const tuff_type tensor = {
         .kind = TUFF_TYPE_TENSOR, .element = cell, .rank = 1, .sizes = &count};

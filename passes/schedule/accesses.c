@@ -114,8 +114,8 @@ static bool fills_vector(tuff_codegen *c, neighbours *n, const tuff_element_acce
 static uint32_t take_run(tuff_codegen *c, neighbours *n, tuff_element_access *access)
 {
     const tuff_type *type = access->memref->type, *element = type->element;
-    bool has_lanes = rank_of(access) > 0 && tuff_has_unit_stride(type) &&
-                     element->kind != TUFF_TYPE_INDEX;
+    bool has_lanes =
+        rank_of(access) > 0 && tuff_has_unit_stride(type) && element->kind != TUFF_TYPE_INDEX;
     int64_t width = has_lanes ? TUFF_VECTOR_BYTES / tuff_storage_bytes(element) : 1;
     while (width > 1 && !fills_vector(c, n, access, width))
         width /= 2;

@@ -35,7 +35,7 @@ static tuff_pattern largest_of(tuff_codegen *c, const tuff_element_accesses *acc
     tuff_pattern largest = {.element_bytes = 4};
     for (uint32_t i = 0; i < accesses->count; i++) {
         const tuff_element_access *access = accesses->items[i];
-        tuff_pattern p = {.element_bytes = (access->memref->type->element->width + 7) / 8};
+        tuff_pattern p = {.element_bytes = tuff_storage_bytes(access->memref->type->element)};
         uint32_t moving = 0;
         for (uint32_t k = 0; k < nest->linalg.loop_count; k++) {
             p.slopes[k] = llabs(tuff_expr_slope(access->number, loops[k]));

@@ -191,7 +191,7 @@ static bool is_read_again(tuff_fusion *f, const tuff_op *op, tuff_value *source)
     if (!is_generic(op) || is_read_in_branch(op, source))
         return false;
     const tuff_nest *nest = tuff_nest_of(f->shapes, op);
-    int64_t elements = tuff_bytes_in(f->shapes, source) / ((source->type->element->width + 7) / 8);
+    int64_t elements = tuff_bytes_in(f->shapes, source) / tuff_storage_bytes(source->type->element);
     return tuff_trips_of(nest, nest->parallel | nest->reduced) > elements + elements / 2;
 }
 
@@ -472,7 +472,7 @@ static void take_insertion(tuff_fusion *f, tuff_op *op)
 static const char *obstacle_in_type(const tuff_builder *b, const tuff_type *type)
 {
     tuff_scalar scalar;
-    if (!tuff_held_as(type->kind == TUFF_TYPE_TENSOR ? type->element : tuff_lane_type(type),
+    if (!tuff_held_as(tuff_lane_type(type->kind == TUFF_TYPE_TENSOR ? type->element : type),
                       &scalar))
         return "has a type that a kernel cannot have";
     return scalar == TUFF_F64 && !b->target->shaderFloat64 && !b->module->flags.demote_f64

@@ -81,7 +81,7 @@ int64_t tuff_bytes_in(tuff_shapes *s, tuff_value *shaped)
     const tuff_type *type = shaped->type;
     const tuff_expr *count = tuff_expr_product(&s->algebra, tuff_sizes_of(s, shaped), type->rank);
     return tuff_expr_estimate(
-        tuff_expr_scale(&s->algebra, count, (type->element->width + 7) / 8, 0));
+        tuff_expr_scale(&s->algebra, count, tuff_storage_bytes(type->element), 0));
 }
 
 bool tuff_is_reshape(const tuff_op *op)

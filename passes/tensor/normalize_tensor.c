@@ -434,7 +434,7 @@ static bool fill_with_constant(tuff_builder *b, tuff_op *op, const tuff_attr *sp
 {
     const tuff_type *type = splat->type;
     tuff_filling_begin(b, op, tuff_apply(b, TUFF_TENSOR_EMPTY, type, TUFF_NO_VALUES));
-    return fetch_end(b, op, tuff_const_bits(b, type->element, tuff_element_of(splat, 0)));
+    return fetch_end(b, op, tuff_const_element(b, splat, 0));
 }
 
 static const tuff_attr *constant_elements(tuff_builder *b, const tuff_op *op)
@@ -442,7 +442,7 @@ static const tuff_attr *constant_elements(tuff_builder *b, const tuff_op *op)
     uint64_t *bits = TUFF_NEW(b->scratch, uint64_t, op->operand_count);
     for (uint32_t i = 0; i < op->operand_count; i++) {
         const tuff_attr *constant = tuff_constant_of(tuff_operand(op, i));
-        if (!constant)
+        if (!constant || constant->kind == TUFF_ATTR_DENSE)
             return NULL;
         bits[i] = constant->bits;
     }

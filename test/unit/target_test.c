@@ -107,7 +107,7 @@ START_TEST(reads_a_file_however_it_was_saved)
     for (size_t i = 0; texts[0][i]; i++)
         wide[2 + 2 * i] = texts[0][i];
     ck_assert(tuff_system_replace_file(FILE_PATH, wide, 2 + 2 * strlen(texts[0])));
-    expect_line("@" FILE_PATH ",+shaderInt64", expected);
+    expect_error("@" FILE_PATH, "it is not UTF-8 text");
 
     const char *wrong = "tuff-target 1\r\nvulkan1.1\r\n# note\r\n+shaderint8\r\n";
     ck_assert(tuff_system_replace_file(FILE_PATH, wrong, strlen(wrong)));

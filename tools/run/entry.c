@@ -40,7 +40,21 @@ static _Noreturn TUFF_PRINTF(2) void refuse(const argument *a, const char *forma
 static const tuff_type *scalar_in(const tuff_type *type)
 {
     const tuff_type *scalar = tuff_has_descriptor(type) ? type->element : tuff_lane_type(type);
-    return tuff_is_scalar(scalar) ? scalar : NULL;
+    bool is_complex = scalar->kind == TUFF_TYPE_COMPLEX || tuff_is_double_pair(scalar);
+    return tuff_is_scalar(scalar) || is_complex ? scalar : NULL;
+}
+
+/* The type of value `i`, of the arguments and then the results, as files have it. */
+static const tuff_type *filed_type(tuff_session *session, uint32_t i, const tuff_type *type)
+{
+    if (!tuff_is_complex_value(session->entry->entry, i))
+        return type;
+    tuff_type *types = TUFF_NEW(&session->ctx.arena, tuff_type, 2);
+    const tuff_type *held = tuff_has_descriptor(type) ? type->element : type;
+    types[0] = (tuff_type){TUFF_TYPE_COMPLEX, 8 * (uint32_t)tuff_storage_bytes(held)};
+    types[1] = *type;
+    types[1].element = &types[0];
+    return &types[held != type];
 }
 
 /* Inputs. */
@@ -90,6 +104,7 @@ static void pass_array(const argument *a)
             ? tuff_argument_memref((tuff_memref){
                   .host = (void *)array->data,
                   .scalar = a->session->entry->description.arguments[a->number].scalar,
+                  .lanes = a->session->entry->description.arguments[a->number].lanes,
                   .rank = array->rank,
                   .sizes = array->sizes})
             : tuff_argument_host((void *)array->data, tuff_array_bytes(array));
@@ -100,7 +115,7 @@ static void pass_input(const argument *a, const char *text)
     tuff_session *session = a->session;
     tuff_entry_input *input = &session->inputs[a->number];
     if (looks_like_number(text)) {
-        if (!tuff_is_scalar(a->type))
+        if (!tuff_is_scalar(filed_type(session, a->number, a->type)))
             refuse(a, "it needs a .npy file, not the number %s", text);
         uint64_t bits =
             a->type->kind == TUFF_TYPE_FLOAT ? read_float(a, text) : read_integer(a, text);
@@ -114,7 +129,8 @@ static void pass_input(const argument *a, const char *text)
     const char *problem = tuff_npy_read(arena, input->file.bytes, input->file.size, &input->array);
     if (problem)
         refuse(a, "cannot use '%s': %s", text, problem);
-    problem = tuff_array_mismatch(arena, &input->array, a->type, tuff_format(arena, "'%s'", text));
+    problem = tuff_array_mismatch(arena, &input->array, filed_type(session, a->number, a->type),
+                                  tuff_format(arena, "'%s'", text));
     if (problem)
         refuse(a, "%s", problem);
     pass_array(a);
@@ -142,7 +158,7 @@ static void pass_zeros(const argument *a)
     tuff_array *array = &input->array;
     if (a->type->kind != TUFF_TYPE_MEMREF)
         refuse(a, "it needs an --input");
-    *array = tuff_array_of(a->type->element);
+    *array = tuff_array_of(filed_type(a->session, a->number, a->type)->element);
     for (; array->rank < a->type->rank; array->rank++) {
         int64_t size = a->type->sizes[array->rank];
         array->sizes[array->rank] = size != TUFF_DYNAMIC ? size : common_size(a, array->rank);
@@ -277,10 +293,17 @@ tuff_array tuff_read_result(tuff_session *session, tuff_call_result *result, tuf
     return array;
 }
 
-static void save_result(tuff_session *session, tuff_call_result *result, const char *path)
+static bool is_complex_result(const tuff_session *session, uint32_t i)
+{
+    return tuff_is_complex_value(session->entry->entry, signature_of(session)->input_count + i);
+}
+
+static void save_result(tuff_session *session, uint32_t i, const char *path)
 {
     tuff_arena_mark mark = tuff_arena_save(&session->module.scratch);
-    tuff_array array = tuff_read_result(session, result, &session->module.scratch);
+    tuff_array array = tuff_read_result(session, session->results[i], &session->module.scratch);
+    if (is_complex_result(session, i))
+        array.kind = 'c';
     save(session, &array, path);
     tuff_arena_restore(&session->module.scratch, mark);
 }
@@ -297,16 +320,25 @@ static void save_argument(tuff_session *session, const tuff_entry_input *input, 
     save(session, &input->array, path);
 }
 
+typedef struct shown_result {
+    tuff_call_result *result;
+    tuff_element_style style;
+} shown_result;
+
 static void print_result(void *data)
 {
-    tuff_call_result *result = data;
+    const shown_result *shown = data;
+    tuff_call_result *result = shown->result;
     tuff_here here = {&result->instance->machine.host_thread, &(tuff_site){"printing a result"}};
     if (result->allocation) {
-        tuff_print_memref(here, result->value, false);
+        tuff_print_memref(here, result->value, shown->style);
         return;
     }
     tuff_text text = {.arena = tuff_temporaries(here.thread)};
-    tuff_append_value(&text, result->value);
+    if (shown->style == TUFF_AS_COMPLEX)
+        tuff_append_complex(&text, result->value.bits, tuff_element_bytes(result->value.type));
+    else
+        tuff_append_value(&text, result->value);
     tuff_append(&text, "\n");
     tuff_write_text(here.thread, here.site, &text);
 }
@@ -317,11 +349,13 @@ void tuff_write_outputs(tuff_session *session)
     const tuff_strings *outputs = &session->settings.outputs;
     size_t saved = 0;
     for (uint32_t i = 0; i < call->output_count; i++) {
+        shown_result shown = {session->results[i],
+                              is_complex_result(session, i) ? TUFF_AS_COMPLEX : TUFF_AS_NUMBERS};
         if (saved < outputs->count)
-            save_result(session, session->results[i], outputs->items[saved++]);
+            save_result(session, i, outputs->items[saved++]);
         else
-            tuff_require_ok(session, tuff_instance_try(session->instance, print_result,
-                                                       session->results[i], NULL));
+            tuff_require_ok(session,
+                            tuff_instance_try(session->instance, print_result, &shown, NULL));
     }
     for (uint32_t i = first_saved_argument(session); i < call->input_count; i++)
         if (tuff_is_memref(call->inputs[i].type))

@@ -16,8 +16,8 @@ func.func private @f(f128)
 
 // -----
 
-// expected-error @below {{the type 'complex<f64>' is not supported}}
-func.func private @f(memref<complex<f64>>)
+// expected-error @below {{the type 'complex<i32>' is not supported}}
+func.func private @f(memref<complex<i32>>)
 
 // -----
 
