@@ -348,14 +348,64 @@ static void destroy_result(PyObject *capsule)
     Py_DECREF((PyObject *)PyCapsule_GetContext(capsule));
 }
 
-static PyObject *wrap_result(tuff_call_result *result, PyObject *program)
+static PyObject *shape_of(const tuff_call_result *result)
 {
     const tuff_argument value = tuff_result_value(result);
-    const uint32_t rank = value.kind == TUFF_ARGUMENT_MEMREF ? value.as.memref.rank : 0;
+    return size_list(value.as.memref.sizes,
+                     value.kind == TUFF_ARGUMENT_MEMREF ? value.as.memref.rank : 0);
+}
+
+static PyObject *wrap_result(tuff_call_result *result, PyObject *program)
+{
     PyObject *capsule = PyCapsule_New(result, "result", destroy_result);
     if (capsule)
         PyCapsule_SetContext(capsule, Py_NewRef(program));
-    return Py_BuildValue("NN", capsule, size_list(value.as.memref.sizes, rank));
+    return capsule;
+}
+
+/* Takes `array`, which may be NULL, and gives it back filled. */
+static PyObject *read_into(PyObject *self, PyObject *capsule, PyObject *array)
+{
+    Py_buffer to;
+    tuff_call_result *result = array ? PyCapsule_GetPointer(capsule, "result") : NULL;
+    if (result && PyObject_GetBuffer(array, &to, PyBUF_WRITABLE) == 0) {
+        loaded *l = owner_of(capsule);
+        PyThreadState *thread = enter(l);
+        tuff_error error;
+        const bool failed = thread && tuff_result_read(result, to.buf, to.len, &error);
+        if (thread)
+            leave(l, thread);
+        PyBuffer_Release(&to);
+        if (failed)
+            fail_at(self, &error);
+    }
+    if (PyErr_Occurred())
+        Py_CLEAR(array);
+    return array;
+}
+
+static PyObject *read_result(PyObject *self, PyObject *args)
+{
+    PyObject *capsule, *array;
+    return PyArg_ParseTuple(args, "OO", &capsule, &array)
+               ? read_into(self, capsule, Py_NewRef(array))
+               : NULL;
+}
+
+/* As a new array, or with no `dtype` as its capsule and its shape. */
+static PyObject *give_result(PyObject *self, tuff_call_result *result, PyObject *program,
+                             PyObject *allocate, PyObject *dtype)
+{
+    PyObject *capsule = wrap_result(result, program);
+    PyObject *shape = PyErr_Occurred() ? NULL : shape_of(result), *given = NULL;
+    if (shape && dtype)
+        given =
+            read_into(self, capsule, PyObject_CallFunctionObjArgs(allocate, shape, dtype, NULL));
+    else if (shape)
+        given = PyTuple_Pack(2, capsule, shape);
+    Py_XDECREF(shape);
+    Py_XDECREF(capsule);
+    return given;
 }
 
 typedef struct host_array {
@@ -363,16 +413,29 @@ typedef struct host_array {
     int64_t sizes[MAX_RANK], strides[MAX_RANK];
 } host_array;
 
-static bool read_argument(PyObject *object, const tuff_argument_type *type, host_array *array,
-                          tuff_argument *argument)
+/* Views an array that needs no conversion: of that very dtype, writable and aligned. */
+static bool view_as_it_is(PyObject *object, PyObject *dtype, Py_buffer *view)
 {
-    if (PyCapsule_IsValid(object, "result")) {
-        *argument = tuff_result_value(PyCapsule_GetPointer(object, "result"));
-        return true;
-    }
-    Py_buffer *view = &array->view;
-    if (PyObject_GetBuffer(object, view, PyBUF_STRIDED) < 0)
+    PyObject *own = PyObject_CheckBuffer(object) ? PyObject_GetAttrString(object, "dtype") : NULL;
+    const bool has_view = own == dtype && PyObject_GetBuffer(object, view, PyBUF_STRIDED) == 0;
+    Py_XDECREF(own);
+    if (!has_view) {
+        PyErr_Clear();
         return false;
+    }
+    uintptr_t offsets = (uintptr_t)view->buf;
+    for (int i = 0; i < view->ndim; i++)
+        offsets |= (uintptr_t)view->strides[i];
+    if (offsets % view->itemsize == 0)
+        return true;
+    PyBuffer_Release(view);
+    return false;
+}
+
+static void describe_array(const tuff_argument_type *type, host_array *array,
+                           tuff_argument *argument)
+{
+    const Py_buffer *view = &array->view;
     if (type->kind == TUFF_ARGUMENT_SCALAR) {
         int64_t bits = 0;
         memcpy(&bits, view->buf, Py_MIN((size_t)view->len, sizeof bits));
@@ -390,30 +453,54 @@ static bool read_argument(PyObject *object, const tuff_argument_type *type, host
     } else {
         *argument = tuff_argument_host(view->buf, view->len);
     }
-    return true;
 }
 
+/* Takes what `convert` gave: a result's capsule, an array, or NULL. */
+static bool read_converted(PyObject *object, const tuff_argument_type *type, host_array *array,
+                           tuff_argument *argument)
+{
+    if (object && PyCapsule_IsValid(object, "result"))
+        *argument = tuff_result_value(PyCapsule_GetPointer(object, "result"));
+    else if (object && PyObject_GetBuffer(object, &array->view, PyBUF_STRIDED) == 0)
+        describe_array(type, array, argument);
+    Py_XDECREF(object);
+    return !PyErr_Occurred();
+}
+
+/* Plain arrays come and go with no Python code, which would cost more than the call itself. */
 static PyObject *call(PyObject *self, PyObject *args)
 {
-    PyObject *program, *objects;
+    PyObject *program, *objects, *dtypes, *convert, *allocate, *result_dtypes;
     const char *name;
-    if (!PyArg_ParseTuple(args, "OsO!", &program, &name, &PyList_Type, &objects))
+    if (!PyArg_ParseTuple(args, "OsO!O!OOO!", &program, &name, &PyTuple_Type, &objects,
+                          &PyTuple_Type, &dtypes, &convert, &allocate, &PyTuple_Type,
+                          &result_dtypes))
         return NULL;
     loaded *l = PyCapsule_GetPointer(program, "program");
     const tuff_function *f = l ? tuff_program_function(l->program, name) : NULL;
-    if (!f || (size_t)PyList_Size(objects) != f->argument_count)
-        return fail(self, "no function has that name and that many arguments");
+    const Py_ssize_t count = PyTuple_Size(objects);
+    if (!f)
+        return fail(self, "no function has that name");
+    if ((size_t)count != f->argument_count || count != PyTuple_Size(dtypes))
+        return PyErr_Format(PyExc_TypeError, "%s takes %zu arguments, not %zd", name,
+                            f->argument_count, count);
 
-    const size_t count = f->argument_count;
     host_array *arrays = PyMem_Calloc(count, sizeof *arrays);
     tuff_argument *arguments = PyMem_Calloc(count, sizeof *arguments);
     tuff_call_result **results = PyMem_Calloc(f->result_count, sizeof(tuff_call_result *));
     bool is_ready = arrays && arguments && results;
     if (!is_ready)
         PyErr_NoMemory();
-    for (size_t i = 0; is_ready && i < count; i++)
-        is_ready = read_argument(PyList_GetItem(objects, (Py_ssize_t)i), &f->arguments[i],
-                                 &arrays[i], &arguments[i]);
+    for (Py_ssize_t i = 0; is_ready && i < count; i++) {
+        PyObject *object = PyTuple_GetItem(objects, i);
+        const tuff_argument_type *type = &f->arguments[i];
+        if (type->kind == TUFF_ARGUMENT_MEMREF &&
+            view_as_it_is(object, PyTuple_GetItem(dtypes, i), &arrays[i].view))
+            describe_array(type, &arrays[i], &arguments[i]);
+        else
+            is_ready = read_converted(PyObject_CallFunction(convert, "nO", i, object), type,
+                                      &arrays[i], &arguments[i]);
+    }
     PyObject *list = NULL;
     PyThreadState *thread = is_ready ? enter(l) : NULL;
     if (thread) {
@@ -424,35 +511,18 @@ static PyObject *call(PyObject *self, PyObject *args)
             (!f->result_count && tuff_instance_wait(l->instance, &error));
         leave(l, thread);
         list = failed || PyErr_Occurred() ? fail_at(self, &error) : PyList_New(0);
-        for (size_t i = 0; !failed && i < f->result_count; i++)
-            append(&list, wrap_result(results[i], program));
+        for (Py_ssize_t i = 0; !failed && i < (Py_ssize_t)f->result_count; i++) {
+            PyObject *dtype =
+                i < PyTuple_Size(result_dtypes) ? PyTuple_GetItem(result_dtypes, i) : NULL;
+            append(&list, give_result(self, results[i], program, allocate, dtype));
+        }
     }
-    for (size_t i = 0; arrays && i < count; i++)
+    for (Py_ssize_t i = 0; arrays && i < count; i++)
         PyBuffer_Release(&arrays[i].view);
     PyMem_Free(results);
     PyMem_Free(arguments);
     PyMem_Free(arrays);
     return list;
-}
-
-static PyObject *read_result(PyObject *self, PyObject *args)
-{
-    PyObject *capsule;
-    Py_buffer to;
-    if (!PyArg_ParseTuple(args, "Ow*", &capsule, &to))
-        return NULL;
-    tuff_call_result *result = PyCapsule_GetPointer(capsule, "result");
-    PyObject *none = NULL;
-    loaded *l = result ? owner_of(capsule) : NULL;
-    PyThreadState *thread = l ? enter(l) : NULL;
-    if (thread) {
-        tuff_error error;
-        const tuff_status status = tuff_result_read(result, to.buf, to.len, &error);
-        leave(l, thread);
-        none = status != TUFF_OK || PyErr_Occurred() ? fail_at(self, &error) : Py_NewRef(Py_None);
-    }
-    PyBuffer_Release(&to);
-    return none;
 }
 
 static PyObject *digest(PyObject *self, PyObject *array)

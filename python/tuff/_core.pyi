@@ -1,5 +1,7 @@
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
+_Array = TypeVar("_Array")
 _Type = tuple[int, int, int]  # a tuff_argument_type's kind, scalar and lanes
 release: str
 
@@ -26,7 +28,14 @@ def load(
 ) -> object: ...
 def functions(program: object, /) -> list[tuple[str, list[_Type], list[_Type]]]: ...
 def call(
-    program: object, name: str, arguments: list[object], /
-) -> list[tuple[object, list[int]]]: ...
-def read(result: object, to: object, /) -> None: ...
+    program: object,
+    name: str,
+    arguments: tuple[object, ...],
+    dtypes: tuple[object, ...],
+    convert: Callable[[int, Any], object],
+    allocate: Callable[..., object],
+    result_dtypes: tuple[object, ...],  # none, to leave the results on the device
+    /,
+) -> list[Any]: ...
+def read(result: object, to: _Array, /) -> _Array: ...
 def digest(array: object, /) -> bytes: ...

@@ -50,8 +50,7 @@ class DeviceArray:
 
     def numpy(self) -> NDArray[Any]:
         """Waits for the result, and copies it."""
-        array: NDArray[Any] = np.empty(self.shape, self.dtype)
-        _core.read(self._handle, array)
+        array: NDArray[Any] = _core.read(self._handle, np.empty(self.shape, self.dtype))
         return array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
@@ -72,24 +71,25 @@ class Function:
         results: list[tuple[int, int, int]],
     ) -> None:
         self._program, self.name, self._arguments, self._results = program, name, arguments, results
+        self._dtypes = tuple(DTYPES[scalar] for _, scalar, _ in arguments)
+        are_plain = all(kind == MEMREF and lanes == 1 for kind, _, lanes in results)
+        self._result_dtypes = tuple(DTYPES[scalar] for _, scalar, _ in results if are_plain)
 
     def __call__(self, *arguments: Any, on_device: bool = False) -> Any:
-        if len(arguments) != len(self._arguments):
-            raise TypeError(
-                f"{self.name} takes {len(self._arguments)} arguments, not {len(arguments)}"
-            )
-        passed = [self._convert(i, value) for i, value in enumerate(arguments)]
-        results: list[Any] = []
-        for (handle, shape), (kind, scalar, lanes) in zip(
-            _core.call(self._program, self.name, passed), self._results
-        ):
-            if lanes > 1:
-                shape.append(lanes)
-            result = DeviceArray(handle, self._program, shape, DTYPES[scalar])
-            if kind == SCALAR:
-                results.append(result.numpy().item())
-            else:
-                results.append(result if on_device else result.numpy())
+        read = () if on_device else self._result_dtypes
+        results = _core.call(
+            self._program, self.name, arguments, self._dtypes, self._convert, np.empty, read
+        )
+        if not read:
+            for i, (kind, scalar, lanes) in enumerate(self._results):
+                handle, shape = results[i]
+                result = DeviceArray(
+                    handle, self._program, shape + [lanes] * (lanes > 1), DTYPES[scalar]
+                )
+                if kind == SCALAR:
+                    results[i] = result.numpy().item()
+                else:
+                    results[i] = result if on_device else result.numpy()
         return results[0] if len(results) == 1 else tuple(results) or None
 
     def _convert(self, i: int, value: Any) -> object:
