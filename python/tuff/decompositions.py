@@ -4,17 +4,20 @@ from typing import Any
 
 import torch
 from torch._decomp import core_aten_decompositions, get_decompositions
+from torch._decomp.decompositions import one_layer_lstm
 
 from .aten import LOWERINGS
 
 aten = torch.ops.aten
 
 # PyTorch decomposes these only if asked.
-EXTRA = """_log_softmax _native_batch_norm_legit _native_batch_norm_legit_functional _softmax elu
-           gelu grid_sampler_2d hardsigmoid hardswish leaky_relu linalg_vector_norm native_dropout
-           native_group_norm native_layer_norm reflection_pad1d reflection_pad2d reflection_pad3d
-           replication_pad2d replication_pad3d silu upsample_bilinear2d upsample_nearest2d
-           triu_indices"""
+EXTRA = """_log_softmax _native_batch_norm_legit _native_batch_norm_legit_functional _softmax
+           adaptive_max_pool2d adaptive_max_pool3d addmv dist elu gelu grid_sampler_2d hardsigmoid
+           hardswish leaky_relu linalg_vector_norm narrow_copy native_batch_norm native_dropout
+           native_group_norm native_layer_norm new_empty_strided permute_copy reflection_pad1d
+           reflection_pad2d reflection_pad3d replication_pad2d replication_pad3d silu triu_indices
+           unbind_copy upsample_bicubic2d upsample_bilinear2d upsample_nearest2d
+           upsample_trilinear3d view_copy"""
 
 
 def batch_norm(
@@ -87,6 +90,23 @@ def embedding_bag(
     return result[:count], *(rows.new_empty(0) for _ in range(3))
 
 
+def histogram(x: Any, bins: int = 100, min: float = 0, max: float = 0) -> Any:
+    if min == max:  # the range is then that of the data
+        return NotImplemented
+    x = x.reshape(-1)
+    is_inside = (x >= min) & (x <= max)
+    places = ((x - min).float() * bins / (max - min)).where(is_inside, 0).long().clamp(max=bins - 1)
+    return places.new_zeros(bins).index_add(0, places, is_inside.long()).to(x.dtype)
+
+
+def lstm_layer(x: Any, *arguments: Any) -> tuple[Any, ...]:
+    *weights, hidden, cell, is_reversed, _, _, _, _, has_biases, _, _, _ = arguments
+    weights = weights if has_biases else weights[:2]
+    first = [t.reshape(t.shape[-2:]) for t in (hidden, cell)]
+    y, state = one_layer_lstm(x, first, weights, has_biases, is_reversed)
+    return y, *(t.view(hidden.shape) for t in state), x.new_empty(0, dtype=torch.uint8)
+
+
 def decompositions(for_export: bool) -> Any:
     """Only torch.export keeps composite ops whole, and it has its own kind of table for them."""
     table = torch.export.default_decompositions() if for_export else core_aten_decompositions()
@@ -95,11 +115,13 @@ def decompositions(for_export: bool) -> Any:
     table[aten.as_strided.default] = as_strided
     table[aten.masked_scatter.default] = masked_scatter
     table[aten._cdist_forward.default] = distances
+    table[aten.histc.default] = histogram
+    table[aten.mkldnn_rnn_layer.default] = lstm_layer
     table[aten._pdist_forward.default] = pairwise_distances
     table[aten._embedding_bag.default] = embedding_bag
     table[aten._embedding_bag_forward_only.default] = embedding_bag
     for name in LOWERINGS:
         op, _, overload = name.partition(".")
-        if op != "prims" and overload != "*":
-            table.pop(getattr(getattr(aten, op), overload or "default"), None)
+        if kept := getattr(getattr(aten, op, None), overload or "default", None):
+            table.pop(kept, None)
     return table

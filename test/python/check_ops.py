@@ -24,7 +24,7 @@ TYPES = "float32 float16 int64 bool"
 TOLERANCES = {torch.float16: 1e-2, torch.bfloat16: 5e-2, torch.float32: 1e-4, torch.float64: 1e-4}
 # OpInfo's names for what reaches the table under another name, or is decomposed by tuff.
 OTHERS = """__getitem__ adaptive_avg_pool2d adaptive_avg_pool3d as_strided batch_norm cdist conv1d
-            conv2d conv3d conv_transpose1d conv_transpose2d embedding_bag fill float hardtanh
+            conv2d conv3d conv_transpose1d conv_transpose2d embedding_bag fill float hardtanh histc
             index_add index_copy masked_scatter max_pool2d max_pool3d pad pdist softmax"""
 UNDEFINED = "empty", "empty_strided", "empty_permuted", "empty_like", "new_empty"
 UNORDERED = "sort", "topk"  # the indices of equal elements

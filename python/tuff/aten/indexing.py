@@ -14,15 +14,18 @@ from ..builder import (
     is_unsigned,
     replaced,
 )
-from .table import lowers
+from .table import Lowering, lowers
 
 
-def checked(i: Scalar, size: Size, from_end: bool = False) -> Scalar:
-    i = i.to("i64")
-    if from_end:
-        i = i.compare("lt", 0).select(i + size, i)
-    i.b.require(i.apply(None, "arith.cmpi ult,", size), "index out of range")
+def checked(i: Scalar, size: Size) -> Scalar:
+    i.b.require(i.to("i64").apply(None, "arith.cmpi ult,", size), "index out of range")
     return i.to("index")
+
+
+def wrapped(i: Scalar, size: Size) -> Scalar:
+    """A negative index counts from the end."""
+    i = i.to("i64")
+    return checked(i.compare("lt", 0).select(i + size, i), size)
 
 
 def subscripted(subscripts: list[Tensor | None]) -> tuple[dict[int, Tensor], range]:
@@ -41,31 +44,37 @@ def pick(
     x: Tensor,
     subscripts: list[Tensor | None],
     take: Callable[[list[Scalar]], Scalar],
-    from_end: bool = True,
+    read: Lowering = wrapped,
 ) -> Tensor:
-    """`take` gets the place in x of each element of x[subscripts]."""
+    """`take` gets the place in x of each element of x[subscripts]. `read` makes an index."""
     given, span = subscripted(subscripts)
 
     def body(*elements: Scalar) -> Scalar:
         at = [b.position(d) for d in range(out.rank) if d not in span]
         for d, i in zip(given, elements):
-            at.insert(d, checked(i, x.shape[d], from_end))
+            at.insert(d, read(i, x.shape[d]))
         return take(at)
 
     inputs = [(i, broadcast(i, out.shape, span.stop)) for i in given.values()]
     return b.generic(inputs, [b.empty(out.shape, out.scalar)], dims(out.rank), out.rank, body)[0]
 
 
-@lowers("index.Tensor _unsafe_index.Tensor")
+@lowers("index.Tensor")
 def index(
-    b: Builder, out: Tensor, x: Tensor, subscripts: list[Tensor | None], from_end: bool = True
+    b: Builder, out: Tensor, x: Tensor, subscripts: list[Tensor | None], read: Lowering = wrapped
 ) -> Tensor:
-    return pick(b, out, x, subscripts, lambda at: b.extract(x, at), from_end)
+    return pick(b, out, x, subscripts, lambda at: b.extract(x, at), read)
+
+
+@lowers("_unsafe_index.Tensor")
+def unchecked_index(b: Builder, out: Tensor, x: Tensor, subscripts: list[Tensor | None]) -> Any:
+    """Decompositions use it, with indices that they have clamped."""
+    return index(b, out, x, subscripts, lambda i, _: i.to("index"))
 
 
 @lowers("embedding")
 def embedding(b: Builder, out: Tensor, table: Tensor, rows: Tensor, *_: Any) -> Any:
-    return index(b, out, table, [rows], from_end=False)
+    return index(b, out, table, [rows], checked)
 
 
 @lowers("index_select")
@@ -73,7 +82,7 @@ def index_select(b: Builder, out: Tensor, x: Tensor, axis: int, rows: Tensor) ->
     if not x.rank:
         return x
     subscripts = [*[None] * (axis % x.rank), b.reshape(rows, [out.shape[axis]])]
-    return index(b, out, x, subscripts, from_end=False)
+    return index(b, out, x, subscripts, checked)
 
 
 @lowers("gather")

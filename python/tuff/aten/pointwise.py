@@ -7,15 +7,7 @@ from typing import Any
 
 import torch
 
-from ..builder import (
-    Builder,
-    Scalar,
-    Tensor,
-    Unsupported,
-    bits,
-    is_float,
-    rounded,
-)
+from ..builder import Builder, Scalar, Tensor, Unsupported, bits, is_float, rounded
 from .table import DTYPES, SCALARS, Lowering, lowers, wide
 
 
@@ -111,8 +103,12 @@ ARITHMETIC: dict[str, Callable[..., Scalar]] = {
     "hardtanh": lambda x, low=-1, high=1: x.maximum(low).minimum(high),
     "relu": lambda x: x.apply("arith.cmpf ugt,", "arith.cmpi sgt,", 0).select(x, 0),
     "sigmoid": lambda x: 1 / ((-x).math("exp") + 1),
-    "bitwise_left_shift": functools.partial(shifted, "arith.shli"),
-    "bitwise_right_shift": functools.partial(shifted, "arith.shrsi"),
+    **dict.fromkeys(["bitwise_left_shift", "__lshift__"], functools.partial(shifted, "arith.shli")),
+    **dict.fromkeys(
+        ["bitwise_right_shift", "__rshift__"], functools.partial(shifted, "arith.shrsi")
+    ),
+    "fmax": lambda x, y: x.apply("arith.maxnumf", "arith.maxsi", y),
+    "fmin": lambda x, y: x.apply("arith.minnumf", "arith.minsi", y),
     "round": round_to,
     **{name: rounding(name) for name in ("ceil", "floor", "trunc")},
     **{name: function(name) for name in FUNCTIONS.split()},

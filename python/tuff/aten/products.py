@@ -19,7 +19,8 @@ from ..builder import (
 )
 from .pointwise import arithmetic
 from .reductions import safe_softmax
-from .table import lowers, wide
+from .sorting import bucketize
+from .table import lowers, quotient, wide
 
 
 def product_of(b: Builder, out: Tensor, x: Tensor, y: Tensor) -> Tensor:
@@ -48,6 +49,25 @@ def add_matmul(
 
 def multiply_add(x: Scalar, y: Scalar, total: Scalar) -> Scalar:
     return total + x.to(total.scalar) * y
+
+
+@lowers("_grouped_mm transformers.grouped_mm_fallback")
+def grouped_matmul(
+    b: Builder, out: Tensor, x: Tensor, w: Tensor, ends: Tensor | None = None
+) -> Tensor:
+    """Each run of rows has its own matrix, as experts do. Rows after the last run give zeros."""
+    if not ends or (x.rank, w.rank) != (2, 3):
+        raise Unsupported("but for runs of rows")
+    rows = b.map(x.shape[:1], ends.scalar, lambda: b.position(0))
+    runs = bucketize(b, rows, rows, ends, right=True)
+
+    def body(v: Scalar, run: Scalar, total: Scalar) -> Scalar:
+        _, column, depth = b.positions(3)
+        u = b.extract(w, [run.to("index").minimum(w.shape[0] - 1), depth, column])
+        return multiply_add(v, run.compare("lt", w.shape[0]).select(u, 0), total)
+
+    inputs, start = [(x, ["d0", "d2"]), (runs, ["d0"])], b.filled(out.shape, wide(x.scalar), 0)
+    return b.convert(b.generic(inputs, [start], dims(2), 3, body, "grouped_mm")[0], out.scalar)
 
 
 def broadcast_product(b: Builder, shape: Sequence[Size], x: Tensor, y: Tensor) -> Tensor:
@@ -88,7 +108,7 @@ def attention(
         def grouped(sizes: Sequence[Size]) -> tuple[Size, ...]:
             *batch, heads, rows, columns = (1, 1, 1, *sizes)[-max(len(sizes), 3) :]
             groups = 1 if heads == 1 else key_heads
-            return *batch, groups, heads // groups, rows, columns
+            return *batch, groups, quotient(heads, groups), rows, columns
 
         key_heads = k.shape[-3]
         shape, attn_mask = (

@@ -5,16 +5,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..builder import (
-    Builder,
-    Scalar,
-    Tensor,
-    is_float,
-    is_static,
-    is_unsigned,
-    replaced,
-)
-from .indexing import checked, index_select, pick, subscripted
+from ..builder import Builder, Scalar, Tensor, is_float, is_static, is_unsigned, replaced
+from .indexing import checked, index_select, pick, subscripted, wrapped
 from .pointwise import divide
 from .reductions import limit, scan
 from .table import Lowering, lowers, wide
@@ -140,7 +132,7 @@ def index_put(
     # One position is a slice, which is written in place, as a cache of keys needs.
     if last and not any(others) and last.shape == (1,) and not accumulate:
         axis = len(others)
-        at = b.map(last.shape, "i64", lambda i: checked(i, x.shape[axis], True), last)
+        at = b.map(last.shape, "i64", lambda i: wrapped(i, x.shape[axis]), last)
         return b.insert(b.expand(values, shape), x, axis, b.extract(at, [b.size(0)]).to("index"))
     picked = Tensor("", tuple(shape), "i64")
     addresses = pick(b, picked, x, subscripts, lambda at: address(b, x, at))

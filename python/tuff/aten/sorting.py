@@ -3,14 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..builder import (
-    Builder,
-    Scalar,
-    Size,
-    Tensor,
-    Unsupported,
-    replaced,
-)
+from ..builder import Builder, Scalar, Size, Tensor, Unsupported, replaced
 from .indexing import gather
 from .reductions import doublings, is_beyond
 from .table import Lowering, lowers

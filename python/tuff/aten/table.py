@@ -8,10 +8,9 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import torch
+from torch.utils._sympy.functions import FloorDiv
 
-from ..builder import (
-    Builder,
-)
+from ..builder import Builder, Size
 
 Lowering: TypeAlias = Callable[..., Any]
 
@@ -43,6 +42,10 @@ def lowers(names: str) -> Callable[[Lowering], Lowering]:
 def wide(scalar: str) -> str:
     """The type that PyTorch computes in."""
     return {"f16": "f32", "bf16": "f32", "i1": "i32", "u8": "i32"}.get(scalar, scalar)
+
+
+def quotient(size: Size, divisor: Size) -> Size:
+    return size // divisor if isinstance(size + divisor, int) else FloorDiv(size, divisor)
 
 
 @lowers("_assert_tensor_metadata sym_constrain_range_for_size")

@@ -5,16 +5,7 @@ from typing import Any
 
 import sympy
 
-from ..builder import (
-    Builder,
-    Scalar,
-    Size,
-    Tensor,
-    Unsupported,
-    names,
-    replaced,
-    types,
-)
+from ..builder import Builder, Scalar, Size, Tensor, Unsupported, names, replaced, types
 from .table import lowers, wide
 
 

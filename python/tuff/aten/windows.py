@@ -8,20 +8,10 @@ from typing import Any
 
 import sympy
 
-from ..builder import (
-    Builder,
-    Scalar,
-    Size,
-    Tensor,
-    Unsupported,
-    dims,
-    is_float,
-    replaced,
-)
+from ..builder import Builder, Scalar, Size, Tensor, Unsupported, dims, is_float, replaced
 from .products import multiply_add
 from .reductions import limit
-from .table import Lowering, lowers, wide
-from .views import flip, pad
+from .table import Lowering, lowers, quotient, wide
 
 
 def per_axis(count: int, *options: int | Sequence[int]) -> list[list[int]]:
@@ -35,24 +25,75 @@ def sliding(outer: list[str], inner: list[str], strides: list[int], gaps: list[i
     return [f"{o} * {s} + {i} * {g}" for o, s, i, g in zip(outer, strides, inner, gaps)]
 
 
-def spread_out(b: Builder, out: Tensor, x: Tensor, w: Tensor, *window: list[int]) -> Any:
-    """A transposed convolution is a plain one, on an input with zeros between its elements."""
-    amounts: list[Size] = []
-    for axis, (stride, margin, gap) in enumerate(zip(*window), 2):
-        size, reach = (x.shape[axis] - 1) * stride + 1, (w.shape[axis] - 1) * gap
-        if stride > 1:
-            x = b.insert(x, b.filled(replaced(x.shape, axis, size), x.scalar, 0), axis, 0, stride)
-        amounts = [reach - margin, out.shape[axis] + margin - size, *amounts]
-    sizes = (size + sum(amounts[::-1][2 * i : 2 * i + 2]) for i, size in enumerate(x.shape[2:]))
-    return pad(b, Tensor("", (*x.shape[:2], *sizes), x.scalar), x, amounts)
+def convolve(
+    b: Builder,
+    start: Tensor,
+    x: Tensor,
+    w: Tensor,
+    strides: list[int],
+    gaps: list[int],
+    groups: int,
+) -> Tensor:
+    """Adds to `start`, with no padding."""
+    n, shape = x.rank - 2, start.shape
+    # A group's loop is left out if there is one group, and its channels' if it has one of each.
+    is_depthwise = 1 < groups == x.shape[1] == shape[1]
+    counts = [1, groups > 1, not is_depthwise, n, not is_depthwise, n]
+    loops = iter(dims(sum(counts)))
+    batch, group, filter_, outer, channel, inner = (
+        list(itertools.islice(loops, c)) for c in counts
+    )
+    if is_depthwise:
+        w = b.reshape(w, [groups, *w.shape[2:]])
+    elif groups > 1:
+        w = b.reshape(w, [groups, quotient(w.shape[0], groups), *w.shape[1:]])
+        x, start = (
+            b.reshape(t, [t.shape[0], groups, quotient(t.shape[1], groups), *t.shape[2:]])
+            for t in (x, start)
+        )
+    inputs = [
+        (x, batch + group + channel + sliding(outer, inner, strides, gaps)),
+        (w, group + filter_ + channel + inner),
+    ]
+    subscripts = batch + group + filter_ + outer
+    [total] = b.generic(inputs, [start], subscripts, sum(counts), multiply_add, "convolution")
+    return b.reshape(total, shape)
 
 
-def turned(b: Builder, w: Tensor, groups: int) -> Tensor:
-    """Its filter is flipped, and in each group the inputs and outputs change places."""
-    inputs, outputs, window = w.shape[0] // groups, w.shape[1], w.shape[2:]
-    w = b.reshape(flip(b, w, w, range(2, w.rank)), [groups, inputs, outputs, *window])
-    w = b.permute(w, [0, 2, 1, *range(3, w.rank)])
-    return b.reshape(w, [groups * outputs, inputs, *window])
+def convolve_transposed(
+    b: Builder, shape: Sequence[Size], x: Tensor, w: Tensor, groups: int, *window: list[int]
+) -> Tensor:
+    """Each phase of the stride meets only some of the filter's taps, and becomes a channel of a
+    plain convolution. Those channels are then interleaved, and the padding is cut off."""
+    strides, padding, gaps, extra = window
+    n, inputs, outputs = x.rank - 2, quotient(w.shape[0], groups), w.shape[1]
+    reaches = [(size - 1) * gap + 1 for size, gap in zip(per_axis(n, w.shape[2:])[0], gaps)]
+    taps = [-(-reach // stride) for reach, stride in zip(reaches, strides)]
+
+    def tap() -> Scalar:
+        group, output, *rest = b.positions(2 * n + 3)
+        at, exists = [group * inputs + rest[n], output], b.scalar(True, "i1")
+        for d, (stride, gap) in enumerate(zip(strides, gaps)):
+            offset = (b.size(taps[d] - 1) - rest[n + 1 + d]) * stride + rest[d]
+            at.append((offset // gap).minimum(w.shape[2 + d] - 1))
+            exists &= offset.compare("eq", at[-1] * gap)
+        return exists.select(b.extract(w, at), 0)
+
+    channels = shape[1] * math.prod(strides)
+    filters = b.map([groups, outputs, *strides, inputs, *taps], w.scalar, tap)
+    filters = b.reshape(filters, [channels, inputs, *taps])
+    high = [max((r - p + e - 1) // s, 0) for r, p, e, s in zip(reaches, padding, extra, strides)]
+    steps = [size + more for size, more in zip(x.shape[2:], high)]
+    x = b.pad(x, [0, 0, *(count - 1 for count in taps)], [0, 0, *high], 0)
+    start = b.filled([shape[0], channels, *steps], wide(x.scalar), 0)
+    y = convolve(b, start, x, filters, [1] * n, [1] * n, groups)
+
+    y = b.reshape(y, [*shape[:2], *strides, *steps])
+    y = b.permute(y, [0, 1, *(axis for d in range(n) for axis in (2 + n + d, 2 + d))])
+    y = b.reshape(y, [*shape[:2], *(count * stride for count, stride in zip(steps, strides))])
+    for axis, margin in enumerate(padding, 2):
+        y = b.slice(y, axis, margin, shape[axis])
+    return y
 
 
 @lowers("convolution")
@@ -66,43 +107,24 @@ def convolution(
     padding: list[int],
     dilations: list[int],
     transposed: bool,
-    _: list[int],
+    output_padding: list[int],
     groups: int,
 ) -> Tensor:
     n, scalar = x.rank - 2, wide(out.scalar)
-    strides, padding, dilations = per_axis(n, strides, padding, dilations)
+    window = per_axis(n, strides, padding, dilations, output_padding)
+    strides, padding, dilations, _ = window
+    bias = bias and b.reshape(bias, [*bias.shape, *[1] * n])
     if transposed:
-        x, w = spread_out(b, out, x, w, strides, padding, dilations), turned(b, w, groups)
-        strides = [1] * n
+        total = convolve_transposed(b, out.shape, x, w, groups, *window)
+        if bias:
+            return b.map(out.shape, out.scalar, Scalar.__add__, total, bias)
     else:
         x = b.pad(x, [0, 0, *padding], [0, 0, *padding], 0)
-    if bias:
-        start = b.map(out.shape, scalar, lambda v: v, b.reshape(bias, [*bias.shape, *[1] * n]))
-    else:
-        start = b.filled(out.shape, scalar, 0)
-
-    # A group's loop is left out if there is one group, and its channels' if it has one of each.
-    is_depthwise = 1 < groups == x.shape[1] == out.shape[1]
-    counts = [1, groups > 1, not is_depthwise, n, not is_depthwise, n]
-    loops = iter(dims(sum(counts)))
-    batch, group, filter_, outer, channel, inner = (
-        list(itertools.islice(loops, c)) for c in counts
-    )
-    if is_depthwise:
-        w = b.reshape(w, [groups, *w.shape[2:]])
-    elif groups > 1:
-        w = b.reshape(w, [groups, w.shape[0] // groups, *w.shape[1:]])
-        x, start = (
-            b.reshape(t, [t.shape[0], groups, t.shape[1] // groups, *t.shape[2:]])
-            for t in (x, start)
+        start = (
+            b.expand(b.convert(bias, scalar), out.shape) if bias else b.filled(out.shape, scalar, 0)
         )
-    inputs = [
-        (x, batch + group + channel + sliding(outer, inner, strides, dilations)),
-        (w, group + filter_ + channel + inner),
-    ]
-    subscripts = batch + group + filter_ + outer
-    [total] = b.generic(inputs, [start], subscripts, sum(counts), multiply_add, "convolution")
-    return b.convert(b.reshape(total, out.shape), out.scalar)
+        total = convolve(b, start, x, w, strides, dilations, groups)
+    return b.convert(total, out.scalar)
 
 
 def pool(
