@@ -1,6 +1,7 @@
 /* Finds kernels by name, and makes labels from their names, which may hold any bytes. */
 #include "compiler/selection.h"
 
+#include "ir/dialect/gpu.h"
 #include "ir/dialect/memref.h"
 #include "ir/kernel/kernel.h"
 
@@ -29,7 +30,7 @@ void tuff_require_kernels_in_place(tuff_module *module)
     if (!tuff_may_hold(module, TUFF_FUNC_CALL))
         return;
     TUFF_EACH_NESTED_OP (op, module->root)
-        if (op->code == TUFF_FUNC_CALL && tuff_get_named(op, "spirv_blob"))
+        if (tuff_is_lowered_launch(op))
             tuff_fail_at(module, TUFF_INVALID, op->location,
                          "this launch has taken its kernel out of the module; compile the module "
                          "as it was before its launches were converted");

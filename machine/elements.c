@@ -159,6 +159,13 @@ tuff_datum tuff_lay_out_result(tuff_here here, uint32_t first_input)
     return memref;
 }
 
+tuff_datum tuff_copy_descriptor(tuff_here here, tuff_datum memref)
+{
+    size_t size = tuff_descriptor_size(tuff_descriptor_of(memref)->rank) * sizeof *memref.bits;
+    return (tuff_datum){tuff_duplicate(tuff_temporaries(here.thread), memref.bits, size),
+                        memref.type};
+}
+
 bool tuff_is_dense(const tuff_descriptor *memref)
 {
     int64_t stride = 1;

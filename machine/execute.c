@@ -91,9 +91,7 @@ void tuff_reserve_stack(tuff_thread *t, const tuff_site *site, size_t registers)
         tuff_fault(t, site, "stack overflow: %u nested calls take more than %zu MiB",
                    machine->call_depth, MAX_STACK_REGISTERS * sizeof(uint64_t) >> 20);
     size_t capacity = (size_t)tuff_min(2 * (int64_t)registers + 1024, MAX_STACK_REGISTERS);
-    uint64_t *stack = tuff_host_allocate(machine->arena.heap, capacity * sizeof *stack);
-    if (!stack)
-        tuff_halt(t, TUFF_NO_MEMORY);
+    uint64_t *stack = tuff_host_allocate_or_halt(t, capacity * sizeof *stack);
     if (machine->stack)
         memcpy(stack, machine->stack, machine->stack_capacity * sizeof *stack);
     tuff_host_free(machine->arena.heap, machine->stack, machine->stack_capacity * sizeof *stack);

@@ -24,6 +24,14 @@ void *tuff_host_allocate(const tuff_arena_heap *heap, size_t size)
     return memory ? memset(memory, 0, size) : NULL;
 }
 
+void *tuff_host_allocate_or_halt(const tuff_thread *t, size_t size)
+{
+    void *memory = tuff_host_allocate(t->machine->arena.heap, size);
+    if (!memory)
+        tuff_halt(t, TUFF_NO_MEMORY);
+    return memory;
+}
+
 void tuff_host_free(const tuff_arena_heap *heap, void *memory, size_t size)
 {
     const tuff_allocator *allocator = &heap->allocator;

@@ -25,8 +25,8 @@ enum {
     TUFF_FOR_DEVICE = 1,  /* it came from gpu.alloc, or holds a tensor */
     TUFF_FOR_HOST = 2,    /* it is the host's side of a transfer */
     TUFF_FOR_TENSORS = 4, /* it starts undefined, and kernels keep to the views that they get */
-    TUFF_COLLECTED = 16,  /* the interpreter frees it once nothing names it */
-    TUFF_TEMPORARY = 8    /* the run that makes it frees it */
+    TUFF_TEMPORARY = 8,   /* the run that makes it frees it */
+    TUFF_COLLECTED = 16   /* the interpreter frees it once nothing names it */
 };
 
 struct tuff_allocation {
@@ -94,6 +94,7 @@ static inline uint64_t tuff_address_of_base(const tuff_descriptor *memref)
 
 /* Zeroed memory from the heap's allocator, or NULL; and its release, which takes NULL. */
 void *tuff_host_allocate(const tuff_arena_heap *heap, size_t size);
+void *tuff_host_allocate_or_halt(const tuff_thread *t, size_t size);
 void tuff_host_free(const tuff_arena_heap *heap, void *memory, size_t size);
 
 /* `sketch` gives the size, the lifetime and perhaps more. `element` gives the granule, and may be
@@ -169,6 +170,8 @@ void tuff_read_subscripts(tuff_here here, tuff_datum memref, uint32_t first,
                           int64_t subscripts[TUFF_MAX_RANK]);
 /* The bytes from its lowest element to the end of its highest, checked against the allocation. */
 tuff_extent tuff_extent_of(tuff_here here, tuff_datum memref);
+/* Another descriptor of the same elements, among the temporaries. */
+tuff_datum tuff_copy_descriptor(tuff_here here, tuff_datum memref);
 /* Whether its elements lie in row-major order with no gaps. */
 bool tuff_is_dense(const tuff_descriptor *memref);
 uint64_t tuff_count_elements(tuff_here here, const tuff_descriptor *memref);

@@ -70,10 +70,9 @@ static void deallocate(tuff_thread *t, const tuff_site *site)
 }
 
 /* The first `count` elements of a memref of rank 1. */
-static tuff_datum start_of(const tuff_thread *t, tuff_datum memref, int64_t count)
+static tuff_datum start_of(tuff_here here, tuff_datum memref, int64_t count)
 {
-    memref.bits = tuff_duplicate(tuff_temporaries(t), memref.bits,
-                                 tuff_descriptor_size(1) * sizeof *memref.bits);
+    memref = tuff_copy_descriptor(here, memref);
     tuff_descriptor_of(memref)->axes[0].size = count;
     return memref;
 }
@@ -85,7 +84,7 @@ static void reallocate(tuff_thread *t, const tuff_site *site)
     tuff_allocate_for(here, to, TUFF_ON_HEAP);
     int64_t kept =
         tuff_min(tuff_descriptor_of(from)->axes[0].size, tuff_descriptor_of(to)->axes[0].size);
-    tuff_copy_elements(here, start_of(t, to, kept), start_of(t, from, kept));
+    tuff_copy_elements(here, start_of(here, to, kept), start_of(here, from, kept));
     deallocate(t, site);
 }
 

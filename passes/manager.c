@@ -31,7 +31,9 @@ static bool is_in_scope(const tuff_pass_plan *plan, tuff_pass_scope scope, const
     if (scope == TUFF_ON_KERNELS)
         return tuff_is_kernel(op);
     bool on_device = tuff_is_device_code(op->block);
-    return scope == TUFF_ON_DEVICE_FUNCTIONS ? on_device : !(on_device && plan->host_only);
+    if (scope == TUFF_ON_DEVICE_FUNCTIONS)
+        return on_device;
+    return !on_device || (scope == TUFF_ON_FUNCTIONS && !plan->host_only);
 }
 
 static bool names_op(const char *word, size_t size, const char *name)

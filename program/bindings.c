@@ -67,9 +67,7 @@ tuff_bound_launch *tuff_find_binding(tuff_here here)
     tuff_bound_launch *oldest =
         &instance->bound[instance->bound_count++ % TUFF_COUNT(instance->bound)];
     forget(instance, oldest);
-    uint64_t *kept = tuff_host_allocate(instance->machine.arena.heap, words * sizeof *key);
-    if (!kept)
-        tuff_halt(here.thread, TUFF_NO_MEMORY);
+    uint64_t *kept = tuff_host_allocate_or_halt(here.thread, words * sizeof *key);
     *oldest = (tuff_bound_launch){here.site, memcpy(kept, key, words * sizeof *key), words};
     return oldest;
 }

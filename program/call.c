@@ -107,7 +107,7 @@ static tuff_datum *conform_layouts(tuff_here here)
         tuff_datum memref = tuff_input_at(here.thread, here.site, i);
         if (!tuff_has_rank(memref.type) || !tuff_layout_mismatch(here, memref))
             continue;
-        originals[i] = tuff_duplicate_memref(here, memref);
+        originals[i] = tuff_copy_descriptor(here, memref);
         tuff_allocation *copy = tuff_move_to_copy(here, memref);
         if (here.thread->machine->host.device)
             tuff_residency_of(here, copy); /* which keeps track of what it has been given */
@@ -174,10 +174,7 @@ static void make_results(const tuff_invocation *call)
     for (uint32_t i = 0; i < here.site->output_count; i++) {
         tuff_datum value = tuff_output_at(here.thread, here.site, i);
         size_t size = sizeof(tuff_call_result) + 2 * tuff_export_bytes(value);
-        tuff_call_result *result = call->results[i] =
-            tuff_host_allocate(tuff_temporaries(here.thread)->heap, size);
-        if (!result)
-            tuff_halt(here.thread, TUFF_NO_MEMORY);
+        tuff_call_result *result = call->results[i] = tuff_host_allocate_or_halt(here.thread, size);
         *result = (tuff_call_result){tuff_instance_of(here.thread),
                                      .value = {(void *)(result + 1), value.type}, .size = size};
         tuff_copy_registers(result->value, value.bits);
@@ -244,7 +241,7 @@ static void read_result(void *data)
         tuff_fail(here, TUFF_INVALID, "the result takes %zu bytes, but was given %zu", size,
                   r->to ? r->bytes : 0);
     if (result->allocation) {
-        tuff_datum to = tuff_duplicate_memref(here, result->value);
+        tuff_datum to = tuff_copy_descriptor(here, result->value);
         tuff_outside_memory memory = {NULL, {(uintptr_t)r->to, (uintptr_t)r->to + size}};
         tuff_lay_out_densely(here, tuff_descriptor_of(to));
         tuff_allocation *target = tuff_borrow(here, memory, to.type->element);

@@ -107,7 +107,7 @@ static void copy_between_buffers(tuff_here here, side to, side from)
         copy_runs(here, to, from);
         return;
     }
-    side between = make_temporary(here, tuff_duplicate_memref(here, from.memref));
+    side between = make_temporary(here, tuff_copy_descriptor(here, from.memref));
     copy_runs(here, between, from);
     copy_runs(here, to, between);
     tuff_free_allocation(here.thread->machine, between.allocation, NULL);
@@ -171,7 +171,7 @@ bool tuff_fill_on_device(tuff_here here, tuff_datum memref, const unsigned char 
         return false;
     int64_t outer_rank = tuff_first_run(here, memref, 0).outer_rank;
     if (!to.is_dense) {
-        tuff_datum run = tuff_duplicate_memref(here, memref);
+        tuff_datum run = tuff_copy_descriptor(here, memref);
         for (int64_t axis = 0; axis < outer_rank; axis++)
             tuff_descriptor_of(run)->axes[axis].size = 1;
         filled = make_temporary(here, run);

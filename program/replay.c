@@ -63,9 +63,7 @@ static tuff_replay *remember(const tuff_invocation *call, const uint64_t *key, s
     size_t size = sizeof **slot + words * sizeof *key +
                   call->group_count * sizeof *(*slot)->staged +
                   result_count * sizeof(tuff_call_result *) + instance->machine.code->globals.count;
-    tuff_replay *replay = *slot = tuff_host_allocate(instance->machine.arena.heap, size);
-    if (!replay)
-        tuff_halt(call->here.thread, TUFF_NO_MEMORY);
+    tuff_replay *replay = *slot = tuff_host_allocate_or_halt(call->here.thread, size);
     *replay = (tuff_replay){call->entry, memcpy(replay + 1, key, words * sizeof *key), words, size};
     replay->staged = (void *)(replay->key + words);
     replay->results = (void *)(replay->staged + call->group_count);

@@ -31,9 +31,7 @@ tuff_residency *tuff_residency_of(tuff_here here, tuff_allocation *allocation)
 {
     if (allocation->residency)
         return allocation->residency;
-    tuff_residency *r = tuff_host_allocate(tuff_temporaries(here.thread)->heap, sizeof *r);
-    if (!r)
-        tuff_halt(here.thread, TUFF_NO_MEMORY);
+    tuff_residency *r = tuff_host_allocate_or_halt(here.thread, sizeof *r);
     const tuff_shared_global *shared = shared_global_of(tuff_instance_of(here.thread), allocation);
     if (shared && shared->is_only_on_device)
         *r = (tuff_residency){{shared->buffer}, .owner = TUFF_PROGRAMS_BUFFER, .is_filled = true};

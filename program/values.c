@@ -210,16 +210,9 @@ tuff_allocation *tuff_borrow(tuff_here here, tuff_outside_memory memory, const t
     return allocation;
 }
 
-tuff_datum tuff_duplicate_memref(tuff_here here, tuff_datum memref)
-{
-    size_t size = tuff_descriptor_size(tuff_descriptor_of(memref)->rank) * sizeof *memref.bits;
-    return (tuff_datum){tuff_duplicate(tuff_temporaries(here.thread), memref.bits, size),
-                        memref.type};
-}
-
 tuff_allocation *tuff_move_to_copy(tuff_here here, tuff_datum memref)
 {
-    tuff_datum old = tuff_duplicate_memref(here, memref);
+    tuff_datum old = tuff_copy_descriptor(here, memref);
     tuff_lay_out_as_typed(here, memref, UINT32_MAX);
     tuff_allocation *copy = tuff_allocate_for(here, memref, TUFF_ON_HEAP);
     tuff_copy_elements(here, memref, old);

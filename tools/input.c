@@ -153,9 +153,11 @@ tuff_tuning *tuff_input_tuning(tuff_arena *arena, const char *tool, const char *
 {
     tuff_tuning *tuning = TUFF_NEW(arena, tuff_tuning, 1);
     tuning->arena = arena;
-    tuff_input file = {0};
-    if (!path || !tuff_input_read(&file, tool, path))
-        return path ? NULL : tuning;
+    if (!path)
+        return tuning;
+    tuff_input file;
+    if (!tuff_input_read(&file, tool, path))
+        return NULL;
     tuff_report report = {TUFF_SEVERITY_ERROR, .file = path, .column = 1};
     report.message = tuff_read_tuning(tuning, file.bytes, file.size, &report.line);
     tuff_input_release(&file);

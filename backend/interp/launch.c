@@ -126,12 +126,6 @@ static int64_t launch_operand(tuff_here here, uint32_t group)
     return span.count ? tuff_int_input(here.thread, here.site, span.first) : 0;
 }
 
-static tuff_entry_point_abi abi_of(tuff_module *module, const tuff_op *kernel)
-{
-    const tuff_attr *attr = tuff_get_named(kernel, "spirv.entry_point_abi");
-    return attr ? tuff_read_entry_point_abi(module, kernel, attr) : (tuff_entry_point_abi){0};
-}
-
 static void expect_size(tuff_here here, const char *what, uint32_t axis, int64_t launched,
                         int64_t declared)
 {
@@ -176,7 +170,7 @@ static void read_workgroup_shape(tuff_here here, tuff_simulation *launch)
     tuff_module *module = tuff_module_of(here.thread);
     const tuff_op *kernel = launch->kernel->function;
     const tuff_target *target = launch->kernel->target;
-    tuff_entry_point_abi abi = abi_of(module, kernel);
+    tuff_entry_point_abi abi = tuff_entry_point_abi_of(module, kernel);
     int64_t limit = tuff_max(target->maxComputeWorkGroupInvocations, TUFF_MOST_COARSENED_THREADS);
     limit = tuff_min(limit, TUFF_MAX_INVOCATIONS);
     int64_t threads = 1;

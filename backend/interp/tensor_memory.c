@@ -112,13 +112,6 @@ void tuff_new_copy(tuff_here here, tuff_datum to, tuff_datum from)
     tuff_copy_elements(here, to, from);
 }
 
-tuff_datum tuff_copy_descriptor(tuff_here here, tuff_datum shaped)
-{
-    shaped.bits =
-        tuff_duplicate(tuff_temporaries(here.thread), shaped.bits, descriptor_bytes(shaped));
-    return shaped;
-}
-
 /* Updates. A tensor's successor is a note, whose bytes are a descriptor and then the elements that
  * were there, and whose key is their type. The note's successor is the next tensor. */
 

@@ -19,9 +19,6 @@ void tuff_new_copy(tuff_here here, tuff_datum to, tuff_datum from);
 void tuff_update_tensor(tuff_here here, tuff_datum old, tuff_datum part,
                         const unsigned char *packed);
 
-/* Another descriptor of the same elements, among the temporaries. */
-tuff_datum tuff_copy_descriptor(tuff_here here, tuff_datum shaped);
-
 /* Their sites' option is a global's number. A tensor constant is a global too. */
 void tuff_act_load_global(tuff_thread *t, const tuff_site *site);
 void tuff_act_store_global(tuff_thread *t, const tuff_site *site);

@@ -175,9 +175,7 @@ static tuff_value *fold_block_dim(tuff_builder *b, tuff_op *op)
         if (role && role->bits == axis && parameters.items[i]->type->kind == TUFF_TYPE_INDEX)
             return parameters.items[i];
     }
-    const tuff_attr *abi = tuff_get_named(kernel, TUFF_ENTRY_POINT_ABI);
-    uint32_t size =
-        abi ? tuff_read_entry_point_abi(b->module, kernel, abi).workgroup_size[axis] : 0;
+    uint32_t size = tuff_entry_point_abi_of(b->module, kernel).workgroup_size[axis];
     return size ? tuff_const_index(b, size) : NULL;
 }
 

@@ -263,10 +263,9 @@ static void read_needs(tuff_module *module, const tuff_op *kernel, tuff_signatur
 
 static void read_workgroup(tuff_module *module, const tuff_op *kernel, tuff_signature *s)
 {
-    const tuff_attr *attr = tuff_dictionary_get(kernel->extra, "spirv.entry_point_abi");
-    if (!attr)
+    if (!tuff_dictionary_get(kernel->extra, TUFF_ENTRY_POINT_ABI))
         tuff_invalid(module, kernel, "has no workgroup size; run --set-workgroup-size first");
-    tuff_entry_point_abi abi = tuff_read_entry_point_abi(module, kernel, attr);
+    tuff_entry_point_abi abi = tuff_entry_point_abi_of(module, kernel);
     for (int axis = 0; axis < TUFF_AXIS_COUNT; axis++)
         s->workgroup_size[axis] = abi.workgroup_size[axis];
     for (uint32_t i = 0; i < s->parameter_count; i++)

@@ -15,10 +15,12 @@ static const void *held(tuff_module *module, const tuff_op *op, const tuff_attr 
     return attr->text;
 }
 
-tuff_entry_point_abi tuff_read_entry_point_abi(tuff_module *module, const tuff_op *op,
-                                               const tuff_attr *attr)
+tuff_entry_point_abi tuff_entry_point_abi_of(tuff_module *module, const tuff_op *kernel)
 {
-    return *(const tuff_entry_point_abi *)held(module, op, attr, TUFF_ATTR_ENTRY_POINT_ABI,
+    const tuff_attr *attr = tuff_get_named(kernel, TUFF_ENTRY_POINT_ABI);
+    if (!attr)
+        return (tuff_entry_point_abi){0};
+    return *(const tuff_entry_point_abi *)held(module, kernel, attr, TUFF_ATTR_ENTRY_POINT_ABI,
                                                "#spirv.entry_point_abi");
 }
 

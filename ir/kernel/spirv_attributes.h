@@ -12,8 +12,8 @@ typedef struct tuff_entry_point_abi {
     uint32_t workgroup_size[3], subgroup_size, target_width;
 } tuff_entry_point_abi;
 
-tuff_entry_point_abi tuff_read_entry_point_abi(tuff_module *module, const tuff_op *op,
-                                               const tuff_attr *attr);
+/* All zeros if the kernel has none. */
+tuff_entry_point_abi tuff_entry_point_abi_of(tuff_module *module, const tuff_op *kernel);
 const tuff_attr *tuff_entry_point_abi_attr(tuff_context *ctx, const tuff_entry_point_abi *abi);
 
 /* #spirv.interface_var_abi. */

@@ -149,9 +149,7 @@ static void repeat_ops(coarsening *c, tuff_op *first)
 
 static void set_size(tuff_builder *b, tuff_op *kernel, int64_t threads)
 {
-    const tuff_attr *attr = tuff_get_named(kernel, TUFF_ENTRY_POINT_ABI);
-    tuff_entry_point_abi abi =
-        attr ? tuff_read_entry_point_abi(b->module, kernel, attr) : (tuff_entry_point_abi){0};
+    tuff_entry_point_abi abi = tuff_entry_point_abi_of(b->module, kernel);
     const int64_t size[TUFF_AXIS_COUNT] = {threads, 1, 1};
     for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++)
         abi.workgroup_size[axis] = (uint32_t)size[axis];

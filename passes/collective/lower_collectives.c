@@ -386,9 +386,7 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
     if (ops.count == 0)
         return;
 
-    const tuff_attr *attr = tuff_get_named(kernel, TUFF_ENTRY_POINT_ABI);
-    tuff_entry_point_abi abi =
-        attr ? tuff_read_entry_point_abi(b->module, kernel, attr) : (tuff_entry_point_abi){0};
+    tuff_entry_point_abi abi = tuff_entry_point_abi_of(b->module, kernel);
     tuff_collective c = {b, kernel, .least = abi.subgroup_size, .most = abi.subgroup_size};
     if (abi.subgroup_size == 0) {
         c.least = tuff_target_least_subgroup(b->target);

@@ -85,16 +85,10 @@ static void check_limits(tuff_builder *b, const tuff_op *op, const tuff_op *kern
     }
 }
 
-static tuff_entry_point_abi abi_of(tuff_module *module, const tuff_op *kernel)
-{
-    const tuff_attr *attr = tuff_get_named(kernel, TUFF_ENTRY_POINT_ABI);
-    return attr ? tuff_read_entry_point_abi(module, kernel, attr) : (tuff_entry_point_abi){0};
-}
-
 /* What the kernel's own attributes say. */
 static extents declared_extents(tuff_builder *b, const tuff_op *kernel)
 {
-    tuff_entry_point_abi abi = abi_of(b->module, kernel);
+    tuff_entry_point_abi abi = tuff_entry_point_abi_of(b->module, kernel);
     const tuff_attr *known = tuff_get(kernel, TUFF_KEY_KNOWN_BLOCK_SIZE);
     extents declared = {{0}};
     for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
@@ -207,7 +201,7 @@ static bool fold_size_query(tuff_builder *b, tuff_op *op, void *data)
 static void write_extents(tuff_builder *b, const variant *v)
 {
     const int64_t *of = v->extents.of;
-    tuff_entry_point_abi abi = abi_of(b->module, v->kernel);
+    tuff_entry_point_abi abi = tuff_entry_point_abi_of(b->module, v->kernel);
     bool is_static = true;
     for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++) {
         abi.workgroup_size[axis] = of[axis] == TUFF_DYNAMIC ? 1 : (uint32_t)of[axis];

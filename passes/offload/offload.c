@@ -155,8 +155,6 @@ static bool offload(tuff_builder *b, tuff_op *loop, void *data)
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
-    if (tuff_is_device_code(function->block))
-        return;
     tuff_lower_affine(b, function);
     tuff_rewrite_all(b, function, replace_forall, NULL);
     tuff_rewrite_all(b, function, offload, NULL);
@@ -165,6 +163,6 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 const tuff_pass tuff_pass_offload_parallel_loops = {
     .name = "offload-parallel-loops",
     .summary = "Turn scf.parallel, scf.forall and affine.parallel in host code into launches",
-    .scope = TUFF_ON_FUNCTIONS,
+    .scope = TUFF_ON_HOST_FUNCTIONS,
     .run = run,
 };

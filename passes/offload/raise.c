@@ -390,8 +390,6 @@ static bool raise_nest(tuff_builder *b, tuff_op *loop, void *data)
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
-    if (tuff_is_device_code(function->block))
-        return;
     tuff_lower_affine(b, function);
     tuff_rewrite_all(b, function, raise_nest, NULL);
 }
@@ -399,6 +397,6 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 const tuff_pass tuff_pass_raise_contractions = {
     .name = "raise-contractions",
     .summary = "Turn sums of products in host loops into linalg",
-    .scope = TUFF_ON_FUNCTIONS,
+    .scope = TUFF_ON_HOST_FUNCTIONS,
     .run = run,
 };

@@ -134,8 +134,7 @@ static bool is_aligned(tuff_builder *b, tuff_ranges *ranges, const tuff_matrix_s
 static uint32_t full_lanes(tuff_builder *b, const tuff_op *kernel, uint32_t likely)
 {
     const tuff_attr *size = tuff_get(kernel, TUFF_KEY_KNOWN_BLOCK_SIZE);
-    const tuff_attr *abi = tuff_get_named(kernel, TUFF_ENTRY_POINT_ABI);
-    uint32_t pinned = abi ? tuff_read_entry_point_abi(b->module, kernel, abi).subgroup_size : 0;
+    uint32_t pinned = tuff_entry_point_abi_of(b->module, kernel).subgroup_size;
     uint32_t least = pinned ? pinned : tuff_target_least_subgroup(b->target);
     uint32_t most = pinned ? pinned : tuff_target_most_subgroup(b->target);
     most = (uint32_t)tuff_max(least, tuff_min(most, likely));

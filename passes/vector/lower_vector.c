@@ -88,9 +88,7 @@ static void lower_step(const tuff_vector_job *job)
 
 static void lower_shape_cast(const tuff_vector_job *job)
 {
-    tuff_values lanes = tuff_to_lanes(job->b, tuff_operand(job->op, 0));
-    for (uint32_t lane = 0; lane < lanes.count; lane++)
-        job->lanes[lane] = lanes.items[lane];
+    tuff_start_from_operand(job, 0);
 }
 
 /* The driver. */

@@ -15,6 +15,14 @@ typedef struct tuff_vector_job {
 
 typedef void tuff_vector_lowering(const tuff_vector_job *job);
 
+/* Fills the lanes with those of operand `i`. */
+static inline void tuff_start_from_operand(const tuff_vector_job *job, uint32_t i)
+{
+    tuff_values lanes = tuff_to_lanes(job->b, tuff_operand(job->op, i));
+    for (uint32_t lane = 0; lane < lanes.count; lane++)
+        job->lanes[lane] = lanes.items[lane];
+}
+
 /* permute.c */
 tuff_vector_lowering tuff_lower_permutation;
 /* reduce.c */

@@ -32,13 +32,6 @@ static int64_t kept_lane(const tuff_type *source, uint32_t reduced, const int64_
     return lane;
 }
 
-static void start_from_operand(const tuff_vector_job *job, uint32_t i)
-{
-    tuff_values lanes = tuff_to_lanes(job->b, tuff_operand(job->op, i));
-    for (uint32_t lane = 0; lane < lanes.count; lane++)
-        job->lanes[lane] = lanes.items[lane];
-}
-
 /* Upstream moves the reduced axes to the front, in the op's own order, unless they are there
  * already. */
 uint32_t tuff_order_reduced_axes(const tuff_op *op, uint32_t order[TUFF_MAX_RANK])
@@ -74,7 +67,7 @@ void tuff_lower_reduction(const tuff_vector_job *job)
     tuff_value *const *terms = tuff_operand_lanes(job, 0);
     /* Any other total may as well start with its first term. */
     if (op->operand_count > 1)
-        start_from_operand(job, 1);
+        tuff_start_from_operand(job, 1);
     else if (job->mask || combiner == TUFF_ARITH_ADDF)
         job->lanes[0] = tuff_empty_total(job->b, combiner, source->element);
 

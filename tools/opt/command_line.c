@@ -292,6 +292,8 @@ bool tuff_read_command_line(tuff_driver *driver, int argc, char *const *argv, in
     s->print.flags |= (c.generic_form ? TUFF_PRINT_GENERIC : 0) |
                       (c.locations ? TUFF_PRINT_LOCATIONS : 0) |
                       (c.local_scope ? TUFF_PRINT_LOCAL_SCOPE : 0);
+    if (s->entry && s->entry[0] == '@')
+        s->entry++;
     if (s->emit != TUFF_EMIT_MLIR)
         drop_final_pipeline(&driver->pipeline.passes);
     if (!c.verify_each_is_given)

@@ -15,7 +15,7 @@ void tuff_emit_program(tuff_driver *driver, const tuff_pass_hooks *hooks, tuff_t
                                                       : NULL,
                                      driver->module->flags.target};
     const tuff_program_plan plan = {
-        .entry = s->entry ? s->entry + (s->entry[0] == '@') : NULL,
+        .entry = s->entry,
         .targets = has_several ? s->targets.items : &one,
         .target_count = has_several ? s->targets.count : 1,
         .weight_files = s->weights.items,
@@ -45,9 +45,8 @@ void tuff_emit_c_functions(tuff_driver *driver, const tuff_pass_hooks *hooks)
     tuff_emit_program(driver, hooks, &file);
     const tuff_code *code =
         tuff_read_program(&driver->arena, file.bytes, file.size, &(const char *){NULL}).items->code;
-    const char *entry = driver->settings.entry;
-    const char **labels = tuff_label_symbols(
-        module, tuff_select_functions(module, entry ? entry + (entry[0] == '@') : NULL));
+    const char **labels =
+        tuff_label_symbols(module, tuff_select_functions(module, driver->settings.entry));
     const char *prefix = driver->settings.c_prefix;
     tuff_c_header_begin_program(
         module, tuff_c_name(module, prefix, tuff_safe_name(&driver->arena, stem_of(driver))), &file,

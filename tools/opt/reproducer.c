@@ -10,9 +10,8 @@
 #include <string.h>
 
 #define OWNER "mlir_reproducer"
-#define FLAGS_OWNER                                                              \
-    "tuff_reproducer" /* upstream rejects a key of its own that it does not know \
-                       */
+/* Upstream rejects a key under its own name that it does not know. */
+#define FLAGS_OWNER "tuff_reproducer"
 
 /* Global, for the handler. */
 static tuff_crash_handlers displaced;
@@ -34,6 +33,7 @@ typedef struct named_flag {
 static const named_flag named_flags[] = {
     {"O0", offsetof(tuff_compile_flags, skip_optimizer)},
     {"fast_math", offsetof(tuff_compile_flags, fast_math)},
+    {"demote_f64", offsetof(tuff_compile_flags, demote_f64)},
     {"g", offsetof(tuff_compile_flags, debug_info)},
     {"require_device", offsetof(tuff_compile_flags, require_device)},
 };

@@ -62,7 +62,7 @@ bool tuff_read_settings(tuff_run_settings *s, int argc, char *const *argv, int *
         {"no-cache", NULL, "Do not keep pipelines on disk", &s->no_cache},
 
         {.help = "Compiling"},
-        {"target", "TARGET", "native, vulkan1.0 to vulkan1.4 or @FILE, then ,+feature,limit=N",
+        {"target", "TARGET", "native (the default), or a target as for tuff-opt",
          .value = &s->target},
         {"O0", NULL, "Do not optimise kernels", &s->flags.skip_optimizer},
         {"g", NULL, "Put names and source lines in the SPIR-V", &s->flags.debug_info},

@@ -8,6 +8,10 @@
 // DUMP: IR Dump After {{.*}} Failed
 // DUMP-NEXT: "gpu.func"
 
+// A reproducer keeps the flags.
+// RUN: tuff-opt %s --vulkan-pipeline --target=vulkan1.0 --demote-f64 --mlir-generate-reproducer=%t.demoted -o /dev/null
+// RUN: tuff-opt %t.demoted --run-reproducer -o /dev/null
+
 // A run that succeeds leaves the file alone.
 // RUN: cp %t.mlir %t.before && tuff-opt %s --cse --mlir-pass-pipeline-crash-reproducer=%t.mlir && diff %t.before %t.mlir
 
