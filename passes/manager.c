@@ -159,7 +159,7 @@ static bool stays_in_a_gpu_module(const tuff_pass_plan *plan, uint32_t i)
 {
     tuff_pass_scope scope = scope_of(plan, i);
     return scope != TUFF_ON_MODULE && scope != TUFF_ON_FUNCTIONS &&
-           plan->passes[i].anchor_count == 0;
+           scope != TUFF_ON_HOST_FUNCTIONS && plan->passes[i].anchor_count == 0;
 }
 
 void tuff_run_passes(tuff_module *module, const tuff_pass_plan *plan)
