@@ -296,10 +296,12 @@ tuff_value *tuff_build_constant(tuff_builder *b, const tuff_type *type, const vo
                             tuff_type_print(b, type));
         return NULL;
     }
-    for (size_t i = 0; scalar == TUFF_I1 && i < bytes; i++)
-        if (((const unsigned char *)elements)[i] > 1 &&
-            !tuff_builder_refuse(b, __func__, "an i1 is a byte of 0 or 1"))
+    for (size_t i = 0; scalar == TUFF_I1 && i < bytes; i++) {
+        if (((const unsigned char *)elements)[i] > 1) {
+            tuff_builder_refuse(b, __func__, "an i1 is a byte of 0 or 1");
             return NULL;
+        }
+    }
     const tuff_attr *value =
         tuff_try_attr(b, &(tuff_attr){TUFF_ATTR_DENSE, .type = type, .count = bytes,
                                       .text = bytes ? elements : ""});
@@ -325,12 +327,15 @@ tuff_op *tuff_build_generic(tuff_builder *b, tuff_value *const *operands, size_t
         !tuff_check_array(b, __func__, operands, output_count) ||
         !can_build(b, __func__, operands, count) || !tuff_check_array(b, __func__, maps, count))
         return NULL;
-    for (size_t i = 0; i < count; i++)
-        if (!tuff_check_attr(b, __func__, maps[i]) ||
-            ((maps[i]->kind != TUFF_ATTR_AFFINE_MAP || maps[i]->variant > TUFF_MAX_LOOPS) &&
-             !tuff_builder_refuse(b, __func__, "map %zu is not an affine_map of at most %d loops",
-                                  i, TUFF_MAX_LOOPS)))
+    for (size_t i = 0; i < count; i++) {
+        if (!tuff_check_attr(b, __func__, maps[i]))
             return NULL;
+        if (maps[i]->kind != TUFF_ATTR_AFFINE_MAP || maps[i]->variant > TUFF_MAX_LOOPS) {
+            tuff_builder_refuse(b, __func__, "map %zu is not an affine_map of at most %d loops", i,
+                                TUFF_MAX_LOOPS);
+            return NULL;
+        }
+    }
     return carry_out(make_generic,
                      (request){b, .first = values_of(operands, input_count),
                                tuff_values_from(values_of(operands, count), (uint32_t)input_count),

@@ -121,6 +121,8 @@ void tuff_define_values(tuff_parser *p, tuff_value_name name, tuff_value *const 
          (tuff_name_binding){.values = values, .count = count, .position = name.position});
     for (uint32_t i = 0; i < count; i++)
         values[i]->name = name.position;
+    if (lexeme->is_lost) /* the uses so far meant a definition that an error took away */
+        lexeme->forward_uses = NULL;
     for (tuff_forward_use *use = lexeme->forward_uses; use; use = use->next) {
         tuff_value *value = bound_value(p, &lexeme->binding, &use->name, use->placeholder->type);
         tuff_replace_uses(use->placeholder, value);

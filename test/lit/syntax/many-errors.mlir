@@ -31,6 +31,17 @@ func.func @syntax(%x: i32, %m: memref<4xi32>, %n: index) -> i32 {
   return %b : i32
 }
 
+func.func @same_name_later(%x: f32, %c: i1) {
+  scf.if %c {
+    // expected-error @below {{unknown op 'math.ex'}}
+    %y = math.ex %x : f32
+    %z = arith.negf %y : f32
+  } else {
+    %y = math.exp %x : f32
+  }
+  return
+}
+
 func.func @rules(%x: f32) -> i32 {
   // expected-error @below {{must be a signless integer}}
   %a = arith.addi %x, %x : f32
