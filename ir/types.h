@@ -55,12 +55,6 @@ static inline bool tuff_is_tensor(const tuff_type *type)
     return type->kind == TUFF_TYPE_TENSOR || type->kind == TUFF_TYPE_UNRANKED_TENSOR;
 }
 
-/* Whether it is a tensor or a memref that has a rank. */
-static inline bool tuff_is_ranked(const tuff_type *type)
-{
-    return type->kind == TUFF_TYPE_TENSOR || type->kind == TUFF_TYPE_MEMREF;
-}
-
 /* The element of a vector or a tensor, or the type itself: what an arith op computes with. */
 static inline const tuff_type *tuff_number_type(const tuff_type *type)
 {

@@ -64,7 +64,7 @@ uint64_t tuff_element_bytes(const tuff_type *element)
     return tuff_register_count(element) * sizeof(uint64_t);
 }
 
-bool tuff_is_handle_type(const tuff_type *type)
+bool tuff_is_image_or_sampler(const tuff_type *type)
 {
     if (type->kind == TUFF_TYPE_SPIRV_ARRAY)
         type = type->element;

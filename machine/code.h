@@ -167,6 +167,8 @@ typedef struct tuff_type_facts {
     int64_t offset, strides[TUFF_MAX_RANK]; /* of the second and third */
 } tuff_type_facts;
 
+enum { TUFF_GRID_INPUTS = 3 }; /* of a launch's site, before the kernel's arguments */
+
 typedef TUFF_LIST(tuff_site *) tuff_site_list;
 
 typedef struct tuff_code {
@@ -233,7 +235,7 @@ uint32_t tuff_register_count(const tuff_type *type);
 /* What an element of a memref takes in memory. */
 uint64_t tuff_element_bytes(const tuff_type *element);
 /* An image, a sampler, both together, or an array of one of those. */
-bool tuff_is_handle_type(const tuff_type *type);
+bool tuff_is_image_or_sampler(const tuff_type *type);
 
 /* Whether its values are descriptors. Only the interpreter has tensors. */
 static inline bool tuff_has_descriptor(const tuff_type *type)
@@ -246,11 +248,6 @@ static inline bool tuff_has_descriptor(const tuff_type *type)
 static inline const char *tuff_noun_for(const tuff_type *type)
 {
     return tuff_is_memref(type) ? "memref" : "tensor";
-}
-
-static inline bool tuff_has_rank(const tuff_type *type)
-{
-    return type->kind == TUFF_TYPE_MEMREF || type->kind == TUFF_TYPE_TENSOR;
 }
 
 const tuff_type_facts *tuff_facts_of(const tuff_code *code, const tuff_type *type);

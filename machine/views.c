@@ -36,7 +36,7 @@ static void cast(tuff_thread *t, const tuff_site *site)
         memset(result.bits, 0, tuff_register_count(result.type) * sizeof *result.bits);
         return;
     }
-    if (tuff_has_rank(result.type))
+    if (tuff_is_ranked(result.type))
         tuff_check_against_type((tuff_here){t, site},
                                 (tuff_datum){tuff_input_at(t, site, 0).bits, result.type});
     memcpy(result.bits, source, tuff_descriptor_size(source->rank) * sizeof *result.bits);

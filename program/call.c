@@ -105,7 +105,7 @@ static tuff_datum *conform_layouts(tuff_here here)
         TUFF_NEW(tuff_temporaries(here.thread), tuff_datum, here.site->input_count + 1);
     for (uint32_t i = 0; i < here.site->input_count; i++) {
         tuff_datum memref = tuff_input_at(here.thread, here.site, i);
-        if (!tuff_has_rank(memref.type) || !tuff_layout_mismatch(here, memref))
+        if (!tuff_is_ranked(memref.type) || !tuff_layout_mismatch(here, memref))
             continue;
         originals[i] = tuff_copy_descriptor(here, memref);
         tuff_allocation *copy = tuff_move_to_copy(here, memref);

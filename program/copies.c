@@ -116,7 +116,7 @@ static void copy_between_buffers(tuff_here here, side to, side from)
 static void download_into(tuff_here here, side to, side from)
 {
     tuff_stream *stream = tuff_instance_of(here.thread)->stream;
-    tuff_spoil_replay(here);
+    tuff_forbid_replay(here);
     tuff_buffer *source = buffer_to_read(here, from);
     unsigned char *target = tuff_reach_to_replace(here, to.allocation, to.bytes);
     tuff_stream_tag(stream, from.allocation->residency->writer);

@@ -43,7 +43,7 @@ static void write_string(tuff_thread *t, const tuff_site *site, const char *stri
 static void write_error(tuff_thread *t, const tuff_site *site, const char *string)
 {
     const tuff_instance_options *options = &tuff_instance_of(t)->options;
-    tuff_spoil_replay((tuff_here){t, site});
+    tuff_forbid_replay((tuff_here){t, site});
     if (options->print_error)
         options->print_error(options->user, string, strlen(string));
 }
@@ -62,7 +62,7 @@ static void append_header(tuff_datum memref, tuff_text *text)
 {
     const tuff_descriptor *descriptor = tuff_descriptor_of(memref);
     tuff_appendf(text, "%sMemref base@ = %#" PRIx64 " rank = %" PRId64 " offset = %" PRId64,
-                 tuff_has_rank(memref.type) ? "" : "Unranked ", tuff_address_of_base(descriptor),
+                 tuff_is_ranked(memref.type) ? "" : "Unranked ", tuff_address_of_base(descriptor),
                  descriptor->rank, descriptor->offset);
     for (int of_strides = 0; of_strides < 2; of_strides++) {
         tuff_append(text, of_strides ? " strides = [" : " sizes = [");

@@ -32,7 +32,7 @@ void tuff_require_success(tuff_here here, tuff_status status)
 void tuff_wait_for_device(tuff_here here)
 {
     tuff_instance *instance = tuff_instance_of(here.thread);
-    tuff_spoil_replay(here);
+    tuff_forbid_replay(here);
     if (instance->is_busy)
         tuff_require_success(here, tuff_stream_synchronize(instance->stream));
     instance->is_busy = false;

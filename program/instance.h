@@ -183,7 +183,7 @@ void tuff_begin_watching(const tuff_invocation *call, tuff_replay *replay);
 void tuff_end_watching(const tuff_invocation *call, tuff_replay *replay);
 
 /* The run is about to do what a replay would not. What has been recorded runs now. */
-void tuff_spoil_replay(tuff_here here);
+void tuff_forbid_replay(tuff_here here);
 /* The same, after a failure. These two need no guard. */
 tuff_status tuff_abandon_recording(tuff_instance *instance);
 void tuff_forget_replays(tuff_instance *instance);

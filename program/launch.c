@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { GRID_OPERANDS = 3 };
-
 /* A constant global that the kernel may write. Its stores may never run, so that is no error yet:
  * it gets a copy, which is compared afterwards. */
 typedef struct guarded {
@@ -66,7 +64,7 @@ static tuff_buffer *confine(const marshaller *p, tuff_datum memref, tuff_buffer 
 static void *guard_constant(const marshaller *p, tuff_allocation *constant)
 {
     tuff_arena *temporaries = tuff_temporaries(p->here.thread);
-    tuff_spoil_replay(p->here);
+    tuff_forbid_replay(p->here);
     const void *original = tuff_reach(p->here, constant, tuff_all_of(constant), TUFF_TO_READ);
     void *copy = tuff_duplicate(temporaries, original, constant->size);
     TUFF_PUSH(temporaries, p->constants, ((guarded){p->number, original, copy, constant->size}));
@@ -155,7 +153,7 @@ static tuff_argument pass_pointer(const marshaller *p, tuff_datum value)
     if (target->kind == TUFF_TYPE_SPIRV_STRUCT)
         return pass_block(p, tuff_pointer_of(value));
     uint64_t *registers = tuff_pointed_registers(p->here, tuff_pointer_of(value));
-    if (tuff_is_handle_type(target))
+    if (tuff_is_image_or_sampler(target))
         return pass(p, (tuff_datum){registers, target});
     tuff_argument *blocks =
         TUFF_NEW(tuff_temporaries(p->here.thread), tuff_argument, target->length);
@@ -201,7 +199,7 @@ static void pass_all(marshaller p, tuff_argument *arguments, uint32_t count)
         p.access = (tuff_kernel_reads(p.kernel, p.number) ? TUFF_ACCESS_READ : 0) |
                    (tuff_kernel_writes(p.kernel, p.number) ? TUFF_ACCESS_WRITE : 0);
         arguments[p.number] =
-            pass(&p, tuff_input_at(p.here.thread, p.here.site, GRID_OPERANDS + p.number));
+            pass(&p, tuff_input_at(p.here.thread, p.here.site, TUFF_GRID_INPUTS + p.number));
     }
 }
 
@@ -212,7 +210,7 @@ void tuff_act_launch(tuff_thread *t, const tuff_site *site)
     tuff_kernel *kernel = (instance->launch = site->detail)->kernel;
     tuff_stream *stream = instance->stream;
     tuff_bound_launch *bound = tuff_find_binding(here);
-    uint32_t count = site->input_count - GRID_OPERANDS;
+    uint32_t count = site->input_count - TUFF_GRID_INPUTS;
     tuff_argument *arguments = tuff_alloc_raw(tuff_temporaries(t), count + 1, sizeof *arguments);
     guarded_list constants = {0};
     tuff_stream_tag(stream, instance->launch);

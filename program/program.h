@@ -146,8 +146,6 @@ _Noreturn void tuff_refuse_import(const tuff_import *import, const char *format,
 /* An allocation over that memory, which stays its owner's. */
 tuff_allocation *tuff_borrow(tuff_here here, tuff_outside_memory memory, const tuff_type *element);
 
-/* A copy of a memref's descriptor among the temporaries. */
-tuff_datum tuff_duplicate_memref(tuff_here here, tuff_datum memref);
 /* Points the memref at a copy of its elements, with its type's own layout. */
 tuff_allocation *tuff_move_to_copy(tuff_here here, tuff_datum memref);
 

@@ -156,7 +156,8 @@ void tuff_begin_watching(const tuff_invocation *call, tuff_replay *replay)
     tuff_here here = call->here;
     tuff_instance *instance = tuff_instance_of(here.thread);
     tuff_machine *machine = &instance->machine;
-    /* A run that was spoilt may have left windows through which the next would pass unseen. */
+    /* A run that was not repeatable may have left windows through which the next would pass unseen.
+     */
     for (uint32_t i = 0; !instance->is_repeatable && i < machine->code->globals.count; i++)
         if (machine->globals[i] && !machine->globals[i]->is_constant)
             machine->globals[i]->readable = machine->globals[i]->writable = (tuff_extent){0};
@@ -194,7 +195,7 @@ tuff_status tuff_abandon_recording(tuff_instance *instance)
     return status;
 }
 
-void tuff_spoil_replay(tuff_here here)
+void tuff_forbid_replay(tuff_here here)
 {
     tuff_instance *instance = tuff_instance_of(here.thread);
     if (instance->is_recording)
@@ -210,7 +211,7 @@ void tuff_end_watching(const tuff_invocation *call, tuff_replay *replay)
         const tuff_allocation *memory =
             tuff_allocation_at(&instance->machine, call->groups[i].handle);
         if (!memory) /* the function has freed its argument */
-            tuff_spoil_replay(call->here);
+            tuff_forbid_replay(call->here);
         replay->staged[i].is_written = memory && memory->is_written && replay->staged[i].buffer;
     }
     replay->was_repeatable = instance->is_repeatable;

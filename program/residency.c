@@ -105,7 +105,7 @@ static void make_current(tuff_here here, tuff_allocation *allocation, tuff_exten
         return;
     tuff_extent added = extent_to_add(allocation, &r->current, wanted, LEAST_DOWNLOAD);
     uint64_t next = added.begin;
-    tuff_spoil_replay(here);
+    tuff_forbid_replay(here);
     tuff_stream_tag(instance->stream, r->writer);
     for (uint32_t i = 0; i < r->current.count && r->current.items[i].begin < added.end; i++) {
         download(here, allocation, (tuff_extent){next, r->current.items[i].begin});
@@ -123,7 +123,7 @@ void tuff_reach_on_host(tuff_here here, tuff_allocation *allocation, tuff_extent
 {
     tuff_instance *instance = tuff_instance_of(here.thread);
     if (is_outside_state(here.thread->machine, allocation) && !allocation->is_constant)
-        tuff_spoil_replay(here);
+        tuff_forbid_replay(here);
     tuff_provide_bytes(here, allocation);
     to_write &= !allocation->is_constant;
     if (!allocation->residency && !allocation->key && allocation->size <= LEAST_UPLOAD) {
@@ -232,7 +232,7 @@ static void unshare(tuff_here here, tuff_allocation *allocation)
 {
     tuff_instance *instance = tuff_instance_of(here.thread);
     tuff_residency *r = allocation->residency;
-    tuff_spoil_replay(here);
+    tuff_forbid_replay(here);
     tuff_pooled_buffer own = tuff_take_buffer(here, allocation);
     tuff_status status =
         tuff_stream_copy(instance->stream, own.buffer, 0, r->memory.buffer, 0, allocation->size);
@@ -252,7 +252,7 @@ tuff_residency *tuff_move_to_device(tuff_here here, tuff_allocation *allocation,
     bool writes = access & TUFF_ACCESS_WRITE;
     if (instance->is_recording && is_outside_state(here.thread->machine, allocation)) {
         if (!r->is_filled || (access && r->dirty.count))
-            tuff_spoil_replay(here);
+            tuff_forbid_replay(here);
         else if (allocation->lifetime == TUFF_FOR_PROGRAM && !allocation->is_constant)
             instance->recorded->global_access[((const tuff_global *)allocation->key)->number] |=
                 access;

@@ -196,7 +196,7 @@ static void make_pointer(tuff_thread *t, const tuff_site *site)
     const tuff_type *part = is_split ? target->element : target;
     bool is_block = part->kind == TUFF_TYPE_SPIRV_STRUCT;
     if (site->input_count != (is_split ? target->length : 1) ||
-        (!is_block && !tuff_is_handle_type(target)))
+        (!is_block && !tuff_is_image_or_sampler(target)))
         refuse_result(t, site);
     if (is_block && !is_split) {
         *tuff_pointer_of(result) = point_to_block(t, site, 0);

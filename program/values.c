@@ -27,7 +27,7 @@ bool tuff_describe_type(const tuff_type *type, tuff_argument_type *description)
         description->kind = TUFF_ARGUMENT_MEMREF;
         description->lanes =
             (uint32_t)(tuff_element_bytes(element) / tuff_scalar_bytes(description->scalar));
-        description->rank = tuff_has_rank(type) ? type->rank : TUFF_UNRANKED;
+        description->rank = tuff_is_ranked(type) ? type->rank : TUFF_UNRANKED;
         description->sizes = type->sizes;
     } else {
         description->kind = tuff_is_scalar(type) ? TUFF_ARGUMENT_SCALAR : TUFF_ARGUMENT_BYTES;
@@ -241,7 +241,7 @@ void tuff_act_callback(tuff_thread *t, const tuff_site *site)
     tuff_argument *values =
         TUFF_NEW(tuff_temporaries(t), tuff_argument, site->input_count + site->output_count + 1);
     tuff_argument *results = values + site->input_count;
-    tuff_spoil_replay(here);
+    tuff_forbid_replay(here);
     for (uint32_t i = 0; i < site->input_count; i++)
         values[i] = lend_to_callback(here, tuff_input_at(t, site, i));
     tuff_status status =

@@ -133,6 +133,12 @@ static inline bool tuff_is_memref(const tuff_type *type)
     return type->kind == TUFF_TYPE_MEMREF || type->kind == TUFF_TYPE_UNRANKED_MEMREF;
 }
 
+/* Whether it is a tensor or a memref that has a rank. */
+static inline bool tuff_is_ranked(const tuff_type *type)
+{
+    return type->kind == TUFF_TYPE_TENSOR || type->kind == TUFF_TYPE_MEMREF;
+}
+
 /* Whether it names a resource or a place in one. SPIR-V lets no such value through a phi. */
 static inline bool tuff_is_handle(const tuff_type *type)
 {

@@ -18,7 +18,7 @@ static const tuff_type *layout_of(const tuff_pointer *pointer)
 void tuff_bind_pointer(tuff_here here, const tuff_op *kernel, uint32_t argument, tuff_datum value)
 {
     tuff_pointer *pointer = tuff_pointer_of(value);
-    if (tuff_is_handle_type(value.type->element))
+    if (tuff_is_image_or_sampler(value.type->element))
         return;
     tuff_block_layout layout =
         tuff_lay_out_block(tuff_module_of(here.thread), kernel, value.type,

@@ -82,7 +82,7 @@ static void make_room(tuff_thread *t, uint64_t bytes)
 tuff_allocation *tuff_new_tensor(tuff_here here, tuff_datum tensor)
 {
     tuff_lay_out_as_typed(here, tensor, UINT32_MAX);
-    if (tuff_has_rank(tensor.type))
+    if (tuff_is_ranked(tensor.type))
         tuff_check_against_type(here, tensor);
     make_room(here.thread, cost_of(tuff_fit_memref(here, tensor)));
     bool is_memref = tuff_is_memref(tensor.type);
@@ -100,7 +100,7 @@ static size_t descriptor_bytes(tuff_datum shaped)
 
 tuff_allocation *tuff_new_tensor_like(tuff_here here, tuff_datum tensor, tuff_datum like)
 {
-    if (tuff_has_rank(tensor.type) && tuff_descriptor_of(like)->rank != tensor.type->rank)
+    if (tuff_is_ranked(tensor.type) && tuff_descriptor_of(like)->rank != tensor.type->rank)
         tuff_check_against_type(here, (tuff_datum){like.bits, tensor.type});
     memcpy(tensor.bits, like.bits, descriptor_bytes(like));
     return tuff_new_tensor(here, tensor);

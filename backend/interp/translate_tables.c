@@ -7,8 +7,6 @@
 #include "ir/dialect/tensor.h"
 #include "ir/dialect/vector.h"
 
-enum { GRID_OPERANDS = 3 };
-
 /* Globals. */
 
 /* Elements that lie in their attribute as they would in memory are used where they are. */
@@ -222,7 +220,7 @@ static void note_launch(tuff_translator *tr, tuff_site *call)
     tuff_kernel_code kernel = {string_on(tr, op, "spirv_blob"),
                                tuff_get_named(op, "spirv_blob")->count,
                                string_on(tr, op, "spirv_entry_point")};
-    for (uint32_t i = 0; i < GRID_OPERANDS; i++)
+    for (uint32_t i = 0; i < TUFF_GRID_INPUTS; i++)
         if (i >= call->input_count || !tuff_is_integer_or_index(call->inputs[i].type))
             tuff_invalid(tr->module, op, "must pass three grid sizes first");
     if (op->result_count)

@@ -4,6 +4,7 @@
 
 #include "ir/affine_expr.h"
 #include "ir/dialect/arith.h"
+#include "ir/dialect/memref.h"
 #include "ir/dialect/structured.h"
 
 /* A map or a set, and its inputs: #map(%d0, %d1)[%s0] */
@@ -192,25 +193,10 @@ static const tuff_shape vector_store = {
 
 /* affine.prefetch %m[%i], read, locality<3>, data : memref<...> */
 
-static const tuff_step *const locality =
-    SYNTAX(LITERAL(","), LITERAL("locality"), LITERAL("<"), ATTR(LOCALITY_HINT), LITERAL(">"));
-
-static void parse_choice(tuff_parser *p, tuff_parsed_op *op, tuff_key key, const char *yes,
-                         const char *no)
-{
-    tuff_expect(p, ",");
-    bool is_yes = tuff_accept(p, yes);
-    if (!is_yes && !tuff_accept(p, no))
-        tuff_parse_error(p, "expected '%s' or '%s'", yes, no);
-    tuff_parsed_set(op, key, tuff_bool_attr(tuff_parser_context(p), is_yes));
-}
-
 static void parse_prefetch(tuff_parser *p, tuff_parsed_op *op)
 {
     parse_subscripted(p, op, 0);
-    parse_choice(p, op, TUFF_KEY_IS_WRITE, "write", "read");
-    tuff_parse_steps(p, op, locality);
-    parse_choice(p, op, TUFF_KEY_IS_DATA_CACHE, "data", "instr");
+    tuff_parse_prefetch_hints(p, op);
     tuff_parse_attr_dict(p, op, NULL);
     tuff_parse_steps(p, op, types_of_access(TUFF_AFFINE_PREFETCH));
 }
@@ -218,9 +204,7 @@ static void parse_prefetch(tuff_parser *p, tuff_parsed_op *op)
 static void print_prefetch(tuff_printer *p, const tuff_op *op)
 {
     print_subscripted(p, op, 0);
-    tuff_print(p, ", %s, locality<%d>, %s", tuff_get_bits(op, TUFF_KEY_IS_WRITE) ? "write" : "read",
-               (int64_t)tuff_get_bits(op, TUFF_KEY_LOCALITY_HINT),
-               tuff_get_bits(op, TUFF_KEY_IS_DATA_CACHE) ? "data" : "instr");
+    tuff_print_prefetch_hints(p, op);
     tuff_print_attr_dict(
         p, op, NULL,
         TUFF_KEYS(TUFF_KEY_MAP, TUFF_KEY_IS_WRITE, TUFF_KEY_LOCALITY_HINT, TUFF_KEY_IS_DATA_CACHE));
@@ -230,8 +214,7 @@ static void print_prefetch(tuff_printer *p, const tuff_op *op)
 static void verify_prefetch(tuff_module *module, const tuff_op *op)
 {
     verify_access(module, op);
-    if (tuff_get_bits(op, TUFF_KEY_LOCALITY_HINT) > 3)
-        tuff_invalid(module, op, "needs a locality from 0 to 3");
+    tuff_verify_prefetch_hints(module, op);
 }
 
 static const tuff_shape prefetch = {

@@ -361,14 +361,32 @@ static const tuff_attr *parse_choice(tuff_parser *p, const char *yes, const char
     return tuff_bool_attr(tuff_parser_context(p), is_yes);
 }
 
-static void parse_prefetch(tuff_parser *p, tuff_parsed_op *op)
+void tuff_parse_prefetch_hints(tuff_parser *p, tuff_parsed_op *op)
 {
-    tuff_parse_steps(p, op, SYNTAX(OPERANDS(TUFF_LOAD_MEMREF), SUBSCRIPTS(TUFF_LOAD_INDICES)));
     tuff_parsed_set(op, TUFF_KEY_IS_WRITE, parse_choice(p, "write", "read"));
     tuff_parse_steps(
         p, op,
         SYNTAX(LITERAL(","), LITERAL("locality"), LITERAL("<"), ATTR(LOCALITY_HINT), LITERAL(">")));
     tuff_parsed_set(op, TUFF_KEY_IS_DATA_CACHE, parse_choice(p, "data", "instr"));
+}
+
+void tuff_print_prefetch_hints(tuff_printer *p, const tuff_op *op)
+{
+    tuff_print(p, ", %s, locality<%d>, %s", tuff_get_bits(op, TUFF_KEY_IS_WRITE) ? "write" : "read",
+               tuff_int_of(tuff_get(op, TUFF_KEY_LOCALITY_HINT)),
+               tuff_get_bits(op, TUFF_KEY_IS_DATA_CACHE) ? "data" : "instr");
+}
+
+void tuff_verify_prefetch_hints(tuff_module *module, const tuff_op *op)
+{
+    if (tuff_get_bits(op, TUFF_KEY_LOCALITY_HINT) > 3)
+        tuff_invalid(module, op, "needs a locality from 0 to 3");
+}
+
+static void parse_prefetch(tuff_parser *p, tuff_parsed_op *op)
+{
+    tuff_parse_steps(p, op, SYNTAX(OPERANDS(TUFF_LOAD_MEMREF), SUBSCRIPTS(TUFF_LOAD_INDICES)));
+    tuff_parse_prefetch_hints(p, op);
     tuff_parse_steps(p, op, SYNTAX(OF_TYPE(TUFF_LOAD_MEMREF)));
 }
 
@@ -376,10 +394,8 @@ static void print_prefetch(tuff_printer *p, const tuff_op *op)
 {
     tuff_print(p, " %v[", tuff_operand(op, TUFF_LOAD_MEMREF));
     tuff_print_operands(p, op, tuff_operand_group(op, TUFF_LOAD_INDICES));
-    tuff_print(p, "], %s, locality<%d>, %s",
-               tuff_get_bits(op, TUFF_KEY_IS_WRITE) ? "write" : "read",
-               tuff_int_of(tuff_get(op, TUFF_KEY_LOCALITY_HINT)),
-               tuff_get_bits(op, TUFF_KEY_IS_DATA_CACHE) ? "data" : "instr");
+    tuff_print(p, "]");
+    tuff_print_prefetch_hints(p, op);
     tuff_print_attr_dict(
         p, op, NULL, TUFF_KEYS(TUFF_KEY_IS_WRITE, TUFF_KEY_LOCALITY_HINT, TUFF_KEY_IS_DATA_CACHE));
     tuff_print(p, " : %t", tuff_operand(op, TUFF_LOAD_MEMREF)->type);
@@ -388,8 +404,7 @@ static void print_prefetch(tuff_printer *p, const tuff_op *op)
 static void verify_prefetch(tuff_module *module, const tuff_op *op)
 {
     verify_access(module, op);
-    if (tuff_get_bits(op, TUFF_KEY_LOCALITY_HINT) > 3)
-        tuff_invalid(module, op, "needs a locality from 0 to 3");
+    tuff_verify_prefetch_hints(module, op);
 }
 
 static const tuff_shape prefetch = {

@@ -62,4 +62,9 @@ tuff_op *tuff_memref_global(tuff_builder *b, tuff_block *block, tuff_op *next,
                             const tuff_attr *name, const tuff_type *type, const tuff_attr *value);
 tuff_value *tuff_get_global(tuff_builder *b, const tuff_op *global);
 
+/* What follows the subscripts of a memref.prefetch or an affine.prefetch. */
+void tuff_parse_prefetch_hints(tuff_parser *p, tuff_parsed_op *op);
+void tuff_print_prefetch_hints(tuff_printer *p, const tuff_op *op);
+void tuff_verify_prefetch_hints(tuff_module *module, const tuff_op *op);
+
 #endif

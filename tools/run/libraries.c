@@ -45,7 +45,7 @@ typedef struct native_memref {
 
 static size_t field_count(const tuff_type *memref)
 {
-    return tuff_has_rank(memref) ? DESCRIPTOR_HEAD + 2 * (size_t)memref->rank : 2;
+    return tuff_is_ranked(memref) ? DESCRIPTOR_HEAD + 2 * (size_t)memref->rank : 2;
 }
 
 static const int64_t *describe(native_memref *to, const tuff_type *type, const tuff_memref *from)
@@ -58,7 +58,7 @@ static const int64_t *describe(native_memref *to, const tuff_type *type, const t
     }
     to->unranked[0] = from->rank;
     to->unranked[1] = (intptr_t)to->ranked;
-    return tuff_has_rank(type) ? to->ranked : to->unranked;
+    return tuff_is_ranked(type) ? to->ranked : to->unranked;
 }
 
 static tuff_status call_native(void *user, const tuff_argument *arguments, size_t count,
