@@ -177,17 +177,31 @@ class Scalar:
         return self ^ -1
 
 
-# By the name of the SymPy class. PyTorch has some of its own.
-SIZE_OPS = {
-    "Add": "arith.addi",
-    "Mul": "arith.muli",
-    "FloorDiv": "arith.floordivsi",
-    "CleanDiv": "arith.divsi",
-    "Mod": "arith.remsi",  # PyTorch's takes no negative operand
-    "Max": "arith.maxsi",
-    "Min": "arith.minsi",
-    "And": "arith.andi",
-    "Or": "arith.ori",
+def python_mod(x: Scalar, y: Scalar) -> Scalar:
+    return x - x.apply(None, "arith.floordivsi", y) * y
+
+
+def to_size(rounding: str, x: Scalar) -> Scalar:
+    return x.to("f64").math(rounding).to("index")
+
+
+# By the name of the SymPy class. PyTorch has some of its own. The operands have one type.
+SIZE_OPS: dict[str, Callable[..., Scalar]] = {
+    "Add": Scalar.__add__,
+    "Mul": Scalar.__mul__,
+    "Max": Scalar.maximum,
+    "Min": Scalar.minimum,
+    "And": Scalar.__and__,
+    "Or": Scalar.__or__,
+    "Not": Scalar.__invert__,
+    "ToFloat": lambda x: x.to("f64"),
+    "OpaqueUnaryFn_sqrt": lambda x: x.to("f64").math("sqrt"),
+    "FloatPow": lambda x, y: x.to("f64").math("powf", y),
+    **dict.fromkeys(["Mod", "PythonMod"], python_mod),
+    **dict.fromkeys(["FloorDiv", "CleanDiv"], lambda x, y: x.apply(None, "arith.floordivsi", y)),
+    **dict.fromkeys(["IntTrueDiv", "FloatTrueDiv"], lambda x, y: x.to("f64") / y),
+    **{f"{r}ToInt": functools.partial(to_size, r.lower()) for r in ("Ceil", "Floor", "Trunc")},
+    "RoundToInt": functools.partial(to_size, "roundeven"),
 }
 RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
@@ -195,7 +209,8 @@ RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge
 class Builder:
     def __init__(self) -> None:
         self.lines: list[str] = []
-        self.sizes: dict[Size, Scalar] = {}  # the symbols, and what the top level made of them
+        self.prologue: list[str] = []  # computes sizes, on the host
+        self.sizes: dict[Size, Scalar] = {}  # the symbols, and what has been made of them
         self.numbers = itertools.count()
         self.depth = 1
 
@@ -220,6 +235,13 @@ class Builder:
         yield
         self.depth -= 1
 
+    @contextlib.contextmanager
+    def in_prologue(self) -> Iterator[None]:
+        lines, depth = self.lines, self.depth
+        self.lines, self.depth = self.prologue, 1
+        yield
+        self.lines, self.depth = lines, depth
+
     def require(self, condition: Scalar, message: str) -> None:
         self.line(f"cf.assert {condition.name}, {quoted(message)}")
 
@@ -230,7 +252,10 @@ class Builder:
         if isinstance(value, Scalar):
             return value.to(scalar)
         if not isinstance(value, int | float):
-            return self.size(value).to(scalar)
+            size = self.size(value)
+            # A device may lack f64.
+            with self.in_prologue() if size.scalar == "f64" else contextlib.nullcontext():
+                return size.to(scalar)
         if scalar == "i1":
             text = "true" if value else "false"
         elif is_float(scalar):
@@ -243,31 +268,33 @@ class Builder:
         return Scalar(self, self.op(f"arith.constant {text}"), scalar)
 
     def size(self, size: Size) -> Scalar:
-        """The value of a size, or of a condition on sizes."""
+        """The value of a size, or of a condition or a float that follows from sizes."""
         if not isinstance(size, int) and not hasattr(size, "free_symbols"):
             raise Unsupported(f"with {size!r}")
         if is_static(size):
             return self.scalar(int(size), "index")
-        if size in self.sizes:
-            return self.sizes[size]
+        if size not in self.sizes:
+            with self.in_prologue():
+                self.sizes[size] = self.computed(size)
+        return self.sizes[size]
+
+    def computed(self, size: Size) -> Scalar:
         kind = type(size).__name__
-        if kind in SIZE_OPS:
-            operands = map(self.size, size.args)
-            value = functools.reduce(lambda x, y: x.apply(None, SIZE_OPS[kind], y), operands)
-        elif kind == "Pow" and size.exp.is_Integer and size.exp > 0:
-            value = self.size(size.base) * self.size(size.base ** (size.exp - 1))
-        elif kind == "PythonMod":
-            x, y = map(self.size, size.args)
-            value = x - x.apply(None, "arith.floordivsi", y) * y
-        elif size.is_Relational:
-            value = self.size(size.lhs).compare(RELATIONS[size.rel_op], self.size(size.rhs))
-        elif kind in ("BooleanTrue", "BooleanFalse"):
-            value = self.scalar(bool(size), "i1")
-        else:
+        if size.is_Number:
+            return self.scalar(float(size), "f64")
+        if kind in ("BooleanTrue", "BooleanFalse"):
+            return self.scalar(bool(size), "i1")
+        if kind == "Pow" and size.exp.is_Integer and size.exp > 0:
+            return self.size(size.base) * self.size(size.base ** (size.exp - 1))
+        if kind not in SIZE_OPS and not size.is_Relational:
             raise Unsupported(f"with the size {size}")
-        if self.depth == 1:
-            self.sizes[size] = value
-        return value
+        operands = [self.size(x) for x in size.args]
+        if any(x.scalar == "f64" for x in operands):
+            operands = [x.to("f64") for x in operands]
+        if size.is_Relational:
+            return operands[0].compare(RELATIONS[size.rel_op], operands[1])
+        op = SIZE_OPS[kind]
+        return op(*operands) if len(operands) == 1 else functools.reduce(op, operands)
 
     def mixed(self, sizes: Iterable[Size | Scalar]) -> str:
         """A list in which what is static is written as a number."""

@@ -80,15 +80,16 @@ class Function:
         self.arguments.append(f"{name}: {x.type}")
         for axis, size in enumerate(x.shape):
             if not is_static(size):
-                text = f"tensor.dim {name}, {self.b.size(axis).name} : {x.type}"
-                value = Scalar(self.b, self.b.op(text), "index")
+                with self.b.in_prologue():
+                    text = f"tensor.dim {name}, {self.b.size(axis).name} : {x.type}"
+                    value = Scalar(self.b, self.b.op(text), "index")
                 if self.b.sizes.setdefault(size, value) is not value or not size.is_Symbol:
                     self.claims.append((value, size))
 
     def check_sizes(self, ranges: dict[Size, Any]) -> None:
         """Asserts what tracing assumed of the arguments."""
         for value, size in self.claims:
-            actual = self.b.size(size) if size.is_Symbol else self.recomputed(size)
+            actual = self.b.size(size) if size.is_Symbol else self.b.computed(size)
             self.b.require(value.compare("eq", actual), f"a size must be {size}")
         for size, bounds in ranges.items():
             # Tracing takes a size to be at least 2, but lets 0 and 1 through.
@@ -103,10 +104,6 @@ class Function:
             condition = shape_env.replace(guard.expr)
             if shape_env.bound_sympy(condition).lower is not sympy.true:
                 self.b.require(self.b.size(condition), f"the sizes must satisfy {condition}")
-
-    def recomputed(self, size: Size) -> Scalar:
-        self.b.sizes.pop(size, None)
-        return self.b.size(size)
 
     def add_weight(self, node: Any, name: str, is_mutable: bool = False) -> None:
         x, symbol = described(node.meta["val"]), "@" + quoted(name)
@@ -157,4 +154,4 @@ class Function:
         values: Sequence[Tensor] = [self.values[node] for node in results]
         head = f"func.func @forward({listed(self.arguments)}) -> ({types(values)}) {{"
         tail = f"  return {typed(values)}" if values else "  return"
-        return "\n".join([*self.globals, head, *self.b.lines, tail, "}", ""])
+        return "\n".join([*self.globals, head, *self.b.prologue, *self.b.lines, tail, "}", ""])

@@ -55,7 +55,15 @@ class Compile(Case):
             y = torch.cat([x[:, :, 1::2], x[:, :, -3:], x[:, :, n // 2 : 6]], 2).flip(2)
             pooled = F.avg_pool2d(x, 3, 2, 1, ceil_mode=True, count_include_pad=False)
             ramp = torch.arange(n)[:, None] * scale + x.var(3, keepdim=True) / n
-            return F.pad(y, (1, -1)).flatten(1), pooled, ramp.repeat(1, 1, 2, 1), x.argmax(2), n + 1
+            resized = F.interpolate(x, scale_factor=1.5, mode="bilinear") * n**-0.5
+            return (
+                resized,
+                F.pad(y, (1, -1)).flatten(1),
+                pooled,
+                ramp.repeat(1, 1, 2, 1),
+                x.argmax(2),
+                n + 1,
+            )
 
         fast = compiled(f, dynamic=True)
         for shape in (2, 3, 7, 5), (4, 2, 8, 9):

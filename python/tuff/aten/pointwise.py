@@ -90,7 +90,7 @@ ARITHMETIC: dict[str, Callable[..., Scalar]] = {
     "add": lambda x, y, alpha=1: x + (y if alpha == 1 else y * alpha),
     "sub": lambda x, y, alpha=1: x - (y if alpha == 1 else y * alpha),
     "mul": Scalar.__mul__,
-    "div": divide,
+    **dict.fromkeys(["div", "true_divide"], divide),
     "fmod": fmod,
     "remainder": remainder,
     "neg": Scalar.__neg__,

@@ -218,14 +218,14 @@ def adaptive_average(b: Builder, x: Tensor, axis: int, count: Size) -> Tensor:
     def body() -> Scalar:
         at = b.positions(x.rank)
         first, end = at[axis] * size // count, (at[axis] * size + (size + count - 1)) // count
-        total: Scalar
         [total] = b.loop(
             first,
             end,
             lambda i, so_far: so_far + b.extract(x, replaced(at, axis, i)),
             b.scalar(0, wide(x.scalar)),
         )
-        return total / (end - first)
+        mean: Scalar = total / (end - first)
+        return mean
 
     return x if size == count else b.map(replaced(x.shape, axis, count), wide(x.scalar), body)
 
