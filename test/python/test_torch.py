@@ -123,6 +123,11 @@ class Compile(Case):
             close(fast(x, at), f(x, at), equal_nan=True)
         self.assertRaisesRegex(tuff.Error, "index out of range", fast, x, at + 300)
 
+    def test_a_few_of_many(self) -> None:
+        x = torch.randn(3, 333)
+        for k in 1, 5:
+            close(compiled(torch.topk, dynamic=False)(x, k), x.topk(k))
+
     def test_an_op_that_tuff_lacks(self) -> None:
         def f(x: Any) -> Any:
             return (x * 2).cummax(1).values.t().exp() + x.t()

@@ -160,21 +160,23 @@ def doublings(b: Builder, size: Size) -> Any:
 
 
 def scan(combine: Lowering, b: Builder, out: Tensor, x: Tensor, axis: int, **_: Any) -> Tensor:
-    """Hillis and Steele's: each step takes in what lies twice as far back as the one before."""
+    """Hillis and Steele's, three doublings a pass: each takes in seven elements that lie behind."""
 
     def step(number: Scalar, x: Tensor) -> Tensor:
-        distance = b.size(1) << number
+        distance = b.size(1) << number * 3
 
         def body(v: Scalar) -> Scalar:
             at = b.positions(x.rank)
-            behind = b.extract(x, replaced(at, axis, (at[axis] - distance).maximum(0)))
-            return at[axis].compare("lt", distance).select(v, combine(behind, v))
+            for i in (at[axis] - distance * count for count in range(1, 8)):
+                behind = b.extract(x, replaced(at, axis, i.maximum(0)))
+                v = i.compare("lt", 0).select(v, combine(behind, v))
+            return v
 
         return b.map(x.shape, x.scalar, body, x)
 
     x = b.convert(b.convert(x, out.scalar), wide(out.scalar))
     if x.rank:
-        [x] = b.loop(0, doublings(b, x.shape[axis]), step, x)
+        [x] = b.loop(0, (doublings(b, x.shape[axis]) + 2) // 3, step, x)
     return b.convert(x, out.scalar)
 
 

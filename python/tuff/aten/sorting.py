@@ -30,41 +30,53 @@ def along(b: Builder, x: Tensor, axis: int, i: Scalar, at: Sequence[Scalar]) -> 
 
 
 def merged(
-    b: Builder, x: Tensor, order: Tensor, axis: int, descending: bool, level: Scalar
+    b: Builder, x: Tensor, order: Tensor, axis: int, descending: bool, level: Any, keeps_half: bool
 ) -> Tensor:
     """Merges each pair of sorted runs of 2**level indices. A tie goes to the left one."""
-    width = b.size(1) << level
+    width, size = b.size(1) << level, order.shape[axis]
 
     def body() -> Scalar:
         at = b.positions(x.rank)
-        left = at[axis] & -(width + width)
-        right = (left + width).minimum(x.shape[axis])
-        end = (right + width).minimum(x.shape[axis])
-        both = at[axis] + right  # the sum of the places in the two runs
+        place = at[axis] + (at[axis] & -width) if keeps_half else at[axis]
+        left = place & -(width + width)
+        right = (left + width).minimum(size)
+        end = (right + width).minimum(size)
+        both = place + right  # the sum of the places in the two runs
 
         def takes_right(i: Scalar, j: Scalar) -> Scalar:
             u, v = (along(b, x, axis, along(b, order, axis, k, at).to("index"), at) for k in (i, j))
             return is_beyond(1, v, u) if descending else is_beyond(1, u, v)
 
-        low, high = (both - end).maximum(left), at[axis].minimum(right)
+        low, high = (both - end).maximum(left), place.minimum(right)
         i = bisect(b, low, high, level + 1, lambda i: takes_right(i, both - i - 1))
         j = both - i
         is_right = i.compare("eq", right) | (j.compare("lt", end) & takes_right(i, j))
         return along(b, order, axis, is_right.select(j, i), at)
 
-    return b.map(x.shape, order.scalar, body)
+    count = size
+    if keeps_half:
+        pairs, rest = divmod(size, 2 << level)
+        count = (pairs << level) + min(rest, 1 << level)
+    return b.map(replaced(x.shape, axis, count), order.scalar, body)
 
 
 def sorted_along(b: Builder, out: Tensor, x: Tensor, axis: int, descending: bool) -> list[Tensor]:
-    """A stable merge sort. Gives as many values and indices as `out` has room for."""
+    """A stable merge sort. Gives as many values and indices as `out` has room for.
+
+    Once runs are that long, and if the sizes are static, a merge keeps only the better half.
+    """
     if not x.rank:
         return [x, b.filled((), "i64", 0)]
+    is_pruned = isinstance(x.shape[axis] + out.shape[axis], int)
+    levels = doublings(b, (out if is_pruned else x).shape[axis])
     [order] = b.loop(
         0,
-        doublings(b, x.shape[axis]),
-        lambda level, order: merged(b, x, order, axis, descending, level),
+        levels,
+        lambda level, order: merged(b, x, order, axis, descending, level, keeps_half=False),
         b.map(x.shape, "i32", lambda: b.position(axis % x.rank)),
     )
+    while is_pruned and order.shape[axis] > 1 << levels:
+        order = merged(b, x, order, axis, descending, levels, keeps_half=True)
     order = b.convert(b.slice(order, axis, 0, out.shape[axis]), "i64")
 
     def value_at(i: Scalar) -> Scalar:
