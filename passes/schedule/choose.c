@@ -75,6 +75,9 @@ static void choose_elementwise(const shape *w, tuff_schedule *s)
     bool is_large = w->rows >= w->busy / 4 || w->axes.all.total->count > 0;
     s->x = is_large && !survey->target->cpuDevice ? tuff_min(VECTOR_BYTES / bytes, WIDEST)
                                                   : vector_in(w->axes.all.total, bytes);
+    /* With one vector a thread, a tensor that is reached by its address loses a tenth. */
+    if (survey->written.bytes > survey->target->maxStorageBufferRange && s->x > 1)
+        s->x *= 2;
     while (s->x > 2 && !is_large && w->rows / s->x < w->busy / 16)
         s->x /= 2;
 }
@@ -141,10 +144,21 @@ static void choose_columns(const tuff_target *target, const tuff_expr *extent, i
     s->stride = s->threads / s->lanes;
 }
 
+/* A few rows that read the same elements, as a small batch does its weights, go to one thread. */
+static void choose_strided(const shape *w, tuff_schedule *s)
+{
+    const tuff_axes *y = &w->axes.y;
+    bool shares_reads = y->count == 1 && w->survey->read.slopes[y->loops[0]] == 0;
+    if (shares_reads && y->total->count == 0 && y->total->constant <= WIDEST)
+        s->y = y->total->constant;
+    choose_columns(w->survey->target, (s->y > 1 ? &w->axes.x : &w->axes.all)->total, w->columns,
+                   w->survey->read.element_bytes, s);
+}
+
 static void choose_walk(const shape *w, tuff_schedule *s)
 {
     int64_t steps = tuff_divide_up(w->columns, s->width * s->lanes);
-    int64_t threads = tuff_max(w->rows / s->x * s->lanes, s->threads);
+    int64_t threads = tuff_max(w->rows / (s->x * s->y) * s->lanes, s->threads);
     bool is_static = w->axes.columns.total->count == 0;
     /* A size that is not known yet may be huge, and a long serial sum loses precision. */
     if (threads < w->busy &&
@@ -180,10 +194,9 @@ static tuff_schedule choose_loops(const tuff_survey *survey)
         if (w.axes.reads_along_columns)
             choose_rows(&w, &s);
         else
-            choose_columns(survey->target, w.axes.all.total, w.columns, survey->read.element_bytes,
-                           &s);
-        while (s.x > 1 && tuff_schedule_objection(survey, &s))
-            s.x /= 2;
+            choose_strided(&w, &s);
+        while (s.x * s.y > 1 && tuff_schedule_objection(survey, &s))
+            *(s.x > 1 ? &s.x : &s.y) /= 2;
         choose_walk(&w, &s);
     }
     /* Costly elements are not unrolled far, which would only slow the driver down. */
