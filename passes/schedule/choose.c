@@ -13,6 +13,8 @@ enum {
     UNROLLED = 512, /* terms in a thread that has a window */
     IN_FLIGHT = 4,  /* loads in one round of a loop */
     LONG_WALK = 32, /* steps beyond which few rows are worth a second kernel */
+    FEW_ROWS = 64, /* of a product, which one tile holds */
+    CACHED_BYTES = 32 << 20,
     MAX_PARTS = 1024
 };
 
@@ -238,6 +240,7 @@ static const tile_row tiles[] = {
     {TUFF_UNITS, 128, 64, 64, 64, 32, 1, 66},
     {TUFF_UNITS, 128, 64, 32, 64, 32, 1, 78},
     {TUFF_UNITS, 64, 64, 64, 32, 32, 1, 60},
+    {TUFF_UNITS, 64, 64, 128, 32, 32, 1, 59},
     {TUFF_UNITS, 64, 64, 32, 32, 32, 1, 52},
     {TUFF_UNITS, 128, 32, 64, 32, 32, 1, 50},
     {TUFF_UNITS, 64, 32, 64, 32, 16, 1, 42},
@@ -291,7 +294,8 @@ static const tile_row cpu_tiles[] = {
 
 typedef struct work {
     double batch, m, n, k, cores;
-    bool lies_along_sum; /* either operand does */
+    bool is_depth_minor[2];
+    bool is_streamed; /* large weights, times a few rows */
 } work;
 
 static double ceiling(double x, double y)
@@ -304,9 +308,13 @@ static double estimate(const work *w, const tuff_schedule *s, double speed, int6
 {
     bool has_units = s->family != TUFF_PRODUCT;
     double rate = has_units ? 1.28e6 : 1.75e5; /* multiply-adds in a microsecond */
-    /* A shallow tile takes half of each cache line of an operand that lies along the sum. */
-    if (has_units && s->k <= 32 && w->lies_along_sum)
-        speed *= 0.8;
+    /* A shallow tile takes half a cache line from each line of an operand that lies along the sum. */
+    double halved = (double)(s->m * w->is_depth_minor[0] + s->n * w->is_depth_minor[1]);
+    if (has_units && s->k <= 32)
+        speed *= 1 - 0.2 * halved / (double)(s->m + s->n);
+    /* What is read once comes from memory, which wants longer pieces still. */
+    if (has_units && s->k < 128 && w->is_streamed)
+        speed *= 0.65;
     double groups =
         w->batch * ceiling(w->m, (double)s->m) * ceiling(w->n, (double)s->n) * (double)s->parts;
     double depth = ceiling(w->k, (double)(s->k * s->parts)) * (double)s->k;
@@ -350,7 +358,10 @@ static work work_of(const tuff_survey *survey)
               (double)tuff_expr_estimate(axes.sides[1].total),
               (double)tuff_expr_estimate(axes.depth.total),
               (double)cores_of(survey->target),
-              axes.is_depth_minor[0] || axes.is_depth_minor[1]};
+              {axes.is_depth_minor[0], axes.is_depth_minor[1]}};
+    const tuff_pattern *larger = &survey->factors[survey->factors[1].bytes > survey->factors[0].bytes];
+    w.is_streamed = larger->bytes > CACHED_BYTES && (w.m <= FEW_ROWS || w.n <= FEW_ROWS) && !attention &&
+                    !tuff_has_window(nest, 0);
     return w;
 }
 
