@@ -21,7 +21,7 @@ typedef struct tuff_vk_features {
     VkPhysicalDeviceFloatControlsProperties float_controls;
     struct {
         VkBool32 index64, storageBufferStorageClass, cpuDevice;
-        VkBool32 denormBehaviorIndependence, roundingModeIndependence;
+        VkBool32 denormBehaviorIndependence, roundingModeIndependence, packHalfRoundsToEven;
         VkBool32 subgroupBasic, subgroupVote, subgroupArithmetic, subgroupBallot, subgroupShuffle;
         VkBool32 subgroupShuffleRelative, subgroupClustered, subgroupQuad;
 #define TUFF_FAULT(name, ...) VkBool32 name;
@@ -232,6 +232,7 @@ static void read_properties(tuff_abilities *abilities, tuff_vk_features *feature
     features->derived.storageBufferStorageClass =
         is_enabled(&plain_extensions[STORAGE_CLASS], info, minor);
     tuff_known_driver known = identify(&abilities->properties, &driver);
+    features->derived.packHalfRoundsToEven = known == TUFF_DRIVER_NVIDIA;
 #define TUFF_FAULT(name, ...) \
     features->derived.name = tuff_fault_of(TUFF_FEATURE_##name)->drivers & known;
 #include "support/target.def"

@@ -186,6 +186,8 @@ static uint32_t emit_extended(tuff_emitter *e, const tuff_op *op)
         return emit_as(e, op, SpvOpFmaKHR, result_type_id(e, op));
     }
 #endif
+    if (op->info->glsl == GLSLstd450PackHalf2x16 && e->target->packHalfRoundsToEven)
+        tuff_need_feature(e, TUFF_FEATURE_packHalfRoundsToEven, "a conversion to f16");
     if (e->glsl == 0) {
         e->glsl = tuff_new_id(e);
         tuff_put_string(e, TUFF_SECTION_IMPORTS, SpvOpExtInstImport, e->glsl, "GLSL.std.450");

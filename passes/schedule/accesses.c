@@ -134,13 +134,44 @@ static tuff_value *load_lanes(tuff_builder *b, tuff_value *memref, tuff_values a
                             at);
 }
 
+tuff_value *tuff_pack_halves(tuff_builder *b, tuff_value *const pair[2])
+{
+    tuff_value *both =
+        tuff_from_lanes(b, tuff_vector_1d_type(b->ctx, pair[0]->type, 2), (tuff_values){pair, 2});
+    return tuff_apply(b, TUFF_SPIRV_GL_PACK_HALF2X16, tuff_scalar_type(b->ctx, TUFF_I32),
+                      TUFF_VALUES(both));
+}
+
+/* Lanes that are all rounded from f32 to f16, converted two at a time; or NULL. */
+static tuff_value *packed_halves(tuff_builder *b, tuff_values lanes, const tuff_type *type)
+{
+    if (!b->target->packHalfRoundsToEven || lanes.count > TUFF_VECTOR_BYTES || type->element != tuff_scalar_type(b->ctx, TUFF_F16))
+        return NULL;
+    tuff_value *singles[TUFF_VECTOR_BYTES] = {0}, *words[TUFF_VECTOR_BYTES];
+    for (uint32_t i = 0; i < lanes.count; i++) {
+        const tuff_op *rounding = tuff_made_by(lanes.items[i], TUFF_ARITH_TRUNCF);
+        if (!rounding || tuff_get(rounding, TUFF_KEY_ROUNDINGMODE) ||
+            tuff_operand(rounding, 0)->type->width != 32)
+            return NULL;
+        singles[i] = tuff_operand(rounding, 0);
+    }
+    for (uint32_t i = 0; i < lanes.count / 2; i++)
+        words[i] = tuff_pack_halves(b, singles + 2 * i);
+    tuff_value *all =
+        tuff_from_lanes(b, tuff_vector_1d_type(b->ctx, tuff_scalar_type(b->ctx, TUFF_I32), lanes.count / 2),
+                        (tuff_values){words, lanes.count / 2});
+    return tuff_apply(b, TUFF_VECTOR_BITCAST, type, TUFF_VALUES(all));
+}
+
 static void store_lanes(tuff_builder *b, tuff_values lanes, tuff_value *memref, tuff_values at)
 {
     const tuff_type *type = tuff_vector_1d_type(b->ctx, memref->type->element, lanes.count);
-    if (lanes.count == 1)
+    if (lanes.count == 1) {
         tuff_memref_store(b, lanes.items[0], memref, at);
-    else
-        tuff_vector_store(b, tuff_from_lanes(b, type, lanes), memref, at);
+        return;
+    }
+    tuff_value *packed = packed_halves(b, lanes, type);
+    tuff_vector_store(b, packed ? packed : tuff_from_lanes(b, type, lanes), memref, at);
 }
 
 tuff_values tuff_load_run(tuff_codegen *c, tuff_value *memref, const tuff_expr *at, int64_t count)

@@ -4,7 +4,6 @@
 #include "passes/schedule/attention.h"
 
 #include "ir/dialect/gpu.h"
-#include "ir/dialect/vector.h"
 
 #include <math.h>
 
@@ -103,14 +102,11 @@ static tuff_clamped query_in_block(const tuff_attention_job *t, const tuff_expr 
                            t->axes.sides[0].total);
 }
 
-static tuff_value *pack_halves(tuff_builder *b, const tuff_type *half, tuff_value *const pair[2])
+static tuff_value *pack_weights(tuff_builder *b, const tuff_type *half, tuff_value *const pair[2])
 {
     const tuff_type *word = tuff_scalar_type(b->ctx, TUFF_I32);
-    if (half->variant != TUFF_BRAIN_FLOAT) {
-        const tuff_type *both = tuff_vector_1d_type(b->ctx, pair[0]->type, 2);
-        return tuff_apply(b, TUFF_SPIRV_GL_PACK_HALF2X16, word,
-                          TUFF_VALUES(tuff_from_lanes(b, both, (tuff_values){pair, 2})));
-    }
+    if (half->variant != TUFF_BRAIN_FLOAT)
+        return tuff_pack_halves(b, pair);
     /* Weights are from 0 to 1, so adding half a unit rounds them. A NaN is still in their sum. */
     tuff_value *bits[2];
     for (uint32_t i = 0; i < 2; i++)
@@ -178,7 +174,7 @@ static void weigh(tuff_attention_job *t, const tuff_expr *block, tuff_value **st
     tuff_value *scale =
         tuff_weigh(t, query_in_block(t, u->query).index, keys, scores, u->segment, statistics);
     for (int64_t i = 0; i < u->segment / 2; i++)
-        scores[i] = pack_halves(c->b, t->keys.element, scores + 2 * i);
+        scores[i] = pack_weights(c->b, t->keys.element, scores + 2 * i);
     tuff_store_run(c, (tuff_values){scores, (uint32_t)u->segment / 2}, u->pairs, at);
     publish_scale(t, scale);
 }

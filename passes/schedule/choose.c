@@ -13,7 +13,7 @@ enum {
     UNROLLED = 512, /* terms in a thread that has a window */
     IN_FLIGHT = 4,  /* loads in one round of a loop */
     LONG_WALK = 32, /* steps beyond which few rows are worth a second kernel */
-    FEW_ROWS = 64, /* of a product, which one tile holds */
+    FEW_ROWS = 64,  /* of a product, which one tile holds */
     CACHED_BYTES = 32 << 20,
     MAX_PARTS = 1024
 };
@@ -308,7 +308,8 @@ static double estimate(const work *w, const tuff_schedule *s, double speed, int6
 {
     bool has_units = s->family != TUFF_PRODUCT;
     double rate = has_units ? 1.28e6 : 1.75e5; /* multiply-adds in a microsecond */
-    /* A shallow tile takes half a cache line from each line of an operand that lies along the sum. */
+    /* A shallow tile takes half a cache line from each line of an operand that lies along the sum.
+     */
     double halved = (double)(s->m * w->is_depth_minor[0] + s->n * w->is_depth_minor[1]);
     if (has_units && s->k <= 32)
         speed *= 1 - 0.2 * halved / (double)(s->m + s->n);
@@ -359,9 +360,10 @@ static work work_of(const tuff_survey *survey)
               (double)tuff_expr_estimate(axes.depth.total),
               (double)cores_of(survey->target),
               {axes.is_depth_minor[0], axes.is_depth_minor[1]}};
-    const tuff_pattern *larger = &survey->factors[survey->factors[1].bytes > survey->factors[0].bytes];
-    w.is_streamed = larger->bytes > CACHED_BYTES && (w.m <= FEW_ROWS || w.n <= FEW_ROWS) && !attention &&
-                    !tuff_has_window(nest, 0);
+    const tuff_pattern *larger =
+        &survey->factors[survey->factors[1].bytes > survey->factors[0].bytes];
+    w.is_streamed = larger->bytes > CACHED_BYTES && (w.m <= FEW_ROWS || w.n <= FEW_ROWS) &&
+                    !attention && !tuff_has_window(nest, 0);
     return w;
 }
 

@@ -112,6 +112,8 @@ bool tuff_updates_in_place(const tuff_codegen *c);
 void tuff_finish_loads(tuff_codegen *c);
 /* Takes out the ops after `mark` that would wait for a load there, to be put back later. */
 tuff_op_list tuff_postpone_uses_of_loads(tuff_codegen *c, const tuff_op *mark);
+/* Two f32s as the f16s of one word, in the rounding that the driver has for that. */
+tuff_value *tuff_pack_halves(tuff_builder *b, tuff_value *const pair[2]);
 /* Neighbouring elements of a 1-D memref. */
 tuff_values tuff_load_run(tuff_codegen *c, tuff_value *memref, const tuff_expr *at, int64_t count);
 void tuff_store_run(tuff_codegen *c, tuff_values lanes, tuff_value *memref, const tuff_expr *at);
