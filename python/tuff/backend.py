@@ -12,12 +12,12 @@ from torch._dynamo.backends.common import aot_autograd
 from torch._functorch.aot_autograd import make_boxed_func
 from torch.nn import Parameter
 
-from .builder import Unsupported
 from .compiler import compile_program
 from .decompositions import decompositions
 from .device import Device, default_device
 from .graph import Function, as_numpy, described, is_number, size_of
 from .program import load
+from .values import Unsupported
 from .weights import digest_of
 
 

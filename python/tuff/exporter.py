@@ -10,10 +10,10 @@ import torch
 from torch._guards import detect_fake_mode
 
 from ._core import Error
-from .builder import Unsupported
 from .compiler import compile_program
 from .decompositions import decompositions
 from .graph import Function, as_numpy, described
+from .values import Unsupported
 
 
 def to_mlir(

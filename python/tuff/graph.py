@@ -9,18 +9,8 @@ import sympy
 import torch
 
 from .aten import LOWERINGS, SCALARS
-from .builder import (
-    Builder,
-    Scalar,
-    Size,
-    Tensor,
-    Unsupported,
-    is_static,
-    listed,
-    quoted,
-    typed,
-    types,
-)
+from .builder import Builder
+from .values import Scalar, Size, Tensor, Unsupported, is_static, listed, quoted, typed, types
 
 SYMBOLIC = torch.SymInt, torch.SymBool, torch.SymFloat
 

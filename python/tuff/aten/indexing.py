@@ -3,17 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..builder import (
-    Builder,
-    Scalar,
-    Size,
-    Tensor,
-    Unsupported,
-    broadcast,
-    dims,
-    is_unsigned,
-    replaced,
-)
+from ..builder import Builder, broadcast, dims, replaced
+from ..values import Scalar, Size, Tensor, Unsupported, is_unsigned
 from .table import Lowering, lowers
 
 

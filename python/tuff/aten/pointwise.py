@@ -7,7 +7,8 @@ from typing import Any
 
 import torch
 
-from ..builder import Builder, Scalar, Tensor, Unsupported, bits, is_float, rounded
+from ..builder import Builder
+from ..values import Scalar, Tensor, Unsupported, bits, is_float, rounded
 from .table import DTYPES, SCALARS, Lowering, lowers, wide
 
 

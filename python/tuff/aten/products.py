@@ -4,19 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ..builder import (
-    Builder,
-    Scalar,
-    Size,
-    Subscripts,
-    Tensor,
-    Unsupported,
-    broadcast,
-    dims,
-    is_static,
-    replaced,
-    typed,
-)
+from ..builder import Builder, Subscripts, broadcast, dims, replaced
+from ..values import Scalar, Size, Tensor, Unsupported, is_static, typed
 from .pointwise import arithmetic
 from .reductions import safe_softmax
 from .sorting import bucketize

@@ -7,18 +7,8 @@ from typing import Any, TypeAlias
 
 import torch
 
-from ..builder import (
-    Builder,
-    Scalar,
-    Size,
-    Tensor,
-    bits,
-    dims,
-    is_float,
-    is_static,
-    is_unsigned,
-    replaced,
-)
+from ..builder import Builder, dims, replaced
+from ..values import Scalar, Size, Tensor, bits, is_float, is_static, is_unsigned
 from .table import DTYPES, Lowering, lowers, wide
 
 Axes: TypeAlias = int | Sequence[int] | None

@@ -5,7 +5,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..builder import Builder, Scalar, Tensor, is_float, is_static, is_unsigned, replaced
+from ..builder import Builder, replaced
+from ..values import Scalar, Tensor, is_float, is_static, is_unsigned
 from .indexing import checked, index_select, pick, subscripted, wrapped
 from .pointwise import divide
 from .reductions import limit, scan
@@ -76,13 +77,8 @@ def update(
     with b.launch(threads, THREADS) as thread:
         b.loop(0, steps, lambda step: write(step * threads + thread))
     text = f"bufferization.to_tensor {target[0]} restrict : {target[1]} to"
-    # The tensor is copied before its memory is freed.
-    result = b.map(
-        x.shape,
-        x.scalar,
-        lambda v: v,
-        b.reshape(b.tensor([math.prod(x.shape)], x.scalar, text), x.shape),
-    )
+    result = b.reshape(b.tensor([math.prod(x.shape)], x.scalar, text), x.shape)
+    result = b.map(x.shape, x.scalar, lambda v: v, result)  # before its memory is freed
     for name, kind in places, given, target:
         b.line(f"memref.dealloc {name} : {kind}")
     return result

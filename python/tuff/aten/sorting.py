@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..builder import Builder, Scalar, Size, Tensor, Unsupported, replaced
+from ..builder import Builder, replaced
+from ..values import Scalar, Size, Tensor, Unsupported
 from .indexing import gather
 from .reductions import doublings, is_beyond
 from .table import Lowering, lowers

@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 import torch
 from torch.utils._sympy.functions import FloorDiv
 
-from ..builder import Builder, Size
+from ..builder import Builder
+from ..values import Size
 
 Lowering: TypeAlias = Callable[..., Any]
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import sympy
 
-from ..builder import Builder, Scalar, Size, Tensor, Unsupported, names, replaced, types
+from ..builder import Builder, replaced
+from ..values import Scalar, Size, Tensor, Unsupported, names, types
 from .table import lowers, wide
 
 

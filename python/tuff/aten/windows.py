@@ -8,7 +8,8 @@ from typing import Any
 
 import sympy
 
-from ..builder import Builder, Scalar, Size, Tensor, Unsupported, dims, is_float, replaced
+from ..builder import Builder, dims, replaced
+from ..values import Scalar, Size, Tensor, Unsupported, is_float
 from .products import multiply_add
 from .reductions import limit
 from .table import Lowering, lowers, quotient, wide
