@@ -29,7 +29,8 @@ static const stage host_stages[] = {
      "+tensor.collapse_shape +tensor.expand_shape +tensor.cast"},
 
     {"fuse",
-     {&tuff_pass_fuse_tensors,
+     {&tuff_pass_split_large_tensors,
+      &tuff_pass_fuse_tensors,
       &tuff_pass_hoist_constants}},
 
     {"schedule",

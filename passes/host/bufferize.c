@@ -15,11 +15,13 @@
 
 #include "ir/dialect/linalg.h"
 #include "ir/dialect/memref.h"
+#include "ir/dialect/memref_views.h"
 #include "ir/dialect/scf.h"
 #include "ir/kernel/kernel.h"
 #include "passes/control/control.h"
 #include "passes/host/lifetimes.h"
 #include "passes/optimize/optimize.h"
+#include "passes/tensor/nest.h"
 
 typedef struct buffer {
     tuff_value *memref;
@@ -339,6 +341,14 @@ static void bufferize_other(site *s, tuff_op *op)
 
 /* Single ops. */
 
+/* The runtime can then bind it apart from the start of its buffer. */
+static tuff_value *with_open_offset(tuff_builder *b, tuff_value *memref)
+{
+    tuff_static_layout layout = tuff_static_layout_of(b->module, memref->op, memref->type);
+    layout.offset = TUFF_DYNAMIC;
+    return tuff_cast(b, TUFF_MEMREF_CAST, memref, tuff_strided_type(b->ctx, memref->type, &layout));
+}
+
 static void bufferize_view(site *s, const tuff_op *op)
 {
     stored view = *stored_as(s, tuff_operand(op, 0));
@@ -346,6 +356,14 @@ static void bufferize_view(site *s, const tuff_op *op)
     if (!memref) {
         own(s, tuff_result(op), tuff_view_like(s->b, op, copy_of(s->b, view.memref)));
         return;
+    }
+    if (op->code == TUFF_TENSOR_EXTRACT_SLICE &&
+        tuff_is_past_range(tuff_target_of(s->b->module, op), view.memref->type)) {
+        if (!tuff_is_contiguous(memref->type)) {
+            own(s, tuff_result(op), copy_of(s->b, memref));
+            return;
+        }
+        memref = with_open_offset(s->b, memref);
     }
     view.memref = memref;
     view.is_whole &= op->code != TUFF_TENSOR_EXTRACT_SLICE;

@@ -8,9 +8,11 @@
  * A store to part of a word is two atomics, since other threads may store the rest. Memory that is
  * put to any other use, such as a call or a copy, keeps a byte for each element. */
 #include "ir/dialect/vector.h"
+#include "ir/kernel/kernel.h"
 #include "passes/analysis/ranges.h"
 #include "passes/geometry.h"
 #include "passes/host/host.h"
+#include "passes/tensor/nest.h"
 #include "support/packing.h"
 
 enum { WORD_BITS = 8 * TUFF_PACKED_WORD_BYTES };
@@ -20,12 +22,6 @@ typedef struct view {
     tuff_value *memref, *words;
     tuff_geometry geometry;
 } view;
-
-static bool has_narrow_elements(const tuff_type *type)
-{
-    return type->kind == TUFF_TYPE_MEMREF && !type->layout && !type->space &&
-           tuff_is_packable(type->element);
-}
 
 static bool is_plain_view(const tuff_op *op)
 {
@@ -194,6 +190,15 @@ static const tuff_type *packed_type(tuff_context *ctx, const tuff_type *type)
     return tuff_memref_type(ctx, tuff_integer_type(ctx, WORD_BITS), 1, &length, NULL, NULL);
 }
 
+/* A kernel gets all the words, even where it had only a view. */
+static bool is_candidate(tuff_builder *b, const tuff_op *op)
+{
+    const tuff_type *type = tuff_result(op)->type;
+    return !type->layout && !type->space && tuff_is_packable(type->element) &&
+           !tuff_enclosing(op, TUFF_GPU_MODULE) &&
+           !tuff_is_past_range(tuff_target_of(b->module, op), packed_type(b->ctx, type));
+}
+
 static void pack_allocation(tuff_ranges *ranges, tuff_op *op)
 {
     tuff_builder *b = ranges->b;
@@ -253,6 +258,11 @@ static void pack_global(tuff_ranges *ranges, tuff_op *global, const tuff_op_list
     }
 }
 
+static bool makes_memory(tuff_opcode code)
+{
+    return code == TUFF_MEMREF_ALLOC || code == TUFF_MEMREF_GET_GLOBAL;
+}
+
 static void run(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)use;
@@ -260,8 +270,7 @@ static void run(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
     tuff_map gets = {0}; /* by global */
     TUFF_EACH_NESTED_OP (op, root) {
         bool is_get = op->code == TUFF_MEMREF_GET_GLOBAL;
-        if ((!is_get && op->code != TUFF_MEMREF_ALLOC) ||
-            !has_narrow_elements(tuff_result(op)->type) || tuff_enclosing(op, TUFF_GPU_MODULE))
+        if (!makes_memory(op->code) || !is_candidate(b, op))
             continue;
         if (!is_get) {
             if (!tuff_is_device_code(op->block))
@@ -285,11 +294,6 @@ static void run(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
         else if (can_pack(b, tuff_result(op)))
             pack_allocation(&ranges, op);
     }
-}
-
-static bool makes_memory(tuff_opcode code)
-{
-    return code == TUFF_MEMREF_ALLOC || code == TUFF_MEMREF_GET_GLOBAL;
 }
 
 const tuff_pass tuff_pass_pack_elements = {

@@ -534,6 +534,9 @@ static bool can_recompute(tuff_fusion *f, const tuff_op *op)
                      !op->region_count && op->code != TUFF_TENSOR_DIM;
     if (!(is_slice || tuff_is_reshape(op) || is_scalar) || obstacle_in_types(f->b, op))
         return false;
+    for (uint32_t i = 0; i < op->operand_count && !tuff_is_reshape(op); i++)
+        if (tuff_is_past_range(f->b->target, tuff_operand(op, i)->type))
+            return false;
     tuff_span offsets = is_slice ? tuff_operand_group(op, tuff_slice_group(op, TUFF_SLICE_OFFSETS))
                                  : (tuff_span){1, is_scalar ? op->operand_count : 0};
     demand d = {0};

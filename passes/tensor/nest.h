@@ -74,6 +74,10 @@ static inline bool tuff_reads_operand(const tuff_nest *nest, uint32_t operand)
 
 /* The loops that an operand's subscripts, or one affine expression, depend on. */
 uint32_t tuff_loops_in(const tuff_attr *map);
+
+/* Whether the target has only descriptors, and none can span a tensor or a memref of this type. A
+ * dynamic size counts as 1. */
+bool tuff_is_past_range(const tuff_target *target, const tuff_type *type);
 /* An affine expression of its dimensions and symbols. `*is_exact` is cleared if a division in it
  * holds only where the result is a subscript. */
 const tuff_expr *tuff_affine_expr(tuff_algebra *a, const tuff_attr *expression,

@@ -26,11 +26,20 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 config.environment.update(
-    (name, value) for name, value in os.environ.items() if re.match(r"VK_|LP_|\w+SAN_|HOME", name)
+    (name, value) for name, value in os.environ.items() if re.match(r"VK_|LP_|\w+SAN_|HOME|WINE", name)
 )
 config.environment.update(
     setting.split("=", 1) for setting in config.test_environment.split(";") if setting
 )
+
+# ./dev cross names another system, and the command that runs its tuff-opt.
+if system := lit_config.params.get("system"):
+    config.available_features.add(system)
+    config.environment.update(
+        PATH=f"{config.source_dir}/test/tools/cross{os.pathsep}{config.environment['PATH']}",
+        TUFF_NATIVE_OPT=f"{config.binary_dir}/bin/tuff-opt",
+        TUFF_OTHER_OPT=lit_config.params["opt"],
+    )
 
 config.substitutions += [("%lib", f"{config.binary_dir}/lib"), ("%root", config.source_dir)]
 
