@@ -27,7 +27,7 @@ static const tuff_attr *blob_of(tuff_builder *b, conversion *state, const tuff_o
     tuff_binary_module binary = tuff_emit_spirv(b->module, kernel);
     blob = tuff_bytes_attr(b->ctx, binary.words, binary.word_count * sizeof(uint32_t));
     tuff_arena_restore(b->scratch, mark);
-    tuff_map_put(b->scratch, &state->blobs, kernel, (void *)blob);
+    tuff_map_put(b->scratch, &state->blobs, kernel, blob);
     return blob;
 }
 

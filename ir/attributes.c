@@ -55,7 +55,6 @@ static tuff_attr *copy_attr(tuff_context *ctx, const tuff_attr *sketch, size_t s
     *attr = *sketch;
     attr->text = payload;
     attr->id = ctx->attr_count++;
-    attr->reference = NULL;
     attr->depth = 0;
     if (has_items(attr))
         for (size_t i = 0; i < attr->count; i++)
@@ -72,15 +71,6 @@ static tuff_attr *add_attr(tuff_context *ctx, const tuff_attr *sketch, size_t si
     return attr;
 }
 
-/* @name hangs from its name, which spares the table a third of what lowering adds. */
-static const tuff_attr *intern_reference(tuff_context *ctx, const tuff_attr *sketch)
-{
-    tuff_attr *name = (tuff_attr *)sketch->items[0];
-    if (!name->reference)
-        name->reference = copy_attr(ctx, sketch, payload_bytes(sketch));
-    return name->reference;
-}
-
 /* For an attribute with no payload. */
 static inline const tuff_attr *intern_fields(tuff_context *ctx, const tuff_attr *sketch)
 {
@@ -93,8 +83,6 @@ static const tuff_attr *intern(tuff_context *ctx, const tuff_attr *sketch)
 {
     if (sketch->count == 0)
         return intern_fields(ctx, sketch);
-    if (sketch->kind == TUFF_ATTR_SYMBOL && sketch->count == 1)
-        return intern_reference(ctx, sketch);
     size_t size = payload_bytes(sketch);
     uint64_t hash = tuff_hash(sketch->text, size, hash_fields(sketch));
     const tuff_attr *known = tuff_table_find(&ctx->attrs, hash, same_attr, sketch);
@@ -280,15 +268,19 @@ static size_t place_of_name(const tuff_attr *const *items, size_t count, const c
     return 2 * low;
 }
 
+static TUFF_RARE const tuff_attr *find_among_many(const tuff_attr *dictionary, const char *name)
+{
+    bool found;
+    size_t at = place_of_name(dictionary->items, dictionary->count, name, &found);
+    return found ? dictionary->items[at + 1] : NULL;
+}
+
 const tuff_attr *tuff_dictionary_find(const tuff_attr *dictionary, const char *name, size_t size)
 {
     enum { FEW_ITEMS = 32 }; /* among which most names differ in size, which spares reading them */
     const tuff_attr *const *items = dictionary->items;
-    if (dictionary->count > FEW_ITEMS) {
-        bool found;
-        size_t at = place_of_name(items, dictionary->count, name, &found);
-        return found ? items[at + 1] : NULL;
-    }
+    if (dictionary->count > FEW_ITEMS)
+        return find_among_many(dictionary, name);
     for (size_t i = 0; i < dictionary->count; i += 2)
         if (items[i]->count == size && memcmp(items[i]->text, name, size) == 0)
             return items[i + 1];

@@ -78,8 +78,7 @@ struct tuff_attr {
         const tuff_attr *const *items;
         const int64_t *ints;
     };
-    const tuff_attr *reference; /* of a string: the symbol @string, once that exists */
-    uint32_t id;                /* dense, in order of creation */
+    uint32_t id;    /* dense, in order of creation */
     uint32_t depth; /* of the attributes nested in it, so that recursion can be bounded */
 };
 

@@ -8,13 +8,6 @@ tuff_builder tuff_builder_for(tuff_module *module)
     return (tuff_builder){.ctx = module->ctx, .module = module, .scratch = &module->scratch};
 }
 
-void tuff_before(tuff_builder *b, tuff_op *op)
-{
-    b->cursor = (tuff_cursor){op->block, op};
-    b->location = op->location;
-    b->fastmath = (uint32_t)tuff_get_bits(op, TUFF_KEY_FASTMATH);
-}
-
 void tuff_after(tuff_builder *b, tuff_op *op)
 {
     tuff_before(b, op);
@@ -49,9 +42,8 @@ tuff_op *tuff_make(tuff_builder *b, const tuff_draft *draft)
                      "lowering this makes its function grow by more than %d values",
                      TUFF_MAX_EXPANDED_OPS);
     tuff_op *op = tuff_new_op(b->module, b->location, draft);
-    if (b->fastmath && tuff_slot_of(op->info->shape, TUFF_KEY_FASTMATH) >= 0 &&
-        !tuff_get(op, TUFF_KEY_FASTMATH))
-        tuff_set(op, TUFF_KEY_FASTMATH, tuff_enum_attr(b->ctx, &tuff_fastmath_enum, b->fastmath));
+    if (b->fastmath && op->fastmath_slot >= 0 && !op->slots[op->fastmath_slot])
+        op->slots[op->fastmath_slot] = tuff_enum_attr(b->ctx, &tuff_fastmath_enum, b->fastmath);
     return tuff_insert(b, op);
 }
 

@@ -34,7 +34,14 @@ enum tuff_fastmath {
 tuff_builder tuff_builder_for(tuff_module *module);
 
 /* The first two also take the op's location and fastmath flags. */
-void tuff_before(tuff_builder *b, tuff_op *op);
+static inline void tuff_before(tuff_builder *b, tuff_op *op)
+{
+    const tuff_attr *flags = op->fastmath_slot < 0 ? NULL : op->slots[op->fastmath_slot];
+    b->cursor = (tuff_cursor){op->block, op};
+    b->location = op->location;
+    b->fastmath = flags ? (uint32_t)flags->bits : 0;
+}
+
 void tuff_after(tuff_builder *b, tuff_op *op);
 void tuff_at_start(tuff_builder *b, tuff_block *block);
 void tuff_at_end(tuff_builder *b, tuff_block *block);

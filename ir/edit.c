@@ -30,14 +30,6 @@ static void *carve(char **memory, size_t count, size_t size)
     return array;
 }
 
-static uint32_t slot_count_of(const tuff_shape *shape)
-{
-    uint32_t count = 0;
-    while (count < TUFF_MAX_SLOTS && shape->attrs[count].key != TUFF_NO_KEY)
-        count++;
-    return count;
-}
-
 static inline void set_slot(tuff_op *op, uint32_t slot, const tuff_attr *value)
 {
     bool is_default = value && value->bits == 0 &&
@@ -81,31 +73,39 @@ tuff_op *tuff_new_op(tuff_module *module, tuff_location location, const tuff_dra
     const tuff_op_info *info = draft->info ? draft->info : tuff_rows[draft->code];
     const tuff_shape *shape = info->shape;
     uint32_t operands = draft->operands.count, results = draft->results.count;
-    uint32_t slots = slot_count_of(shape);
     size_t size = sizeof(tuff_op) + operands * sizeof(tuff_use) +
-                  results * (sizeof(tuff_value *) + sizeof(tuff_value)) +
-                  slots * sizeof(const tuff_attr *);
-    char *memory = tuff_alloc_raw(&module->arena, 1, size);
+                  results * (sizeof(tuff_value *) + sizeof(tuff_value));
+    uint8_t slots = 0;
+    int8_t fastmath_slot = -1;
+    for (; slots < TUFF_MAX_SLOTS && shape->attrs[slots].key != TUFF_NO_KEY; slots++)
+        if (shape->attrs[slots].key == TUFF_KEY_FASTMATH)
+            fastmath_slot = (int8_t)slots;
 
-    tuff_op *op = carve(&memory, 1, sizeof *op);
-    *op = (tuff_op){info->code, .info = info, .location = location};
+    tuff_op *op = tuff_alloc_raw(&module->arena, 1, size + slots * sizeof *op->slots);
+    char *memory = (char *)(op->slots + slots);
+    *op = (tuff_op){info->code,
+                    .operand_count = operands,
+                    .operand_capacity = operands,
+                    .result_count = results,
+                    .result_capacity = results,
+                    .slot_count = slots,
+                    .fastmath_slot = fastmath_slot,
+                    .info = info,
+                    .location = location};
     module->opcodes[info->code / 64] |= UINT64_C(1) << info->code % 64;
 
-    op->slot_count = (uint8_t)slots;
-    op->slots = carve(&memory, slots, sizeof(const tuff_attr *));
     for (uint32_t i = 0; i < slots; i++)
         set_slot(op, i, setting_of(draft, shape->attrs[i].key));
 
-    op->result_count = op->result_capacity = results;
     op->results = carve(&memory, results, sizeof(tuff_value *));
     for (uint32_t i = 0; i < results; i++) {
-        op->results[i] = carve(&memory, 1, sizeof(tuff_value));
-        *op->results[i] = (tuff_value){draft->results.items[i], .op = op, .index = i,
-                                       .id = module->value_count++};
-        module->has_held_tensors |= tuff_is_tensor(draft->results.items[i]);
+        const tuff_type *type = draft->results.items[i];
+        tuff_value *result = op->results[i] = carve(&memory, 1, sizeof *result);
+        *result = (tuff_value){type, .op = op, .index = i, .id = module->value_count++};
+        if (tuff_is_tensor(type))
+            module->has_held_tensors = true;
     }
 
-    op->operand_count = op->operand_capacity = operands;
     op->operands = carve(&memory, operands, sizeof(tuff_use));
     for (uint32_t i = 0; i < operands; i++)
         link_use(&op->operands[i], op, draft->operands.items[i]);

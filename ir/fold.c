@@ -72,7 +72,7 @@ static bool has_equal_lanes(const tuff_attr *constant)
     return constant->kind != TUFF_ATTR_DENSE || tuff_is_splat(constant);
 }
 
-static TUFF_RARE bool read_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
+static TUFF_RARE bool read_splat(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
 {
     const tuff_attr *constant = elements_of(value);
     if (!constant || !has_equal_lanes(constant))
@@ -83,7 +83,15 @@ static TUFF_RARE bool read_lanes(const tuff_builder *b, const tuff_value *value,
 
 bool tuff_constant_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
 {
-    return tuff_constant_of(value) && read_lanes(b, value, bits);
+    const tuff_attr *constant = tuff_constant_of(value);
+    if (!constant)
+        return false;
+    if (constant->kind == TUFF_ATTR_DENSE)
+        return read_splat(b, value, bits);
+    if (!elements_of(value))
+        return false;
+    *bits = tuff_truncate(constant->bits, tuff_width_at(b, value->type));
+    return true;
 }
 
 double tuff_constant_float(const tuff_builder *b, const tuff_value *value)

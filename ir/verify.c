@@ -69,15 +69,23 @@ static void check_operands(verifier *v, const tuff_op *op)
     }
 }
 
-static void define(verifier *v, const tuff_op *owner, tuff_values values)
+static void define(verifier *v, tuff_values values)
 {
-    for (uint32_t i = 0; i < values.count; i++) {
-        tuff_value *value = values.items[i];
+    for (uint32_t i = 0; i < values.count; i++)
+        tuff_push_value(v->arena, &v->visible, values.items[i], 0);
+}
+
+/* Ends the scope of the values above `height`. By now their users are in the cache. */
+static void undefine(verifier *v, uint32_t height)
+{
+    for (uint32_t i = height; i < v->visible.count && v->module->status == TUFF_OK; i++) {
+        const tuff_value *value = v->visible.items[i].value;
         TUFF_EACH_USE (use, value)
-            if (use->value != value || (!use->user->block && v->module->status == TUFF_OK))
-                tuff_invalid(v->module, owner, "has a value that a lost op still uses");
-        tuff_push_value(v->arena, &v->visible, value, 0);
+            if (use->value != value || !use->user->block)
+                tuff_invalid(v->module, value->op ? value->op : value->block->region->op,
+                             "has a value that a lost op still uses");
     }
+    tuff_pop_values(&v->visible, height);
 }
 
 static void check_ending(verifier *v, const tuff_op *owner, const tuff_block *block)
@@ -138,13 +146,13 @@ static void check_ops(void *data)
             op->next->info != &tuff_lost_op)
             tuff_invalid(v->module, op, "must be the last op of its block");
         check_op(v, op);
-        define(v, op, tuff_results(op));
+        define(v, tuff_results(op));
     }
 }
 
 static void check_block(verifier *v, const tuff_op *owner, const tuff_block *block)
 {
-    define(v, owner, tuff_arguments(block));
+    define(v, tuff_arguments(block));
     uint32_t floor = v->floor, depth = v->depth;
     for (progress at = {v, block, block->first}; !tuff_recover(v->module, check_ops, &at);
          at.op = at.op->next) {
@@ -153,22 +161,22 @@ static void check_block(verifier *v, const tuff_op *owner, const tuff_block *blo
         v->lacks_symbol |= tuff_is(owner, TUFF_SYMBOL_TABLE) || tuff_is(at.op, TUFF_SYMBOL);
         note_fault(v, at.op);
         tuff_pop_values(&v->visible, at.height);
-        define(v, at.op, tuff_results(at.op));
+        define(v, tuff_results(at.op));
     }
 }
 
-static void define_all(verifier *v, const tuff_op *owner, const tuff_block *block)
+static void define_all(verifier *v, const tuff_block *block)
 {
-    define(v, owner, tuff_arguments(block));
+    define(v, tuff_arguments(block));
     TUFF_EACH_OP (op, block)
-        define(v, op, tuff_results(op));
+        define(v, tuff_results(op));
 }
 
 /* Where dominance means nothing, any value of the region may be used. */
 static void check_unordered(verifier *v, const tuff_region *region, const tuff_dominance *tree)
 {
     TUFF_EACH_BLOCK (block, region)
-        define_all(v, region->op, block);
+        define_all(v, block);
     TUFF_EACH_BLOCK (block, region)
         if (!tree || !tuff_is_reachable(tree, block))
             check_block(v, region->op, block);
@@ -184,11 +192,11 @@ static void check_graph(verifier *v, const tuff_region *region)
         preorder[tree.nodes[tree.order.items[i]->number].first] = tree.order.items[i];
     for (uint32_t i = 0; i < tree.order.count; i++) {
         const tuff_block *block = preorder[i], *parent = tree.nodes[block->number].parent;
-        tuff_pop_values(&v->visible, parent ? height_after[parent->number] : outside);
+        undefine(v, parent ? height_after[parent->number] : outside);
         check_block(v, region->op, block);
         height_after[block->number] = v->visible.count;
     }
-    tuff_pop_values(&v->visible, outside);
+    undefine(v, outside);
     if (tree.order.count < count)
         check_unordered(v, region, &tree);
 }
@@ -207,7 +215,7 @@ static void check_region(verifier *v, const tuff_op *op, const tuff_region *regi
         check_unordered(v, region, NULL);
     else if (region->first)
         check_block(v, op, region->first);
-    tuff_pop_values(&v->visible, outside);
+    undefine(v, outside);
 }
 
 static bool any_is_symbol(const tuff_attr *const *attrs, size_t count)

@@ -66,37 +66,8 @@ void tuff_append_int(tuff_text *text, int64_t number)
     tuff_append(text, tuff_int_digits(digits, number));
 }
 
-static bool has_only_s_and_u(const char *format)
-{
-    for (; *format; format++)
-        if (*format == '%' && format[1] != 's' && format[1] != 'u')
-            return false;
-    return true;
-}
-
-/* Names are made with such formats, and printf takes many times as long over them. */
-static void append_plain_format(tuff_text *text, const char *format, va_list arguments)
-{
-    for (;; format += 2) {
-        const char *start = format;
-        while (*format && *format != '%')
-            format++;
-        tuff_append_bytes(text, start, (size_t)(format - start));
-        if (!*format)
-            return;
-        if (format[1] == 's')
-            tuff_append(text, va_arg(arguments, const char *));
-        else
-            tuff_append_int(text, va_arg(arguments, unsigned));
-    }
-}
-
 void tuff_appendv(tuff_text *text, const char *format, va_list arguments)
 {
-    if (has_only_s_and_u(format)) {
-        append_plain_format(text, format, arguments);
-        return;
-    }
     char *end = tuff_reserve_text(text, 0);
     size_t room = text->capacity - text->size;
     va_list first_try;
@@ -210,12 +181,12 @@ static TUFF_RARE void grow_and_put(tuff_arena *arena, tuff_map *map, const void 
     fill_entry(map, key, value);
 }
 
-void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, void *value)
+void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, const void *value)
 {
     if (map->count == map->capacity / 2)
-        grow_and_put(arena, map, key, value);
+        grow_and_put(arena, map, key, (void *)value);
     else
-        fill_entry(map, key, value);
+        fill_entry(map, key, (void *)value);
 }
 
 /* The inner map's own address stands for a second key of NULL. */
@@ -226,7 +197,7 @@ void *tuff_map_get_pair(const tuff_pair_map *map, const void *first, const void 
 }
 
 void tuff_map_put_pair(tuff_arena *arena, tuff_pair_map *map, const void *first, const void *second,
-                       void *value)
+                       const void *value)
 {
     tuff_map *inner = tuff_map_get(&map->by_first, first);
     if (!inner) {

@@ -75,7 +75,8 @@ static inline void *tuff_table_find(const tuff_table *table, uint64_t hash,
 void tuff_table_reserve(tuff_arena *arena, tuff_table *table, uint32_t count);
 void tuff_table_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item);
 
-/* A map from an address that is not NULL to an address. A missing key gives NULL. */
+/* A map from an address that is not NULL to an address. A missing key gives NULL. As with
+ * bsearch, whether a value is const is for the caller to know. */
 typedef struct tuff_map {
     struct tuff_map_entry {
         const void *key;
@@ -85,7 +86,7 @@ typedef struct tuff_map {
 } tuff_map;
 
 void *tuff_map_get(const tuff_map *map, const void *key);
-void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, void *value);
+void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, const void *value);
 
 /* A map whose keys are pairs of addresses, of which the second may be NULL. */
 typedef struct tuff_pair_map {
@@ -94,6 +95,6 @@ typedef struct tuff_pair_map {
 
 void *tuff_map_get_pair(const tuff_pair_map *map, const void *first, const void *second);
 void tuff_map_put_pair(tuff_arena *arena, tuff_pair_map *map, const void *first, const void *second,
-                       void *value);
+                       const void *value);
 
 #endif

@@ -394,7 +394,7 @@ static const tuff_attr *input_for(tuff_parser *p, bounds *all, tuff_value_name n
     input = is_symbol ? tuff_affine_symbol(ctx, names->count)
                       : tuff_affine_dimension(ctx, names->count);
     TUFF_PUSH(arena, names, name);
-    tuff_map_put_pair(arena, &all->positions, key, names, (void *)input);
+    tuff_map_put_pair(arena, &all->positions, key, names, input);
     return input;
 }
 

@@ -57,7 +57,7 @@ static tuff_value *fold_monoid(tuff_builder *b, tuff_op *op)
     uint64_t outer, inner;
     if (!tuff_constant_lanes(b, right(op), &outer))
         return NULL;
-    if (is_neutral(b, op->code, right(op)))
+    if (outer == tuff_neutral_bits(op->code, TUFF_I64, tuff_width_at(b, type_of(op))))
         return left(op);
     tuff_op *first = with_constant(b, left(op), op->code, &inner);
     /* Down a chain that was never folded, the recursion would be as deep as the chain is long. */

@@ -288,6 +288,6 @@ const tuff_type *tuff_without_layout(tuff_module *module, const tuff_type *type,
         sketch.variant = TUFF_NO_BLOCK;
     }
     plain = tuff_intern_type(module->ctx, &sketch);
-    tuff_map_put(&module->scratch, known, type, (void *)plain);
+    tuff_map_put(&module->scratch, known, type, plain);
     return plain;
 }

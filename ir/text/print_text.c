@@ -3,6 +3,7 @@
 
 static const char hex_digits[] = "0123456789ABCDEF";
 
+/* With snprintf, reading and printing a module takes about a quarter longer. */
 void tuff_spell_unsigned(tuff_printer *p, uint64_t number)
 {
     size_t size = 1;

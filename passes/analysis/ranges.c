@@ -442,6 +442,21 @@ static tuff_range work_out(tuff_ranges *ranges, const tuff_value *value, unsigne
     }
 }
 
+/* Works out the ops of a block in order, up to `last`, so that none is far from what is known. */
+static void catch_up(tuff_ranges *ranges, const tuff_op *last)
+{
+    const tuff_op *op = tuff_map_get(&ranges->known, last->block);
+    ranges->is_catching_up = true;
+    ranges->depth = 0;
+    for (op = op ? op : last->block->first; op && op != last->next; op = op->next)
+        for (uint32_t i = 0; i < op->result_count; i++)
+            if (tuff_is_integer_or_index(op->results[i]->type))
+                tuff_range_of(ranges, op->results[i]);
+    ranges->depth = MAX_DEPTH;
+    ranges->is_catching_up = false;
+    tuff_map_put(ranges->b->scratch, &ranges->known, last->block, last);
+}
+
 tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
 {
     unsigned width = tuff_width_at(ranges->b, value->type);
@@ -455,6 +470,11 @@ tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
     if (ranges->outer && !tuff_is_defined_inside(value, ranges->loop))
         return tuff_range_of(ranges->outer, value);
     tuff_range *known = tuff_map_get(&ranges->known, value);
+    if (!known && ranges->depth == MAX_DEPTH && ranges->follows_control && !ranges->outer &&
+        !ranges->is_catching_up && value->op) {
+        catch_up(ranges, value->op);
+        known = tuff_map_get(&ranges->known, value);
+    }
     if (known)
         return *known;
     if (ranges->depth == MAX_DEPTH)

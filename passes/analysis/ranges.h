@@ -18,11 +18,13 @@ typedef struct tuff_ranges {
     void *data;
     /* Narrows a value's range to what the caller knows or assumes. May be NULL. */
     void (*limit)(const tuff_value *value, tuff_range *range, void *data);
-    /* Whether to learn from the conditions of branches and loops, which takes longer. */
+    /* Whether to learn from the conditions of branches and loops, and to follow long chains, which
+     * takes longer. */
     bool follows_control;
 
-    tuff_map known; /* of values */
+    tuff_map known; /* of values; and for a block, the op up to which all are known */
     uint32_t depth;
+    bool is_catching_up;
     uint32_t guesses;          /* at what loops carry, so far */
     struct tuff_ranges *outer; /* while a guess is tried: for what is outside its loop */
     const tuff_op *loop;

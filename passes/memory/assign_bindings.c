@@ -1,7 +1,7 @@
 /* --assign-bindings. Needs a kernel whose views are folded and whose arithmetic is scalar.
  * Afterwards it uses no memref and none of its arguments, which stay as its signature.
  *
- *   %v = memref.load %x[%i]   ->   %x = spirv.mlir.addressof @k_arg0
+ *   %v = memref.load %x[%i]   ->   %x = spirv.mlir.addressof @arg0
  *                                  %p = spirv.AccessChain %x[%c0, %i]
  *                                  %v = spirv.Load "StorageBuffer" %p
  *
@@ -11,7 +11,6 @@
 
 #include "ir/dialect/memref.h"
 #include "ir/kernel/layout.h"
-#include "support/writer.h"
 
 tuff_cursor tuff_prologue_begin(tuff_binder *binder)
 {
@@ -25,22 +24,13 @@ void tuff_prologue_end(tuff_binder *binder, tuff_cursor resume)
     binder->b->cursor = resume;
 }
 
-const char *tuff_stem(const tuff_binder *binder, uint32_t argument, const char *name)
+const char *tuff_argument_stem(tuff_builder *b, uint32_t argument, const char *suffix)
 {
-    const tuff_attr *kernel = tuff_get(binder->kernel, TUFF_KEY_SYM_NAME);
-    size_t capacity =
-        kernel->count + sizeof "_arg_" + TUFF_DIGITS_CAPACITY + (name ? strlen(name) : 0);
-    tuff_writer stem = tuff_writer_over(tuff_alloc_raw(binder->b->scratch, capacity, 1), capacity);
-    tuff_writer_add_bytes(&stem, kernel->text, kernel->count);
-    if (argument != TUFF_ABSENT) {
-        tuff_writer_add_text(&stem, "_arg");
-        tuff_writer_add_int(&stem, argument);
-    }
-    if (name) {
-        tuff_writer_add_text(&stem, "_");
-        tuff_writer_add_text(&stem, name);
-    }
-    return stem.text;
+    tuff_text stem = {.arena = b->scratch};
+    tuff_append(&stem, "arg");
+    tuff_append_int(&stem, argument);
+    tuff_append(&stem, suffix);
+    return stem.bytes;
 }
 
 tuff_kernel_memory *tuff_kernel_memory_of(const tuff_binder *binder, tuff_value *memref)

@@ -134,8 +134,8 @@ static inline bool tuff_is_atomic(const tuff_op *op)
 /* Values that every access may use are built at the kernel's entry, between these two calls. */
 tuff_cursor tuff_prologue_begin(tuff_binder *binder);
 void tuff_prologue_end(tuff_binder *binder, tuff_cursor resume);
-/* For a symbol: KERNEL_argN_NAME, without an absent `argument` or a NULL `name`. */
-const char *tuff_stem(const tuff_binder *binder, uint32_t argument, const char *name);
+/* For a symbol, such as arg0_distance. */
+const char *tuff_argument_stem(tuff_builder *b, uint32_t argument, const char *suffix);
 /* The memory that a memref is, or is a view or an element of. */
 tuff_kernel_memory *tuff_kernel_memory_of(const tuff_binder *binder, tuff_value *memref);
 

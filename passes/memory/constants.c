@@ -54,8 +54,8 @@ static void specialize(tuff_binder *binder, tuff_kernel_memory *memory)
     tuff_builder *b = binder->b;
     tuff_parameter *p = &memory->parameter;
     bool is_size = p->kind == TUFF_PARAMETER_WORKGROUP_SIZE;
-    const char *stem =
-        tuff_stem(binder, memory->argument, p->kind == TUFF_PARAMETER_MEMREF ? "distance" : NULL);
+    const char *stem = tuff_argument_stem(b, memory->argument,
+                                          p->kind == TUFF_PARAMETER_MEMREF ? "_distance" : "");
     p->specialization = TUFF_FAST_SPECIALIZATION + 1 + memory->argument;
     memory->constant = tuff_add_spec_constant(b, binder->kernel, stem, p->specialization,
                                               tuff_int_attr(b->ctx, TUFF_I32, is_size));

@@ -34,7 +34,7 @@ static const tuff_type *laid_out(decorator *d, const tuff_op *global, const tuff
     const tuff_type *block = tuff_map_get_pair(&d->blocks, chooser, pointer);
     if (!block) {
         block = tuff_lay_out_block(d->b->module, global, pointer, NULL).pointer;
-        tuff_map_put_pair(d->b->scratch, &d->blocks, chooser, pointer, (void *)block);
+        tuff_map_put_pair(d->b->scratch, &d->blocks, chooser, pointer, block);
     }
     return block;
 }

@@ -45,7 +45,7 @@ static bool involves_memrefs(const tuff_op *op)
 
 static void set_place(folder *f, tuff_value *memref, const tuff_place *place)
 {
-    tuff_map_put(f->views.b->scratch, &f->views.places, memref, (void *)place);
+    tuff_map_put(f->views.b->scratch, &f->views.places, memref, place);
 }
 
 static const tuff_place *place_of(folder *f, const tuff_op *user, uint32_t operand)

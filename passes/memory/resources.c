@@ -248,8 +248,7 @@ tuff_value *tuff_add_word_block(tuff_binder *binder, const char *name, uint32_t 
     SpvStorageClass storage_class =
         binding == TUFF_ABSENT ? SpvStorageClassPushConstant : SpvStorageClassStorageBuffer;
     const tuff_type *block = tuff_wrap_in_struct(b->ctx, array);
-    tuff_backing storage = declare(binder, tuff_stem(binder, TUFF_ABSENT, name),
-                                   tuff_pointer_type(b->ctx, block, storage_class));
+    tuff_backing storage = declare(binder, name, tuff_pointer_type(b->ctx, block, storage_class));
     if (binding != TUFF_ABSENT)
         tuff_bind_global(b->ctx, storage.global, 0, binding);
     decorate(b, storage.global, decoration, decoration != NULL);
@@ -260,7 +259,7 @@ tuff_backing *tuff_declare_argument(tuff_binder *binder, tuff_kernel_memory *mem
                                     const tuff_type *pointer)
 {
     tuff_builder *b = binder->b;
-    tuff_backing storage = declare(binder, tuff_stem(binder, memory->argument, NULL), pointer);
+    tuff_backing storage = declare(binder, tuff_argument_stem(b, memory->argument, ""), pointer);
     tuff_bind_global(b->ctx, storage.global, memory->parameter.set, memory->parameter.binding);
     TUFF_PUSH(b->scratch, &memory->storages, storage);
     return &memory->storages.items[memory->storages.count - 1];

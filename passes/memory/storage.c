@@ -185,8 +185,7 @@ static uint64_t declare_local(tuff_binder *binder, tuff_kernel_memory *memory)
         storage.pointer = tuff_variable(b, array);
     } else {
         const tuff_attr *name = op ? tuff_get(op, TUFF_KEY_NAME) : NULL;
-        const char *stem =
-            tuff_stem(binder, TUFF_ABSENT, name ? name->items[0]->text : "workgroup");
+        const char *stem = name ? name->items[0]->text : "workgroup";
         const tuff_type *pointer = tuff_pointer_type(b->ctx, array, memory->storage_class);
         storage.global = tuff_add_global(b, binder->kernel, stem, pointer);
         storage.pointer = tuff_address_of(b, storage.global);

@@ -45,10 +45,10 @@ static void note_subscript(loop_nest *n, const tuff_op *op)
     const tuff_attr *x = subscript_of(n, tuff_operand(op, 0)),
                     *y = subscript_of(n, tuff_operand(op, 1));
     if (x && y && (!is_product || tuff_is_symbolic(x) || tuff_is_symbolic(y)))
-        tuff_map_put(
-            n->b->scratch, &n->subscripts, tuff_result(op),
-            (void *)tuff_affine_binary(
-                n->b->ctx, is_product ? TUFF_AFFINE_EXPR_MUL : TUFF_AFFINE_EXPR_ADD, x, y));
+        tuff_map_put(n->b->scratch, &n->subscripts, tuff_result(op),
+                     tuff_affine_binary(n->b->ctx,
+                                        is_product ? TUFF_AFFINE_EXPR_MUL : TUFF_AFFINE_EXPR_ADD, x,
+                                        y));
 }
 
 static bool is_invariant(const loop_nest *n, const tuff_value *value)
@@ -74,7 +74,7 @@ static bool add_axes(loop_nest *n, const tuff_op *loop)
         n->parallel |= (uint32_t)is_parallel << n->axis_count;
         n->reduced |= loop->result_count << n->axis_count;
         tuff_map_put(n->b->scratch, &n->subscripts, n->counters[n->axis_count],
-                     (void *)tuff_affine_dimension(n->b->ctx, n->axis_count));
+                     tuff_affine_dimension(n->b->ctx, n->axis_count));
     }
     return true;
 }

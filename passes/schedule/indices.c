@@ -92,7 +92,7 @@ tuff_value *tuff_is_less(tuff_codegen *c, const tuff_expr *x, const tuff_expr *y
     tuff_value *left = tuff_index_value(c, tuff_expr_scale(c->a, terms, is_reversed ? -1 : 1, 0));
     test = is_reversed ? tuff_cmpi_int(c->b, TUFF_SGT, left, difference->constant)
                        : tuff_cmpi_int(c->b, TUFF_SLT, left, -difference->constant);
-    tuff_map_put(c->b->scratch, &c->tests, test, (void *)difference);
+    tuff_map_put(c->b->scratch, &c->tests, test, difference);
     return tuff_memoize(c, difference, &is_negative, NULL, test);
 }
 

@@ -156,7 +156,7 @@ tuff_exprs tuff_subscripts_at(tuff_point *point, const tuff_value *value)
         subscripts =
             tuff_reshape_indices(s, op, tuff_subscripts_at(point, tuff_operand(op, 0)), true);
     }
-    tuff_map_put(s->algebra.arena, &point->placed, value, (void *)subscripts);
+    tuff_map_put(s->algebra.arena, &point->placed, value, subscripts);
     return subscripts;
 }
 

@@ -160,6 +160,8 @@ const tuff_expr *tuff_expr_unknown(tuff_algebra *a, tuff_value *value)
 const tuff_expr *tuff_expr_add(tuff_algebra *a, const tuff_expr *x, int64_t factor,
                                const tuff_expr *y)
 {
+    if (factor == 1 && tuff_expr_is(x, 0))
+        return y;
     tuff_term few[16], *terms = few;
     if (x->count + y->count > TUFF_COUNT(few))
         terms = TUFF_NEW(a->arena, tuff_term, x->count + y->count);
@@ -401,10 +403,8 @@ static tuff_division divide_rest(tuff_algebra *a, const tuff_expr *x, const tuff
     return result;
 }
 
-tuff_division tuff_expr_divide(tuff_algebra *a, const tuff_expr *x, const tuff_expr *y)
+static tuff_division divide(tuff_algebra *a, const tuff_expr *x, const tuff_expr *y)
 {
-    if (y->count == 0 && y->constant <= 1) /* nothing is read where a size is 0 */
-        return (tuff_division){x, tuff_expr_number(a, 0)};
     if (!is_positive_term(y))
         return as_atoms(a, x, y);
     tuff_term divisor = term_of(y, 0);
@@ -419,6 +419,20 @@ tuff_division tuff_expr_divide(tuff_algebra *a, const tuff_expr *x, const tuff_e
     tuff_division result = divide_rest(a, tuff_expr_add(a, rest, borrowed, y), y);
     result.quotient =
         tuff_expr_add(a, tuff_expr_scale(a, parts.quotient, 1, -borrowed), 1, result.quotient);
+    return result;
+}
+
+/* The lanes of a tile ask for the same few divisions again and again. */
+tuff_division tuff_expr_divide(tuff_algebra *a, const tuff_expr *x, const tuff_expr *y)
+{
+    if (y->count == 0 && y->constant <= 1) /* nothing is read where a size is 0 */
+        return (tuff_division){x, tuff_expr_number(a, 0)};
+    const tuff_division *known = tuff_map_get_pair(&a->divisions, y, x);
+    if (known)
+        return *known;
+    tuff_division result = divide(a, x, y);
+    tuff_map_put_pair(a->arena, &a->divisions, y, x,
+                      tuff_duplicate(a->arena, &result, sizeof result));
     return result;
 }
 

@@ -40,7 +40,8 @@ struct tuff_expr {
 typedef struct tuff_algebra {
     tuff_arena *arena;
     tuff_table exprs, atoms;
-    tuff_pair_map symbols; /* for the user: what a value, or an axis of one, stands for */
+    tuff_pair_map divisions; /* by divisor and dividend */
+    tuff_pair_map symbols;   /* for the user: what a value, or an axis of one, stands for */
     uint32_t atom_count;
 } tuff_algebra;
 

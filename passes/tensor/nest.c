@@ -33,7 +33,7 @@ static const tuff_expr *symbol_for(tuff_shapes *s, tuff_value *index, bool is_si
     const tuff_expr *symbol = tuff_map_get_pair(&a->symbols, key, axis);
     if (!symbol || (is_size && symbol->min < 0)) {
         symbol = is_size || is_dim ? tuff_expr_size(a, index) : tuff_expr_unknown(a, index);
-        tuff_map_put_pair(a->arena, &a->symbols, key, axis, (void *)symbol);
+        tuff_map_put_pair(a->arena, &a->symbols, key, axis, symbol);
     }
     return symbol;
 }

@@ -225,12 +225,23 @@ static void limit_range(const tuff_value *value, tuff_range *range, void *data)
     range->max = tuff_min(range->max, limit.max);
 }
 
-static tuff_ranges ranges_within(tuff_builder *b, const limits *l)
+static tuff_ranges *ranges_within(tuff_builder *b, const limits *l)
 {
     limits *copy = tuff_duplicate(b->scratch, l, sizeof *l);
     copy->parameters = tuff_duplicate(b->scratch, l->parameters,
                                       tuff_leading_arguments(l->kernel).count * sizeof(tuff_range));
-    return (tuff_ranges){b, .limit = limit_range, .follows_control = true, .data = copy};
+    tuff_ranges *ranges = TUFF_NEW_RAW(b->scratch, tuff_ranges);
+    *ranges = (tuff_ranges){b, .limit = limit_range, .follows_control = true, .data = copy};
+    return ranges;
+}
+
+static bool are_same_limits(const limits *x, const limits *y)
+{
+    bool are_same = memcmp(x->grid, y->grid, sizeof x->grid) == 0;
+    for (uint32_t i = tuff_leading_arguments(x->kernel).count; i-- > 0;)
+        are_same &= x->parameters[i].min == y->parameters[i].min &&
+                    x->parameters[i].max == y->parameters[i].max;
+    return are_same;
 }
 
 /* The operands that an op is not exact for. A store or a cast costs little in 64 bits, and is no
@@ -285,15 +296,15 @@ static int64_t least_grid(tuff_module *module, const tuff_op *kernel, uint32_t a
 typedef struct search {
     tuff_builder *b;
     limits limits;
-    tuff_op_list inexact; /* with no limits */
-    tuff_ranges any_grid; /* what holds with none on the grid */
+    tuff_op_list inexact;  /* with no limits */
+    tuff_ranges *any_grid; /* what holds with none on the grid */
 } search;
 
 static void fit_grid(search *s)
 {
     limits *l = &s->limits;
     for (uint32_t i = 0; i < s->inexact.count; i++) {
-        int64_t grid = fitting_grid(&s->any_grid, s->inexact.items[i]);
+        int64_t grid = fitting_grid(s->any_grid, s->inexact.items[i]);
         for (uint32_t axis = 0; axis < TUFF_AXIS_COUNT; axis++)
             if (grid >= least_grid(s->b->module, l->kernel, axis))
                 l->grid[axis] = tuff_min(l->grid[axis], grid);
@@ -389,22 +400,27 @@ tuff_op_list tuff_limit_launches(tuff_builder *b, tuff_op *kernel, tuff_ranges *
     search s = {b, {kernel, {INT32_MAX, INT32_MAX, INT32_MAX}, parameters}};
     s.any_grid = ranges_within(b, &s.limits);
     TUFF_EACH_NESTED_OP (op, kernel)
-        if (!tuff_is_exact_in_words(&s.any_grid, op))
+        if (!tuff_is_exact_in_words(s.any_grid, op))
             TUFF_PUSH(b->scratch, &s.inexact, op);
 
     uint32_t fewest = 0;
     for (uint32_t i = 0; i < s.inexact.count; i++)
         fewest += costly_operand_count(s.inexact.items[i]) != 0;
-    *ranges = ranges_within(b, &s.limits);
+    const limits *tried = s.any_grid->data;
+    tuff_ranges *best = s.any_grid;
     for (size_t i = 0; i < TUFF_COUNT(steps) && fewest > 0; i++) {
         steps[i](&s);
-        tuff_ranges tighter = ranges_within(b, &s.limits);
-        uint32_t costly = count_costly(&tighter, s.inexact);
+        if (are_same_limits(&s.limits, tried))
+            continue;
+        tuff_ranges *tighter = ranges_within(b, &s.limits);
+        tried = tighter->data;
+        uint32_t costly = count_costly(tighter, s.inexact);
         if (costly < fewest) {
             fewest = costly;
-            *ranges = tighter;
+            best = tighter;
         }
     }
+    *ranges = *best;
     record(b, kernel, ranges->data);
 
     tuff_op_list rest = {0};

@@ -3,8 +3,8 @@
 // RUN: tuff-opt --emit=spirv-asm --validate --kernel=one_store %s | FileCheck %s --check-prefix=SPIRV
 
 gpu.module @kernels {
-  // CHECK: @declared_arg0 bind(0, 0) {non_writable} :
-  // CHECK: @declared_arg1 bind(0, 1) :
+  // CHECK: @arg0 bind(0, 0) {non_writable} :
+  // CHECK: @arg1 bind(0, 1) :
   gpu.func @declared(%in: memref<8xf32> {llvm.noalias}, %out: memref<8xf32>) kernel
       attributes {known_block_size = array<i32: 1, 1, 1>} {
     memref.copy %in, %out : memref<8xf32> to memref<8xf32>
@@ -12,16 +12,16 @@ gpu.module @kernels {
   }
 
   // A store here may change what a later load sees, so the input is not only read.
-  // CHECK: @overlapping_arg0 bind(0, 0) {aliased} :
-  // CHECK: @overlapping_arg1 bind(0, 1) {aliased} :
+  // CHECK: @arg0_{{[0-9]+}} bind(0, 0) {aliased} :
+  // CHECK: @arg1_{{[0-9]+}} bind(0, 1) {aliased} :
   gpu.func @overlapping(%in: memref<8xf32>, %out: memref<8xf32>) kernel
       attributes {known_block_size = array<i32: 1, 1, 1>} {
     memref.copy %in, %out : memref<8xf32> to memref<8xf32>
     gpu.return
   }
 
-  // CHECK: @one_store_arg0 bind(0, 0) {aliased, non_writable} :
-  // CHECK: @one_store_arg1 bind(0, 1) {aliased} :
+  // CHECK: @arg0_{{[0-9]+}} bind(0, 0) {aliased, non_writable} :
+  // CHECK: @arg1_{{[0-9]+}} bind(0, 1) {aliased} :
   // SPIRV-DAG: OpDecorate %[[IN:.*]] Binding 0
   // SPIRV-DAG: OpDecorate %[[OUT:.*]] Binding 1
   // SPIRV-DAG: OpDecorate %[[IN]] NonWritable
@@ -35,8 +35,8 @@ gpu.module @kernels {
     gpu.return
   }
 
-  // CHECK: @only_reads_arg0 bind(0, 0) {non_writable} :
-  // CHECK: @only_reads_arg1 bind(0, 1) {non_writable} :
+  // CHECK: @arg0_{{[0-9]+}} bind(0, 0) {non_writable} :
+  // CHECK: @arg1_{{[0-9]+}} bind(0, 1) {non_writable} :
   gpu.func @only_reads(%a: memref<i1>, %b: memref<i1>) kernel
       attributes {known_block_size = array<i32: 1, 1, 1>} {
     %x = memref.load %a[] : memref<i1>
@@ -46,7 +46,7 @@ gpu.module @kernels {
     gpu.return
   }
 
-  // CHECK: @across_barrier_arg0 bind(0, 0) {coherent} :
+  // CHECK: @arg0_{{[0-9]+}} bind(0, 0) {coherent} :
   gpu.func @across_barrier(%data: memref<8xf32>) kernel
       attributes {known_block_size = array<i32: 8, 1, 1>} {
     %c0 = arith.constant 0 : index

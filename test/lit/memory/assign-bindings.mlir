@@ -3,16 +3,16 @@
 
 gpu.module @kernels {
   // Memrefs bind in order unless they say otherwise, and an unused one keeps its number.
-  // CHECK: spirv.SpecConstant @order_arg0_distance spec_id(1) = 0 : i32
-  // CHECK-DAG: @order_constants : !spirv.ptr<!spirv.struct<(!spirv.array<5 x i32>)>, PushConstant>
-  // CHECK-DAG: @order_arg0 bind(0, 0) {{.*}} : !spirv.ptr<!spirv.struct<(!spirv.rtarray<f32>)>, StorageBuffer>
-  // CHECK-DAG: @order_arg2 bind(0, 1)
-  // CHECK-DAG: @order_arg3 bind(1, 7)
-  // CHECK-DAG: @order_arg4 bind(0, 3)
+  // CHECK: spirv.SpecConstant @arg0_distance spec_id(1) = 0 : i32
+  // CHECK-DAG: @constants : !spirv.ptr<!spirv.struct<(!spirv.array<5 x i32>)>, PushConstant>
+  // CHECK-DAG: @arg0 bind(0, 0) {{.*}} : !spirv.ptr<!spirv.struct<(!spirv.rtarray<f32>)>, StorageBuffer>
+  // CHECK-DAG: @arg2 bind(0, 1)
+  // CHECK-DAG: @arg3 bind(1, 7)
+  // CHECK-DAG: @arg4 bind(0, 3)
   // CHECK: gpu.func @order
-  // CHECK-SAME: %arg0: memref<?x?xf32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 0)>, tuff.first_word = 0 : i32, tuff.global = @order_arg0, tuff.reads,
+  // CHECK-SAME: %arg0: memref<?x?xf32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 0)>, tuff.first_word = 0 : i32, tuff.global = @arg0, tuff.reads,
   // CHECK-SAME: %arg1: vector<2xf32> {tuff.first_word = 3 : i32}
-  // CHECK-SAME: %arg2: memref<?xf32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 1)>, tuff.global = @order_arg2}
+  // CHECK-SAME: %arg2: memref<?xf32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 1)>, tuff.global = @arg2}
   // CHECK-SAME: kernel attributes
   // CHECK-NOT: {{memref|%arg}}
   // CHECK: gpu.return
@@ -28,8 +28,8 @@ gpu.module @kernels {
   }
 
   // Constants past the limit take the next binding, and messages the one after.
-  // CHECK-DAG: @spills_constants bind(0, 1) {non_writable} : {{.*}}array<9 x i32>{{.*}}StorageBuffer>
-  // CHECK-DAG: @spills_messages bind(0, 2)
+  // CHECK-DAG: @constants_{{[0-9]+}} bind(0, 1) {non_writable} : {{.*}}array<9 x i32>{{.*}}StorageBuffer>
+  // CHECK-DAG: @messages bind(0, 2)
   // CHECK: gpu.func @spills
   // CHECK-SAME: tuff.constants_binding = 1 : i32
   // CHECK-SAME: tuff.messages = {{\[}}["%d\0A", i32], ["too small", "{{.*}}assign-bindings.mlir", [[#@LINE+10]] : i32, 5 : i32]]
@@ -60,7 +60,7 @@ gpu.module @kernels {
   }
 
   // ...unless it is known to fit.
-  // CHECK-NOT: @small_grid_constants
+  // CHECK-NOT: spirv.GlobalVariable @constants
   // CHECK: gpu.func @small_grid
   // CHECK-NOT: tuff.grid_words
   // CHECK: gpu.return
@@ -72,8 +72,8 @@ gpu.module @kernels {
   }
 
   // Without 8-bit storage, a byte that others may be storing beside takes two atomics.
-  // CHECK-DAG: @bytes_arg0 bind(0, 0) : {{.*}}rtarray<i32>
-  // CHECK-DAG: @bytes_workgroup : !spirv.ptr<!spirv.array<2 x i32>, Workgroup>
+  // CHECK-DAG: @arg0_{{[0-9]+}} bind(0, 0) : {{.*}}rtarray<i32>
+  // CHECK-DAG: @workgroup : !spirv.ptr<!spirv.array<2 x i32>, Workgroup>
   // CHECK: gpu.func @bytes{{.*}}tuff.workgroup_bytes = 8 : i32
   // CHECK: spirv.AtomicAnd <Workgroup>
   // CHECK-NEXT: spirv.AtomicOr <Workgroup>
@@ -93,8 +93,8 @@ gpu.module @kernels {
   }
 
   // An array of buffers is one binding. Its shapes are indexed, so they are in a buffer.
-  // CHECK-DAG: @table_constants bind(0, 2)
-  // CHECK-DAG: @table_arg0 bind(0, 0) {{.*}} : !spirv.ptr<!spirv.array<2 x !spirv.struct<(!spirv.rtarray<f32>)>>, StorageBuffer>
+  // CHECK-DAG: @constants_{{[0-9]+}} bind(0, 2)
+  // CHECK-DAG: @arg0_{{[0-9]+}} bind(0, 0) {{.*}} : !spirv.ptr<!spirv.array<2 x !spirv.struct<(!spirv.rtarray<f32>)>>, StorageBuffer>
   // CHECK: gpu.func @table
   gpu.func @table(%buffers: memref<2xmemref<?xf32>>, %out: memref<2xf32>) kernel
       attributes {known_block_size = array<i32: 2, 1, 1>} {

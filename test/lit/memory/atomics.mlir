@@ -21,7 +21,7 @@ gpu.module @kernels {
   }
 
   // Here a thread can see another's plain store by way of the atomic, which must order them.
-  // CHECK: @publishes_arg0 bind(0, 0) {{.*}}coherent
+  // CHECK: @arg0_{{[0-9]+}} bind(0, 0) {{.*}}coherent
   // CHECK-LABEL: gpu.func @publishes
   // CHECK: spirv.AtomicIAdd <Device> <AcquireRelease|UniformMemory>
   gpu.func @publishes(%parts: memref<9xi32>, %done: memref<i32>, %x: i32) kernel

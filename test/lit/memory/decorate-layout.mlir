@@ -30,18 +30,18 @@ gpu.module @kernels {
   // One struct is in a storage buffer, a uniform buffer, workgroup memory and private memory.
   // CHECK-DAG: @tile : !spirv.ptr<!spirv.array<4 x !spirv.struct<(vector<3xf32>, f32, !spirv.array<2 x f32>)>>, Workgroup>
   // CHECK-DAG: @own : !spirv.ptr<!spirv.struct<(vector<3xf32>, f32, !spirv.array<2 x f32>)>, Private>
-  // CHECK-DAG: @step_arg0 {{.*}}: !spirv.ptr<!spirv.struct<(i32 [0], !spirv.rtarray<!spirv.struct<(vector<3xf32> [0], f32 [12], !spirv.array<2 x f32, stride=4> [16])>, stride=32> [16]), Block>, StorageBuffer>
-  // CHECK-DAG: @step_arg1 bind(0, 1) : !spirv.ptr<!spirv.struct<(f32 [0], !spirv.struct<(vector<3xf32> [0], f32 [12], !spirv.array<2 x f32, stride=16> [16])> [16]), Block>, Uniform>
-  // OLD: @step_arg0 {{.*}} [16]), BufferBlock>, Uniform>
-  // OLD: @step_arg1 {{.*}} [16]), Block>, Uniform>
+  // CHECK-DAG: @arg0 {{.*}}: !spirv.ptr<!spirv.struct<(i32 [0], !spirv.rtarray<!spirv.struct<(vector<3xf32> [0], f32 [12], !spirv.array<2 x f32, stride=4> [16])>, stride=32> [16]), Block>, StorageBuffer>
+  // CHECK-DAG: @arg1 bind(0, 1) : !spirv.ptr<!spirv.struct<(f32 [0], !spirv.struct<(vector<3xf32> [0], f32 [12], !spirv.array<2 x f32, stride=16> [16])> [16]), Block>, Uniform>
+  // OLD: @arg0 {{.*}} [16]), BufferBlock>, Uniform>
+  // OLD: @arg1 {{.*}} [16]), Block>, Uniform>
   spirv.GlobalVariable @tile : !spirv.ptr<!spirv.array<4 x !particle>, Workgroup>
   spirv.GlobalVariable @own : !spirv.ptr<!decorated, Private>
 
   // What is given stays, and a struct with a runtime array is a block though nothing uses it.
-  // CHECK-DAG: @step_arg2 {{.*}}: !spirv.ptr<!spirv.struct<(f32 [8], !spirv.rtarray<f32, stride=12> [64]), Block>, StorageBuffer>
+  // CHECK-DAG: @arg2 {{.*}}: !spirv.ptr<!spirv.struct<(f32 [8], !spirv.rtarray<f32, stride=12> [64]), Block>, StorageBuffer>
 
   // An array of descriptors has no stride, and each of its elements is a block.
-  // CHECK-DAG: @step_arg3 {{.*}}: !spirv.ptr<!spirv.array<2 x !spirv.struct<(!spirv.rtarray<f32, stride=4> [0]), Block>>, StorageBuffer>
+  // CHECK-DAG: @arg3 {{.*}}: !spirv.ptr<!spirv.array<2 x !spirv.struct<(!spirv.rtarray<f32, stride=4> [0]), Block>>, StorageBuffer>
   gpu.func @step(%cloud: !cloud, %settings: !settings, %given: !given,
                  %table: memref<2xmemref<4xf32>>) kernel
       attributes {known_block_size = array<i32: 4, 1, 1>} {

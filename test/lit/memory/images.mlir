@@ -7,10 +7,10 @@
 !textures = !spirv.ptr<!spirv.array<3 x !texture>, UniformConstant>
 
 gpu.module @kernels {
-  // CHECK: @paint_arg0 bind(0, 0) : !spirv.ptr<!spirv.array<2 x !spirv.image<{{.*}}>>, UniformConstant>
-  // CHECK: @paint_arg1 bind(0, 1) : !spirv.ptr<!spirv.array<3 x !spirv.image<{{.*}}>>, UniformConstant>
-  // CHECK: @paint_arg3 bind(0, 2) {non_readable} : !spirv.ptr<!spirv.image<{{.*}}>, UniformConstant>
-  // CHECK: gpu.func @paint{{.*}}@paint_arg1, tuff.reads}{{.*}}@paint_arg3, tuff.writes}
+  // CHECK: @arg0 bind(0, 0) : !spirv.ptr<!spirv.array<2 x !spirv.image<{{.*}}>>, UniformConstant>
+  // CHECK: @arg1 bind(0, 1) : !spirv.ptr<!spirv.array<3 x !spirv.image<{{.*}}>>, UniformConstant>
+  // CHECK: @arg3 bind(0, 2) {non_readable} : !spirv.ptr<!spirv.image<{{.*}}>, UniformConstant>
+  // CHECK: gpu.func @paint{{.*}}@arg1, tuff.reads}{{.*}}@arg3, tuff.writes}
   // CHECK-NOT: %arg
   gpu.func @paint(%pair: !spirv.array<2 x !texture>, %three: !textures, %at: vector<2xi32>,
                   %canvas: !canvas) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {

@@ -7,7 +7,7 @@
 
 gpu.module @kernels {
   // Whatever the element type, and in workgroup memory too.
-  // CHECK: @proved_workgroup : !spirv.ptr<!spirv.array<16 x vector<4xi32>>, Workgroup>
+  // CHECK: @workgroup : !spirv.ptr<!spirv.array<16 x vector<4xi32>>, Workgroup>
   // CHECK-LABEL: gpu.func @proved
   // CHECK: spirv.Load "StorageBuffer" {{.*}} : vector<4xi32>
   // CHECK: spirv.Store "Workgroup" {{.*}} : vector<4xi32>
