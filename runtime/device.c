@@ -2,6 +2,7 @@
 #include "runtime/device.h"
 
 #include "runtime/kernel.h"
+#include "runtime/probe.h"
 
 #include <string.h>
 
@@ -132,6 +133,8 @@ static tuff_status open_device(tuff_device *device, const tuff_vulkan_options *v
         status = read_queue_family(device, failure);
     if (status == TUFF_OK)
         status = tuff_heaps_init(device, failure);
+    if (status == TUFF_OK && device->abilities.driver == TUFF_DRIVER_OTHER)
+        status = tuff_probe_fma(device, &device->abilities.target.splitsFma, failure);
     if (status != TUFF_OK)
         return status;
     tuff_disk_cache_init(&device->disk_cache, options);

@@ -231,7 +231,7 @@ static void read_properties(tuff_abilities *abilities, tuff_vk_features *feature
         floats.roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
     features->derived.storageBufferStorageClass =
         is_enabled(&plain_extensions[STORAGE_CLASS], info, minor);
-    tuff_known_driver known = identify(&abilities->properties, &driver);
+    tuff_known_driver known = abilities->driver = identify(&abilities->properties, &driver);
     features->derived.packHalfRoundsToEven = known == TUFF_DRIVER_NVIDIA;
 #define TUFF_FAULT(name, ...) \
     features->derived.name = tuff_fault_of(TUFF_FEATURE_##name)->drivers & known;

@@ -9,6 +9,7 @@
 typedef struct tuff_abilities {
     tuff_target target;
     VkPhysicalDeviceProperties properties;
+    tuff_known_driver driver;
     uint64_t largest_allocation, largest_buffer;
     uint32_t push_descriptors; /* that one set can hold; 0 if sets cannot be pushed */
     uint32_t pinned_subgroups; /* that a workgroup can hold; 0 if their size cannot be pinned */

@@ -145,7 +145,8 @@ tuff_value *tuff_pack_halves(tuff_builder *b, tuff_value *const pair[2])
 /* Lanes that are all rounded from f32 to f16, converted two at a time; or NULL. */
 static tuff_value *packed_halves(tuff_builder *b, tuff_values lanes, const tuff_type *type)
 {
-    if (!b->target->packHalfRoundsToEven || lanes.count > TUFF_VECTOR_BYTES || type->element != tuff_scalar_type(b->ctx, TUFF_F16))
+    if (!b->target->packHalfRoundsToEven || lanes.count > TUFF_VECTOR_BYTES ||
+        type->element != tuff_scalar_type(b->ctx, TUFF_F16))
         return NULL;
     tuff_value *singles[TUFF_VECTOR_BYTES] = {0}, *words[TUFF_VECTOR_BYTES];
     for (uint32_t i = 0; i < lanes.count; i++) {
@@ -157,9 +158,9 @@ static tuff_value *packed_halves(tuff_builder *b, tuff_values lanes, const tuff_
     }
     for (uint32_t i = 0; i < lanes.count / 2; i++)
         words[i] = tuff_pack_halves(b, singles + 2 * i);
-    tuff_value *all =
-        tuff_from_lanes(b, tuff_vector_1d_type(b->ctx, tuff_scalar_type(b->ctx, TUFF_I32), lanes.count / 2),
-                        (tuff_values){words, lanes.count / 2});
+    tuff_value *all = tuff_from_lanes(
+        b, tuff_vector_1d_type(b->ctx, tuff_scalar_type(b->ctx, TUFF_I32), lanes.count / 2),
+        (tuff_values){words, lanes.count / 2});
     return tuff_apply(b, TUFF_VECTOR_BITCAST, type, TUFF_VALUES(all));
 }
 

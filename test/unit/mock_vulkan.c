@@ -270,6 +270,8 @@ static void mockGetPhysicalDeviceProperties(VkPhysicalDevice physical,
         properties->limits.maxStorageBufferRange = mock.binding_range;
     if (mock.grid_limit)
         properties->limits.maxComputeWorkGroupCount[0] = mock.grid_limit;
+    if (mock.is_unknown)
+        memcpy(properties->deviceName, "unknown", sizeof "unknown");
     if (mock.change_limits)
         mock.change_limits(&properties->limits);
 }

@@ -12,6 +12,7 @@ typedef struct mock_vulkan {
     bool is_discrete;   /* so that memory is not unified */
     bool is_vulkan_1_0; /* with no extensions at all */
     bool has_full_heap; /* which is preferred to the real one */
+    bool is_unknown;    /* by its name */
     bool lacks_full_subgroups;
     uint32_t grid_limit, binding_range, buffer_size;
     void (*change_limits)(VkPhysicalDeviceLimits *limits);

@@ -39,6 +39,21 @@ START_TEST(chooses_a_device_by_index_or_name)
 }
 END_TEST
 
+START_TEST(finds_whether_an_unknown_driver_splits_fma)
+{
+    bool splits[2];
+    for (int is_unknown = 0; is_unknown < 2; is_unknown++) {
+        mock.is_unknown = is_unknown;
+        mock.pipelines = 0;
+        rig r = rig_open(RIG_AS_IT_IS, NULL);
+        ck_assert_int_eq(mock.pipelines, is_unknown);
+        splits[is_unknown] = strstr(tuff_device_target(r.device), "+splitsFma") != NULL;
+        rig_close(r);
+    }
+    ck_assert_int_eq(splits[1], splits[0]);
+}
+END_TEST
+
 START_TEST(a_failure_carries_through_later_calls)
 {
     tuff_stream *stream;
@@ -328,6 +343,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, chooses_a_device_by_index_or_name);
+    tcase_add_test(tests, finds_whether_an_unknown_driver_splits_fma);
     tcase_add_test(tests, a_failure_carries_through_later_calls);
     tcase_add_loop_test(tests, describes_what_is_enabled, RIG_DISCRETE, RIG_KINDS);
     tcase_add_test(tests, refuses_a_module_by_what_it_lacks);
