@@ -118,6 +118,12 @@ static tuff_status bind_memref(const tuff_launch *launch, tuff_launch_operand *o
     const tuff_parameter *parameter = operand->parameter;
     tuff_view *view = &operand->view;
     const VkPhysicalDeviceLimits *limits = limits_of(launch);
+    int64_t rest = (int64_t)view->buffer->size - view->base;
+    if (parameter->needs_whole_buffer && rest > reach_of(launch, operand) - TUFF_HEAP_ALIGNMENT)
+        return TUFF_REFUSE(launch, operand, TUFF_UNSUPPORTED,
+                           "the kernel reinterprets it, and its buffer of %" PRId64
+                           " bytes is above the device's maxStorageBufferRange of %" PRIu32,
+                           rest, limits->maxStorageBufferRange);
     tuff_status status = settle_base(launch, operand);
     if (status != TUFF_OK)
         return status;

@@ -257,6 +257,7 @@ static void walk_parameter(codec *c, tuff_parameter *p)
         number(c, &p->offset);
     field(c, "word", &p->first_word, TUFF_ABSENT);
     flag(c, "keeps-offset", &p->keeps_offset, false);
+    flag(c, "whole-buffer", &p->needs_whole_buffer, false);
     flag(c, "address", &p->has_address, false);
     field(c, "address-word", &p->address_word, 0);
     field(c, "specialization", &p->specialization, TUFF_ABSENT);

@@ -52,6 +52,7 @@ typedef struct tuff_parameter {
      * one more index: the elements by which the launch moved the base. Except in an array, that is
      * a multiple of TUFF_SHIFT_MULTIPLE. */
     bool keeps_offset;
+    bool needs_whole_buffer; /* from the base on, since the code reinterprets the memref */
     /* A memref that has no descriptor. Two words of the constants hold the bound address. */
     bool has_address;
     uint32_t address_word;

@@ -147,6 +147,7 @@ tuff_parameter tuff_describe_parameter(tuff_module *module, const tuff_op *kerne
                (tuff_dictionary_get(attrs, TUFF_WRITES_ATTR) ? TUFF_ACCESS_WRITE : 0);
     p.first_word = number_or(tuff_dictionary_get(attrs, TUFF_FIRST_WORD_ATTR), TUFF_ABSENT);
     p.keeps_offset = tuff_dictionary_get(attrs, TUFF_KEEPS_OFFSET_ATTR) != NULL;
+    p.needs_whole_buffer = tuff_dictionary_get(attrs, TUFF_WHOLE_BUFFER_ATTR) != NULL;
     p.has_address = tuff_dictionary_get(attrs, TUFF_ADDRESS_WORD_ATTR) != NULL;
     p.address_word = number_or(tuff_dictionary_get(attrs, TUFF_ADDRESS_WORD_ATTR), 0);
     p.specialization = number_or(tuff_dictionary_get(attrs, TUFF_SPECIALIZATION_ATTR), TUFF_ABSENT);

@@ -25,6 +25,8 @@
 #define TUFF_BY_ADDRESS_ATTR "tuff.by_address"
 /* On an argument: the kernel may tell its dynamic offset from its base. */
 #define TUFF_KEEPS_OFFSET_ATTR "tuff.keeps_offset"
+/* On an argument: the kernel may reach any part of its buffer after its base. */
+#define TUFF_WHOLE_BUFFER_ATTR "tuff.whole_buffer"
 
 /* On an argument, from --assign-bindings. */
 #define TUFF_ADDRESS_WORD_ATTR "tuff.address_word"

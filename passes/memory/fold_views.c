@@ -137,21 +137,53 @@ static void follow_view(folder *f, tuff_op *op)
     }
 }
 
-/* The runtime may move an argument's base and change its dynamic offset to match, unless the kernel
- * is marked as able to tell. */
-static void keep_offsets(folder *f, const tuff_place *place)
+/* Whether a value is computed from a memref's dynamic offset, as that of a subview is. */
+static bool follows_offset(const tuff_value *value, uint32_t steps_left)
+{
+    const tuff_op *op = value->op;
+    if (!op || steps_left == 0 || tuff_is_memref(value->type))
+        return false;
+    if (op->code == TUFF_MEMREF_EXTRACT_STRIDED_METADATA)
+        return value->index == TUFF_METADATA_OFFSET;
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        if (follows_offset(tuff_operand(op, i), steps_left - 1))
+            return true;
+    return false;
+}
+
+/* Whether a reinterpretation is made to reach other elements than those of an argument. */
+static bool leaves_argument(const tuff_op *cast, const tuff_type *argument, bool has_dynamic_offset)
+{
+    enum { MOST_STEPS = 10 };
+    for (uint32_t i = 0; i < cast->operand_count && has_dynamic_offset; i++)
+        if (follows_offset(tuff_operand(cast, i), MOST_STEPS))
+            return false;
+    if (has_dynamic_offset)
+        return true;
+    return tuff_static_extent(tuff_result(cast)->type) > tuff_static_extent(argument);
+}
+
+/* The runtime binds only as much of a buffer as the device can, and may move an argument's base and
+ * change its dynamic offset to match. So a kernel that can tell is marked. */
+static void mark_arguments(folder *f, const tuff_op *op)
 {
     tuff_builder *b = f->views.b;
     int64_t first = 0, end = f->views.roots.count;
-    if (tuff_constant_int(place->root, &first))
+    if (tuff_constant_int(place_of(f, op, 0)->root, &first))
         end = first + 1;
     for (int64_t i = tuff_max(first, 0); i < end; i++) {
         const tuff_value *root = f->views.roots.items[i].memref;
         const tuff_type *type =
             tuff_is_memref(root->type->element) ? root->type->element : root->type;
         int64_t strides[TUFF_MAX_RANK], offset;
-        if (!root->op && tuff_strides_of(type, strides, &offset) && offset == TUFF_DYNAMIC)
+        if (root->op || !tuff_strides_of(type, strides, &offset))
+            continue;
+        if (offset == TUFF_DYNAMIC)
             tuff_set_argument_attr(b->module, f->views.kernel, root->index, TUFF_KEEPS_OFFSET_ATTR,
+                                   tuff_unit_attr(b->ctx));
+        if (op->code == TUFF_MEMREF_REINTERPRET_CAST &&
+            leaves_argument(op, type, offset == TUFF_DYNAMIC))
+            tuff_set_argument_attr(b->module, f->views.kernel, root->index, TUFF_WHOLE_BUFFER_ATTR,
                                    tuff_unit_attr(b->ctx));
     }
 }
@@ -239,12 +271,12 @@ static bool absorb(folder *f, tuff_op *op)
         tuff_replace_uses(tuff_result(op), tuff_const_index(b, place_of(f, op, 0)->geometry.rank));
         return true;
     case TUFF_MEMREF_REINTERPRET_CAST:
-        keep_offsets(f, place_of(f, op, 0));
+        mark_arguments(f, op);
         follow_view(f, op);
         return true;
     case TUFF_MEMREF_EXTRACT_STRIDED_METADATA:
         if (op->results[TUFF_METADATA_BASE]->uses || op->results[TUFF_METADATA_OFFSET]->uses)
-            keep_offsets(f, place_of(f, op, 0));
+            mark_arguments(f, op);
         tuff_replace_metadata(op, &place_of(f, op, 0)->geometry);
         follow_view(f, op);
         return true;

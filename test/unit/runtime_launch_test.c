@@ -353,6 +353,10 @@ START_TEST(reaches_far_into_a_buffer_past_the_binding_range)
     arguments[0].as.memref.offset = 50001;
     RIG_OK(r, probe(r, signature, arguments, 2, seen));
     ck_assert_uint_eq(seen[FIRST_BOUND] + seen[0], 50001);
+    signature =
+        PROBE("parameters=2", "rank=1 sizes=? strides=1 offset=? word=0 whole-buffer=1", "");
+    RIG_FAILS(r, probe(r, signature, arguments, 2, seen), TUFF_UNSUPPORTED,
+              "argument 0: the kernel reinterprets it, and its buffer of 262144 bytes");
     tuff_buffer_destroy(buffer);
     rig_close(r);
 }
