@@ -223,11 +223,18 @@ tuff_value *tuff_cast(tuff_builder *b, tuff_opcode code, tuff_value *x, const tu
     return x->type == type ? x : tuff_apply(b, code, type, TUFF_VALUES(x));
 }
 
+tuff_value *tuff_both(tuff_builder *b, tuff_value *x, tuff_value *y)
+{
+    return x && y ? tuff_binary(b, TUFF_ARITH_ANDI, x, y) : x ? x : y;
+}
+
 tuff_value *tuff_resize(tuff_builder *b, tuff_value *x, const tuff_type *type, bool is_signed)
 {
     const tuff_type *from = tuff_lane_type(x->type), *to = tuff_lane_type(type);
     if (from->kind == TUFF_TYPE_INDEX || to->kind == TUFF_TYPE_INDEX)
         return tuff_cast(b, is_signed ? TUFF_ARITH_INDEX_CAST : TUFF_ARITH_INDEX_CASTUI, x, type);
+    if (to->kind == TUFF_TYPE_FLOAT)
+        return tuff_cast(b, to->width > from->width ? TUFF_ARITH_EXTF : TUFF_ARITH_TRUNCF, x, type);
     if (to->width < from->width)
         return tuff_cast(b, TUFF_ARITH_TRUNCI, x, type);
     return tuff_cast(b, is_signed ? TUFF_ARITH_EXTSI : TUFF_ARITH_EXTUI, x, type);

@@ -87,9 +87,11 @@ tuff_value *tuff_cmpi_int(tuff_builder *b, tuff_int_predicate predicate, tuff_va
 tuff_value *tuff_cmpf(tuff_builder *b, tuff_float_predicate predicate, tuff_value *x,
                       tuff_value *y);
 tuff_value *tuff_select(tuff_builder *b, tuff_value *condition, tuff_value *x, tuff_value *y);
+/* An `arith.andi` of conditions. Either may be NULL, which always holds. */
+tuff_value *tuff_both(tuff_builder *b, tuff_value *x, tuff_value *y);
 /* `x` itself if it has the type already. */
 tuff_value *tuff_cast(tuff_builder *b, tuff_opcode code, tuff_value *x, const tuff_type *type);
-/* Between any two integer or index types. */
+/* Between any two integer or index types, or between floats of different widths. */
 tuff_value *tuff_resize(tuff_builder *b, tuff_value *x, const tuff_type *type, bool is_signed);
 
 /* A cf.assert, unless the condition is the constant true. */

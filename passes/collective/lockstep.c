@@ -21,11 +21,6 @@ typedef struct lockstep {
 /* A NULL mask is true for every thread. */
 static void visit_block(lockstep *l, tuff_block *block, tuff_value *mask);
 
-static tuff_value *both(tuff_builder *b, tuff_value *mask, tuff_value *condition)
-{
-    return mask ? tuff_binary(b, TUFF_ARITH_ANDI, mask, condition) : condition;
-}
-
 /* What an idle thread has instead. Zeros, since it still computes with them. */
 static tuff_values blanks(tuff_builder *b, tuff_values like)
 {
@@ -74,7 +69,7 @@ static tuff_value *takes_arm(tuff_builder *b, const tuff_op *choice, uint32_t i)
         return tuff_cmpi_int(b, TUFF_EQ, selector, cases[i - 1]);
     tuff_value *is_other = tuff_const_bool(b, true);
     for (uint32_t k = 0; k + 1 < choice->region_count; k++)
-        is_other = both(b, is_other, tuff_cmpi_int(b, TUFF_NE, selector, cases[k]));
+        is_other = tuff_both(b, is_other, tuff_cmpi_int(b, TUFF_NE, selector, cases[k]));
     return is_other;
 }
 
@@ -86,7 +81,7 @@ static void flatten_choice(lockstep *l, tuff_op *choice, tuff_value *mask)
         if (!arm)
             continue;
         tuff_before(l->b, choice);
-        visit_block(l, arm, both(l->b, mask, takes_arm(l->b, choice, i)));
+        visit_block(l, arm, tuff_both(l->b, mask, takes_arm(l->b, choice, i)));
         tuff_move_ops(l->b->module, arm->first, arm->last, choice->block, choice);
     }
 }

@@ -123,7 +123,7 @@ static const tuff_narrow_float *narrow_format(const tuff_type *type)
 static tuff_value *through_f32(tuff_builder *b, tuff_value *x, const tuff_type *type)
 {
     tuff_value *single = tuff_cast(b, TUFF_ARITH_EXTF, x, f32_type(b));
-    return tuff_cast(b, type->width > 32 ? TUFF_ARITH_EXTF : TUFF_ARITH_TRUNCF, single, type);
+    return tuff_resize(b, single, type, true);
 }
 
 bool tuff_expand_scaling(tuff_builder *b, tuff_op *op)
@@ -240,8 +240,7 @@ bool tuff_expand_truncf(tuff_builder *b, tuff_op *op)
     tuff_rounding mode = (tuff_rounding)tuff_get_bits(op, TUFF_KEY_ROUNDINGMODE);
     if (x->type->width != 32 && type->width < 32) {
         bool is_scale = type->variant == TUFF_F8E8M0FNU; /* the exponent of the nearest f32 */
-        tuff_opcode cast = is_double(x) ? TUFF_ARITH_TRUNCF : TUFF_ARITH_EXTF;
-        x = is_double(x) && !is_scale ? round_to_odd(b, x) : tuff_cast(b, cast, x, f32_type(b));
+        x = is_double(x) && !is_scale ? round_to_odd(b, x) : tuff_resize(b, x, f32_type(b), true);
         tuff_set_operand(op, 0, x);
         return true;
     }

@@ -174,11 +174,6 @@ static tuff_value *positive_power(tuff_builder *b, tuff_value *x, tuff_value *y,
     return tuff_exp_of_pair(b, tuff_pair_product(b, twice_y, half_logarithm_as_pair(b, x)));
 }
 
-static tuff_value *both(tuff_builder *b, tuff_value *x, tuff_value *y)
-{
-    return tuff_binary(b, TUFF_ARITH_ANDI, x, y);
-}
-
 /* The special cases are those of C's pow. */
 bool tuff_expand_powf(tuff_builder *b, tuff_op *op)
 {
@@ -194,11 +189,11 @@ bool tuff_expand_powf(tuff_builder *b, tuff_op *op)
 
     tuff_value *is_root = has_fraction(b, y);
     tuff_value *is_not_even = has_fraction(b, f_mulc(b, y, 0.5));
-    tuff_value *is_odd = both(b, is_not_even, tuff_not(b, is_root));
+    tuff_value *is_odd = tuff_both(b, is_not_even, tuff_not(b, is_root));
     tuff_value *is_negative = tuff_is_negative(b, x);
-    result = tuff_negate_if(b, both(b, is_negative, is_odd), result);
-    tuff_value *is_below_zero = both(b, is_negative, tuff_not(b, is_edge));
-    result = f_selectc(b, both(b, is_below_zero, is_root), NAN, result);
+    result = tuff_negate_if(b, tuff_both(b, is_negative, is_odd), result);
+    tuff_value *is_below_zero = tuff_both(b, is_negative, tuff_not(b, is_edge));
+    result = f_selectc(b, tuff_both(b, is_below_zero, is_root), NAN, result);
 
     if (!tuff_has_fastmath(op, TUFF_FAST_NNAN))
         result = f_selectc(b, tuff_cmpf(b, TUFF_F_UNO, x, y), NAN, result);

@@ -74,14 +74,6 @@ static const tuff_type *promoted_type(tuff_builder *b, const tuff_op *op, const 
     return tuff_scalar_type(b->ctx, type->kind == TUFF_TYPE_FLOAT ? TUFF_F32 : TUFF_I32);
 }
 
-static tuff_value *convert(tuff_builder *b, tuff_value *x, const tuff_type *type, bool is_signed)
-{
-    if (type->kind != TUFF_TYPE_FLOAT)
-        return tuff_resize(b, x, type, is_signed);
-    return tuff_cast(b, type->width > x->type->width ? TUFF_ARITH_EXTF : TUFF_ARITH_TRUNCF, x,
-                     type);
-}
-
 bool tuff_promote(tuff_builder *b, tuff_op *op, bool any_narrow_type)
 {
     enum { MAX_OPERANDS = 3 };
@@ -93,7 +85,8 @@ bool tuff_promote(tuff_builder *b, tuff_op *op, bool any_narrow_type)
     for (uint32_t i = 0; i < op->operand_count; i++) {
         tuff_value *operand = tuff_operand(op, i);
         const tuff_type *type = promoted_type(b, op, operand->type, any_narrow_type);
-        operands[i] = type == operand->type ? operand : convert(b, operand, type, reads_signed(op));
+        operands[i] =
+            type == operand->type ? operand : tuff_resize(b, operand, type, reads_signed(op));
         changed |= operands[i] != operand;
     }
     if (!changed)
@@ -111,7 +104,7 @@ bool tuff_promote(tuff_builder *b, tuff_op *op, bool any_narrow_type)
                  tuff_enum_attr(b->ctx, &tuff_fastmath_enum, TUFF_FAST_AFN));
     tuff_value *results[TUFF_MAX_FOLDED];
     for (uint32_t i = 0; i < op->result_count; i++)
-        results[i] = convert(b, promoted->results[i], narrow, false);
+        results[i] = tuff_resize(b, promoted->results[i], narrow, false);
     tuff_replace_op(op, (tuff_values){results, op->result_count});
     return true;
 }

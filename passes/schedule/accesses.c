@@ -209,7 +209,8 @@ tuff_value *tuff_load_element(tuff_codegen *c, tuff_value *shaped, tuff_exprs su
     const tuff_type *element = shaped->type->element;
     bool is_written = is_output(c, shaped);
     tuff_value *guard =
-        is_written ? tuff_both(c, c->guard, tuff_both(c, c->owns_row, c->owns_column)) : c->guard;
+        is_written ? tuff_join_guards(c, c->guard, tuff_join_guards(c, c->owns_row, c->owns_column))
+                   : c->guard;
     if (tuff_element_count(shaped->type) == 0 || (guard && tuff_constant_of(guard)))
         return tuff_const_bits(c->b, element, 0);
     const tuff_expr *number = number_of(c, shaped, subscripts);

@@ -13,18 +13,10 @@ const tuff_type *tuff_accumulator_type(tuff_context *ctx, const tuff_nest *nest,
     return is_narrow_sum ? tuff_scalar_type(ctx, TUFF_F32) : type;
 }
 
-tuff_value *tuff_convert(tuff_builder *b, tuff_value *value, const tuff_type *type)
-{
-    if (type->kind != TUFF_TYPE_FLOAT)
-        return tuff_resize(b, value, type, true);
-    return tuff_cast(b, value->type->width < type->width ? TUFF_ARITH_EXTF : TUFF_ARITH_TRUNCF,
-                     value, type);
-}
-
 tuff_value *tuff_multiply_add(tuff_builder *b, tuff_value *x, tuff_value *y, tuff_value *sum)
 {
-    x = tuff_convert(b, x, sum->type);
-    y = tuff_convert(b, y, sum->type);
+    x = tuff_resize(b, x, sum->type, true);
+    y = tuff_resize(b, y, sum->type, true);
     if (sum->type->kind != TUFF_TYPE_FLOAT)
         return tuff_binary(b, TUFF_ARITH_ADDI, sum, tuff_binary(b, TUFF_ARITH_MULI, x, y));
     tuff_builder fusing = *b;
@@ -77,7 +69,7 @@ void tuff_accumulate(tuff_codegen *c, tuff_point *point, const tuff_nest *nest,
         const tuff_accumulation *how = &nest->accumulations[i];
         for (uint32_t k = 0; k < how->terms.count; k++) {
             tuff_value *term = tuff_in_frame(c, &frame, how->terms.items[k]);
-            term = tuff_convert(c->b, term, accumulators[i]->type);
+            term = tuff_resize(c->b, term, accumulators[i]->type, true);
             accumulators[i] = tuff_binary(c->b, how->combiner, accumulators[i], term);
         }
     }
@@ -119,7 +111,8 @@ void tuff_finish_accumulators(tuff_codegen *c, tuff_point *row, const tuff_nest 
     for (uint32_t i = 0; i < nest->linalg.output_count; i++) {
         tuff_value *result = nest->linalg.op->results[i], *total = accumulators[i];
         if (nest->kind == TUFF_COMBINING) {
-            tuff_value *start = tuff_convert(b, tuff_start_at(c, row, result->op, i), total->type);
+            tuff_value *start =
+                tuff_resize(b, tuff_start_at(c, row, result->op, i), total->type, true);
             /* A sum of products has started from a zero already. */
             uint64_t bits;
             bool is_included =
@@ -127,6 +120,6 @@ void tuff_finish_accumulators(tuff_codegen *c, tuff_point *row, const tuff_nest 
             total =
                 is_included ? total : tuff_binary(b, nest->accumulations[i].combiner, start, total);
         }
-        tuff_set_value_at(c, row, result, tuff_convert(b, total, result->type->element));
+        tuff_set_value_at(c, row, result, tuff_resize(b, total, result->type->element, true));
     }
 }

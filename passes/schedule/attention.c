@@ -146,7 +146,7 @@ tuff_value *tuff_score_at(tuff_attention_job *t, const tuff_expr *query, const t
 {
     tuff_point *point = tuff_new_point(t->found->domain, first_loops(t, query, key), NULL);
     tuff_finish_accumulators(t->c, point, t->first, &dot);
-    return tuff_convert(t->c->b, tuff_value_at(t->c, point, t->found->scores), dot->type);
+    return tuff_resize(t->c->b, tuff_value_at(t->c, point, t->found->scores), dot->type, true);
 }
 
 static tuff_value *across_lanes(tuff_attention_job *t, tuff_builder *b, tuff_opcode code,
@@ -239,7 +239,8 @@ tuff_value *tuff_finish_query(tuff_attention_job *t, tuff_clamped query,
                          across_lanes(t, c->b, TUFF_ARITH_ADDF, statistics[TUFF_SUM])};
     if (!t->partials)
         return final_scale(t, all[TUFF_SUM]);
-    tuff_value *guard = tuff_both(c, query.guard, tuff_is_less(c, t->lane, tuff_number(c, 1)));
+    tuff_value *guard =
+        tuff_join_guards(c, query.guard, tuff_is_less(c, t->lane, tuff_number(c, 1)));
     for (int64_t i = 0; i < TUFF_STATISTICS; i++)
         tuff_store_element(c, all[i], t->partials,
                            partial_at(t, t->part, query.index, statistic(t, i)), guard);
@@ -261,7 +262,7 @@ static void store_output(tuff_attention_job *t, const tuff_expr *query, const tu
 void tuff_finish_output(tuff_attention_job *t, tuff_clamped query, tuff_clamped element,
                         tuff_value *output)
 {
-    tuff_value *guard = tuff_both(t->c, query.guard, element.guard);
+    tuff_value *guard = tuff_join_guards(t->c, query.guard, element.guard);
     if (t->partials)
         tuff_store_element(t->c, output, t->partials,
                            partial_at(t, t->part, query.index, element.index), guard);

@@ -5,17 +5,10 @@
 
 #include <math.h>
 
-static const tuff_value *without_casts(const tuff_value *value)
-{
-    while (tuff_made_by(value, TUFF_ARITH_EXTF) || tuff_made_by(value, TUFF_ARITH_TRUNCF))
-        value = tuff_operand(value->op, 0);
-    return value;
-}
-
 /* An expression that is negative wherever the score may be above minus infinity; or NULL. */
 static const tuff_expr *unmasked_where(tuff_codegen *c, const tuff_value *score, uint32_t depth)
 {
-    const tuff_op *op = without_casts(score)->op;
+    const tuff_op *op = tuff_without_float_casts(score)->op;
     if (op && op->code == TUFF_ARITH_ADDF && depth > 0) {
         const tuff_expr *found = unmasked_where(c, tuff_operand(op, 1), depth - 1);
         return found ? found : unmasked_where(c, tuff_operand(op, 0), depth - 1);

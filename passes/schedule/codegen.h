@@ -73,7 +73,7 @@ tuff_value *tuff_index_value(tuff_codegen *c, const tuff_expr *x);
 tuff_value *tuff_is_less(tuff_codegen *c, const tuff_expr *x, const tuff_expr *y);
 /* An `arith.andi`, `ori` or `xori` of booleans, made once. */
 tuff_value *tuff_logic(tuff_codegen *c, tuff_opcode code, tuff_value *x, tuff_value *y);
-tuff_value *tuff_both(tuff_codegen *c, tuff_value *guard, tuff_value *other);
+tuff_value *tuff_join_guards(tuff_codegen *c, tuff_value *guard, tuff_value *other);
 /* `x` if it is below `extent`, which must be positive, and otherwise the last index that is. */
 const tuff_expr *tuff_clamp(tuff_codegen *c, const tuff_expr *x, const tuff_expr *extent);
 
@@ -149,8 +149,6 @@ tuff_value *tuff_factor_at(tuff_codegen *c, const tuff_nest *nest, uint32_t side
 
 /* What a reduction keeps for a result: f32 for a sum of narrower floats. */
 const tuff_type *tuff_accumulator_type(tuff_context *ctx, const tuff_nest *nest, uint32_t result);
-/* Between floats, or between integers with their signs. */
-tuff_value *tuff_convert(tuff_builder *b, tuff_value *value, const tuff_type *type);
 /* sum + x * y, which may be fused. */
 tuff_value *tuff_multiply_add(tuff_builder *b, tuff_value *x, tuff_value *y, tuff_value *sum);
 /* Each works on the accumulators of one reduction, in place. */

@@ -252,7 +252,7 @@ static void run_both_sides(tuff_codegen *c, tuff_frame *frame, const tuff_op *op
     for (uint32_t i = 0; i < 2 && tuff_body(op, i); i++) {
         tuff_value *taken =
             i ? tuff_logic(c, TUFF_ARITH_XORI, condition, tuff_const_bool(c->b, true)) : condition;
-        c->guard = tuff_both(c, outer, taken);
+        c->guard = tuff_join_guards(c, outer, taken);
         if (!tuff_is_constant_int(taken, 0))
             sides[i] = run_block(c, frame, tuff_body(op, i));
     }

@@ -102,7 +102,7 @@ tuff_value *tuff_logic(tuff_codegen *c, tuff_opcode code, tuff_value *x, tuff_va
     return known ? known : tuff_memoize(c, x, y, tuff_rows[code], tuff_binary(c->b, code, x, y));
 }
 
-tuff_value *tuff_both(tuff_codegen *c, tuff_value *guard, tuff_value *other)
+tuff_value *tuff_join_guards(tuff_codegen *c, tuff_value *guard, tuff_value *other)
 {
     tuff_value *both = guard && other ? tuff_logic(c, TUFF_ARITH_ANDI, guard, other)
                        : guard        ? guard
@@ -132,6 +132,6 @@ tuff_clamped tuff_lane_index(tuff_codegen *c, const tuff_expr *run, int64_t widt
     if (!tuff_expr_is_multiple(extent, width))
         return tuff_lane_index(c, tuff_expr_scale(c->a, run, width, lane), 1, 0, extent);
     const tuff_expr *runs = tuff_expr_divide_by(c->a, extent, width).quotient;
-    tuff_value *guard = tuff_both(c, tuff_is_less(c, run, runs), NULL);
+    tuff_value *guard = tuff_join_guards(c, tuff_is_less(c, run, runs), NULL);
     return (tuff_clamped){tuff_expr_scale(c->a, tuff_clamp(c, run, runs), width, lane), guard};
 }

@@ -92,8 +92,9 @@ static void place_rows(nest_job *j, const tuff_expr *tile)
         const tuff_expr **loops = tuff_first_iteration(c->shapes, j->domain->root);
         tuff_set_along(c->shapes, &j->x, x.index, loops);
         tuff_set_along(c->shapes, &j->y, y.index, loops);
-        j->rows[i] = (row){tuff_new_point(j->domain, loops, NULL), tuff_both(c, x.guard, y.guard),
-                           TUFF_NEW(c->b->scratch, tuff_value *, j->accumulator_count + 1)};
+        j->rows[i] =
+            (row){tuff_new_point(j->domain, loops, NULL), tuff_join_guards(c, x.guard, y.guard),
+                  TUFF_NEW(c->b->scratch, tuff_value *, j->accumulator_count + 1)};
     }
 }
 
@@ -230,7 +231,7 @@ static void add_terms(nest_job *j, row *r, const cell *at, uint32_t stage)
 static void store_wide(nest_job *j, row *r, const cell *at, uint32_t stage)
 {
     (void)stage;
-    tuff_store_outputs(j->c, at->point, true, tuff_both(j->c, r->guard, at->column.guard));
+    tuff_store_outputs(j->c, at->point, true, tuff_join_guards(j->c, r->guard, at->column.guard));
 }
 
 /* Merging the threads of a row. */
@@ -259,8 +260,9 @@ static void shuffle(nest_job *j, const tuff_nest *nest, uint32_t first, void *da
     for (uint32_t r = 0; r < j->row_count; r++) {
         tuff_value **own = j->rows[r].accumulators + first;
         for (uint32_t i = 0; i < nest->linalg.output_count; i++) {
-            tuff_value *sent = tuff_convert(b, own[i], exchanged_type(b->ctx, own[i]->type));
-            others[i] = tuff_convert(b, tuff_shuffle_xor(j->c, sent, e->distance), own[i]->type);
+            tuff_value *sent = tuff_resize(b, own[i], exchanged_type(b->ctx, own[i]->type), true);
+            others[i] =
+                tuff_resize(b, tuff_shuffle_xor(j->c, sent, e->distance), own[i]->type, true);
         }
         tuff_merge_accumulators(j->c, nest, own, others);
     }
@@ -277,7 +279,7 @@ static void publish(nest_job *j, const tuff_nest *nest, uint32_t first, void *da
             tuff_value *slots = tuff_shared_view(c, type, e->bytes, c->threads);
             e->bytes += (int64_t)tuff_round_up(c->threads * tuff_storage_bytes(type), 8);
             TUFF_PUSH(c->b->scratch, &e->slots, slots);
-            tuff_store_run(c, TUFF_VALUES(tuff_convert(c->b, own, type)), slots, c->thread);
+            tuff_store_run(c, TUFF_VALUES(tuff_resize(c->b, own, type, true)), slots, c->thread);
         }
 }
 
@@ -296,9 +298,9 @@ static void collect(nest_job *j, const tuff_nest *nest, uint32_t first, void *da
         for (int64_t peer = 0; peer < e->count; peer++) {
             const tuff_expr *at = tuff_expr_scale(c->a, lowest, 1, peer * e->distance);
             for (uint32_t i = 0; i < count; i++)
-                (peer ? others : own)[i] = tuff_convert(
-                    c->b, tuff_load_run(c, e->slots.items[e->next + i], at, 1).items[0],
-                    own[i]->type);
+                (peer ? others : own)[i] =
+                    tuff_resize(c->b, tuff_load_run(c, e->slots.items[e->next + i], at, 1).items[0],
+                                own[i]->type, true);
             if (peer)
                 tuff_merge_accumulators(c, nest, own, others);
         }
@@ -332,7 +334,7 @@ static void start(nest_job *j, const tuff_nest *nest, uint32_t first, void *data
 
 static tuff_value *is_first_lane(nest_job *j, const row *r)
 {
-    return tuff_both(j->c, r->guard, tuff_is_less(j->c, j->lane, tuff_number(j->c, 1)));
+    return tuff_join_guards(j->c, r->guard, tuff_is_less(j->c, j->lane, tuff_number(j->c, 1)));
 }
 
 static void finish(nest_job *j, const tuff_nest *nest, uint32_t first, void *data)

@@ -117,8 +117,8 @@ static void finish(product *p, tuff_clamped row, tuff_clamped column, tuff_value
     const tuff_expr **loops = iteration_in_batch(p);
     tuff_set_along(c->shapes, &p->axes.sides[0], row.index, loops);
     tuff_set_along(c->shapes, &p->axes.sides[1], column.index, loops);
-    tuff_value *guard = tuff_both(c, row.guard, column.guard);
-    sum = tuff_convert(c->b, sum, tuff_accumulator_type(c->b->ctx, p->nest, 0));
+    tuff_value *guard = tuff_join_guards(c, row.guard, column.guard);
+    sum = tuff_resize(c->b, sum, tuff_accumulator_type(c->b->ctx, p->nest, 0), true);
     if (p->partials) {
         tuff_store_partial(c, p->partials, 0, p->part, loops, sum, guard);
         return;

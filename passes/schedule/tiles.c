@@ -65,8 +65,8 @@ static fetched_run fetch_run(tuff_codegen *c, const tuff_tile *tile,
             at[i] =
                 tuff_lane_index(c, tuff_scaled_plus(c, blocks[i], sizes[i] / widths[i], runs[i]),
                                 widths[i], lane % widths[i], extents[i]);
-        lanes[lane] =
-            tuff_convert(c->b, source->at(source->data, at[0].index, at[1].index), tile->element);
+        lanes[lane] = tuff_resize(c->b, source->at(source->data, at[0].index, at[1].index),
+                                  tile->element, true);
         if (at[1].guard)
             lanes[lane] = tuff_select(c->b, at[1].guard, lanes[lane],
                                       tuff_const_bits(c->b, tile->element, 0));

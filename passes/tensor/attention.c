@@ -25,11 +25,17 @@ static bool is_cast(const tuff_value *value)
     return tuff_made_by(value, TUFF_ARITH_EXTF) || tuff_made_by(value, TUFF_ARITH_TRUNCF);
 }
 
+const tuff_value *tuff_without_float_casts(const tuff_value *value)
+{
+    while (is_cast(value))
+        value = tuff_operand(value->op, 0);
+    return value;
+}
+
 /* The operand that a scalar of a body is an element of, but for casts; or NULL. */
 static tuff_value *tensor_behind(const tuff_value *scalar)
 {
-    while (scalar->op && is_cast(scalar))
-        scalar = tuff_operand(scalar->op, 0);
+    scalar = tuff_without_float_casts(scalar);
     const tuff_op *owner = scalar->block ? scalar->block->region->op : NULL;
     return owner && owner->code == TUFF_LINALG_GENERIC ? tuff_operand(owner, scalar->index) : NULL;
 }

@@ -37,6 +37,8 @@ typedef struct tuff_attention {
 
 /* The attention that ends in this product, if nothing else uses its steps; or NULL. */
 tuff_attention *tuff_find_attention(tuff_shapes *s, tuff_op *product);
+/* What a value was before it was widened or rounded. */
+const tuff_value *tuff_without_float_casts(const tuff_value *value);
 
 typedef struct tuff_output {
     tuff_value *value;  /* of a member */

@@ -32,11 +32,6 @@ static tuff_value *either(tuff_builder *b, tuff_value *x, tuff_value *y)
     return tuff_binary(b, TUFF_ARITH_ORI, x, y);
 }
 
-static tuff_value *both(tuff_builder *b, tuff_value *x, tuff_value *y)
-{
-    return tuff_binary(b, TUFF_ARITH_ANDI, x, y);
-}
-
 /* Whether the subscript is below `size`, and not negative, where it is least and where greatest. */
 static tuff_value *stays_inside(tuff_builder *b, const tuff_attr *map, const tuff_attr *subscript,
                                 tuff_value *const *loop_sizes, tuff_value *size)
@@ -49,7 +44,7 @@ static tuff_value *stays_inside(tuff_builder *b, const tuff_attr *map, const tuf
                                         : tuff_const_index(b, 0);
         tuff_value *reached =
             tuff_expand_affine(b, map, subscript, (tuff_values){corner, map->variant});
-        inside = both(b, inside, tuff_cmpi(b, TUFF_ULT, reached, size));
+        inside = tuff_both(b, inside, tuff_cmpi(b, TUFF_ULT, reached, size));
     }
     return inside;
 }
@@ -102,8 +97,8 @@ static void check_slice(tuff_builder *b, const tuff_op *op, const tuff_map *from
         tuff_value *last =
             tuff_binary(b, TUFF_ARITH_ADDI, first, tuff_binary(b, TUFF_ARITH_MULI, steps, step));
         tuff_value *inside = tuff_cmpi_int(b, TUFF_SGT, count, 0);
-        inside = both(b, inside, tuff_cmpi(b, TUFF_ULT, first, size));
-        inside = both(b, inside, tuff_cmpi(b, TUFF_ULT, last, size));
+        inside = tuff_both(b, inside, tuff_cmpi(b, TUFF_ULT, first, size));
+        inside = tuff_both(b, inside, tuff_cmpi(b, TUFF_ULT, last, size));
         tuff_check(b, op, either(b, inside, tuff_cmpi_int(b, TUFF_EQ, count, 0)),
                    "runs out of bounds in dimension %u", i);
     }

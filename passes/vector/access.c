@@ -25,12 +25,6 @@ typedef struct row {
     tuff_value *const *mask; /* an i1 for each item */
 } row;
 
-/* Either may be NULL, which is true. */
-static tuff_value *both(tuff_builder *b, tuff_value *x, tuff_value *y)
-{
-    return x && y ? tuff_binary(b, TUFF_ARITH_ANDI, x, y) : x ? x : y;
-}
-
 static bool is_always(const tuff_value *condition)
 {
     return !condition || tuff_is_constant_int(condition, -1);
@@ -50,7 +44,7 @@ static void access_item(tuff_builder *b, const row *r, uint32_t k)
 {
     assert(r->items);
     row item = *r;
-    tuff_value *condition = both(b, r->guard, r->mask ? r->mask[k] : NULL);
+    tuff_value *condition = tuff_both(b, r->guard, r->mask ? r->mask[k] : NULL);
     if (is_never(condition))
         return;
     if (subscripts(r).count > 0) {
@@ -58,7 +52,7 @@ static void access_item(tuff_builder *b, const row *r, uint32_t k)
         tuff_value *offset = r->offsets ? r->offsets[k] : tuff_const_index(b, k);
         *along = tuff_binary(b, TUFF_ARITH_ADDI, *along, offset);
         if (r->limit)
-            condition = both(b, condition, tuff_cmpi(b, TUFF_ULT, *along, r->limit));
+            condition = tuff_both(b, condition, tuff_cmpi(b, TUFF_ULT, *along, r->limit));
     }
     if (is_never(condition))
         return;
@@ -110,12 +104,12 @@ static tuff_value *is_whole(tuff_builder *b, const row *r)
 {
     tuff_value *whole = r->guard;
     if (r->mask)
-        whole = both(b, whole, tuff_all_set(b, (tuff_values){r->mask, r->count}));
+        whole = tuff_both(b, whole, tuff_all_set(b, (tuff_values){r->mask, r->count}));
     if (r->limit) {
         tuff_value *has_room = tuff_cmpi_int(b, TUFF_UGE, r->limit, r->count);
         tuff_value *last_start = tuff_binary_int(b, TUFF_ARITH_SUBI, r->limit, r->count);
         tuff_value *fits = tuff_cmpi(b, TUFF_ULE, r->start[r->dimension], last_start);
-        whole = both(b, whole, both(b, has_room, fits));
+        whole = tuff_both(b, whole, tuff_both(b, has_room, fits));
     }
     return whole;
 }
@@ -308,7 +302,7 @@ static tuff_value *const *joint_mask(const tuff_vector_job *job, uint32_t group)
     tuff_values lanes = tuff_to_lanes(job->b, own);
     tuff_value **joint = copy_of(job->b, lanes);
     for (uint32_t i = 0; job->mask && i < lanes.count; i++)
-        joint[i] = both(job->b, joint[i], job->mask[i]);
+        joint[i] = tuff_both(job->b, joint[i], job->mask[i]);
     return joint;
 }
 
@@ -375,7 +369,7 @@ static void access_tile(tuff_builder *b, const tile *t, row first)
             tuff_value **subscript = &r.start[t->dimensions[i]];
             *subscript = tuff_binary_int(b, TUFF_ARITH_ADDI, *subscript, at[i]);
             if (t->limits[i])
-                r.guard = both(b, r.guard, tuff_cmpi(b, TUFF_ULT, *subscript, t->limits[i]));
+                r.guard = tuff_both(b, r.guard, tuff_cmpi(b, TUFF_ULT, *subscript, t->limits[i]));
         }
         access_row(b, &r);
         first.items += first.count;

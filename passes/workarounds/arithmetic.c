@@ -127,9 +127,7 @@ static bool hide_zero(tuff_builder *b, tuff_op *op)
     if (at < 0)
         return false;
     tuff_value *x = tuff_operand(op, 1 - at);
-    const tuff_type *single = tuff_scalar_type(b->ctx, TUFF_F32);
-    tuff_opcode resize = is_double(x) ? TUFF_ARITH_TRUNCF : TUFF_ARITH_EXTF;
-    tuff_value *word = x->type == single ? x : tuff_cast(b, resize, x, single);
+    tuff_value *word = tuff_resize(b, x, tuff_scalar_type(b->ctx, TUFF_F32), true);
     tuff_value *bits = tuff_cast(b, TUFF_ARITH_BITCAST, word, tuff_scalar_type(b->ctx, TUFF_I32));
     tuff_value *none =
         tuff_binary_int(b, TUFF_ARITH_SHRUI, tuff_unary(b, TUFF_SPIRV_BIT_COUNT, bits), 6);
