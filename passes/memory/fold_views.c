@@ -176,7 +176,8 @@ static void mark_arguments(folder *f, const tuff_op *op)
         const tuff_type *type =
             tuff_is_memref(root->type->element) ? root->type->element : root->type;
         int64_t strides[TUFF_MAX_RANK], offset;
-        if (root->op || !tuff_strides_of(type, strides, &offset))
+        if (root->op || root->index >= tuff_leading_arguments(f->views.kernel).count ||
+            !tuff_strides_of(type, strides, &offset))
             continue;
         if (offset == TUFF_DYNAMIC)
             tuff_set_argument_attr(b->module, f->views.kernel, root->index, TUFF_KEEPS_OFFSET_ATTR,

@@ -10,7 +10,8 @@ gpu.module @kernels {
   // CHECK-SAME: offset: ?>> {tuff.keeps_offset},
   // CHECK-SAME: memref<2x2xi32> {tuff.whole_buffer},
   // CHECK-SAME: memref<2x2xi32>)
-  gpu.func @k(%from_base: !view, %from_offset: !view, %longer: memref<2x2xi32>, %flat: memref<2x2xi32>) kernel {
+  gpu.func @k(%from_base: !view, %from_offset: !view, %longer: memref<2x2xi32>, %flat: memref<2x2xi32>)
+      workgroup(%shared: memref<4xi32, 3>) kernel {
     %c1 = arith.constant 1 : index
     %a = memref.reinterpret_cast %from_base to offset: [0], sizes: [8], strides: [1] : !view to memref<8xi32>
     %base, %offset, %size, %stride = memref.extract_strided_metadata %from_offset : !view -> memref<i32>, index, index, index
@@ -23,6 +24,9 @@ gpu.module @kernels {
     %y = memref.load %b[%c1] : memref<2xi32, strided<[1], offset: ?>>
     memref.store %x, %c[%c1] : memref<8xi32>
     memref.store %y, %d[%c1] : memref<4xi32>
+    %e = memref.reinterpret_cast %shared to offset: [%c1], sizes: [2], strides: [1]
+        : memref<4xi32, 3> to memref<2xi32, strided<[1], offset: ?>, 3>
+    memref.store %x, %e[%c1] : memref<2xi32, strided<[1], offset: ?>, 3>
     gpu.return
   }
 }
