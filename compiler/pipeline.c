@@ -1,4 +1,8 @@
-/* The standard pipeline, top to bottom. */
+/* The standard pipeline, top to bottom.
+ *
+ *   %y = linalg.matmul ins(%a, %b) ...   ->   call @vulkanLaunch(%gx, %gy, %gz, %a, %b, %y)
+ *   gpu.launch ... { ... }                        {spirv_blob = "..."}, for each kernel
+ */
 #include "compiler/pipeline.h"
 
 #include <string.h>
@@ -132,7 +136,7 @@ static const stage launch_stages[] = {
      .is_recorded = true},
 };
 
-static const tuff_pass *const for_interpreter[] = {
+static const tuff_pass *const for_machine[] = {
     &tuff_pass_lower_complex,
     &tuff_pass_lower_affine,
     &tuff_pass_lower_parallel_loops,
@@ -169,13 +173,19 @@ static const stage *stage_at(uint32_t i)
                                   : &launch_stages[i - FIRST_LAUNCH_STAGE];
 }
 
-/* The number of stages up to and including the recorded one of that name; 0 if there is none. */
+/* The number of stages up to and including the one of that name; 0 if there is none. */
 static uint32_t stages_through(const char *name)
 {
     for (uint32_t i = 0; i < STAGE_COUNT; i++)
-        if (stage_at(i)->is_recorded && strcmp(stage_at(i)->name, name) == 0)
+        if (strcmp(stage_at(i)->name, name) == 0)
             return i + 1;
     return 0;
+}
+
+static uint32_t stages_through_recorded(const char *name)
+{
+    uint32_t count = stages_through(name);
+    return count > 0 && stage_at(count - 1)->is_recorded ? count : 0;
 }
 
 static void check_version(tuff_module *module)
@@ -194,7 +204,7 @@ static uint32_t stages_done(tuff_module *module)
     const tuff_attr *name = tuff_get_named(module->root, STAGE_ATTR);
     if (!name)
         return 0;
-    uint32_t count = name->kind == TUFF_ATTR_STRING ? stages_through(name->text) : 0;
+    uint32_t count = name->kind == TUFF_ATTR_STRING ? stages_through_recorded(name->text) : 0;
     if (count == 0)
         tuff_invalid(module, module->root, "has an unknown " STAGE_ATTR ", %s",
                      tuff_show_attr(module, name));
@@ -244,38 +254,52 @@ void tuff_lower_gpu_module(tuff_module *module, tuff_op *gpu_module, const tuff_
     run_stages(module, FIRST_KERNEL_STAGE, FIRST_LAUNCH_STAGE, (request){hooks, gpu_module});
 }
 
-/* Takes the module through the first `end` stages, of which the last is recorded. */
+/* Takes the module through the first `end` stages, and records the last that can be. */
 static void advance(tuff_module *module, uint32_t end, request r)
 {
     if (stages_done(module) >= end)
         return;
-    run_stages(module, 0, FIRST_KERNEL_STAGE, r);
+    run_stages(module, 0, (uint32_t)tuff_min(end, FIRST_KERNEL_STAGE), r);
     run_stages(module, FIRST_KERNEL_STAGE, (uint32_t)tuff_min(end, FIRST_LAUNCH_STAGE), r);
     run_stages(module, FIRST_LAUNCH_STAGE, end, r);
+    while (end > 0 && !stage_at(end - 1)->is_recorded)
+        end--;
+    if (end == 0)
+        return;
     tuff_set_named(module, module->root, STAGE_ATTR,
                    tuff_string_attr(module->ctx, stage_at(end - 1)->name));
     tuff_set_named(module, module->root, VERSION_ATTR,
                    tuff_int_attr(module->ctx, TUFF_I64, LOWERED_VERSION));
 }
 
+/* The number of stages that a use of --vulkan-pipeline asks for. */
+static uint32_t stages_wanted(tuff_module *module, const tuff_pass_use *use)
+{
+    tuff_builder b = tuff_builder_for(module);
+    const char *last = tuff_pass_option(&b, use, "until");
+    uint32_t count = last ? stages_through(last) : STAGE_COUNT;
+    if (count > 0)
+        return count;
+    tuff_text names = {.arena = &module->scratch};
+    for (uint32_t i = 0; i < STAGE_COUNT; i++)
+        tuff_appendf(&names, "%s%s", i ? ", " : "", stage_at(i)->name);
+    tuff_fail_at(module, TUFF_INVALID, (tuff_location){0}, "unknown stage '%s'; it is one of %s",
+                 last, names.bytes);
+}
+
 static void run_whole_pipeline(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)root;
-    (void)use;
-    advance(b->module, STAGE_COUNT, (request){0});
+    advance(b->module, stages_wanted(b->module, use), (request){0});
 }
 
 const tuff_pass tuff_pass_vulkan_pipeline = {
     .name = "vulkan-pipeline",
     .summary = "Run every stage: kernels become SPIR-V, and launches calls of vulkanLaunch",
+    .options = "until",
     .scope = TUFF_ON_MODULE,
     .run = run_whole_pipeline,
 };
-
-static uint32_t stages_implied_by(const tuff_pass *pass)
-{
-    return pass == &tuff_pass_vulkan_pipeline ? STAGE_COUNT : stages_through(pass->name);
-}
 
 void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uint32_t count,
                            const tuff_pass_hooks *hooks)
@@ -284,7 +308,9 @@ void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uin
     if (count > 0 && module->ctx->has_complex_types)
         tuff_run_passes(module, &(tuff_pass_plan){&(tuff_pass_use){&tuff_pass_lower_complex}, 1});
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t end = stages_implied_by(passes[i].pass);
+        const tuff_pass *pass = passes[i].pass;
+        uint32_t end = pass == &tuff_pass_vulkan_pipeline ? stages_wanted(module, &passes[i])
+                                                          : stages_through_recorded(pass->name);
         if (end != 0)
             advance(module, end, (request){hooks, .named = &passes[i]});
         else
@@ -292,12 +318,12 @@ void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uin
     }
 }
 
-void tuff_lower_for_interpreter(tuff_module *module, bool kernels_too)
+void tuff_lower_for_machine(tuff_module *module, bool kernels_too)
 {
     check_version(module);
-    tuff_pass_use uses[TUFF_COUNT(for_interpreter)];
+    tuff_pass_use uses[TUFF_COUNT(for_machine)];
     tuff_pass_plan plan = {uses, .host_only = !kernels_too};
-    for (const tuff_pass *const *pass = for_interpreter; *pass; pass++)
+    for (const tuff_pass *const *pass = for_machine; *pass; pass++)
         uses[plan.count++] = (tuff_pass_use){*pass};
     tuff_run_passes(module, &plan);
 }

@@ -18,7 +18,7 @@ void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uin
 void tuff_settle_kernels(tuff_module *module, const tuff_pass_hooks *hooks);
 void tuff_lower_gpu_module(tuff_module *module, tuff_op *gpu_module, const tuff_pass_hooks *hooks);
 
-/* Leaves only the ops that the interpreter takes, in host code or in all of it. */
-void tuff_lower_for_interpreter(tuff_module *module, bool kernels_too);
+/* Leaves only the ops that the machine can be given, in host code or in all of it. */
+void tuff_lower_for_machine(tuff_module *module, bool kernels_too);
 
 #endif

@@ -56,7 +56,7 @@ static tuff_code *compile_for(compilation *c, tuff_module *module, const tuff_ta
         run_pass(module, &tuff_pass_vulkan_pipeline, plan->hooks);
     if (plan->check)
         plan->check(module);
-    tuff_lower_for_interpreter(module, false);
+    tuff_lower_for_machine(module, false);
     tuff_code *code = tuff_translate(module, tuff_select_functions(module, plan->entry), NULL);
     const tuff_site *site;
     const char *problem = plan->weight_file_count
@@ -138,6 +138,6 @@ tuff_code *tuff_compile_for_interpreter(tuff_interpreter *interpreter, const cha
     /* Only structured control flow says where the lanes of a subgroup come together again. */
     if (find_op(module, is_subgroup_op))
         run_pass(module, &tuff_pass_structure_control_flow, NULL);
-    tuff_lower_for_interpreter(module, true);
+    tuff_lower_for_machine(module, true);
     return tuff_translate(module, tuff_select_functions(module, entry), interpreter);
 }

@@ -163,9 +163,15 @@ static inline tuff_block *tuff_body(const tuff_op *op, uint32_t region)
     return op->regions[region].first;
 }
 
+/* NULL for a block that is NULL or in no region. */
+static inline tuff_op *tuff_block_parent(const tuff_block *block)
+{
+    return block && block->region ? block->region->op : NULL;
+}
+
 static inline tuff_op *tuff_parent(const tuff_op *op)
 {
-    return op->block && op->block->region ? op->block->region->op : NULL;
+    return tuff_block_parent(op->block);
 }
 
 static inline tuff_block *tuff_defining_block(const tuff_value *value)

@@ -127,19 +127,14 @@ bool tuff_contains(const tuff_op *outer, const tuff_op *op)
     return op != NULL;
 }
 
-static const tuff_op *owner_of(const tuff_block *block)
-{
-    return block && block->region ? block->region->op : NULL;
-}
-
 bool tuff_is_defined_inside(const tuff_value *value, const tuff_op *outer)
 {
-    return tuff_contains(outer, owner_of(tuff_defining_block(value)));
+    return tuff_contains(outer, tuff_block_parent(tuff_defining_block(value)));
 }
 
 bool tuff_is_device_code(const tuff_block *block)
 {
-    const tuff_op *op = owner_of(block);
+    const tuff_op *op = tuff_block_parent(block);
     while (op && op->code != TUFF_GPU_FUNC && op->code != TUFF_GPU_MODULE &&
            op->code != TUFF_GPU_LAUNCH)
         op = tuff_parent(op);

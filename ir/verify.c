@@ -27,6 +27,7 @@ typedef struct verifier {
 const tuff_op_info tuff_lost_op = {TUFF_FOREIGN, .name = "tuff.lost", .shape = &tuff_open_shape};
 
 static void check_op(verifier *v, const tuff_op *op);
+static void check_regions(verifier *v, const tuff_op *op);
 
 static bool is_unknown(const tuff_op *op)
 {
@@ -150,16 +151,24 @@ static void check_ops(void *data)
     }
 }
 
+static void check_inside(void *data)
+{
+    const progress *at = data;
+    check_regions(at->v, at->op);
+}
+
 static void check_block(verifier *v, const tuff_op *owner, const tuff_block *block)
 {
     define(v, tuff_arguments(block));
     uint32_t floor = v->floor, depth = v->depth;
     for (progress at = {v, block, block->first}; !tuff_recover(v->module, check_ops, &at);
          at.op = at.op->next) {
-        v->floor = floor;
-        v->depth = depth;
         v->lacks_symbol |= tuff_is(owner, TUFF_SYMBOL_TABLE) || tuff_is(at.op, TUFF_SYMBOL);
         note_fault(v, at.op);
+        if (v->depth == depth) /* its regions were not reached, and may have errors of their own */
+            tuff_recover(v->module, check_inside, &at);
+        v->floor = floor;
+        v->depth = depth;
         tuff_pop_values(&v->visible, at.height);
         define(v, tuff_results(at.op));
     }
@@ -216,6 +225,19 @@ static void check_region(verifier *v, const tuff_op *op, const tuff_region *regi
     else if (region->first)
         check_block(v, op, region->first);
     undefine(v, outside);
+}
+
+static void check_regions(verifier *v, const tuff_op *op)
+{
+    if (v->depth++ > TUFF_MAX_NESTING)
+        tuff_unsupported(v->module, op, "is nested more than %d deep", TUFF_MAX_NESTING);
+    uint32_t floor = v->floor;
+    if (tuff_is(op, TUFF_ISOLATED))
+        v->floor = v->visible.count;
+    for (uint32_t i = 0; i < op->region_count; i++)
+        check_region(v, op, &op->regions[i]);
+    v->floor = floor;
+    v->depth--;
 }
 
 static bool any_is_symbol(const tuff_attr *const *attrs, size_t count)
@@ -278,15 +300,7 @@ static void check_op(verifier *v, const tuff_op *op)
         TUFF_PUSH(v->arena, &v->with_rules, op);
     if (op->region_count == 0)
         return;
-    if (v->depth++ > TUFF_MAX_NESTING)
-        tuff_unsupported(v->module, op, "is nested more than %d deep", TUFF_MAX_NESTING);
-    uint32_t floor = v->floor;
-    if (tuff_is(op, TUFF_ISOLATED))
-        v->floor = v->visible.count;
-    for (uint32_t i = 0; i < op->region_count; i++)
-        check_region(v, op, &op->regions[i]);
-    v->floor = floor;
-    v->depth--;
+    check_regions(v, op);
     if (tuff_is(op, TUFF_FUNCTION))
         apply_rules_early(v, first_rule);
 }

@@ -15,7 +15,7 @@ typedef struct tuff_interpreter {
 } tuff_interpreter;
 
 /* Translates the functions, the module's initializers and all that they can call, so that whatever
- * cannot run is refused now. The module must have been through tuff_lower_for_interpreter, and the
+ * cannot run is refused now. The module must have been through tuff_lower_for_machine, and the
  * code lasts as long as it does. `interpreter` is NULL for a device. */
 tuff_code *tuff_translate(tuff_module *module, tuff_op_list functions,
                           tuff_interpreter *interpreter);

@@ -77,19 +77,14 @@ static bool check_scope(tuff_builder *b, const char *function, const tuff_op *ow
     return tuff_builder_refuse(b, function, "%s has been erased", what);
 }
 
-static const tuff_op *owner_of(const tuff_block *block)
-{
-    return block && block->region ? block->region->op : NULL;
-}
-
 bool tuff_check_values(tuff_builder *b, const char *function, tuff_value *const *values,
                        size_t count)
 {
     bool is_fine = tuff_check_array(b, function, values, count);
     for (size_t i = 0; is_fine && i < count; i++)
         is_fine = tuff_check_given(b, function, values[i], "a value") &&
-                  check_scope(b, function, owner_of(tuff_defining_block(values[i])), values[i],
-                              "a value");
+                  check_scope(b, function, tuff_block_parent(tuff_defining_block(values[i])),
+                              values[i], "a value");
     return is_fine;
 }
 
@@ -108,14 +103,14 @@ bool tuff_check_owner(tuff_builder *b, const char *function, const tuff_op *op)
 bool tuff_check_block(tuff_builder *b, const char *function, const tuff_block *block)
 {
     return tuff_check_given(b, function, block, "a block") &&
-           check_scope(b, function, owner_of(block), block, "a block");
+           check_scope(b, function, tuff_block_parent(block), block, "a block");
 }
 
 bool tuff_check_cursor(tuff_builder *b, const char *function)
 {
     const char *what = "the block at the cursor";
     return tuff_is_sound(b) && tuff_check_given(b, function, b->cursor.block, what) &&
-           check_scope(b, function, owner_of(b->cursor.block), b->cursor.block, what);
+           check_scope(b, function, tuff_block_parent(b->cursor.block), b->cursor.block, what);
 }
 
 bool tuff_attempt(tuff_builder *b, void (*body)(void *data), void *data)

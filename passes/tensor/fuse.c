@@ -350,7 +350,7 @@ static bool computes_nothing(const tuff_op *op)
 static tuff_node *add_node(tuff_fusion *f, tuff_op *op)
 {
     tuff_node *node = TUFF_NEW(f->b->scratch, tuff_node, 1);
-    *node = (tuff_node){.is_constant = true, .only_moves = true};
+    *node = (tuff_node){.is_constant = true, .only_moves = !tuff_is_reduction(f->shapes, op)};
     for (const tuff_op *inner = op; inner; inner = tuff_walk_into(inner, op)) {
         node->cost += !tuff_is(inner, TUFF_CONSTANT | TUFF_TERMINATOR);
         node->only_moves &= inner == op || computes_nothing(inner);
@@ -365,7 +365,6 @@ static tuff_node *add_node(tuff_fusion *f, tuff_op *op)
                 add_value(f, &node->sources, source);
         }
     }
-    node->only_moves &= !tuff_is_reduction(f->shapes, op);
     TUFF_PUSH(f->b->scratch, &f->ops, op);
     tuff_map_put(f->b->scratch, &f->nodes, op, node);
     return node;
@@ -628,8 +627,6 @@ static void take_block(tuff_fusion *f, tuff_block *block)
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
-    if (tuff_is_device_code(function->block))
-        return;
     tuff_fusion f = {b, tuff_new_shapes(b)};
     TUFF_EACH_BLOCK (block, &function->regions[0])
         take_block(&f, block);
@@ -644,7 +641,7 @@ static bool concerns(tuff_opcode code)
 const tuff_pass tuff_pass_fuse_tensors = {
     .name = "fuse-tensors",
     .summary = "Gather tensor ops into groups, each of which becomes one kernel",
-    .scope = TUFF_ON_FUNCTIONS,
+    .scope = TUFF_ON_HOST_FUNCTIONS,
     .run = run,
     .concerns = concerns,
 };

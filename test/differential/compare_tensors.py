@@ -45,8 +45,6 @@ SIMULATED = [
     f"default,{SMALL},subgroupSize=16,shaderCoreCount=2",
     "default",
 ]
-TO_KERNELS = """attach-target normalize-tensors fuse-tensors hoist-constants order-groups
-    choose-schedules bufferize emit-kernels plan-memory"""
 DTYPES = {"f32": "<f4", "f16": "<f2", "bf16": "|V2", "i1": "|b1", "i8": "|i1"}
 DTYPES |= {"i16": "<i2", "i32": "<i4", "i64": "<i8"}
 INTERPRETER = "--device=interpreter"
@@ -143,7 +141,7 @@ def both_results(setup: Setup, functions: list[Function], folder: Path) -> list[
     device = [setup.tuff_run, tested, target, "--no-cache"]
     if setup.simulation:
         tuff_opt = [str(Path(setup.tuff_run).with_name("tuff-opt")), tested, target]
-        passes = [f"--{name}" for name in TO_KERNELS.split()]
+        passes = ["--vulkan-pipeline=until=plan-memory"]
         output_of([*tuff_opt, *passes, "--verify-each", "-o", "kernels.mlir"], folder)
         device = [setup.tuff_run, "kernels.mlir", setup.simulation]
     results, both = [x for f in functions for x in f.results], []

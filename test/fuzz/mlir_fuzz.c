@@ -145,7 +145,7 @@ static void lower_for_interpreter(void *data)
 {
     trial *t = data;
     read_module(t);
-    tuff_lower_for_interpreter(&t->module, true);
+    tuff_lower_for_machine(&t->module, true);
     after_pass(t, &(tuff_pass){.name = "the interpreter's passes"}, t->module.root);
 }
 

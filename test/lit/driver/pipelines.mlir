@@ -6,6 +6,15 @@
 // RUN:   --mlir-timing -o /dev/null 2>&1 | FileCheck %s --check-prefix=WATCH
 // RUN: tuff-opt %s --mlir-print-op-generic --mlir-print-debuginfo | FileCheck %s --check-prefix=GENERIC
 
+// The pipeline can stop after any stage, and go on from there.
+// RUN: tuff-opt %root/examples/xor.mlir --vulkan-pipeline > %t.whole
+// RUN: for stage in schedule plan-memory optimize workarounds; do \
+// RUN:   tuff-opt %root/examples/xor.mlir --vulkan-pipeline=until=$stage > %t.$stage && \
+// RUN:   tuff-run %t.$stage | diff - <(tuff-run %t.whole) || exit 1; done
+// RUN: grep -q tuff.schedule %t.schedule && not grep -E 'gpu.launch|tuff.stage' %t.schedule
+// RUN: grep -q 'tuff.stage = "lower-nonuniform-access"' %t.workarounds
+// RUN: not tuff-opt %s --vulkan-pipeline=until=fusion 2>&1 | grep "unknown stage 'fusion'; it is one of target, normalize, fuse"
+
 // HOST: func.func @host
 // HOST-NEXT: return
 // HOST: gpu.func @device

@@ -42,6 +42,15 @@ func.func @same_name_later(%x: f32, %c: i1) {
   return
 }
 
+func.func @inside_a_faulty_loop(%x: f32, %n: index) {
+  // expected-error @below {{use of undefined value '%end'}}
+  scf.for %i = %n to %end step %n {
+    // expected-error @below {{must be a signless integer}}
+    %y = arith.addi %x, %x : f32
+  }
+  return
+}
+
 func.func @rules(%x: f32) -> i32 {
   // expected-error @below {{must be a signless integer}}
   %a = arith.addi %x, %x : f32
