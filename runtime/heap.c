@@ -8,8 +8,10 @@
 #include <inttypes.h>
 
 enum {
-    SMALLEST_BLOCK = 2 << 20,
-    BLOCKS_OF_A_SIZE = 64,
+    PAGE = 64 << 10,
+    FIRST_BLOCK = 256 << 10,
+    USUAL_BLOCK = 3 << 20,
+    BLOCKS_OF_A_SIZE = 256,
     MOST_DOUBLINGS = 6,
     MOST_EMPTY_BYTES = 512 << 20,
     TRIES_IN_A_BIN = 8,
@@ -179,16 +181,21 @@ static tuff_status add_block(tuff_device *device, tuff_heap *heap, uint64_t size
     return status;
 }
 
-/* A large range gets a block that just holds it. Shared blocks grow with the number of blocks, so
- * that few bytes lie unused, and yet 80 GB take fewer than the 4096 that devices promise. */
+/* A range of a page or more gets a block that just holds it, while there are few blocks. The first
+ * shared block is small, since it is often the only one. Later ones grow with the number of blocks,
+ * so that few bytes lie unused, and yet 80 GB take fewer than the 4096 that devices promise. */
 static tuff_status grow(tuff_device *device, tuff_heap *heap, uint64_t size, tuff_failure *failure)
 {
     destroy_empty_blocks(device, heap); /* they are too small */
-    uint64_t usual = (uint64_t)SMALLEST_BLOCK
-                     << tuff_min(device->heaps.block_count / BLOCKS_OF_A_SIZE, MOST_DOUBLINGS);
-    if (size < usual / 4 && add_block(device, heap, usual, NULL) == TUFF_OK)
-        return TUFF_OK;
-    return add_block(device, heap, size, failure);
+    int64_t doublings = tuff_min(device->heaps.block_count / BLOCKS_OF_A_SIZE, MOST_DOUBLINGS);
+    uint64_t usual = (uint64_t)USUAL_BLOCK << doublings;
+    if (size >= (doublings == 0 ? PAGE : usual / 4))
+        return add_block(device, heap, size, failure);
+    uint64_t shared = heap->has_shared_block || size > FIRST_BLOCK ? usual : FIRST_BLOCK;
+    heap->has_shared_block = true;
+    return add_block(device, heap, shared, NULL) == TUFF_OK
+               ? TUFF_OK
+               : add_block(device, heap, size, failure);
 }
 
 /* Takes the first `size` bytes of a free range. */

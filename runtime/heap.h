@@ -31,7 +31,7 @@ typedef struct tuff_heap_range {
 
 struct tuff_heap {
     uint32_t type;
-    bool holds_buffers, is_mapped;
+    bool holds_buffers, is_mapped, has_shared_block;
     uint64_t bytes, empty_bytes;           /* in all its blocks, and in those that are unused */
     tuff_heap_range *bins[TUFF_HEAP_BINS]; /* free ranges, by the logarithm of their size */
 };
