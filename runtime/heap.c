@@ -10,11 +10,11 @@
 enum {
     PAGE = 64 << 10,
     FIRST_BLOCK = 256 << 10,
-    USUAL_BLOCK = 3 << 20,
+    USUAL_BLOCK = 2 << 20,
     BLOCKS_OF_A_SIZE = 256,
     MOST_DOUBLINGS = 6,
     MOST_EMPTY_BYTES = 512 << 20,
-    TRIES_IN_A_BIN = 8,
+    TRIES_IN_A_BIN = 32,
     NO_TYPE = VK_MAX_MEMORY_TYPES,
     LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
     MAPPABLE = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
@@ -62,16 +62,18 @@ static void remove_from_bin(tuff_heap_range *range)
         heap->empty_bytes -= range->size;
 }
 
-/* Any range in a higher bin is large enough; one in the size's own bin may be. */
+/* The tightest of a few. Any range in a higher bin is large enough; one in the size's own may be.
+ */
 static tuff_heap_range *find_free_range(const tuff_heap *heap, uint64_t size)
 {
-    for (unsigned bin = bin_of(size); bin < TUFF_HEAP_BINS; bin++) {
+    tuff_heap_range *best = NULL;
+    for (unsigned bin = bin_of(size); bin < TUFF_HEAP_BINS && !best; bin++) {
         tuff_heap_range *range = heap->bins[bin];
         for (int tries = 0; range && tries < TRIES_IN_A_BIN; tries++, range = range->next)
-            if (range->size >= size)
-                return range;
+            if (range->size >= size && (!best || range->size < best->size))
+                best = range;
     }
-    return NULL;
+    return best;
 }
 
 static void destroy_block(tuff_device *device, tuff_heap_range *whole)
