@@ -11,11 +11,12 @@ static tuff_allocation_kind kind_of_argument(const tuff_value *argument)
     if (!tuff_is_kernel(owner) || argument->block != tuff_body(owner, 0))
         return TUFF_ALLOCATION_UNKNOWN;
     uint32_t parameters = tuff_leading_arguments(owner).count;
-    if (argument->index >= parameters + tuff_workgroup_attributions(owner).count)
-        return TUFF_ALLOCATION_PRIVATE;
-    if (argument->index >= parameters || tuff_argument_attr(owner, argument->index, "llvm.noalias"))
-        return TUFF_ALLOCATION_DISTINCT;
-    return TUFF_ALLOCATION_PARAMETER;
+    if (argument->index < parameters)
+        return tuff_argument_attr(owner, argument->index, "llvm.noalias") ? TUFF_ALLOCATION_DISTINCT
+                                                                          : TUFF_ALLOCATION_PARAMETER;
+    return argument->index < parameters + tuff_workgroup_attributions(owner).count
+               ? TUFF_ALLOCATION_DISTINCT
+               : TUFF_ALLOCATION_PRIVATE;
 }
 
 tuff_allocation_site tuff_allocation_site_of(tuff_value *memory)

@@ -26,6 +26,7 @@ typedef struct widener {
     tuff_op_list ops;
     tuff_value_list values;
     tuff_map wide;
+    tuff_map casts;         /* the last that was made of each value */
     tuff_value_list wanted; /* indices whose high words are needed, and not yet looked at */
 } widener;
 
@@ -188,7 +189,14 @@ static void convert_operands(widener *w, tuff_op *op)
         const tuff_value *destination = tuff_destination_of(op, i);
         bool wants_i64 =
             destination ? is_wide(w, destination) : op_is_wide && i < wide_operand_count(op);
-        tuff_set_operand(op, i, converted(w, operand, wants_i64 ? TUFF_I64 : TUFF_INDEX));
+        if (wants_i64 == is_wide(w, operand))
+            continue;
+        tuff_value *cast = tuff_map_get(&w->casts, operand);
+        if (!cast || tuff_defining_block(cast) != op->block) {
+            cast = converted(w, operand, wants_i64 ? TUFF_I64 : TUFF_INDEX);
+            tuff_map_put(w->b->scratch, &w->casts, operand, cast);
+        }
+        tuff_set_operand(op, i, cast);
     }
 }
 

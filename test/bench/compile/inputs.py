@@ -6,16 +6,17 @@ from string import Template
 
 MATVEC = Template((Path(__file__).parent / "matvec.mlir.in").read_text())
 BUFFER = "memref<4096xi32>"
+TENSOR = "tensor<64x64xf32>"
 
 
 def container(body: Iterable[str]) -> str:
     return "module attributes {gpu.container_module} {\n" + "".join(body) + "}\n"
 
 
-def kernel(lines: Iterable[str]) -> str:
+def kernel(lines: Iterable[str], arguments: str = "") -> str:
     """A kernel whose `lines` start from the value %v0."""
     return f"""gpu.module @m {{
-gpu.func @k(%m: {BUFFER}, %n: index) kernel
+gpu.func @k(%m: {BUFFER}, %n: index{arguments}) kernel
     attributes {{known_block_size = array<i32: 64, 1, 1>}} {{
 %t = gpu.thread_id x
 %v0 = memref.load %m[%t] : {BUFFER}
@@ -127,6 +128,67 @@ def many_launches(count: int) -> str:
     return container([kernel([store("%v0", "%n")]), start, *launches, "return\n}\n"])
 
 
+def many_arguments(count: int) -> str:
+    """Each gets a limit on its launches."""
+    lines = (
+        f"%q{i} = arith.divui %p{i}, %n : index\n" + store("%v0", f"%q{i}") for i in range(count)
+    )
+    return container([kernel(lines, "".join(f", %p{i}: index" for i in range(count)))])
+
+
+def wide_vectors(lanes: int) -> str:
+    vector = f"vector<{lanes}xi32>"
+    mask = ", ".join(str(i * 7919 % (2 * lanes)) for i in range(lanes))
+    lines = [
+        f"%x = vector.load %m[%t] : {BUFFER}, {vector}\n",
+        "%first = vector.broadcast %v0 : i32 to vector<i32>\n",
+        "%sums, %last = vector.scan <add>, %x, %first"
+        f" {{inclusive = true, reduction_dim = 0 : i64}} : {vector}, vector<i32>\n",
+        f"%y = vector.shuffle %x, %sums [{mask}] : {vector}, {vector}\n",
+        f"vector.store %y, %m[%n] : {BUFFER}, {vector}\n",
+    ]
+    return container([kernel(lines)])
+
+
+def model(lines: Iterable[str], result: str, result_type: str = TENSOR) -> str:
+    """A function on tensors, whose `lines` start from %v0 and may write to %empty."""
+    return f"""func.func @main(%v0: {TENSOR}) -> {result_type} {{
+%empty = tensor.empty() : {TENSOR}
+{"".join(lines)}return {result} : {result_type}
+}}
+"""
+
+
+def add(result: str, x: str, y: str) -> str:
+    ins = f"ins({x}, {y} : {TENSOR}, {TENSOR})"
+    return f"{result} = linalg.add {ins} outs(%empty : {TENSOR}) -> {TENSOR}\n"
+
+
+def many_tensor_ops(count: int) -> str:
+    return model((add(f"%v{i + 1}", f"%v{i}", f"%v{i // 2}") for i in range(count)), f"%v{count}")
+
+
+def many_weights(count: int) -> str:
+    weights = (
+        f"ml_program.global private @w{i}(#ml_program.extern<{TENSOR}>) : {TENSOR}\n"
+        for i in range(count)
+    )
+    lines = (
+        f"%w{i} = ml_program.global_load_const @w{i} : {TENSOR}\n"
+        + add(f"%v{i + 1}", f"%v{i}", f"%w{i}")
+        for i in range(count)
+    )
+    return "".join(weights) + model(lines, f"%v{count}")
+
+
+def wide_concat(count: int) -> str:
+    whole = f"tensor<{64 * count}x64xf32>"
+    pieces = (add(f"%v{i + 1}", f"%v{i}", "%v0") for i in range(count))
+    names = ", ".join(f"%v{i + 1}" for i in range(count))
+    join = f"%all = tensor.concat dim(0) {names} : ({', '.join([TENSOR] * count)}) -> {whole}\n"
+    return model([*pieces, join], "%all", whole)
+
+
 # Each with its usual size.
 GROWING: dict[str, tuple[Callable[[int], str], int]] = {
     "many kernels": (many_kernels, 1000),
@@ -137,4 +199,12 @@ GROWING: dict[str, tuple[Callable[[int], str], int]] = {
     "a deep chain of values": (deep_chain, 20000),
     "many arrays": (many_arrays, 2000),
     "many launches": (many_launches, 2000),
+    "many arguments": (many_arguments, 400),
+    "wide vectors": (wide_vectors, 6500),
+}
+# These are compiled to programs.
+GROWING_MODELS: dict[str, tuple[Callable[[int], str], int]] = {
+    "many tensor ops": (many_tensor_ops, 1000),
+    "many weights": (many_weights, 1000),
+    "a wide concat": (wide_concat, 1000),
 }

@@ -146,18 +146,19 @@ class Bench:
         self.text()
         self.interpreter()
 
-    def lowering(self, make: Callable[[int], str], size: int) -> Command:
+    def lowering(self, make: Callable[[int], str], size: int, goal: str) -> Command:
         # A command's peak memory starts from this process's, so another one holds the text.
         with ProcessPoolExecutor(1) as writer:
             source = writer.submit(self.write_made, make, size).result()
-        flags = ["--vulkan-pipeline", "--verify-each=false"]
-        return [self.tuff_opt, source, *flags, "-o", self.output]
+        return [self.tuff_opt, source, goal, "--verify-each=false", "-o", self.output]
 
     def growth(self) -> bool:
         print(f"{'Growth':<26} {'size':>6} {'time':>10} {f'at {GROWTH}x':>10} {'time':>7} memory")
         is_linear = True
-        for name, (make, size) in inputs.GROWING.items():
-            usual, large = least_costs([self.lowering(make, n) for n in (size, GROWTH * size)], 5)
+        for name, (make, size) in (inputs.GROWING | inputs.GROWING_MODELS).items():
+            goal = "--emit=program" if name in inputs.GROWING_MODELS else "--vulkan-pipeline"
+            commands = [self.lowering(make, n, goal) for n in (size, GROWTH * size)]
+            usual, large = least_costs(commands, 5)
             time, memory = large.seconds / usual.seconds, large.megabytes / usual.megabytes
             is_linear &= max(time, memory) <= MOST_GROWTH
             print(
