@@ -66,10 +66,22 @@ const tuff_attr **tuff_all_argument_attrs(tuff_module *module, const tuff_op *fu
 void tuff_set_argument_attr(tuff_module *module, tuff_op *function, uint32_t i, const char *name,
                             const tuff_attr *value)
 {
-    if (tuff_argument_attr(function, i, name) == value)
-        return;
     const tuff_attr **dictionaries = tuff_all_argument_attrs(module, function);
     dictionaries[i] = tuff_dictionary_with(module->ctx, dictionaries[i], name, value);
+    tuff_set_all_argument_attrs(module, function, dictionaries);
+}
+
+void tuff_mark_arguments(tuff_module *module, tuff_op *function, const bool *chosen,
+                         const char *name)
+{
+    uint32_t count = type_of_function(function)->input_count;
+    if (!memchr(chosen, true, count))
+        return;
+    const tuff_attr **dictionaries = tuff_all_argument_attrs(module, function);
+    for (uint32_t i = 0; i < count; i++)
+        if (chosen[i])
+            dictionaries[i] = tuff_dictionary_with(module->ctx, dictionaries[i], name,
+                                                   tuff_unit_attr(module->ctx));
     tuff_set_all_argument_attrs(module, function, dictionaries);
 }
 

@@ -15,6 +15,9 @@ const tuff_attr *tuff_argument_attrs(const tuff_op *function, uint32_t i); /* ma
 const tuff_attr *tuff_argument_attr(const tuff_op *function, uint32_t i, const char *name);
 void tuff_set_argument_attr(tuff_module *module, tuff_op *function, uint32_t i, const char *name,
                             const tuff_attr *value);
+/* Gives a unit attribute to each argument that is chosen. */
+void tuff_mark_arguments(tuff_module *module, tuff_op *function, const bool *chosen,
+                         const char *name);
 /* To change many at once: a dictionary or NULL for each argument, in the scratch arena. */
 const tuff_attr **tuff_all_argument_attrs(tuff_module *module, const tuff_op *function);
 void tuff_set_all_argument_attrs(tuff_module *module, tuff_op *function,

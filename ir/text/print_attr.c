@@ -19,6 +19,18 @@ void tuff_spell_scalar(tuff_printer *p, const tuff_type *type, uint64_t bits)
     }
 }
 
+/* A float takes the C library long, and lowering repeats a few in every kernel. */
+static void spell_number(tuff_printer *p, const tuff_attr *number)
+{
+    size_t start = p->out->size;
+    if (number->kind != TUFF_ATTR_FLOAT) {
+        tuff_spell_scalar(p, number->type, number->bits);
+    } else if (!tuff_recall_spelling(p, number)) {
+        tuff_spell_scalar(p, number->type, number->bits);
+        tuff_remember_spelling(p, number, start);
+    }
+}
+
 void tuff_spell_array_elements(tuff_printer *p, const tuff_attr *array)
 {
     for (size_t i = 0; i < array->count; i++) {
@@ -283,7 +295,7 @@ void tuff_print_attr_without_type(tuff_printer *p, const tuff_attr *attr)
         break;
     case TUFF_ATTR_INTEGER:
     case TUFF_ATTR_FLOAT:
-        tuff_spell_scalar(p, attr->type, attr->bits);
+        spell_number(p, attr);
         break;
     case TUFF_ATTR_STRING:
         tuff_spell_string(p, attr->text, attr->count);

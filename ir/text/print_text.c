@@ -162,3 +162,26 @@ const char *tuff_show_attr(tuff_module *module, const tuff_attr *attr)
 {
     return show(module, NULL, attr);
 }
+
+typedef struct spelling {
+    const char *text;
+    size_t size;
+} spelling;
+
+bool tuff_recall_spelling(tuff_printer *p, const void *key)
+{
+    const spelling *known = tuff_map_get(&p->spellings, key);
+    if (known)
+        tuff_spell_bytes(p, known->text, known->size);
+    return known != NULL;
+}
+
+void tuff_remember_spelling(tuff_printer *p, const void *key, size_t start)
+{
+    if (!p->definitions)
+        return;
+    spelling *known = TUFF_NEW_RAW(p->arena, spelling);
+    size_t size = p->out->size - start;
+    *known = (spelling){tuff_duplicate(p->arena, p->out->bytes + start, size), size};
+    tuff_map_put(p->arena, &p->spellings, key, known);
+}

@@ -140,28 +140,15 @@ static void spell_bracketed(tuff_printer *p, const tuff_type *type)
         tuff_print(p, ", stride=%d", (int64_t)type->stride);
 }
 
-typedef struct spelling {
-    size_t size;
-    const char *text;
-} spelling;
-
-/* A module has the same few types again and again, so each is spelt out only once. */
+/* A module spells the same few types again and again. */
 static void spell_or_recall(tuff_printer *p, const tuff_type *type)
 {
-    spelling *known = p->definitions ? tuff_map_get(&p->spellings, type) : NULL;
-    if (known) {
-        tuff_spell_bytes(p, known->text, known->size);
+    if (tuff_recall_spelling(p, type))
         return;
-    }
     size_t start = p->out->size;
     spell_bracketed(p, type);
     tuff_spell_char(p, '>');
-    if (p->definitions) {
-        known = TUFF_NEW(p->arena, spelling, 1);
-        known->size = p->out->size - start;
-        known->text = tuff_duplicate(p->arena, p->out->bytes + start, known->size);
-        tuff_map_put(p->arena, &p->spellings, type, known);
-    }
+    tuff_remember_spelling(p, type, start);
 }
 
 static const char *float_name(unsigned format)

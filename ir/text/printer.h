@@ -84,6 +84,9 @@ void tuff_spell_string(tuff_printer *p, const char *bytes, size_t size);
 void tuff_spell_hex_string(tuff_printer *p, const char *bytes, size_t size);
 /* Bare if it is a word, else in quotes. */
 void tuff_spell_key(tuff_printer *p, const char *name, size_t size);
+/* In a whole module, what was printed from `start` on can be printed again by its key. */
+void tuff_remember_spelling(tuff_printer *p, const void *key, size_t start);
+bool tuff_recall_spelling(tuff_printer *p, const void *key);
 
 /* print_type.c */
 

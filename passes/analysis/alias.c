@@ -12,8 +12,9 @@ static tuff_allocation_kind kind_of_argument(const tuff_value *argument)
         return TUFF_ALLOCATION_UNKNOWN;
     uint32_t parameters = tuff_leading_arguments(owner).count;
     if (argument->index < parameters)
-        return tuff_argument_attr(owner, argument->index, "llvm.noalias") ? TUFF_ALLOCATION_DISTINCT
-                                                                          : TUFF_ALLOCATION_PARAMETER;
+        return tuff_argument_attr(owner, argument->index, "llvm.noalias")
+                   ? TUFF_ALLOCATION_DISTINCT
+                   : TUFF_ALLOCATION_PARAMETER;
     return argument->index < parameters + tuff_workgroup_attributions(owner).count
                ? TUFF_ALLOCATION_DISTINCT
                : TUFF_ALLOCATION_PRIVATE;

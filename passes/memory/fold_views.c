@@ -28,6 +28,7 @@ typedef struct folder {
     TUFF_LIST(access) accesses;
     TUFF_LIST(access) carried; /* each loop, with a place that one turn leaves for the next */
     tuff_op_list replaced;     /* the ops to erase at the end, in order */
+    bool *keeps_offset, *needs_whole; /* for each argument */
 } folder;
 
 static bool has_memref_result(const tuff_op *op)
@@ -167,7 +168,6 @@ static bool leaves_argument(const tuff_op *cast, const tuff_type *argument, bool
  * change its dynamic offset to match. So a kernel that can tell is marked. */
 static void mark_arguments(folder *f, const tuff_op *op)
 {
-    tuff_builder *b = f->views.b;
     int64_t first = 0, end = f->views.roots.count;
     if (tuff_constant_int(place_of(f, op, 0)->root, &first))
         end = first + 1;
@@ -179,13 +179,9 @@ static void mark_arguments(folder *f, const tuff_op *op)
         if (root->op || root->index >= tuff_leading_arguments(f->views.kernel).count ||
             !tuff_strides_of(type, strides, &offset))
             continue;
-        if (offset == TUFF_DYNAMIC)
-            tuff_set_argument_attr(b->module, f->views.kernel, root->index, TUFF_KEEPS_OFFSET_ATTR,
-                                   tuff_unit_attr(b->ctx));
-        if (op->code == TUFF_MEMREF_REINTERPRET_CAST &&
-            leaves_argument(op, type, offset == TUFF_DYNAMIC))
-            tuff_set_argument_attr(b->module, f->views.kernel, root->index, TUFF_WHOLE_BUFFER_ATTR,
-                                   tuff_unit_attr(b->ctx));
+        f->keeps_offset[root->index] |= offset == TUFF_DYNAMIC;
+        f->needs_whole[root->index] |= op->code == TUFF_MEMREF_REINTERPRET_CAST &&
+                                       leaves_argument(op, type, offset == TUFF_DYNAMIC);
     }
 }
 
@@ -222,10 +218,8 @@ static void keep_distinctness(folder *f, tuff_op *op)
         names_all &=
             is_named[i] ? !tuff_is_memref(type->element) : tuff_is_scalar(tuff_lane_type(type));
     }
-    for (uint32_t i = 0; names_all && i < parameters.count; i++)
-        if (is_named[i])
-            tuff_set_argument_attr(b->module, f->views.kernel, i, TUFF_DISTINCT_ATTR,
-                                   tuff_unit_attr(b->ctx));
+    if (names_all)
+        tuff_mark_arguments(b->module, f->views.kernel, is_named, TUFF_DISTINCT_ATTR);
 }
 
 static void resolve_seam(folder *f, tuff_op *op)
@@ -502,11 +496,15 @@ static void fold_views(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *us
         users = find_users(b, kernel);
 
     tuff_block *entry = tuff_body(kernel, 0);
+    f.keeps_offset = TUFF_NEW(b->scratch, bool, entry->argument_count);
+    f.needs_whole = TUFF_NEW(b->scratch, bool, entry->argument_count);
     for (uint32_t i = 0; i < entry->argument_count; i++)
         if (tuff_is_memref(entry->arguments[i]->type))
             set_place(&f, entry->arguments[i], tuff_place_root(&f.views, entry->arguments[i]));
     for (uint32_t i = 0; i < users.count; i++)
         visit(&f, users.items[i]);
+    tuff_mark_arguments(b->module, kernel, f.keeps_offset, TUFF_KEEPS_OFFSET_ATTR);
+    tuff_mark_arguments(b->module, kernel, f.needs_whole, TUFF_WHOLE_BUFFER_ATTR);
 
     search_roots_in_order(&f);
     if (allocates_in_a_loop(&f.views))
