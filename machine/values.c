@@ -50,16 +50,25 @@ static void select_whole(tuff_thread *t, const tuff_site *site)
         result.bits[lane] = tuff_input_at(t, site, condition.bits[lane] ? 1 : 2).bits[lane];
 }
 
+static bool differ_in_sign(const tuff_type *a, const tuff_type *b)
+{
+    if (tuff_register_count(a) != tuff_register_count(b))
+        return false;
+    if (tuff_has_descriptor(a) && a->kind == b->kind) {
+        a = a->element;
+        b = b->element;
+    }
+    return tuff_is_integer_or_index(tuff_lane_type(a)) &&
+           tuff_is_integer_or_index(tuff_lane_type(b)) && tuff_lane_bits(a) == tuff_lane_bits(b);
+}
+
 /* Such a cast gives an integer a signedness, or takes it away. */
 static void cast_signedness(tuff_thread *t, const tuff_site *site)
 {
     bool is_single = site->input_count == 1 && site->output_count == 1;
     const tuff_type *from = is_single ? site->inputs[0].type : NULL;
     const tuff_type *to = is_single ? site->outputs[0].type : NULL;
-    if (!is_single || (from != to && (!tuff_is_integer_or_index(tuff_lane_type(from)) ||
-                                      !tuff_is_integer_or_index(tuff_lane_type(to)) ||
-                                      tuff_lane_bits(from) != tuff_lane_bits(to) ||
-                                      tuff_register_count(from) != tuff_register_count(to))))
+    if (!is_single || (from != to && !differ_in_sign(from, to)))
         tuff_refuse_op((tuff_here){t, site}, "can be run only between integers of one width");
     tuff_copy_registers(tuff_output_at(t, site, 0), tuff_input_at(t, site, 0).bits);
 }

@@ -1,18 +1,38 @@
 /* Between packed elements and a byte for each. */
 #include "support/packing.h"
 
+#include <string.h>
+
 uint64_t tuff_packed_bytes(const tuff_type *type)
 {
     uint64_t bits = (uint64_t)tuff_element_count(type) * type->element->width;
     return tuff_round_up(bits, 8 * TUFF_PACKED_WORD_BYTES) / 8;
 }
 
+/* Eight elements, a byte each, become `width` bytes: pairs are joined, then pairs of those. */
+static inline uint64_t pack_eight(uint64_t x, unsigned width)
+{
+    x &= UINT64_C(0x0101010101010101) * ((1U << width) - 1);
+    x = (x | x >> (8 - width)) & UINT64_C(0x0001000100010001) * ((1U << 2 * width) - 1);
+    x = (x | x >> (16 - 2 * width)) & UINT64_C(0x0000000100000001) * ((1U << 4 * width) - 1);
+    return x | x >> (32 - 4 * width);
+}
+
 unsigned char *tuff_pack_bits(tuff_arena *arena, const tuff_type *type, const unsigned char *bytes)
 {
-    uint64_t count = (uint64_t)tuff_element_count(type), width = type->element->width;
-    unsigned char *packed = tuff_alloc(arena, tuff_packed_bytes(type) + 1, 1);
-    for (uint64_t i = 0; i < count; i++)
-        packed[i * width / 8] |= (unsigned char)((bytes[i] & ((1U << width) - 1)) << i * width % 8);
+    uint64_t count = (uint64_t)tuff_element_count(type), size = tuff_packed_bytes(type);
+    unsigned width = type->element->width;
+    unsigned char *packed = tuff_alloc_raw(arena, size + sizeof(uint64_t), 1), *next = packed;
+    uint64_t eight;
+    for (; count >= sizeof eight; count -= sizeof eight, bytes += sizeof eight, next += width) {
+        memcpy(&eight, bytes, sizeof eight);
+        eight = pack_eight(eight, width);
+        memcpy(next, &eight, sizeof(uint32_t));
+    }
+    eight = 0;
+    memcpy(&eight, bytes, count);
+    eight = tuff_truncate(pack_eight(eight, width), 8 * width);
+    memcpy(next, &eight, sizeof eight);
     return packed;
 }
 

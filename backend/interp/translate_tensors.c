@@ -161,7 +161,9 @@ bool tuff_translate_tensor_op(tuff_translator *tr, const tuff_op *op)
         tuff_place_values_at(tr, tuff_results(op), tr->counters + loop);
         return true;
     }
-    tuff_action *act = action_for(op);
+    bool is_retyped =
+        tuff_changes_sign(tr->module->ctx, op) && tuff_is_tensor(tuff_result(op)->type);
+    tuff_action *act = is_retyped ? action_of(TUFF_MEMREF_CAST) : action_for(op);
     if (!act)
         return false;
     tuff_place_values(tr, op, tuff_results(op));

@@ -22,6 +22,10 @@ tuff_value *tuff_tensor_size(tuff_builder *b, tuff_value *tensor, uint32_t axis)
 /* All of them, in the scratch arena. */
 tuff_values tuff_tensor_sizes(tuff_builder *b, tuff_value *tensor);
 
+/* Whether it is a builtin.unrealized_conversion_cast between tensors or memrefs that differ only in
+ * the sign of their integers, as TOSA leaves. */
+bool tuff_changes_sign(tuff_context *ctx, const tuff_op *op);
+
 /* One element of a dense tensor, as a constant. */
 tuff_value *tuff_const_element(tuff_builder *b, const tuff_attr *dense, size_t index);
 

@@ -120,6 +120,18 @@ tuff_value *tuff_fold_tensor_dim(tuff_builder *b, tuff_op *op)
     return given_size(b, tensor, (uint32_t)axis);
 }
 
+bool tuff_changes_sign(tuff_context *ctx, const tuff_op *op)
+{
+    if (op->code != TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST || op->operand_count != 1 ||
+        op->result_count != 1)
+        return false;
+    const tuff_type *from = tuff_operand(op, 0)->type, *to = tuff_result(op)->type;
+    return (tuff_is_tensor(from) || tuff_is_memref(from)) && from->kind == to->kind &&
+           from->element->kind == TUFF_TYPE_INTEGER && to->element->kind == TUFF_TYPE_INTEGER &&
+           from->element->width == to->element->width &&
+           tuff_with_element(ctx, from, to->element) == to;
+}
+
 tuff_value *tuff_const_element(tuff_builder *b, const tuff_attr *dense, size_t index)
 {
     const tuff_type *type = dense->type->element;

@@ -364,6 +364,15 @@ static bool lower_reshape(tuff_builder *b, tuff_op *op)
     return tuff_replace(op, tuff_cast(b, TUFF_TENSOR_CAST, result, type));
 }
 
+/* One of the two types is a signless integer. */
+static tuff_value *with_bits_of(tuff_builder *b, tuff_value *x, const tuff_type *type)
+{
+    return tuff_cast(b,
+                     x->type->kind == type->kind ? TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST
+                                                 : TUFF_ARITH_BITCAST,
+                     x, type);
+}
+
 static bool generalize_bitcast(tuff_builder *b, tuff_op *op)
 {
     tuff_value *source = tuff_operand(op, 0);
@@ -371,10 +380,18 @@ static bool generalize_bitcast(tuff_builder *b, tuff_op *op)
     const tuff_type *shaped = tuff_is_ranked(type) ? type : source->type;
     source = tuff_cast(b, TUFF_TENSOR_CAST, source,
                        tuff_with_element(b->ctx, shaped, source->type->element));
-    if (source->type->element != type->element)
-        source = tuff_result(
-            tuff_make_plain(b, TUFF_ARITH_BITCAST, TUFF_VALUES(source),
-                            TUFF_TYPES(tuff_with_element(b->ctx, shaped, type->element))));
+    if (source->type->element != type->element) {
+        if (!tuff_is_ranked(shaped))
+            tuff_unsupported(b->module, op, "needs a tensor with a rank");
+        const tuff_attr *all = tuff_identity_map(b->ctx, shaped->rank), *maps[] = {all, all};
+        tuff_value *empty = tuff_tensor_empty_like(b, source, type->element);
+        tuff_op *generic =
+            tuff_stand_in_begin(b, op, TUFF_VALUES(source), TUFF_VALUES(empty), maps, 0);
+        tuff_value *x = b->cursor.block->arguments[0];
+        x = with_bits_of(b, with_bits_of(b, x, tuff_integer_type(b->ctx, x->type->width)),
+                         type->element);
+        source = tuff_generic_end(b, generic, TUFF_VALUES(x)).items[0];
+    }
     return tuff_replace(op, tuff_cast(b, TUFF_TENSOR_CAST, source, type));
 }
 
@@ -404,6 +421,8 @@ bool tuff_generalize_tensor_op(tuff_builder *b, tuff_op *op)
         return lower_reshape(b, op);
     case TUFF_TENSOR_BITCAST:
         return generalize_bitcast(b, op);
+    case TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST:
+        return tuff_changes_sign(b->ctx, op) && generalize_bitcast(b, op);
     case TUFF_LINALG_PACK:
         return generalize_pack(b, op);
     case TUFF_LINALG_UNPACK:

@@ -26,7 +26,9 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 config.environment.update(
-    (name, value) for name, value in os.environ.items() if re.match(r"VK_|LP_|\w+SAN_|HOME|WINE", name)
+    (name, value)
+    for name, value in os.environ.items()
+    if re.match(r"VK_|LP_|\w+SAN_|HOME|WINE", name)
 )
 config.environment.update(
     setting.split("=", 1) for setting in config.test_environment.split(";") if setting
