@@ -1,3 +1,6 @@
+// It needs the limits and signals of POSIX.
+// UNSUPPORTED: windows
+
 // Kernels' names never choose where a file goes, and never collide.
 // RUN: rm -rf %t && tuff-opt %s --emit=spirv --output-dir=%t/new/folder --validate
 // RUN: env LC_ALL=C ls %t/new/folder | FileCheck %s --check-prefix=FILES --match-full-lines
