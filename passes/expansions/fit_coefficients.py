@@ -180,7 +180,8 @@ def main() -> None:
         "/* Printed by fit_coefficients.py. Each table has the terms for f32, then those for f64; a"
     )
     print(" * polynomial's start with the constant one. */")
-    print("#ifndef TUFF_PASSES_EXPANSIONS_COEFFICIENTS_H\n#define TUFF_PASSES_ARITH_COEFFICIENTS_H\n")
+    print("#ifndef TUFF_PASSES_EXPANSIONS_COEFFICIENTS_H")
+    print("#define TUFF_PASSES_EXPANSIONS_COEFFICIENTS_H\n")
     print('#include "passes/expansions/formula.h"\n\n/* clang-format off */')
     for (name, comment, single), (_, _, double) in zip(tables(24), tables(53), strict=True):
         print(f"\n/* {comment}. */\nstatic const tuff_coefficients {name}_terms[] = {{")

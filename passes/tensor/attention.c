@@ -27,7 +27,7 @@ static bool is_cast(const tuff_value *value)
 
 const tuff_value *tuff_without_float_casts(const tuff_value *value)
 {
-    while (is_cast(value))
+    while (value->op && is_cast(value))
         value = tuff_operand(value->op, 0);
     return value;
 }

@@ -442,6 +442,7 @@ bool tuff_has_lane_formula(const tuff_op *op)
 tuff_value *tuff_formula_lane(tuff_roller *r, const tuff_value *result, const position *at)
 {
     const tuff_op *op = result->op;
+    assert(op); /* an argument has no formula */
     switch (op->code) {
     case TUFF_ARITH_CONSTANT:
         return constant_lane(r, op, at);

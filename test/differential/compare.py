@@ -7,7 +7,6 @@ its command and its program.
 
 from __future__ import annotations
 
-import argparse
 import re
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from programs import LINES_A_SEED, program
+from seeds import in_batches, option_parser
 
 WIDE = "+shaderFloat64,maxPerStageDescriptorStorageBuffers=16"
 FEW_THREADS = "maxComputeWorkGroupInvocations=30"
@@ -106,28 +106,14 @@ def device_subgroup_size(tuff_run: str) -> int:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--run", default="build/bin/tuff-run", help="the path of tuff-run")
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=100, help="how many seeds")
-    parser.add_argument("--jobs", "-j", type=int, default=1)
+    parser = option_parser(__doc__)
     parser.add_argument("--batch", type=int, default=20, help="the seeds of one program")
-    parser.add_argument("--oracle", help="compare the interpreter with this cpu-oracle instead")
-    parser.add_argument(
-        "--plant", nargs=2, metavar=("OP", "WRONG"),
-        help="give the device WRONG for each OP, as a miscompile would; succeed if that is caught",
-    )  # fmt: skip
     options = parser.parse_args()
 
     size = 8 if options.oracle else device_subgroup_size(options.run)
     setup = Setup(options.run, options.oracle, size, options.plant)
-    seeds = list(range(options.first, options.first + options.count))
-    span = options.batch * len(WAYS)
-    batches = [
-        seeds[start + way : start + span : len(WAYS)]
-        for start in range(0, len(seeds), span)
-        for way in range(min(len(WAYS), len(seeds) - start))
-    ]
+    seeds = range(options.first, options.first + options.count)
+    batches = [list(batch) for batch in in_batches(seeds, options.batch, len(WAYS))]
     failed = 0
     with ProcessPoolExecutor(options.jobs) as pool:
         for failures in pool.map(partial(failures_among, setup), batches):

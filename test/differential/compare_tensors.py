@@ -7,7 +7,6 @@ prints its seed, its command and its program.
 
 from __future__ import annotations
 
-import argparse
 import ast
 import re
 import shlex
@@ -21,6 +20,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from seeds import in_batches, option_parser
 from tensor_programs import Function, Program, standing_alone, with_arguments
 from tensor_sources import FORMATS, Number, contents, packed
 from tensors import Tensor
@@ -218,16 +218,7 @@ def failures_among(setup: Setup, seeds: range) -> list[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--run", default="build/bin/tuff-run", help="the path of tuff-run")
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=100, help="how many seeds")
-    parser.add_argument("--jobs", "-j", type=int, default=1)
-    parser.add_argument("--oracle", help="compare the interpreter with this cpu-oracle instead")
-    parser.add_argument(
-        "--plant", nargs=2, metavar=("OP", "WRONG"),
-        help="give the device WRONG for each OP, as a miscompile would; succeed if that is caught",
-    )  # fmt: skip
+    parser = option_parser(__doc__)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="for each failure's files")
     parser.add_argument(
         "--simulate",
@@ -244,12 +235,7 @@ def main() -> int:
     tuff_run = str(Path(options.run).resolve())
     setup = Setup(tuff_run, oracle, options.plant, options.keep, simulation, targets)
     seeds = range(options.first, options.first + options.count)
-    span = SEEDS_A_PROCESS * len(targets)
-    batches = [
-        seeds[start + target : start + span : len(targets)]
-        for start in range(0, len(seeds), span)
-        for target in range(min(len(targets), len(seeds) - start))
-    ]
+    batches = in_batches(seeds, SEEDS_A_PROCESS, len(targets))
     failed = skipped = 0
     with ProcessPoolExecutor(options.jobs) as pool:
         for failures in pool.map(partial(failures_among, setup), batches):

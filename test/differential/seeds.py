@@ -1,0 +1,27 @@
+"""What the comparisons with a device share: their options, and how seeds are dealt out."""
+
+import argparse
+
+
+def option_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--run", default="build/bin/tuff-run", help="the path of tuff-run")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=100, help="how many seeds")
+    parser.add_argument("--jobs", "-j", type=int, default=1)
+    parser.add_argument("--oracle", help="compare the interpreter with this cpu-oracle instead")
+    parser.add_argument(
+        "--plant", nargs=2, metavar=("OP", "WRONG"),
+        help="give the device WRONG for each OP, as a miscompile would; succeed if that is caught",
+    )  # fmt: skip
+    return parser
+
+
+def in_batches(seeds: range, size: int, ways: int) -> list[range]:
+    """The seeds of a batch are equal modulo `ways`, so they run in the same way."""
+    span = size * ways
+    return [
+        seeds[start + way : start + span : ways]
+        for start in range(0, len(seeds), span)
+        for way in range(min(ways, len(seeds) - start))
+    ]
