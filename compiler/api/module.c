@@ -113,6 +113,7 @@ static void fill_from_original(void *data)
     tuff_module *copy = from->module;
     if (from->original->source.text)
         keep_source(copy, from->original->source);
+    tuff_index_lines(copy);
     copy->resources = from->original->resources;
     copy->external_resources = from->original->external_resources;
     copy->root = tuff_clone_op(copy, from->original->root, &(tuff_map){0});

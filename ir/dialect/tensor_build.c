@@ -7,10 +7,12 @@
 bool tuff_may_hold_tensors(const tuff_module *module)
 {
     bool may = module->has_held_tensors;
-    for (int code = 0; code < TUFF_OPCODE_COUNT && !may; code++)
-        may = tuff_may_hold(module, code) &&
-              (tuff_is_in_dialect(code, "linalg") || tuff_is_in_dialect(code, "ml_program") ||
-               tuff_is_in_dialect(code, "bufferization"));
+    for (unsigned word = 0; word < TUFF_OPCODE_WORDS; word++)
+        for (uint64_t rest = module->opcodes[word]; rest != 0 && !may; rest &= rest - 1) {
+            tuff_opcode code = (tuff_opcode)(64 * word + tuff_trailing_zeros(rest));
+            may = tuff_is_in_dialect(code, "linalg") || tuff_is_in_dialect(code, "ml_program") ||
+                  tuff_is_in_dialect(code, "bufferization");
+        }
     return may;
 }
 
