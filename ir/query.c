@@ -1,5 +1,6 @@
 /* Reading the IR: walks, operand groups, attributes, symbols, and errors at an op. */
 #include "ir/ir.h"
+#include "support/packing.h"
 
 #include "ir/text/words.h"
 
@@ -155,11 +156,15 @@ bool tuff_constant_int(const tuff_value *value, int64_t *number)
     return true;
 }
 
+enum { ALIGNMENT_BYTES = 4 }; /* with which a blob starts */
+
 const unsigned char *tuff_resource_bytes(tuff_module *module, const tuff_op *op,
                                          const tuff_attr *constant)
 {
-    enum { ALIGNMENT_BYTES = 4 };
     const tuff_attr *blob = tuff_dictionary_get(module->resources, constant->text);
+    if (blob && tuff_is_packed_size(constant->type, blob->count - ALIGNMENT_BYTES))
+        return tuff_unpack_bits(&module->arena, constant->type,
+                                (const unsigned char *)blob->text + ALIGNMENT_BYTES);
     size_t size = (size_t)tuff_storage_bytes(constant->type->element);
     if (!blob || blob->count != ALIGNMENT_BYTES + size * (size_t)tuff_element_count(constant->type))
         tuff_invalid(module, op, "needs the resource '%s', which %s", constant->text,
@@ -176,6 +181,10 @@ uint64_t tuff_constant_element(tuff_module *module, const tuff_op *op, const tuf
     if (constant->kind != TUFF_ATTR_RESOURCE)
         tuff_unsupported(module, op, "has a kind of constant that cannot be run");
 
+    const tuff_attr *blob = tuff_dictionary_get(module->resources, constant->text);
+    if (blob && tuff_is_packed_size(constant->type, blob->count - ALIGNMENT_BYTES))
+        return tuff_packed_element(constant->type,
+                                   (const unsigned char *)blob->text + ALIGNMENT_BYTES, index);
     size_t size = (size_t)tuff_storage_bytes(constant->type->element);
     const unsigned char *bytes = tuff_resource_bytes(module, op, constant) + index * size;
     uint64_t bits = 0;

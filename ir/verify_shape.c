@@ -1,6 +1,7 @@
 /* Checks an op against its row: the counts and types of its groups, and its attributes. */
 #include "ir/constraint.h"
 #include "ir/verify.h"
+#include "support/packing.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -154,7 +155,8 @@ static void check_resource(tuff_module *module, const tuff_op *op, const tuff_at
 {
     const tuff_attr *blob = tuff_dictionary_get(module->resources, resource->text);
     int64_t size = tuff_element_count(resource->type) * tuff_storage_bytes(resource->type->element);
-    if (blob && blob->count - sizeof(uint32_t) != (uint64_t)size)
+    if (blob && blob->count - sizeof(uint32_t) != (uint64_t)size &&
+        !tuff_is_packed_size(resource->type, blob->count - sizeof(uint32_t)))
         tuff_invalid(module, op, "needs %" PRId64 " bytes of the resource '%s', which has %zu",
                      size, resource->text, blob->count - sizeof(uint32_t));
 }

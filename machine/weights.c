@@ -11,16 +11,13 @@ const char *tuff_fill_extern(tuff_arena *arena, tuff_global *global, const void 
     const tuff_type *type = global->declared ? global->declared : global->type;
     uint64_t count = (uint64_t)tuff_element_count(type), wanted = tuff_global_bytes(global);
     uint64_t given = size;
-    if (tuff_is_packable(type->element)) {
-        bool is_packed = size != count && size == (count * type->element->width + 7) / 8;
-        if (is_packed && size != wanted) {
-            elements = tuff_unpack_bits(arena, type, elements);
-            size = count;
-        }
-        if (size == count && global->declared) {
-            elements = tuff_pack_bits(arena, type, elements);
-            size = tuff_packed_bytes(type);
-        }
+    if (size != wanted && tuff_is_packed_size(type, size)) {
+        elements = tuff_unpack_bits(arena, type, elements);
+        size = count;
+    }
+    if (size == count && global->declared && tuff_is_packable(type->element)) {
+        elements = tuff_pack_bits(arena, type, elements);
+        size = tuff_packed_bytes(type);
     }
     if (size != wanted)
         return tuff_format(arena, "the tensor '%s' takes %" PRIu64 " bytes, but was given %" PRIu64,

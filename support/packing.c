@@ -9,6 +9,19 @@ uint64_t tuff_packed_bytes(const tuff_type *type)
     return tuff_round_up(bits, 8 * TUFF_PACKED_WORD_BYTES) / 8;
 }
 
+bool tuff_is_packed_size(const tuff_type *type, uint64_t size)
+{
+    uint64_t count = (uint64_t)tuff_element_count(type);
+    return tuff_is_packable(type->element) && size != count &&
+           size == (count * type->element->width + 7) / 8;
+}
+
+unsigned char tuff_packed_element(const tuff_type *type, const unsigned char *packed, uint64_t i)
+{
+    unsigned width = type->element->width;
+    return (unsigned char)(packed[i * width / 8] >> i * width % 8 & ((1U << width) - 1));
+}
+
 /* Eight elements, a byte each, become `width` bytes: pairs are joined, then pairs of those. */
 static inline uint64_t pack_eight(uint64_t x, unsigned width)
 {
@@ -30,7 +43,8 @@ unsigned char *tuff_pack_bits(tuff_arena *arena, const tuff_type *type, const un
         memcpy(next, &eight, sizeof(uint32_t));
     }
     eight = 0;
-    memcpy(&eight, bytes, count);
+    while (count-- > 0)
+        eight = eight << 8 | bytes[count];
     eight = tuff_truncate(pack_eight(eight, width), 8 * width);
     memcpy(next, &eight, sizeof eight);
     return packed;
@@ -39,9 +53,9 @@ unsigned char *tuff_pack_bits(tuff_arena *arena, const tuff_type *type, const un
 unsigned char *tuff_unpack_bits(tuff_arena *arena, const tuff_type *type,
                                 const unsigned char *packed)
 {
-    uint64_t count = (uint64_t)tuff_element_count(type), width = type->element->width;
+    uint64_t count = (uint64_t)tuff_element_count(type);
     unsigned char *bytes = tuff_alloc_raw(arena, count + 1, 1);
     for (uint64_t i = 0; i < count; i++)
-        bytes[i] = (unsigned char)(packed[i * width / 8] >> i * width % 8 & ((1U << width) - 1));
+        bytes[i] = tuff_packed_element(type, packed, i);
     return bytes;
 }

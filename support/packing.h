@@ -14,6 +14,9 @@ static inline bool tuff_is_packable(const tuff_type *element)
 
 /* Each takes a type of static shape. The size is that of whole words. */
 uint64_t tuff_packed_bytes(const tuff_type *type);
+/* Whether that is the size of its elements packed, and not a byte each. */
+bool tuff_is_packed_size(const tuff_type *type, uint64_t size);
+unsigned char tuff_packed_element(const tuff_type *type, const unsigned char *packed, uint64_t i);
 unsigned char *tuff_pack_bits(tuff_arena *arena, const tuff_type *type, const unsigned char *bytes);
 unsigned char *tuff_unpack_bits(tuff_arena *arena, const tuff_type *type,
                                 const unsigned char *packed);

@@ -112,6 +112,32 @@ static void require_wide_atomics(tuff_builder *b, const tuff_memory_access *acce
                          "has 64 bits, so its workgroup memory cannot also hold narrower elements");
 }
 
+/* A sum whose old value nobody reads can be added a word at a time, since sums commute. */
+static bool add_in_words(tuff_address *a)
+{
+    tuff_builder *b = a->binder->b;
+    const tuff_memory_access *access = a->access;
+    const tuff_op *op = access->op;
+    if (access->type->width != 64 || op->code != TUFF_MEMREF_ATOMIC_RMW ||
+        kind_of(op) != TUFF_ATOMIC_ADDI || tuff_result(op)->uses ||
+        (tuff_is_buffer(access->memory) ? b->target->shaderBufferInt64Atomics
+                                        : b->target->shaderSharedInt64Atomics))
+        return false;
+    const tuff_type *word = tuff_scalar_type(b->ctx, TUFF_I32);
+    const tuff_backing *storage = tuff_storage_for(a->binder, access->memory, word);
+    tuff_value *first = tuff_cell_pointer(a, storage, 0);
+    if (first->type->element != word)
+        return false;
+    tuff_value *low = tuff_word_of(b, tuff_operand(op, TUFF_STORE_VALUE), 0);
+    tuff_value *high = tuff_word_of(b, tuff_operand(op, TUFF_STORE_VALUE), 1);
+    tuff_value *old = instruction(a->binder, TUFF_SPIRV_ATOMIC_I_ADD, first, TUFF_VALUES(low));
+    tuff_value *carry = tuff_cmpi(b, TUFF_ULT, tuff_binary(b, TUFF_ARITH_ADDI, old, low), low);
+    high = tuff_binary(b, TUFF_ARITH_ADDI, high, tuff_resize(b, carry, word, false));
+    tuff_value *second = tuff_cell_pointer(a, storage, TUFF_WORD_BYTES);
+    instruction(a->binder, TUFF_SPIRV_ATOMIC_I_ADD, second, TUFF_VALUES(high));
+    return true;
+}
+
 static tuff_value *update_shared(tuff_address *a)
 {
     tuff_binder *binder = a->binder;
@@ -149,6 +175,10 @@ static tuff_value *update_private(tuff_address *a)
 void tuff_lower_atomic(tuff_binder *binder, const tuff_memory_access *access)
 {
     tuff_address address = tuff_address_of_access(binder, access, false);
-    tuff_replace(access->op, tuff_is_shared(access->memory) ? update_shared(&address)
-                                                            : update_private(&address));
+    if (!tuff_is_shared(access->memory))
+        tuff_replace(access->op, update_private(&address));
+    else if (add_in_words(&address))
+        tuff_erase_op(access->op);
+    else
+        tuff_replace(access->op, update_shared(&address));
 }

@@ -104,7 +104,7 @@ gpu.module @kernels {
   gpu.func @k(%a: memref<i64>, %x: i64) kernel
       attributes {known_block_size = array<i32: 1, 1, 1>} {
     // expected-error @below {{shaderBufferInt64Atomics}}
-    %old = memref.atomic_rmw addi %x, %a[] : (i64, memref<i64>) -> i64
+    %old = memref.atomic_rmw maxs %x, %a[] : (i64, memref<i64>) -> i64
     gpu.return
   }
 }
