@@ -23,7 +23,7 @@ FEW_THREADS = "maxComputeWorkGroupInvocations=30"
 INDEXING = "shaderStorageBufferArray{}Indexing"
 TARGETS = [
     "native",
-    f"vulkan1.0,{WIDE},{FEW_THREADS}",
+    f"vulkan1.0,+shaderFloat64,{FEW_THREADS}",
     f"native,-{INDEXING.format('NonUniform')},-subgroupArithmetic",
     f"vulkan1.1,{WIDE},+shaderInt64,+subgroupShuffle,+subgroupBallot,+{INDEXING.format('Dynamic')}",
     "native,+index64",
