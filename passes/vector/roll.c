@@ -88,7 +88,9 @@ static void add_term(tuff_roller *r, const tuff_op *op, tuff_value *term, tuff_v
 {
     tuff_builder *b = r->b;
     tuff_value *total = tuff_memref_load(b, totals, which);
+    b->fastmath = (uint32_t)tuff_get_bits(op, TUFF_KEY_FASTMATH);
     tuff_value *next = tuff_binary(b, tuff_vector_combiner(b, op), total, term);
+    b->fastmath = 0;
     if (mask)
         next = tuff_select(b, tuff_rolled_lane(r, mask, at), next, total);
     tuff_memref_store(b, next, totals, which);
@@ -141,9 +143,7 @@ static void roll_reduction(tuff_roller *r, tuff_op *op, tuff_value *mask)
         at.along[order[i]] = step.along[0];
     }
     tuff_value *term = tuff_rolled_lane(r, vector, &at);
-    b->fastmath = (uint32_t)tuff_get_bits(op, TUFF_KEY_FASTMATH);
     add_term(r, op, term, totals, kept_axes(b, &at, rank, reduced), mask, &at);
-    b->fastmath = 0;
     tuff_nest_end(b, rank, TUFF_NO_VALUES);
     tuff_replace(op, contents_of(r, first->type, totals));
 }

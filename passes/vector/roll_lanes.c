@@ -486,6 +486,7 @@ tuff_value *tuff_lane_array_of(tuff_roller *r, tuff_value *vector)
         tuff_after(&b, vector->op);
     else
         tuff_at_start(&b, vector->block);
+    b.fastmath = 0; /* each op of a formula has its own flags */
     w->array = tuff_new_lane_array(&b, type);
     if (w->formula_size == 0) {
         tuff_vector_store(&b, vector, w->array, tuff_origin_of(&b, w->array));

@@ -43,16 +43,18 @@ gpu.module @m {
     gpu.return
   }
 
-  // An op with no formula loads what a formula has computed.
+  // An op with no formula loads what a formula has computed. Each op keeps its own flags.
   // CHECK-LABEL: @printed
-  // CHECK: %[[Y:.*]] = arith.negf %{{.*}} : f32
+  // CHECK: math.exp %{{[0-9]+}} : f32
+  // CHECK: %[[Y:.*]] = arith.negf %{{.*}} fastmath<fast> : f32
   // CHECK: memref.store %[[Y]], %[[ARRAY:.*]][
   // CHECK: %[[LOADED:.*]] = vector.load %[[ARRAY]]
   // CHECK: vector.print %[[LOADED]]
   gpu.func @printed(%a: memref<2048xf32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
     %c0 = arith.constant 0 : index
     %x = vector.load %a[%c0] : memref<2048xf32>, vector<2048xf32>
-    %y = arith.negf %x : vector<2048xf32>
+    %e = math.exp %x : vector<2048xf32>
+    %y = arith.negf %e fastmath<fast> : vector<2048xf32>
     vector.print %y : vector<2048xf32>
     gpu.return
   }
