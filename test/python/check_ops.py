@@ -63,7 +63,9 @@ class Checker:
 
         try:
             expected = f(*tensors)
-            graph = make_fx(torch.func.functionalize(f), self.table, self.mode)(*tensors)
+            graph: Any = f
+            for _ in range(2):  # decompositions may write in place too
+                graph = make_fx(torch.func.functionalize(graph), self.table, self.mode)(*tensors)
         except Exception:
             return "not traced"
         graph.graph.eliminate_dead_code()
@@ -120,8 +122,7 @@ def main() -> bool:
             if op.supports_dtype(dtype, "cpu"):
                 counts.update(checker.outcome(op, s) for s in chosen_samples(op, dtype, options.n))
         print(f"after {op.name}: {dict(counts)}", flush=True)
-    if not options.names:
-        print("not reached:", *sorted(LOWERINGS.keys() - checker.reached))
+    print("not reached:", *sorted(LOWERINGS.keys() - checker.reached))
     return bool(counts["failed"] or not counts["agreed"])
 
 

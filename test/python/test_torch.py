@@ -193,6 +193,21 @@ class Export(Case):
         self.assertEqual(forward(torch.ones(3, 5)).sum(), 30)
         self.assertRaisesRegex(tuff.Error, "must satisfy", forward, torch.ones(5, 3))
 
+    def test_ops_that_no_sample_reaches(self) -> None:
+        def f(_: Any, packed: Any, q: Any, k: Any, mask: Any) -> Any:
+            attend = nn.functional.scaled_dot_product_attention
+            return (
+                (packed >> 4).float(),
+                (packed << 1).int(),
+                attend(q, k, k, mask, enable_gqa=True),
+            )
+
+        inputs = torch.tensor([7, 200], dtype=torch.uint8), torch.randn(2, 4, 3, 8)
+        inputs += torch.randn(2, 2, 5, 8), torch.randn(4, 1, 5)
+        tuff.export(module(f), inputs, self.folder / "a.tuff")
+        results = tuff.load(self.folder / "a.tuff").forward(*inputs)
+        close(tuple(map(torch.from_numpy, results)), f(None, *inputs))
+
     def test_a_written_buffer_is_state(self) -> None:
         model = module(lambda self, x: self.total.add_(x) * 1)
         model.register_buffer("total", torch.ones(2))
