@@ -122,7 +122,8 @@ def main() -> bool:
             if op.supports_dtype(dtype, "cpu"):
                 counts.update(checker.outcome(op, s) for s in chosen_samples(op, dtype, options.n))
         print(f"after {op.name}: {dict(counts)}", flush=True)
-    print("not reached:", *sorted(LOWERINGS.keys() - checker.reached))
+    if not options.names:
+        print("not reached:", *sorted(LOWERINGS.keys() - checker.reached))
     return bool(counts["failed"] or not counts["agreed"])
 
 

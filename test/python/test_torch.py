@@ -202,7 +202,7 @@ class Export(Case):
                 attend(q, k, k, mask, enable_gqa=True),
             )
 
-        inputs = torch.tensor([7, 200], dtype=torch.uint8), torch.randn(2, 4, 3, 8)
+        inputs = [torch.tensor([7, 200], dtype=torch.uint8), torch.randn(2, 4, 3, 8)]
         inputs += torch.randn(2, 2, 5, 8), torch.randn(4, 1, 5)
         tuff.export(module(f), inputs, self.folder / "a.tuff")
         results = tuff.load(self.folder / "a.tuff").forward(*inputs)
