@@ -95,7 +95,7 @@ def histogram(x: Any, bins: int = 100, min: float = 0, max: float = 0) -> Any:
         return NotImplemented
     x = x.reshape(-1)
     is_inside = (x >= min) & (x <= max)
-    places = ((x - min).float() * bins / (max - min)).where(is_inside, 0).long().clamp(max=bins - 1)
+    places = ((x - min) * bins / (max - min)).where(is_inside, 0).long().clamp(max=bins - 1)
     return places.new_zeros(bins).index_add(0, places, is_inside.long()).to(x.dtype)
 
 

@@ -123,6 +123,10 @@ class Compile(Case):
             close(fast(x, at), f(x, at), equal_nan=True)
         self.assertRaisesRegex(tuff.Error, "index out of range", fast, x, at + 300)
 
+    def test_any_of_bytes_is_one(self) -> None:
+        x = torch.tensor([0, 5], dtype=torch.uint8)
+        close(compiled(torch.any)(x), x.any())
+
     def test_a_few_of_many(self) -> None:
         x = torch.randn(3, 333)
         for k in 1, 5:

@@ -53,7 +53,8 @@ def product(b: Builder, out: Tensor, *arguments: Any, **_: Any) -> Tensor:
 
 @lowers("any any.dim any.dims")
 def any_(b: Builder, out: Tensor, x: Tensor, axes: Axes = None, *_: Any) -> Tensor:
-    return b.convert(x, "i1") if axes == [] else fold(0, Scalar.maximum, b, out, x, axes)
+    x = b.convert(x, "i1")
+    return b.convert(x, out.scalar) if axes == [] else fold(0, Scalar.maximum, b, out, x, axes)
 
 
 def average(b: Builder, x: Tensor, axes: Axes, scalar: str, lost: float = 0) -> Tensor:
