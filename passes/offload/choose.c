@@ -94,9 +94,7 @@ static tuff_thread_tile choose_tile(tuff_builder *b, const tuff_op *loop, bool a
 
     /* More columns would spread the accesses that are not contiguous over more memory. */
     const merits *best = &axes[tile.column_axis];
-    /* A reducing thread waits for each round's loads, so it has two vectors in flight. */
-    uint32_t bytes = (loop->result_count > 0 ? 2 : 1) * BYTES_PER_THREAD;
-    uint32_t columns = best->widest ? bytes / best->widest : 1;
+    uint32_t columns = best->widest ? BYTES_PER_THREAD / best->widest : 1;
     if (best->strided > best->contiguous || !has_trips(loop, tile.column_axis, columns) ||
         a.size > MAX_TILED_OPS / columns)
         return tile;
