@@ -125,7 +125,8 @@ static const stage kernel_stages[] = {
      .is_recorded = true},
 
     {"workarounds",
-     {&tuff_pass_work_around_loops}},
+     {&tuff_pass_work_around_accesses,
+      &tuff_pass_work_around_loops}},
 };
 
 /* On host code again, for a program that keeps it. */

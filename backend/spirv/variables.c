@@ -98,6 +98,7 @@ static void decorate_global(tuff_emitter *e, uint32_t id, const tuff_op *global)
         {TUFF_NON_READABLE, SpvDecorationNonReadable},
         {TUFF_ALIASED, SpvDecorationAliased},
         {TUFF_COHERENT, SpvDecorationCoherent},
+        {TUFF_VOLATILE, SpvDecorationVolatile},
     };
     if (tuff_get(global, TUFF_KEY_BINDING)) {
         tuff_decorate_with(e, id, SpvDecorationDescriptorSet,
@@ -107,7 +108,8 @@ static void decorate_global(tuff_emitter *e, uint32_t id, const tuff_op *global)
     }
     for (size_t i = 0; i < TUFF_COUNT(decorations); i++) {
         /* Under the Vulkan memory model it is each access that says so. */
-        if (decorations[i].decoration == SpvDecorationCoherent && e->vulkan_memory_model)
+        if (e->vulkan_memory_model && (decorations[i].decoration == SpvDecorationCoherent ||
+                                       decorations[i].decoration == SpvDecorationVolatile))
             continue;
         if (tuff_dictionary_get(global->extra, decorations[i].attr))
             tuff_decorate(e, id, decorations[i].decoration);

@@ -20,6 +20,7 @@ extern const tuff_enum tuff_scope_enum, tuff_memory_semantics_enum, tuff_memory_
 #define TUFF_NON_READABLE "non_readable"
 #define TUFF_ALIASED "aliased"
 #define TUFF_COHERENT "coherent"
+#define TUFF_VOLATILE "volatile"
 /* A decoration of the result of any op. */
 #define TUFF_NON_UNIFORM "non_uniform"
 
