@@ -259,15 +259,15 @@ int main(int argc, char **argv)
 {
     bool is_start = argc > 4 && strcmp(argv[1], "--start") == 0;
     require(is_start || argc == 2, "run this through tuff-bench runtime");
-    bench b = {0};
-    const tuff_device_options options = {sizeof options, .disk_cache = is_start,
+    bench b = {.raw = is_start ? NULL : raw_open()};
+    const tuff_device_options options = {sizeof options, b.raw ? raw_device_name(b.raw) : NULL,
+                                         .disk_cache = is_start,
                                          .cache_directory = is_start ? argv[3] : NULL};
     must(&b, tuff_device_create(&options, &b.device, &b.failure));
     must(&b, tuff_stream_create(b.device, NULL, &b.stream, &b.failure));
     if (is_start) {
         bench_start(&b, argv[2], argv + 4, argc - 4);
     } else {
-        b.raw = raw_open();
         require(strcmp(raw_device_name(b.raw), tuff_device_name(b.device)) == 0,
                 "the two sides chose different devices");
         printf("The runtime on %s\n", tuff_device_name(b.device));
