@@ -306,7 +306,7 @@ void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uin
                            const tuff_pass_hooks *hooks)
 {
     /* No other pass knows complex numbers. */
-    if (count > 0 && module->ctx->has_complex_types)
+    if (count > 0 && tuff_may_hold_type(module, TUFF_TYPE_COMPLEX))
         tuff_run_passes(module, &(tuff_pass_plan){&(tuff_pass_use){&tuff_pass_lower_complex}, 1});
     for (uint32_t i = 0; i < count; i++) {
         const tuff_pass *pass = passes[i].pass;

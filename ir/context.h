@@ -42,7 +42,6 @@ struct tuff_context {
     tuff_map targets;                            /* by the string attribute that spells one out */
     tuff_map ignored_opcodes; /* by pass: a bit for each that is known not to concern it */
     bool allow_unregistered;
-    bool has_complex_types;
     void (*on_report)(void *user, const tuff_report *report);
     void *report_user;
     char last_error[1024]; /* a module's first: "file:line:col: error: message", cut to fit */

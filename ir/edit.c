@@ -326,6 +326,13 @@ void tuff_replace_uses(tuff_value *old, tuff_value *value)
     }
 }
 
+tuff_value *tuff_detach_uses(tuff_module *module, tuff_value *value)
+{
+    tuff_value *placeholder = tuff_new_placeholder(module, value->type);
+    tuff_replace_uses(value, placeholder);
+    return placeholder;
+}
+
 void tuff_replace_op(tuff_op *op, tuff_values values)
 {
     assert(values.count == op->result_count);

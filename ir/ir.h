@@ -348,6 +348,8 @@ void tuff_splice_operands(tuff_module *module, tuff_op *op, tuff_span old, tuff_
 void tuff_append_operand(tuff_module *module, tuff_op *op, tuff_value *value);
 void tuff_set_group(tuff_module *module, tuff_op *op, uint32_t group, tuff_values values);
 void tuff_replace_uses(tuff_value *old, tuff_value *value);
+/* Moves its uses to a placeholder, so that what replaces it can be built from it. */
+tuff_value *tuff_detach_uses(tuff_module *module, tuff_value *value);
 /* Replaces its results and erases it. */
 void tuff_replace_op(tuff_op *op, tuff_values values);
 

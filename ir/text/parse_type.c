@@ -273,7 +273,6 @@ static const tuff_type *parse_complex(tuff_parser *p, const char *start)
     tuff_scalar scalar;
     if (part->kind != TUFF_TYPE_FLOAT || !tuff_scalar_of(part, &scalar))
         refuse_type(p, start, "the parts of a complex number are f16, bf16, f32 or f64");
-    p->ctx->has_complex_types = true;
     return tuff_intern_type(p->ctx, &(tuff_type){TUFF_TYPE_COMPLEX, 2 * part->width, scalar});
 }
 

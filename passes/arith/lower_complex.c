@@ -380,7 +380,7 @@ typedef struct pending {
 static void run(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)use;
-    if (!b->ctx->has_complex_types)
+    if (!tuff_may_hold_type(b->module, TUFF_TYPE_COMPLEX))
         return;
     tuff_rewrite_all(b, root, generalize, NULL);
     TUFF_LIST(pending) ops = {0};

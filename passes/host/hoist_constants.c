@@ -203,15 +203,10 @@ static void run(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
             hoist_from(b, op);
 }
 
-static bool is_generic(tuff_opcode code)
-{
-    return code == TUFF_LINALG_GENERIC;
-}
-
 const tuff_pass tuff_pass_hoist_constants = {
     .name = "hoist-constants",
     .summary = "Move the groups that read only weights and constants to initializers",
     .scope = TUFF_ON_MODULE,
-    .concerns = is_generic,
+    .concerns = tuff_is_generic,
     .run = run,
 };

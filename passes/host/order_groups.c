@@ -119,15 +119,10 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
         order_block(b, block);
 }
 
-static bool is_generic(tuff_opcode code)
-{
-    return code == TUFF_LINALG_GENERIC;
-}
-
 const tuff_pass tuff_pass_order_groups = {
     .name = "order-groups",
     .summary = "Put small groups that do not depend on each other side by side",
     .scope = TUFF_ON_FUNCTIONS,
-    .concerns = is_generic,
+    .concerns = tuff_is_generic,
     .run = run,
 };

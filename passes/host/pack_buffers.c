@@ -159,8 +159,7 @@ static tuff_value *add_row_parameter(tuff_builder *b, tuff_op *kernel, tuff_scal
 static tuff_value *redirect(tuff_builder *b, tuff_value *memref, tuff_value *pack,
                             tuff_value *start)
 {
-    tuff_value *uses = tuff_new_placeholder(b->module, memref->type);
-    tuff_replace_uses(memref, uses);
+    tuff_value *uses = tuff_detach_uses(b->module, memref);
     slot s = slot_for(b, memref, start);
     tuff_replace_uses(uses, view_of(b, pack, &s, memref->type));
     return s.end;

@@ -228,8 +228,7 @@ static void place_in_grid(tuff_binder *binder, tuff_op *id)
 {
     tuff_builder *b = binder->b;
     tuff_value *raw = tuff_result(id);
-    tuff_value *uses = tuff_new_placeholder(b->module, raw->type);
-    tuff_replace_uses(raw, uses);
+    tuff_value *uses = tuff_detach_uses(b->module, raw);
     tuff_after(b, id);
     reader r = reader_at(binder, *grid_word(binder, id));
     tuff_value *value = tuff_resize(b, read_word(&r), raw->type, false);

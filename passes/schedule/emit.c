@@ -109,11 +109,6 @@ static void each_group(tuff_builder *b, tuff_op *function, void (*visit)(tuff_bu
         tuff_erase_dead_ops(function);
 }
 
-static bool concerns(tuff_opcode code)
-{
-    return code == TUFF_LINALG_GENERIC;
-}
-
 static void run_choice(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
@@ -131,7 +126,7 @@ const tuff_pass tuff_pass_choose_schedules = {
     .summary = "Give each group a schedule: a family of kernels, and its numbers",
     .scope = TUFF_ON_FUNCTIONS,
     .run = run_choice,
-    .concerns = concerns,
+    .concerns = tuff_is_generic,
 };
 
 const tuff_pass tuff_pass_emit_kernels = {
@@ -139,5 +134,5 @@ const tuff_pass tuff_pass_emit_kernels = {
     .summary = "Turn each bufferized group into launches, as its schedule says",
     .scope = TUFF_ON_FUNCTIONS,
     .run = run_emission,
-    .concerns = concerns,
+    .concerns = tuff_is_generic,
 };

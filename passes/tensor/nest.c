@@ -19,6 +19,11 @@ const tuff_expr **tuff_new_exprs(tuff_shapes *s, uint32_t count)
     return TUFF_NEW(s->algebra.arena, const tuff_expr *, count + 1);
 }
 
+bool tuff_is_generic(tuff_opcode code)
+{
+    return code == TUFF_LINALG_GENERIC;
+}
+
 /* Sizes. */
 
 /* Every dim op that asks for one axis of one value gets the same symbol. */

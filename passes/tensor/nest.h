@@ -22,6 +22,9 @@ int64_t tuff_bytes_in(tuff_shapes *s, tuff_value *shaped);
 /* Any index that the host computes. */
 const tuff_expr *tuff_host_index(tuff_shapes *s, tuff_value *index);
 
+/* The `concerns` of a pass that works only on linalg.generic. */
+bool tuff_is_generic(tuff_opcode code);
+
 /* Whether it is a tensor.collapse_shape, expand_shape or cast between ranked tensors. */
 bool tuff_is_reshape(const tuff_op *op);
 /* Where an element lies on the other side of a reshape. */

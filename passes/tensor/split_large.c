@@ -218,8 +218,7 @@ static tuff_op *part_of(tuff_builder *b, const tuff_map *joins, const tuff_linal
     TUFF_EACH_NESTED_OP (op, copy) {
         if (op->code != TUFF_LINALG_INDEX || tuff_get_bits(op, TUFF_KEY_DIM) != loop)
             continue;
-        tuff_value *uses = tuff_new_placeholder(b->module, tuff_result(op)->type);
-        tuff_replace_uses(tuff_result(op), uses);
+        tuff_value *uses = tuff_detach_uses(b->module, tuff_result(op));
         tuff_after(&inside, op);
         tuff_replace_uses(uses,
                           tuff_binary_int(&inside, TUFF_ARITH_ADDI, tuff_result(op), part.first));
@@ -387,15 +386,10 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
         tuff_erase_dead_ops(function);
 }
 
-static bool concerns(tuff_opcode code)
-{
-    return code == TUFF_LINALG_GENERIC;
-}
-
 const tuff_pass tuff_pass_split_large_tensors = {
     .name = "split-large-tensors",
     .summary = "Cut the ops on tensors that no descriptor can span into pieces",
     .scope = TUFF_ON_FUNCTIONS,
     .run = run,
-    .concerns = concerns,
+    .concerns = tuff_is_generic,
 };

@@ -146,7 +146,7 @@ tuff_value *tuff_access_lane(tuff_roller *r, const tuff_op *op, const position *
         if (!map || tuff_get(op, TUFF_KEY_IN_BOUNDS)->items[axis]->bits)
             continue;
         tuff_value *fits = tuff_cmpi(b, TUFF_ULT, subscripts[to], tuff_memref_dim(b, memref, to));
-        is_inside = is_inside ? tuff_binary(b, TUFF_ARITH_ANDI, is_inside, fits) : fits;
+        is_inside = tuff_both(b, is_inside, fits);
     }
     tuff_op *guard =
         is_inside ? tuff_if_begin(b, is_inside, (tuff_types){&vector->element, !stored}) : NULL;
@@ -171,6 +171,11 @@ static bool is_read(const tuff_op *op)
 }
 
 /* Tables. */
+
+static tuff_value *clamped(tuff_builder *b, tuff_value *index, int64_t size)
+{
+    return tuff_binary_int(b, TUFF_ARITH_MINUI, index, size - 1);
+}
 
 static tuff_value *row_major_lane(tuff_builder *b, const tuff_type *vector, const position *at)
 {
@@ -212,8 +217,7 @@ static tuff_value *look_up(tuff_roller *r, const tuff_op *op, int64_t count, tuf
     for (int64_t first = 0; first < count; first += TABLE_LANES, table++) {
         int64_t size = tuff_min(count - first, TABLE_LANES);
         *table = *table ? *table : make_table(r, op, first, size);
-        tuff_value *index = tuff_binary_int(b, TUFF_ARITH_SUBI, lane, first);
-        index = tuff_binary_int(b, TUFF_ARITH_MINUI, index, size - 1);
+        tuff_value *index = clamped(b, tuff_binary_int(b, TUFF_ARITH_SUBI, lane, first), size);
         tuff_value *entry = tuff_memref_load(b, tuff_get_global(b, *table), TUFF_VALUES(index));
         found =
             found ? tuff_select(b, tuff_cmpi_int(b, TUFF_UGE, lane, first), entry, found) : entry;
@@ -227,11 +231,6 @@ static tuff_value *operand_lane(tuff_roller *r, const tuff_op *op, uint32_t i, c
 {
     tuff_value *operand = tuff_operand(op, i);
     return operand->type->kind == TUFF_TYPE_VECTOR ? tuff_rolled_lane(r, operand, at) : operand;
-}
-
-static tuff_value *clamped(tuff_builder *b, tuff_value *index, int64_t size)
-{
-    return tuff_binary_int(b, TUFF_ARITH_MINUI, index, size - 1);
 }
 
 /* The leading axes that a vector.insert or vector.extract names. A place outside the vector gives
