@@ -33,7 +33,8 @@ static const stage host_stages[] = {
      "+tensor.collapse_shape +tensor.expand_shape +tensor.cast"},
 
     {"fuse",
-     {&tuff_pass_split_large_tensors,
+     {&tuff_pass_find_small_ops,
+      &tuff_pass_split_large_tensors,
       &tuff_pass_fuse_tensors,
       &tuff_pass_hoist_constants}},
 
@@ -46,7 +47,8 @@ static const stage host_stages[] = {
      "-ml_program -bufferization +bufferization.to_tensor +bufferization.materialize_in_destination"},
 
     {"emit-kernels",
-     {&tuff_pass_emit_kernels},
+     {&tuff_pass_emit_kernels,
+      &tuff_pass_offload_small_ops},
      "-linalg -tensor -bufferization"},
 
     {"plan-memory",

@@ -4,8 +4,6 @@
 
 #include "machine/machine.h"
 
-#define TUFF_MAX_ALLOCATION (INT64_C(1) << 39)
-
 typedef enum tuff_lifetime {
     TUFF_ON_HEAP,
     TUFF_ON_STACK,

@@ -18,6 +18,9 @@
 
 enum { TUFF_MAX_RANK = 16 };
 
+/* In bytes. The addresses that a program sees give each allocation its own multiple of this. */
+#define TUFF_MAX_ALLOCATION (INT64_C(1) << 39)
+
 static inline int64_t tuff_min(int64_t a, int64_t b)
 {
     return a < b ? a : b;

@@ -521,9 +521,11 @@ static tuff_value *known_size(tuff_builder *b, const tuff_value *memref, int64_t
         return NULL;
     if (type->sizes[dimension] != TUFF_DYNAMIC)
         return tuff_const_index(b, type->sizes[dimension]);
-    if (!memref->op || memref->op->info->shape != &allocation)
-        return NULL;
-    return tuff_operand(memref->op, tuff_count_dynamic(type->sizes, (size_t)dimension));
+    uint32_t nth = tuff_count_dynamic(type->sizes, (size_t)dimension);
+    if (tuff_made_by(memref, TUFF_MEMREF_SUBVIEW))
+        return tuff_group_values(b->module, memref->op, TUFF_SLICE_SIZES).items[nth];
+    return memref->op && memref->op->info->shape == &allocation ? tuff_operand(memref->op, nth)
+                                                                : NULL;
 }
 
 static tuff_value *fold_dim(tuff_builder *b, tuff_op *op)

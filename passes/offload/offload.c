@@ -132,11 +132,8 @@ static tuff_obstacle prepare(tuff_builder *b, tuff_op *loop)
     return found;
 }
 
-static bool offload(tuff_builder *b, tuff_op *loop, void *data)
+bool tuff_offload_loop(tuff_builder *b, tuff_op *loop)
 {
-    (void)data;
-    if (loop->code != TUFF_SCF_PARALLEL || tuff_is_device_code(loop->block))
-        return false;
     tuff_obstacle obstacle = prepare(b, loop);
     if (obstacle.op) {
         tuff_report_host_work(b->module, obstacle.op->location,
@@ -150,6 +147,13 @@ static bool offload(tuff_builder *b, tuff_op *loop, void *data)
     emitters[schedule.family](b, loop, &schedule);
     tuff_erase_op(loop);
     return true;
+}
+
+static bool offload(tuff_builder *b, tuff_op *op, void *data)
+{
+    (void)data;
+    return op->code == TUFF_SCF_PARALLEL && !tuff_is_device_code(op->block) &&
+           tuff_offload_loop(b, op);
 }
 
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)

@@ -8,6 +8,9 @@
 
 enum { TUFF_MAX_OFFLOADED_AXES = 16 };
 
+/* Replaces the loop by a launch, or else says why not. */
+bool tuff_offload_loop(tuff_builder *b, tuff_op *loop);
+
 /* Why a loop stays on the host. */
 typedef struct tuff_obstacle {
     const tuff_op *op; /* NULL if there is none */

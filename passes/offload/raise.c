@@ -10,8 +10,8 @@
 #include "ir/dialect/memref.h"
 #include "ir/dialect/scf.h"
 #include "ir/kernel/kernel.h"
-#include "passes/analysis/alias.h"
 #include "passes/control/control.h"
+#include "passes/offload/dependence.h"
 
 enum { MAX_AXES = 12, MAX_OPS = 64, LEAST_TERMS = 4096 };
 
@@ -237,24 +237,6 @@ static bool suits_linalg(const loop_nest *n)
 
 /* Whether the loops may read what they have written. */
 
-static const tuff_op *function_taking(const tuff_value *memref)
-{
-    const tuff_op *owner = memref->op ? NULL : memref->block->region->op;
-    return owner && owner->code == TUFF_FUNC_FUNC && memref->block == tuff_body(owner, 0) ? owner
-                                                                                          : NULL;
-}
-
-/* Whether `x` is known to be apart from `y`, which has another root. */
-static bool is_apart_from(const tuff_allocation_site *x, const tuff_allocation_site *y)
-{
-    bool is_known = y->kind == TUFF_ALLOCATION_DISTINCT || function_taking(y->root);
-    const tuff_op *function = function_taking(x->root);
-    if (function)
-        return is_known && tuff_argument_attr(function, x->root->index, "llvm.noalias");
-    bool is_new = x->root->op && tuff_is(x->root->op, TUFF_ALLOCATES);
-    return x->kind == TUFF_ALLOCATION_DISTINCT && (y->kind == x->kind || (is_new && is_known));
-}
-
 /* Where several iterations may run at once, overlap would be a race. */
 static bool reads_no_result(const loop_nest *n)
 {
@@ -266,7 +248,7 @@ static bool reads_no_result(const loop_nest *n)
         tuff_allocation_site read = tuff_allocation_site_of(memref_of(op));
         if (read.identity == result.identity)
             return false;
-        if (!n->parallel && !is_apart_from(&read, &result) && !is_apart_from(&result, &read)) {
+        if (!n->parallel && !tuff_are_apart(&read, &result)) {
             tuff_report_at(n->b->module, TUFF_SEVERITY_REMARK, op->location,
                            "a contraction stays in loops, since this may load what it stores; make "
                            "a loop parallel, or mark its result llvm.noalias");

@@ -559,7 +559,8 @@ static void take_host_op(tuff_fusion *f, tuff_op *op)
 {
     for (uint32_t i = 0; i < op->operand_count; i++)
         store(f, tuff_operand(op, i), true);
-    if (is_generic(op) || tuff_is_group(op) || op->code == TUFF_GPU_LAUNCH) {
+    if (is_generic(op) || tuff_is_group(op) || op->code == TUFF_GPU_LAUNCH ||
+        tuff_get_named(op, TUFF_SMALL_OPS_ATTR)) {
         TUFF_EACH_NESTED_OP (inner, op)
             for (uint32_t i = 0; i < inner->operand_count; i++)
                 store(f, tuff_operand(inner, i), true);

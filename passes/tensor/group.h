@@ -10,6 +10,9 @@
 #define TUFF_ROOT_ATTR "tuff.root"
 /* On the first product of a fused attention: which factor, 0 or 1, has the queries. */
 #define TUFF_QUERIES_ATTR "tuff.queries"
+/* On a loop: no op in it gets a group. See passes/offload/small_ops.c. */
+#define TUFF_SMALL_OPS_ATTR "tuff.small_ops"
+enum { TUFF_SMALL_TILE = 1024 }; /* the most iterations of such an op */
 
 static inline bool tuff_is_group(const tuff_op *op)
 {

@@ -1,10 +1,14 @@
-/* Inlines the calls that would hide work from fusion: those that pass tensors, and those in a
- * linalg body. Callees are done before their callers, so each copy is final. A call stays if it
- * closes a cycle, or if its callee is too large, too deep or needs a frame of its own. */
+/* Inlines the calls that would hide work from fusion: those that pass tensors, those in a
+ * linalg body, and those that may be a loop's work on one tile. Callees are done before their
+ * callers, so each copy is final. A call stays if it closes a cycle, or if its callee is too large,
+ * too deep or needs a frame of its own. */
 #include "passes/tensor/normalize.h"
 
 #include "ir/kernel/kernel.h"
 #include "passes/optimize/optimize.h"
+#include "passes/tensor/group.h"
+
+#include <math.h>
 
 enum { MOST_COPIED_OPS = TUFF_MAX_EXPANDED_OPS / 4 }; /* into one module */
 
@@ -14,6 +18,7 @@ typedef struct function {
     uint32_t next_call; /* the first whose callee has not been visited */
     uint32_t size, depth;
     bool is_done, is_measured, has_frame, is_inlined;
+    double largest;    /* of the linalg ops that it runs: the iterations, if dynamic sizes are 1 */
     bool is_recursive; /* it calls one of its callers; each cycle has such a function */
 } function;
 
@@ -23,13 +28,25 @@ typedef struct inliner {
     uint32_t copied;
 } inliner;
 
+static double least_iterations(tuff_context *ctx, const tuff_op *op)
+{
+    tuff_linalg nest = tuff_linalg_of(ctx, op);
+    double iterations = 1;
+    for (uint32_t i = 0; i < nest.loop_count; i++)
+        iterations *= (double)tuff_max(tuff_static_loop_size(&nest, i), 1);
+    return iterations;
+}
+
 static function *visit(inliner *in, tuff_op *op)
 {
     function *f = TUFF_NEW(in->b->scratch, function, 1);
     f->op = op;
-    TUFF_EACH_NESTED_OP (inner, op)
+    TUFF_EACH_NESTED_OP (inner, op) {
+        if (tuff_is_linalg(inner))
+            f->largest = fmax(f->largest, least_iterations(in->b->ctx, inner));
         if (inner->code == TUFF_FUNC_CALL)
             TUFF_PUSH(in->b->scratch, &f->calls, inner);
+    }
     tuff_map_put(in->b->scratch, &in->functions, op, f);
     return f;
 }
@@ -53,6 +70,23 @@ static void measure(tuff_builder *b, function *f)
     f->is_measured = true;
 }
 
+static bool may_work_on_tile(const tuff_op *call, const function *callee)
+{
+    bool has_memref = call->result_count > 0 && tuff_is_memref(tuff_result(call)->type);
+    for (uint32_t i = 0; i < call->operand_count; i++)
+        has_memref |= tuff_is_memref(tuff_operand(call, i)->type);
+    return has_memref && callee->largest > 0 && callee->largest <= TUFF_SMALL_TILE &&
+           tuff_enclosing_with(call, TUFF_LOOP) && !tuff_is_device_code(call->block);
+}
+
+static void enter_scope(tuff_builder *b)
+{
+    tuff_op *scope = tuff_make_plain(b, TUFF_MEMREF_ALLOCA_SCOPE, TUFF_NO_VALUES, TUFF_NO_TYPES);
+    tuff_at_end(b, tuff_new_block(b->module, &scope->regions[0], TUFF_NO_TYPES));
+    tuff_before(b,
+                tuff_make_plain(b, TUFF_MEMREF_ALLOCA_SCOPE_RETURN, TUFF_NO_VALUES, TUFF_NO_TYPES));
+}
+
 /* A call in a linalg body brings those of its callee there too. */
 static bool inline_call(tuff_builder *b, tuff_op *call, void *data)
 {
@@ -61,20 +95,23 @@ static bool inline_call(tuff_builder *b, tuff_op *call, void *data)
         return false;
     function *callee = tuff_map_get(&in->functions, callee_of(call));
     bool is_in_body = tuff_enclosing_linalg(call) != NULL;
-    if (!(is_in_body || tuff_touches_tensor(call)) || !callee->is_done || callee->is_recursive ||
-        !tuff_body(callee->op, 0))
+    bool is_on_tile = !is_in_body && may_work_on_tile(call, callee);
+    if (!(is_in_body || is_on_tile || tuff_touches_tensor(call)) || !callee->is_done ||
+        callee->is_recursive || !tuff_body(callee->op, 0))
         return false;
     if (!callee->is_measured)
         measure(b, callee);
     const tuff_block *body = tuff_body(callee->op, 0);
-    if (callee->has_frame || body->next || body->last->code != TUFF_FUNC_RETURN ||
-        in->copied + callee->size > MOST_COPIED_OPS ||
+    if ((callee->has_frame && (!is_on_tile || call->result_count > 0)) || body->next ||
+        body->last->code != TUFF_FUNC_RETURN || in->copied + callee->size > MOST_COPIED_OPS ||
         tuff_nesting_of(call) + callee->depth > TUFF_MAX_NESTING / 2)
         return false;
     in->copied += callee->size;
     callee->is_inlined = true;
     tuff_arena_mark mark = tuff_arena_save(b->scratch);
     tuff_before(b, call);
+    if (callee->has_frame)
+        enter_scope(b);
     tuff_replace_op(call, tuff_copy_block(b, body, tuff_operands(b->module, call), &(tuff_map){0}));
     tuff_arena_restore(b->scratch, mark);
     return true;
@@ -94,12 +131,15 @@ static void inline_from(inliner *in, tuff_op *first)
             stack.count--;
             continue;
         }
-        tuff_op *op = callee_of(top->calls.items[top->next_call++]);
+        tuff_op *op = callee_of(top->calls.items[top->next_call]);
         const function *callee = tuff_map_get(&in->functions, op);
-        if (!callee)
+        if (!callee) {
             TUFF_PUSH(in->b->scratch, &stack, visit(in, op));
-        else if (!callee->is_done)
-            top->is_recursive = true;
+            continue;
+        }
+        top->is_recursive |= !callee->is_done;
+        top->largest = fmax(top->largest, callee->largest);
+        top->next_call++;
     }
 }
 
