@@ -91,7 +91,8 @@ struct tuff_module {
     uint32_t spirv_holders; /* kernels and launches, which may each hold SPIR-V; 0 until counted */
     uint64_t opcodes[TUFF_OPCODE_WORDS]; /* a bit for each kind of op that it has ever held */
     bool has_held_tensors;
-    tuff_pair_map suffixes; /* the last that was added to each stem in each symbol table */
+    tuff_pair_map suffixes;   /* the last that was added to each stem in each symbol table */
+    tuff_map source_elements; /* for messages: the complex type that an element type now holds */
     uint32_t error_count;
     tuff_status status; /* once it is not TUFF_OK, the module can only be released */
 };

@@ -84,7 +84,12 @@ const char *tuff_show_shape(tuff_here here, tuff_datum memref)
 {
     tuff_text text = {.arena = tuff_temporaries(here.thread)};
     append_sizes(&text, tuff_descriptor_of(memref));
-    tuff_append(&text, tuff_type_text(here.thread, memref.type->element));
+    /* Only the memref's own spelling tells a complex number from what holds it. */
+    const char *source = strstr(tuff_type_text(here.thread, memref.type), "complex<");
+    if (source && !tuff_is_memref(memref.type->element))
+        tuff_append_bytes(&text, source, strcspn(source, ">") + 1);
+    else
+        tuff_append(&text, tuff_type_text(here.thread, memref.type->element));
     return text.bytes;
 }
 

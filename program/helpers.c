@@ -73,17 +73,21 @@ static void append_header(tuff_datum memref, tuff_text *text)
     }
 }
 
+static void append_next(tuff_text *text, element_reader *reader, tuff_element_style style)
+{
+    if (style == TUFF_AS_COMPLEX) {
+        tuff_append_complex(text, reader->next, tuff_element_bytes(reader->type));
+        reader->next += tuff_element_bytes(reader->type);
+    } else if (style == TUFF_AS_CHARACTERS) {
+        tuff_append_bytes(text, &(char){(char)next_bits(reader)}, 1);
+    } else {
+        tuff_append_value(text, (tuff_datum){&(uint64_t){next_bits(reader)}, reader->type});
+    }
+}
+
 static void print_element(memref_printer *p)
 {
-    element_reader *reader = &p->elements;
-    if (p->style == TUFF_AS_COMPLEX) {
-        tuff_append_complex(&p->text, reader->next, tuff_element_bytes(reader->type));
-        reader->next += tuff_element_bytes(reader->type);
-    } else if (p->style == TUFF_AS_CHARACTERS) {
-        tuff_append_bytes(&p->text, &(char){(char)next_bits(reader)}, 1);
-    } else {
-        tuff_append_value(&p->text, (tuff_datum){&(uint64_t){next_bits(reader)}, reader->type});
-    }
+    append_next(&p->text, &p->elements, p->style);
     if (p->text.size > FLUSH_BYTES)
         tuff_write_text(p->here.thread, p->here.site, &p->text);
 }
@@ -225,17 +229,29 @@ static void print_all_close(tuff_thread *t, const tuff_site *site)
     write_string(t, site, are_all_close(t, site) ? "[ALLCLOSE: TRUE]\n" : "[ALLCLOSE: FALSE]\n");
 }
 
-static bool verifies(const tuff_type *type, uint64_t actual, uint64_t expected)
+/* As upstream has it: only f32 and f64 have a tolerance, which complex numbers lack. */
+static bool next_verifies(element_reader *actual, element_reader *expected,
+                          tuff_element_style style)
 {
+    const tuff_type *type = actual->type;
+    if (style == TUFF_AS_COMPLEX) {
+        const tuff_type part = {TUFF_TYPE_FLOAT, (uint32_t)tuff_element_bytes(type) * 4};
+        bool is_equal = true;
+        actual->type = expected->type = &part;
+        for (int i = 0; i < 2; i++)
+            is_equal &= as_float(&part, next_bits(actual)) == as_float(&part, next_bits(expected));
+        actual->type = expected->type = type;
+        return is_equal;
+    }
     if (type->kind != TUFF_TYPE_FLOAT || type->width < 32)
-        return actual == expected;
-    double x = as_float(type, actual), y = as_float(type, expected);
+        return next_bits(actual) == next_bits(expected);
+    double x = as_float(type, next_bits(actual)), y = as_float(type, next_bits(expected));
     return isfinite(x) && isfinite(y) &&
            fabs(x - y) <= (type->width == 32 ? 1e-6 : 1e-12) * fabs(y);
 }
 
 /* The number of elements that differ, or -1 for different shapes. */
-static void verify_memref(tuff_thread *t, const tuff_site *site)
+static void verify(tuff_thread *t, const tuff_site *site, tuff_element_style style)
 {
     tuff_here here = {t, site};
     tuff_datum actual = tuff_input_at(t, site, 0), expected = tuff_input_at(t, site, 1);
@@ -248,17 +264,27 @@ static void verify_memref(tuff_thread *t, const tuff_site *site)
     int64_t errors = 0;
     uint64_t count = tuff_count_elements(here, tuff_descriptor_of(actual));
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t x = next_bits(&xs), y = next_bits(&ys);
-        if (verifies(xs.type, x, y) || errors++ >= MOST_MISMATCHES)
+        element_reader x = xs, y = ys;
+        if (next_verifies(&xs, &ys, style) || errors++ >= MOST_MISMATCHES)
             continue;
         tuff_text text = {.arena = tuff_temporaries(t)};
-        tuff_append_value(&text, (tuff_datum){&x, xs.type});
+        append_next(&text, &x, style);
         tuff_append(&text, " != ");
-        tuff_append_value(&text, (tuff_datum){&y, ys.type});
+        append_next(&text, &y, style);
         tuff_appendf(&text, " offset = %" PRIu64 "\n", i);
         write_error(t, site, text.bytes);
     }
     tuff_set_int_output(t, site, 0, errors);
+}
+
+static void verify_memref(tuff_thread *t, const tuff_site *site)
+{
+    verify(t, site, TUFF_AS_NUMBERS);
+}
+
+static void verify_complex_memref(tuff_thread *t, const tuff_site *site)
+{
+    verify(t, site, TUFF_AS_COMPLEX);
 }
 
 /* Filling and timing. */
@@ -304,6 +330,7 @@ static const tuff_helper runner_helpers[] = {
     {"printMemref*", "m>", print_memref},
     {"printAllclose*", "FF>", print_all_close},
     {"allclose*", "FF>i", all_close},
+    {"verifyMemRefC*", "cc>i", verify_complex_memref},
     {"verifyMemRef*", "mm>i", verify_memref},
     {"printF16", "n>", print_f16},
     {"printBF16", "n>", print_bf16},

@@ -155,7 +155,9 @@ static const char *show(tuff_module *module, const tuff_type *type, const tuff_a
 
 const char *tuff_show_type(tuff_module *module, const tuff_type *type)
 {
-    return show(module, type, NULL);
+    const tuff_type *element = tuff_map_get(&module->source_elements, type->element);
+    bool has_changed = element && (tuff_is_memref(type) || tuff_is_tensor(type));
+    return show(module, has_changed ? tuff_with_element(module->ctx, type, element) : type, NULL);
 }
 
 const char *tuff_show_attr(tuff_module *module, const tuff_attr *attr)

@@ -34,21 +34,29 @@ static const tuff_type *lowered_type(tuff_builder *b, const tuff_type *type)
     return tuff_intern_type(b->ctx, &sketch);
 }
 
-static void lower_values(tuff_builder *b, tuff_values values)
+/* `sources` gives each new type of element its old one, or itself if it has several. */
+static void lower_values(tuff_builder *b, tuff_values values, tuff_map *sources)
 {
-    for (uint32_t i = 0; i < values.count; i++)
-        values.items[i]->type = lowered_type(b, values.items[i]->type);
+    for (uint32_t i = 0; i < values.count; i++) {
+        const tuff_type *old = values.items[i]->type, *type = lowered_type(b, old);
+        values.items[i]->type = type;
+        if (!tuff_is_memref(type) && !tuff_is_tensor(type))
+            continue;
+        const tuff_type *known = tuff_map_get(sources, type->element);
+        tuff_map_put(&b->module->arena, sources, type->element,
+                     (void *)(known && known != old->element ? type : old)->element);
+    }
 }
 
-static void lower_types(tuff_builder *b, tuff_op *op)
+static void lower_types(tuff_builder *b, tuff_op *op, tuff_map *sources)
 {
     const tuff_attr *own = tuff_get(op, TUFF_KEY_FUNCTION_TYPE);
     if (op->code == TUFF_FUNC_FUNC && lowered_type(b, own->type) != own->type)
         tuff_set_named(b->module, op, TUFF_DECLARED_ATTR, own);
-    lower_values(b, tuff_results(op));
+    lower_values(b, tuff_results(op), sources);
     for (uint32_t i = 0; i < op->region_count; i++)
         TUFF_EACH_BLOCK (block, &op->regions[i])
-            lower_values(b, tuff_arguments(block));
+            lower_values(b, tuff_arguments(block), sources);
     for (uint32_t i = 0; i < op->slot_count; i++) {
         if (!op->slots[i] || !op->slots[i]->type)
             continue;
@@ -392,8 +400,11 @@ static void run(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
             type = tuff_operand(op, 0)->type;
         TUFF_PUSH(b->scratch, &ops, ((pending){op, tuff_scalar_type(b->ctx, type->variant)}));
     }
+    tuff_map sources = {0};
     TUFF_EACH_NESTED_OP (op, root)
-        lower_types(b, op);
+        lower_types(b, op, &sources);
+    if (b->module->source_elements.count == 0)
+        b->module->source_elements = sources;
     tuff_map joined = {0};
     for (uint32_t i = 0; i < ops.count; i++)
         expand(b, &joined, ops.items[i].op, ops.items[i].part);

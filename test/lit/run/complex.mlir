@@ -14,7 +14,33 @@
 // RUN: tuff-run %t.32.mlir --entry=bits | FileCheck %s --check-prefix=BITS
 // BITS: 4611686019492741120
 
+// RUN: for bits in 32 64; do \
+// RUN:   tuff-run %t.$bits.mlir --entry=verify 2>&1 | FileCheck %s --check-prefix=VERIFY && \
+// RUN:   tuff-opt %t.$bits.mlir --emit=program | not tuff-run - --entry=outside 2>&1 \
+// RUN:     | grep "error: .* 2xcomplex<f$bits>" && \
+// RUN:   sed s/verifyMemRefC/allclose/ %t.$bits.mlir | not tuff-run - --entry=verify 2>&1 \
+// RUN:     | grep "error: .* not memref<.xcomplex<f$bits>>" || exit 1; done
+// VERIFY-DAG: (1,2) != (1,3) offset = 1
+// VERIFY-DAG: {{^}}1{{$}}
+
 func.func private @printMemrefC(memref<*xcomplex<FLOAT>>)
+func.func private @verifyMemRefC(tensor<*xcomplex<FLOAT>>, tensor<*xcomplex<FLOAT>>) -> i64
+
+func.func @verify() -> i64 {
+  %x = arith.constant dense<[(0.0, 1.0), (1.0, 2.0)]> : tensor<2xcomplex<FLOAT>>
+  %y = arith.constant dense<[(-0.0, 1.0), (1.0, 3.0)]> : tensor<2xcomplex<FLOAT>>
+  %any_x = tensor.cast %x : tensor<2xcomplex<FLOAT>> to tensor<*xcomplex<FLOAT>>
+  %any_y = tensor.cast %y : tensor<2xcomplex<FLOAT>> to tensor<*xcomplex<FLOAT>>
+  %errors = call @verifyMemRefC(%any_x, %any_y) : (tensor<*xcomplex<FLOAT>>, tensor<*xcomplex<FLOAT>>) -> i64
+  return %errors : i64
+}
+
+func.func @outside() -> complex<FLOAT> {
+  %c2 = arith.constant 2 : index
+  %m = memref.alloc(%c2) : memref<?xcomplex<FLOAT>>
+  %z = memref.load %m[%c2] : memref<?xcomplex<FLOAT>>
+  return %z : complex<FLOAT>
+}
 
 func.func @make() -> tensor<2xcomplex<FLOAT>> {
   %z = arith.constant dense<[(1.0, 2.0), (0.5, -0.5)]> : tensor<2xcomplex<FLOAT>>
