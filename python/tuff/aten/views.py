@@ -4,6 +4,7 @@ import itertools
 from typing import Any
 
 import sympy
+from torch.utils._sympy.functions import FloorDiv
 
 from ..builder import Builder, replaced
 from ..values import Scalar, Size, Tensor, Unsupported, names, types
@@ -68,7 +69,7 @@ def permute(b: Builder, out: Tensor, x: Tensor, order: list[int]) -> Tensor:
 
 def from_start(i: Size, size: Size) -> Size:
     """An index that may count from the end."""
-    known = sympy.sympify(i)
+    known = sympy.sympify(i).replace(FloorDiv, lambda x, y: sympy.floor(x / y))  # which has a sign
     if known.is_negative is None:
         raise Unsupported(f"with the index {i}, which may be negative")
     return i + size if known.is_negative else i
