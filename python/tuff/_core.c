@@ -525,17 +525,39 @@ static PyObject *call(PyObject *self, PyObject *args)
     return list;
 }
 
-static PyObject *digest(PyObject *self, PyObject *array)
+/* Memory is hashed in blocks, which the parts take in turn. A span's digest is the sum over all. */
+static PyObject *digest(PyObject *self, PyObject *arguments)
 {
+    enum { BLOCK_BYTES = 1 << 19 };
+    struct {
+        uint64_t address, size, seed;
+    } span;
     (void)self;
-    Py_buffer view;
-    if (!PyArg_Parse(array, "y*", &view))
+    const char *spans;
+    Py_ssize_t size, part, parts, turn = 0;
+    if (!PyArg_ParseTuple(arguments, "y#nn", &spans, &size, &part, &parts))
         return NULL;
+    Py_ssize_t count = size / (Py_ssize_t)sizeof span;
+    PyObject *digests = PyBytes_FromStringAndSize(NULL, count * (Py_ssize_t)sizeof(XXH128_hash_t));
+    if (!digests)
+        return NULL;
+    char *rows = PyBytes_AsString(digests);
     PyThreadState *thread = PyEval_SaveThread();
-    const XXH128_hash_t hash = XXH3_128bits(view.buf, view.len);
+    for (Py_ssize_t i = 0; i < count; i++) {
+        XXH128_hash_t sum = {0, 0};
+        memcpy(&span, spans + i * sizeof span, sizeof span);
+        for (uint64_t at = 0; at < span.size; at += BLOCK_BYTES) {
+            if (turn++ % parts != part)
+                continue;
+            XXH128_hash_t hash = XXH3_128bits_withSeed(
+                (const void *)(uintptr_t)(span.address + at),
+                span.size - at < BLOCK_BYTES ? span.size - at : BLOCK_BYTES, span.seed + at);
+            sum = (XXH128_hash_t){sum.low64 + hash.low64, sum.high64 + hash.high64};
+        }
+        memcpy(rows + i * sizeof sum, &sum, sizeof sum);
+    }
     PyEval_RestoreThread(thread);
-    PyBuffer_Release(&view);
-    return PyBytes_FromStringAndSize((const char *)&hash, sizeof hash);
+    return digests;
 }
 
 PyMODINIT_FUNC PyInit__core(void);
@@ -548,7 +570,7 @@ PyMODINIT_FUNC PyInit__core(void)
                                     {"functions", functions, METH_O},
                                     {"call", call, METH_VARARGS},
                                     {"read", read_result, METH_VARARGS},
-                                    {"digest", digest, METH_O},
+                                    {"digest", digest, METH_VARARGS},
                                     {NULL}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "tuff._core", NULL, -1, methods};
     PyObject *module = PyModule_Create(&definition);

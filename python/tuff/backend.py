@@ -1,5 +1,6 @@
 """The backend of torch.compile. Each run of ops that tuff has becomes a program, and one node."""
 
+import contextlib
 import itertools
 import operator
 import warnings
@@ -12,13 +13,14 @@ from torch._dynamo.backends.common import aot_autograd
 from torch._functorch.aot_autograd import make_boxed_func
 from torch.nn import Parameter
 
+from ._core import Error
 from .compiler import compile_program
 from .decompositions import decompositions
 from .device import Device, default_device
 from .graph import Function, as_numpy, described, is_number, size_of
 from .program import load
 from .values import Unsupported
-from .weights import digest_of
+from .weights import Digests, frozen_digests, start_hashing
 
 
 class FallbackWarning(UserWarning):
@@ -36,7 +38,7 @@ class Options(NamedTuple):
 
 class Loaded(NamedTuple):
     forward: Any
-    digests: dict[int, bytes]
+    digests: Digests
     owners: list[Any]  # weak references, which drop the program with any of its parameters
 
 
@@ -63,32 +65,52 @@ class Segment:
         self.code = compile_program(f.text(self.outputs), target=self.options.device.target)
         self.weights, self.loaded = weights, {}
 
-    def function_for(self, values: Sequence[Any]) -> Any:
-        """It holds the present values of the weights."""
+    def load(self, key: tuple[int, ...], values: Sequence[Any], digests: Digests) -> Loaded:
+        self.loaded.pop(key, None)  # before the new weights take their memory
         parameters = [values[i] for i in self.weights if isinstance(values[i], Parameter)]
-        digests = {i: digest_of(values[i], self.options.frozen) for i in self.weights}
-        key = tuple(map(id, parameters))
-        if old := self.loaded.get(key):
-            if old.digests == digests:
-                return old.forward
-            # A buffer that has changed once is state, such as a cache, and becomes an argument.
-            changed = {i for i in digests if digests[i] != old.digests[i]}
-            if state := {i for i in changed if not isinstance(values[i], Parameter)}:
-                self.compile([i for i in self.weights if i not in state])
-                return self.function_for(values)
-            del self.loaded[key], old  # before the new weights take their memory
         arrays = {str(i): as_numpy(values[i]) for i in self.weights}
         forward = load(self.code, arrays, device=self.options.device).forward
         owners = [weakref.ref(p, lambda _: self.loaded.pop(key, None)) for p in parameters]
         self.loaded[key] = Loaded(forward, digests, owners)
-        return forward
+        return self.loaded[key]
+
+    def run(self, loaded: Loaded, values: Sequence[Any]) -> Any:
+        weights = set(self.weights)
+        rest = (v for i, v in enumerate(values) if i not in weights)
+        return loaded.forward(*(v if isinstance(v, int) else as_numpy(v) for v in rest))
+
+    def results_for(self, values: Sequence[Any]) -> Any:
+        """From the present values of the weights."""
+        tensors = [values[i] for i in self.weights]
+        key = tuple(id(x) for x in tensors if isinstance(x, Parameter))
+        results = None
+        if self.options.frozen:
+            digests = frozen_digests(tensors)
+        else:
+            finish = start_hashing(tensors)
+            try:
+                # A program has no effects, so it can run while its weights are checked.
+                with contextlib.suppress(Error):
+                    results = self.run(self.loaded[key], values) if key in self.loaded else None
+            finally:
+                digests = finish()
+        if key not in self.loaded:
+            return self.run(self.load(key, values, digests), values)
+        changed = [
+            self.weights[i] for i in (digests != self.loaded[key].digests).any(1).nonzero()[0]
+        ]
+        if not changed:
+            return self.run(self.loaded[key], values) if results is None else results
+        # A buffer that has changed once is state, such as a cache, and becomes an argument.
+        if state := {i for i in changed if not isinstance(values[i], Parameter)}:
+            self.compile([i for i in self.weights if i not in state])
+            return self.results_for(values)
+        return self.run(self.load(key, values, digests), values)
 
     def __call__(self, *values: Any) -> list[Any]:
         if not self.code:
             self.compile([i for i, node in enumerate(self.inputs) if is_weight(node, values[i])])
-        forward, weights = self.function_for(values), set(self.weights)
-        rest = (v for i, v in enumerate(values) if i not in weights)
-        results = forward(*(v if isinstance(v, int) else as_numpy(v) for v in rest))
+        results = self.results_for(values)
         results = results if isinstance(results, tuple) else (results,)
         return [as_traced(array, node.meta["val"]) for array, node in zip(results, self.outputs)]
 

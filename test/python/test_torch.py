@@ -1,5 +1,6 @@
 """tuff.export and the backend of torch.compile."""
 
+import ctypes
 import tempfile
 import unittest
 import warnings
@@ -74,8 +75,10 @@ class Compile(Case):
         model, other, x = network(), network(), torch.randn(2, 2, 4, 4)
         older_view, foreign = model[0].bias.detach().numpy(), np.ones(4, np.float32)
         model[1].weight = nn.Parameter(torch.from_numpy(foreign))
+        raw = ctypes.c_float.from_address(model[0].weight.data_ptr())
         fast = compiled(model)
         for change in (
+            lambda: setattr(raw, "value", 5),
             lambda: model[0].weight[1, 1, 1, 1].add_(1),
             lambda: model[5].weight.data.mul_(2),
             lambda: model[5].weight.data[1, 1].add_(1),
@@ -101,15 +104,47 @@ class Compile(Case):
             for x in xs:
                 close(fast(x), model(x))
 
-    def test_weights_that_stay_are_not_read_again(self) -> None:
+    def test_a_change_anywhere_in_a_large_weight(self) -> None:
+        model, x = nn.Embedding(3000, 500), torch.tensor([0, 300, 2999])
+        model.weight = nn.Parameter(torch.randn(500, 3000).t())
+        fast = compiled(model)
+        for row, column in (0, 0), (300, 250), (2999, 499):
+            fast(x)
+            model.weight.data[row, column] += 1
+            close(fast(x), model(x))
+
+    def test_stale_weights_raise_no_error(self) -> None:
+        model = module(lambda self, x: x[self.at])
+        model.register_buffer("at", torch.tensor([7]))
+        fast, x = compiled(model), torch.arange(4.0)
+        self.assertRaisesRegex(tuff.Error, "index out of range", fast, x)
+        model.at.data.fill_(2)
+        close(fast(x), model(x))
+
+    def test_a_weight_can_still_grow(self) -> None:
+        model = module(lambda self, x: x + self.seen.sum())
+        model.register_buffer("seen", torch.ones(2))
+        fast, x = compiled(model), torch.ones(3)
+        fast(x), fast(x)
+        model.seen.resize_(100).fill_(2)
+        torch.compiler.reset()  # its guards skip the shape of a buffer
+        close(fast(x), model(x))
+
+    def test_weights_that_stay_are_not_loaded_again(self) -> None:
         model, x = network(), torch.randn(2, 2, 4, 4)
         fast = compiled(model)
         fast(x), fast(x)
-        with (
-            mock.patch("tuff._core.digest", side_effect=AssertionError),
-            mock.patch("tuff._core.load", side_effect=AssertionError),
-        ):
+        with mock.patch("tuff._core.load", side_effect=AssertionError):
             close(fast(x), model(x))
+
+    def test_frozen_weights_are_read_only_after_a_counted_change(self) -> None:
+        model, x = network(), torch.randn(2, 2, 4, 4)
+        fast = compiled(model, options={"frozen": True})
+        fast(x), fast(x)
+        with mock.patch("tuff._core.digest", side_effect=AssertionError):
+            close(fast(x), model(x))
+        model[5].weight.add_(1)
+        close(fast(x), model(x))
 
     def test_sorts_scans_and_scatters_of_any_size(self) -> None:
         def f(x: Any, at: Any) -> Any:
