@@ -106,6 +106,8 @@ void tuff_need_storage(tuff_emitter *e, const tuff_type *pointer);
 /* types.c */
 
 uint32_t tuff_type_id(tuff_emitter *e, const tuff_type *type);
+/* The same for the element of a cooperative matrix. */
+uint32_t tuff_component_id(tuff_emitter *e, const tuff_type *type);
 uint32_t tuff_scalar_type_id(tuff_emitter *e, tuff_scalar scalar);
 /* The type that an image's texels have in SPIR-V, where integers have a sign. */
 const tuff_type *tuff_texel_scalar(tuff_emitter *e, const tuff_type *image);

@@ -270,6 +270,16 @@ static uint32_t emit_broadcast(tuff_emitter *e, const tuff_op *op)
     return tuff_put_value(e, code, result_type_id(e, op), words, 1 + op->operand_count);
 }
 
+static uint32_t emit_construction(tuff_emitter *e, const tuff_op *op)
+{
+    const tuff_type *whole = tuff_result(op)->type;
+    if (whole->kind != TUFF_TYPE_SPIRV_COOPERATIVE_MATRIX ||
+        whole->element != tuff_scalar_type(e->ctx, TUFF_BF16))
+        return emit_row(e, op);
+    uint32_t filler = emit_as(e, op, SpvOpFConvert, tuff_component_id(e, whole->element));
+    return tuff_put_value(e, SpvOpCompositeConstruct, result_type_id(e, op), &filler, 1);
+}
+
 /* Returns the id of the op's only result; 0 if it has none, or has defined its results itself. */
 static uint32_t emit_op(tuff_emitter *e, const tuff_op *op)
 {
@@ -306,6 +316,8 @@ static uint32_t emit_op(tuff_emitter *e, const tuff_op *op)
         return 0;
     case TUFF_GPU_SUBGROUP_BROADCAST:
         return emit_broadcast(e, op);
+    case TUFF_SPIRV_COMPOSITE_CONSTRUCT:
+        return emit_construction(e, op);
     case TUFF_SPIRV_CONVERT_U_TO_PTR:
         tuff_need_storage(e, tuff_result(op)->type);
         return emit_row(e, op);

@@ -121,8 +121,7 @@ static uint32_t declare_image(tuff_emitter *e, const tuff_type *type)
 }
 
 /* Only a matrix holds a bf16 as such. */
-#ifdef TUFF_HAVE_COOPERATIVE_MATRIX
-static uint32_t component_id(tuff_emitter *e, const tuff_type *type)
+uint32_t tuff_component_id(tuff_emitter *e, const tuff_type *type)
 {
 #ifdef TUFF_HAVE_BFLOAT16
     if (type == tuff_scalar_type(e->ctx, TUFF_BF16)) {
@@ -133,14 +132,13 @@ static uint32_t component_id(tuff_emitter *e, const tuff_type *type)
 #endif
     return tuff_type_id(e, type);
 }
-#endif
 
 static uint32_t declare_matrix(tuff_emitter *e, const tuff_type *type)
 {
     tuff_need_feature(e, TUFF_FEATURE_cooperativeMatrix, "a cooperative matrix");
 #ifdef TUFF_HAVE_COOPERATIVE_MATRIX
     tuff_need_capability(e, SpvCapabilityCooperativeMatrixKHR, "a cooperative matrix");
-    uint32_t element = component_id(e, type->element);
+    uint32_t element = tuff_component_id(e, type->element);
     uint32_t scope = tuff_word_id(e, SpvScopeSubgroup);
     uint32_t rows = tuff_word_id(e, (uint32_t)type->sizes[0]);
     uint32_t columns = tuff_word_id(e, (uint32_t)type->sizes[1]);

@@ -214,8 +214,14 @@ void tuff_verify_composite_construct(tuff_module *module, const tuff_op *op)
     if (!is_complete || !tuff_part_type(whole, op->operand_count - 1))
         tuff_invalid(module, op, "cannot make %s from %u parts", tuff_show_type(module, whole),
                      op->operand_count);
-    for (uint32_t i = 0; i < op->operand_count; i++)
-        expect_type(module, op, "part", tuff_operand(op, i)->type, tuff_part_type(whole, i));
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+        const tuff_type *part = tuff_part_type(whole, i);
+        /* A kernel has no bf16 outside a matrix. */
+        if (whole->kind == TUFF_TYPE_SPIRV_COOPERATIVE_MATRIX &&
+            part == tuff_scalar_type(module->ctx, TUFF_BF16))
+            part = tuff_scalar_type(module->ctx, TUFF_F32);
+        expect_type(module, op, "part", tuff_operand(op, i)->type, part);
+    }
 }
 
 const tuff_type *tuff_part_at(const tuff_type *composite, const tuff_attr *indices)

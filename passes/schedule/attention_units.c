@@ -73,7 +73,8 @@ static tuff_values begin(tuff_attention_job *t)
     carried[TUFF_GREATEST] = tuff_const_float(c->b, t->single, -INFINITY);
     carried[TUFF_SUM] = tuff_const_float(c->b, t->single, 0);
     for (uint32_t i = TUFF_STATISTICS; i < count; i++)
-        carried[i] = tuff_zero_matrix(c->b, t->single, u->units->m, t->values.lines);
+        carried[i] =
+            tuff_zero_matrix(c->b, t->single, TUFF_MATRIX_USE_C, u->units->m, t->values.lines);
     return (tuff_values){carried, count};
 }
 
@@ -150,7 +151,7 @@ static void multiply_keys(const tuff_attention_job *t)
     const tuff_expr *zero = tuff_number(c, 0);
     tuff_value *keys =
         tuff_load_factor(c, &t->keys, zero, TUFF_MATRIX_USE_B, zero, t->s->n, 0, t->keys.depth);
-    tuff_value *none = tuff_zero_matrix(c->b, t->single, u->units->m, t->s->n);
+    tuff_value *none = tuff_zero_matrix(c->b, t->single, TUFF_MATRIX_USE_C, u->units->m, t->s->n);
     for (int64_t i = 0; i < u->matrices; i++)
         tuff_store_matrix(c, tuff_matrix_product(c->b, u->queries[i], keys, none), u->scores,
                           start_of_matrix(t, i, u->pitch), u->pitch);

@@ -228,13 +228,17 @@ typedef struct tile_row {
     tuff_family family;
     int16_t m, n, k, rows, columns, stages;
     int16_t speed; /* in percent of its family's best, on a busy core */
+    bool is_sliced;
 } tile_row;
 
 /* Each may also be turned on its side. Speeds follow timings on an NVIDIA H100. */
 static const tile_row tiles[] = {
     {TUFF_UNITS, 128, 128, 64, 64, 64, 1, 100},
     {TUFF_UNITS, 128, 256, 32, 64, 64, 1, 112},
-    {TUFF_UNITS, 128, 96, 64, 64, 48, 1, 85},
+    {TUFF_UNITS, 128, 256, 64, 64, 64, 1, 108, true},
+    {TUFF_UNITS, 192, 128, 64, 48, 64, 1, 93},
+    {TUFF_UNITS, 192, 96, 64, 48, 48, 1, 80},
+    {TUFF_UNITS, 128, 96, 64, 64, 48, 1, 84},
     {TUFF_UNITS, 128, 128, 32, 64, 64, 1, 105},
     {TUFF_UNITS, 128, 128, 64, 64, 32, 1, 78},
     {TUFF_UNITS, 128, 64, 64, 64, 32, 1, 66},
@@ -413,6 +417,7 @@ static void propose_tiles(const tuff_survey *survey, tuff_family family, tuff_sc
         int64_t scale = has_bytes && i < small ? 2 : 1;
         s.k = has_bytes ? 2 * row->k : row->k;
         s.stages = row->stages;
+        s.slices = row->is_sliced ? 2 : 1;
         for (int turned = 0; turned < (family != TUFF_ATTENTION && row->m != row->n ? 2 : 1);
              turned++) {
             s.m = scale * (turned ? row->n : row->m);

@@ -1,6 +1,9 @@
 /* Contractions and convolutions in tiles. A workgroup walks the sum a block at a time: it fetches
  * the next block of each operand into registers while it multiplies the present ones out of
- * workgroup memory. Sums stay in each thread's registers, or in each subgroup's matrices. */
+ * workgroup memory. Sums stay in each thread's registers, or in each subgroup's matrices.
+ *
+ * Matrix units would idle at each barrier until their factors were loaded. So their loop is
+ * pipelined: it loads the factors of a step while it multiplies those of the step before. */
 #include "passes/schedule/tiles.h"
 
 #include "ir/dialect/gpu.h"
@@ -11,9 +14,9 @@ enum {
     RUN_THREADS = 8, /* that lie along a row of results before the next row */
     BAND = 8,        /* rows of tiles that are started together, and share operands in the cache */
     SHORT_WALK = 16, /* rounds, which a driver would take seconds to unroll whole */
-    DEEP_BLOCK = 4,  /* steps of the units */
     PACKED_REUSE = 512,
-    MAX_SUMS = 128 /* in a thread */
+    MAX_SUMS = 128, /* in a thread */
+    CROWDED = 176   /* words of sums and fetched operands in a thread */
 };
 
 typedef struct product product;
@@ -25,6 +28,7 @@ typedef struct side {
     tuff_operand_source source;
     const tuff_expr *block;
     tuff_share share; /* a thread's or a subgroup's */
+    tuff_fetched fetched;
 } side;
 
 struct product {
@@ -36,7 +40,8 @@ struct product {
     const tuff_type *sum;
     int64_t threads;
     side sides[2];
-    const tuff_expr *batch, *part;
+    const tuff_expr *batch, *part, *rounds;
+    bool is_pipelined;
     const tuff_partials *partials; /* or NULL */
 };
 
@@ -53,10 +58,11 @@ static product plan(const tuff_survey *survey, const tuff_schedule *s)
     for (uint32_t i = 0; i < 2; i++) {
         const tuff_type *element = p.units ? tuff_narrow_factor(nest, 0)->type : p.sum;
         int64_t lines = i ? s->n : s->m, own = i ? s->columns : s->rows;
-        p.sides[i] =
-            (side){.number = i,
-                   .share = {.peers = lines / own, .lines = own},
-                   .tile = tuff_tile_of(element, lines, s->k, p.units && p.axes.is_depth_minor[i])};
+        bool is_depth_minor = p.units && p.axes.is_depth_minor[i];
+        int64_t depth = is_depth_minor ? s->k : tuff_divide_up(s->k, s->slices);
+        p.sides[i] = (side){.number = i,
+                            .share = {.peers = lines / own, .lines = own},
+                            .tile = tuff_tile_of(element, lines, depth, is_depth_minor)};
         p.threads *= p.sides[i].share.peers;
     }
     return p;
@@ -77,6 +83,8 @@ const char *tuff_product_objection(const tuff_survey *survey, const tuff_schedul
     const tuff_matrix_shape *units = p.units;
     if (s->family == TUFF_UNITS && !units)
         return "the target has no matrix units for it";
+    if (s->slices > 1 && (!units || s->stages > 1 || s->k % (s->slices * units->k) != 0))
+        return "slices must be whole steps of the matrix units, in one stage";
     int64_t subgroup = units ? survey->target->subgroupSize : 1;
     if (s->rows * s->columns > MAX_SUMS * subgroup)
         return "a thread would hold too much";
@@ -165,31 +173,20 @@ static tuff_value **load_factors(product *p, const tuff_expr *copy, int64_t dept
     tuff_value **factors = TUFF_NEW(c->b->scratch, tuff_value *, 1 + left->lines / height);
     factors[0] = tuff_load_factor(c, right->tile, copy, TUFF_MATRIX_USE_B,
                                   tuff_expr_scale(c->a, right->own, right->lines, 0), right->lines,
-                                  depth, step);
+                                  depth % right->tile->depth, step);
     for (int64_t i = 0; i < left->lines / height; i++)
         factors[1 + i] = tuff_load_factor(c, left->tile, copy, TUFF_MATRIX_USE_A,
                                           tuff_expr_scale(c->a, left->own, left->lines, i * height),
-                                          height, depth, step);
+                                          height, depth % left->tile->depth, step);
     return factors;
 }
 
-static void add_products(product *p, tuff_value *const *factors, tuff_value **sums)
+/* With the factors on the left from `first` to below `end`. There may be no factors. */
+static void add_products(product *p, tuff_value *const *factors, int64_t first, int64_t end,
+                         tuff_value **sums)
 {
-    for (int64_t i = 0; factors && i < p->s->rows / p->units->m; i++)
+    for (int64_t i = first; factors && i < end; i++)
         sums[i] = tuff_matrix_product(p->c->b, factors[1 + i], factors[0], sums[i]);
-}
-
-/* A deep block's last products are left to run while the next block is staged. Returns their
- * factors, or NULL. */
-static tuff_value **multiply_on_units(product *p, const tuff_expr *copy, tuff_value **sums)
-{
-    int64_t step = p->units->k, last = p->s->k - step;
-    for (int64_t depth = 0; depth < last; depth += step)
-        add_products(p, load_factors(p, copy, depth), sums);
-    if (p->s->k >= DEEP_BLOCK * step)
-        return load_factors(p, copy, last);
-    add_products(p, load_factors(p, copy, last), sums);
-    return NULL;
 }
 
 static void finish_run(void *data, const tuff_expr *row, const tuff_expr *run, tuff_values sums)
@@ -248,82 +245,150 @@ static void begin_kernel(product *p)
     }
 }
 
-static tuff_values zero_sums(const product *p)
+static uint32_t count_sums(const product *p)
+{
+    return (uint32_t)(p->units ? p->s->rows / p->units->m : p->s->rows * p->s->columns);
+}
+
+/* The sums, and after them the factors that a pipelined loop carries. */
+static tuff_value **zeros_for(const product *p)
 {
     tuff_builder *b = p->c->b;
-    uint32_t count = (uint32_t)(p->units ? p->s->rows / p->units->m : p->s->rows * p->s->columns);
-    tuff_value **sums = TUFF_NEW(b->scratch, tuff_value *, count);
-    tuff_value *zero = p->units ? tuff_zero_matrix(b, p->sum, p->units->m, p->s->columns)
-                                : tuff_const_bits(b, p->sum, 0);
-    for (uint32_t i = 0; i < count; i++)
-        sums[i] = zero;
-    return (tuff_values){sums, count};
+    const tuff_matrix_shape *u = p->units;
+    const tuff_type *element = p->sides[0].tile.element;
+    uint32_t count = count_sums(p);
+    tuff_value **zeros = TUFF_NEW(b->scratch, tuff_value *, 2 * count + 1);
+    zeros[0] = u ? tuff_zero_matrix(b, p->sum, TUFF_MATRIX_USE_C, u->m, p->s->columns)
+                 : tuff_const_bits(b, p->sum, 0);
+    if (p->is_pipelined) {
+        zeros[count] = tuff_zero_matrix(b, element, TUFF_MATRIX_USE_B, u->k, p->s->columns);
+        zeros[count + 1] = tuff_zero_matrix(b, element, TUFF_MATRIX_USE_A, u->m, u->k);
+    }
+    for (uint32_t i = 1; i < count; i++) {
+        zeros[i] = zeros[0];
+        zeros[count + 1 + i] = zeros[count + 1];
+    }
+    return zeros;
 }
 
-static void fetch_block(product *p, const tuff_expr *block, tuff_fetched fetched[2])
+/* The slice that starts at `depth` in a round. */
+static void fetch(product *p, side *of, const tuff_expr *round, int64_t depth)
 {
-    for (uint32_t i = 0; i < 2; i++)
-        fetched[i] =
-            tuff_fetch(p->c, &p->sides[i].tile, &p->sides[i].source, p->sides[i].block, block);
+    tuff_algebra *a = p->c->a;
+    const tuff_expr *block = tuff_expr_add(a, round, 1, tuff_expr_multiply(a, p->part, p->rounds));
+    of->fetched =
+        tuff_fetch(p->c, &of->tile, &of->source, of->block,
+                   tuff_expr_scale(a, block, p->s->k / of->tile.depth, depth / of->tile.depth));
 }
 
-/* `next` is the block to stage meanwhile, or NULL. */
-static tuff_values multiply(product *p, const tuff_expr *round, tuff_values before,
-                            const tuff_fetched *next)
+/* One block of the sum, which is staged. `next` is the round to stage meanwhile, or NULL. `held`
+ * are the factors of the step before, or NULL. Returns those of its own last step.
+ *
+ * A barrier comes after each fetch, so that a driver cannot put that off until its values are
+ * needed. */
+static tuff_value **take_round(product *p, const tuff_expr *round, const tuff_expr *next,
+                               tuff_value **held, tuff_value **sums)
 {
     tuff_codegen *c = p->c;
     const tuff_expr *copy = tuff_expr_divide_by(c->a, round, p->s->stages).remainder;
     const tuff_expr *other =
         tuff_expr_divide_by(c->a, tuff_expr_scale(c->a, round, 1, 1), p->s->stages).remainder;
-    tuff_value **sums = tuff_duplicate(c->b->scratch, before.items, before.count * sizeof *sums);
-    tuff_barrier(c->b);
-    tuff_value **left_over = p->units ? multiply_on_units(p, copy, sums) : NULL;
-    if (!p->units)
-        multiply_in_threads(p, copy, sums);
-    if (next && p->s->stages == 1)
-        tuff_barrier(c->b);
-    for (uint32_t i = 0; next && i < 2; i++)
-        tuff_stage(c, &next[i], other);
-    add_products(p, left_over, sums);
-    return (tuff_values){sums, before.count};
+    int64_t k = p->s->k, step = p->units ? p->units->k : k, count = count_sums(p);
+    int64_t slice = tuff_min(p->sides[0].tile.depth, p->sides[1].tile.depth);
+    for (int64_t depth = 0; depth < k; depth += step) {
+        for (side *of = p->sides; of < p->sides + 2; of++) {
+            int64_t ahead = depth + of->tile.depth;
+            if (depth % of->tile.depth == 0 && (ahead < k || next))
+                fetch(p, of, ahead < k ? round : next, ahead % k);
+        }
+        /* A few products run while the stores before the barrier finish. */
+        bool begins_slice = depth % slice == 0;
+        int64_t early = !p->is_pipelined ? count : begins_slice ? count / 4 : 0;
+        add_products(p, held, 0, early, sums);
+        if (begins_slice)
+            tuff_barrier(c->b);
+        tuff_value **factors = p->units ? load_factors(p, copy, depth) : NULL;
+        add_products(p, held, early, count, sums);
+        held = factors;
+        if (!p->units)
+            multiply_in_threads(p, copy, sums);
+
+        int64_t end = depth + step;
+        if (end % slice != 0 || (end == k && !next))
+            continue;
+        if (p->s->stages == 1)
+            tuff_barrier(c->b);
+        for (side *of = p->sides; of < p->sides + 2; of++)
+            if (end % of->tile.depth == 0)
+                tuff_stage(c, &of->fetched, other);
+    }
+    return held;
 }
 
-/* The last round fetches its own block again, which costs less than a branch. The barrier comes
- * after the fetch, so that a driver cannot put that off until its values are needed. */
-static tuff_values walk_depth(product *p, tuff_values sums)
+/* A pipelined loop starts with factors of zero, and its last round comes after it. In any other,
+ * the last round fetches its own block again, which costs less than a branch. */
+static void walk_depth(product *p, tuff_value **sums)
 {
     tuff_codegen *c = p->c;
-    const tuff_expr *rounds = tuff_expr_divide_up(c->a, p->axes.depth.total, p->s->k * p->s->parts);
-    const tuff_expr *first = tuff_expr_multiply(c->a, p->part, rounds), *round = tuff_number(c, 0);
-    tuff_fetched fetched[2];
-    fetch_block(p, first, fetched);
-    for (uint32_t i = 0; i < 2; i++)
-        tuff_stage(c, &fetched[i], round);
-    if (tuff_expr_is(rounds, 1))
-        return multiply(p, round, sums, NULL);
+    uint32_t count = count_sums(p);
+    tuff_value **held = NULL;
+    const tuff_expr *round = tuff_number(c, 0);
+    for (side *of = p->sides; of < p->sides + 2; of++)
+        fetch(p, of, round, 0);
+    for (side *of = p->sides; of < p->sides + 2; of++)
+        tuff_stage(c, &of->fetched, round);
 
-    tuff_op *loop = tuff_loop_begin(c, rounds, sums, &round);
-    /* Unrolling pays only for a long walk, in threads whose sums leave no room for more of them. */
-    bool is_full = p->s->rows * p->s->columns > MAX_SUMS / 2 * c->subgroup;
-    if (p->units && (!is_full || tuff_expr_estimate(rounds) <= SHORT_WALK))
-        tuff_keep_rolled(c, loop);
-    const tuff_expr *next = tuff_expr_scale(c->a, round, 1, 1);
-    fetch_block(p, tuff_scaled_plus(c, first, 1, tuff_clamp(c, next, rounds)), fetched);
-    return tuff_end(c->b, loop, multiply(p, round, tuff_carried_in(loop), fetched));
+    if (!tuff_expr_is(p->rounds, 1)) {
+        tuff_values carried = {sums, p->is_pipelined ? 2 * count + 1 : count};
+        const tuff_expr *trips = tuff_expr_scale(c->a, p->rounds, 1, -p->is_pipelined);
+        tuff_op *loop = tuff_loop_begin(c, trips, carried, &round);
+        memcpy(sums, tuff_carried_in(loop).items, carried.count * sizeof *sums);
+        held = p->is_pipelined ? sums + count : NULL;
+        const tuff_expr *next = tuff_clamp(c, tuff_expr_scale(c->a, round, 1, 1), p->rounds);
+        tuff_value **last = take_round(p, round, next, held, sums);
+        if (held) {
+            tuff_keep_rolled(c, loop);
+            memcpy(held, last, (count + 1) * sizeof *held);
+        } else {
+            add_products(p, last, 0, count, sums);
+        }
+        memcpy(sums, tuff_end(c->b, loop, carried).items, carried.count * sizeof *sums);
+        if (!held)
+            return;
+        round =
+            trips->count ? tuff_expr_variable(c->a, tuff_index_value(c, trips), p->rounds) : trips;
+    }
+    add_products(p, take_round(p, round, NULL, held, sums), 0, count, sums);
+}
+
+/* Where carried factors would not fit in registers, a long loop is better left to the driver, which
+ * unrolls it. */
+static bool suits_pipelining(const product *p)
+{
+    int64_t words = p->s->m * p->s->n;
+    for (const side *of = p->sides; of < p->sides + 2; of++)
+        words += of->tile.lines * of->tile.depth * tuff_storage_bytes(of->tile.element) / 4;
+    return p->units &&
+           (words <= CROWDED * p->threads || tuff_expr_estimate(p->rounds) <= SHORT_WALK);
 }
 
 static void emit_kernel(product *p)
 {
     tuff_codegen *c = p->c;
     begin_kernel(p);
-    tuff_values zeros = zero_sums(p);
+    p->rounds = tuff_expr_divide_up(c->a, p->axes.depth.total, p->s->k * p->s->parts);
+    p->is_pipelined = suits_pipelining(p);
+    tuff_value **state = zeros_for(p);
+    tuff_values sums = {state, count_sums(p)};
+    tuff_values zeros = {tuff_duplicate(c->b->scratch, state, sums.count * sizeof *state),
+                         sums.count};
     tuff_op *branch = NULL;
     if (p->axes.depth.total->min == 0) {
         tuff_value *depth = tuff_index_value(c, p->axes.depth.total);
         branch = tuff_if_begin(c->b, tuff_cmpi_int(c->b, TUFF_NE, depth, 0),
                                tuff_types_of(c->b->module, zeros));
     }
-    tuff_values sums = walk_depth(p, zeros);
+    walk_depth(p, state);
     if (branch) {
         tuff_if_else(c->b, branch, sums);
         sums = tuff_end(c->b, branch, zeros);

@@ -25,9 +25,9 @@ static const struct field {
     {                                        \
 #name, offsetof(tuff_schedule, name) \
     }
-    FIELD(threads), FIELD(x),     FIELD(y),       FIELD(run),    FIELD(lanes),
-    FIELD(stride),  FIELD(width), FIELD(unroll),  FIELD(m),      FIELD(n),
-    FIELD(k),       FIELD(rows),  FIELD(columns), FIELD(stages), FIELD(parts),
+    FIELD(threads), FIELD(x),      FIELD(y),      FIELD(run),   FIELD(lanes), FIELD(stride),
+    FIELD(width),   FIELD(unroll), FIELD(m),      FIELD(n),     FIELD(k),     FIELD(rows),
+    FIELD(columns), FIELD(stages), FIELD(slices), FIELD(parts),
 #undef FIELD
 };
 

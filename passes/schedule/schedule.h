@@ -34,6 +34,7 @@ typedef struct tuff_schedule {
     int64_t rows, columns; /* of those, what a thread takes; on matrix units, a subgroup */
     /* In attention without units, `columns` is the number of lanes that share a query. */
     int64_t stages; /* the copies of each tile in workgroup memory */
+    int64_t slices; /* on units, the pieces of `k` for an operand that does not lie along the sum */
 } tuff_schedule;
 
 typedef TUFF_LIST(tuff_schedule) tuff_schedule_list;

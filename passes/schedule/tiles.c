@@ -299,12 +299,14 @@ tuff_value *tuff_load_factor(tuff_codegen *c, const tuff_tile *tile, const tuff_
                             tile->pitch, is_left != tile->is_depth_minor);
 }
 
-tuff_value *tuff_zero_matrix(tuff_builder *b, const tuff_type *element, int64_t rows,
+tuff_value *tuff_zero_matrix(tuff_builder *b, const tuff_type *element, uint32_t use, int64_t rows,
                              int64_t columns)
 {
-    return tuff_apply(b, TUFF_GPU_SUBGROUP_MMA_CONSTANT_MATRIX,
-                      tuff_matrix_type_of(b->ctx, element, TUFF_MATRIX_USE_C, rows, columns),
-                      TUFF_VALUES(tuff_const_bits(b, element, 0)));
+    const tuff_type *type = tuff_matrix_type_of(b->ctx, element, use, rows, columns);
+    tuff_value *zero = tuff_const_bits(b, element, 0);
+    if (type->element != element)
+        zero = tuff_cast(b, TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST, zero, type->element);
+    return tuff_apply(b, TUFF_GPU_SUBGROUP_MMA_CONSTANT_MATRIX, type, TUFF_VALUES(zero));
 }
 
 tuff_value *tuff_matrix_product(tuff_builder *b, tuff_value *x, tuff_value *y, tuff_value *sum)

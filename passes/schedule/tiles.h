@@ -86,7 +86,7 @@ void tuff_store_matrix(tuff_codegen *c, tuff_value *matrix, tuff_value *memory, 
 tuff_value *tuff_load_factor(tuff_codegen *c, const tuff_tile *tile, const tuff_expr *copy,
                              uint32_t use, const tuff_expr *line, int64_t lines, int64_t at_depth,
                              int64_t depth);
-tuff_value *tuff_zero_matrix(tuff_builder *b, const tuff_type *element, int64_t rows,
+tuff_value *tuff_zero_matrix(tuff_builder *b, const tuff_type *element, uint32_t use, int64_t rows,
                              int64_t columns);
 tuff_value *tuff_matrix_product(tuff_builder *b, tuff_value *x, tuff_value *y, tuff_value *sum);
 

@@ -107,6 +107,9 @@ static tuff_value *filled_part(tuff_builder *b, const tuff_op *op, const tuff_ty
     const tuff_type *element = tuff_signless_element(b->ctx, tuff_result(op)->type);
     tuff_value *filler = op->operand_count ? without_sign(b, tuff_operand(op, 0), element)
                                            : tuff_const_bits(b, element, 0);
+    if (type->kind == TUFF_TYPE_SPIRV_COOPERATIVE_MATRIX &&
+        element == tuff_scalar_type(b->ctx, TUFF_BF16))
+        filler = tuff_resize(b, filler, tuff_scalar_type(b->ctx, TUFF_F32), true);
     return tuff_cast(b, TUFF_SPIRV_COMPOSITE_CONSTRUCT, filler, type);
 }
 
