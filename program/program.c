@@ -340,6 +340,7 @@ void tuff_program_destroy(tuff_program *program)
         tuff_host_free(&program->heap, program->shared[i].bytes,
                        program->code->globals.items[i]->contents_size);
     }
+    tuff_buffer_destroy(program->small_constants);
     release_kernels(program);
     if (program->owns_device)
         tuff_device_destroy(program->device);

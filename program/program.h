@@ -14,6 +14,7 @@ typedef struct tuff_shared_global {
     bool is_borrowed;       /* the buffer is the application's */
     bool is_only_on_device; /* the global's contents are not its value */
     void *bytes;            /* that an initializer left on the host, and now are its contents */
+    uint64_t offset;        /* among the small constants, if it is one */
 } tuff_shared_global;
 
 typedef struct tuff_callable {
@@ -47,6 +48,7 @@ struct tuff_program {
     bool is_set_up;
     tuff_mutex sharing_lock; /* over each shared global's buffer */
     tuff_shared_global *shared;
+    tuff_buffer *small_constants; /* of which their buffers are slices */
 };
 
 /* What tuff-run needs beyond the public options. */

@@ -174,6 +174,38 @@ static tuff_status give_contents(tuff_stream *stream, tuff_buffer *buffer,
                             allocation->contents_size);
 }
 
+enum { SMALL_GLOBAL = 16 << 10, SLICE_ALIGNMENT = 256 };
+
+/* Its room among the small constants, such as biases, which would leave much of a block unused if
+ * each had a buffer; or 0. */
+static uint64_t room_of(const tuff_global *global)
+{
+    bool is_small =
+        global->is_constant && !global->last_use && global->contents_size <= SMALL_GLOBAL;
+    return is_small ? tuff_round_up(global->contents_size, SLICE_ALIGNMENT) : 0;
+}
+
+static tuff_status make_shared_buffer(tuff_program *program, const tuff_allocation *allocation,
+                                      tuff_buffer **buffer, tuff_failure *failure)
+{
+    const tuff_global *global = allocation->key;
+    if (!room_of(global) || allocation->size != global->contents_size)
+        return tuff_buffer_create(program->device, allocation->size, buffer, failure);
+    if (!program->small_constants) {
+        uint64_t total = 0;
+        for (uint32_t i = 0; i < program->code->globals.count; i++) {
+            program->shared[i].offset = total;
+            total += room_of(program->code->globals.items[i]);
+        }
+        tuff_status status =
+            tuff_buffer_create(program->device, total, &program->small_constants, failure);
+        if (status != TUFF_OK)
+            return status;
+    }
+    return tuff_buffer_slice(program->small_constants, program->shared[global->number].offset,
+                             allocation->size, buffer, failure);
+}
+
 /* A device's streams share a queue, so after the flush all of them see the contents. */
 static tuff_buffer *shared_buffer(tuff_here here, tuff_shared_global *shared,
                                   const tuff_allocation *allocation)
@@ -185,7 +217,7 @@ static tuff_buffer *shared_buffer(tuff_here here, tuff_shared_global *shared,
     tuff_mutex_lock(&program->sharing_lock);
     tuff_buffer *buffer = shared->buffer;
     if (!buffer) {
-        made = tuff_buffer_create(program->device, allocation->size, &buffer, &failure);
+        made = make_shared_buffer(program, allocation, &buffer, &failure);
         if (made == TUFF_OK)
             filled = give_contents(instance->stream, buffer, allocation);
         if (made == TUFF_OK && filled == TUFF_OK)

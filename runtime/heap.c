@@ -8,8 +8,8 @@
 #include <inttypes.h>
 
 enum {
-    PAGE = 64 << 10,
-    FIRST_BLOCK = 256 << 10,
+    PAGE = 16 << 10,
+    GROWTH = 16,
     USUAL_BLOCK = 2 << 20,
     BLOCKS_OF_A_SIZE = 256,
     MOST_DOUBLINGS = 6,
@@ -64,13 +64,14 @@ static void remove_from_bin(tuff_heap_range *range)
 
 /* The tightest of a few. Any range in a higher bin is large enough; one in the size's own may be.
  */
-static tuff_heap_range *find_free_range(const tuff_heap *heap, uint64_t size)
+static tuff_heap_range *find_free_range(const tuff_heap *heap, uint64_t size, bool may_share)
 {
     tuff_heap_range *best = NULL;
     for (unsigned bin = bin_of(size); bin < TUFF_HEAP_BINS && !best; bin++) {
         tuff_heap_range *range = heap->bins[bin];
         for (int tries = 0; range && tries < TRIES_IN_A_BIN; tries++, range = range->next)
-            if (range->size >= size && (!best || range->size < best->size))
+            if (range->size >= size && (may_share || !range->block->is_shared) &&
+                (!best || range->size < best->size))
                 best = range;
     }
     return best;
@@ -154,7 +155,7 @@ static void note_peak(tuff_heaps *heaps)
     heaps->peak_bytes = bytes > heaps->peak_bytes ? bytes : heaps->peak_bytes;
 }
 
-static tuff_status add_block(tuff_device *device, tuff_heap *heap, uint64_t size,
+static tuff_status add_block(tuff_device *device, tuff_heap *heap, uint64_t size, bool is_shared,
                              tuff_failure *failure)
 {
     uint32_t limit = device->abilities.properties.limits.maxMemoryAllocationCount;
@@ -170,6 +171,7 @@ static tuff_status add_block(tuff_device *device, tuff_heap *heap, uint64_t size
         return TUFF_FAIL_NO_MEMORY(failure);
     }
     block->heap = heap;
+    block->is_shared = is_shared;
     whole->block = block;
     whole->size = size;
     heap->bytes += size;
@@ -183,21 +185,29 @@ static tuff_status add_block(tuff_device *device, tuff_heap *heap, uint64_t size
     return status;
 }
 
-/* A range of a page or more gets a block that just holds it, while there are few blocks. The first
- * shared block is small, since it is often the only one. Later ones grow with the number of blocks,
- * so that few bytes lie unused, and yet 80 GB take fewer than the 4096 that devices promise. */
-static tuff_status grow(tuff_device *device, tuff_heap *heap, uint64_t size, tuff_failure *failure)
+/* A range of more than a page gets a block that just holds it, while there are few blocks. Shared
+ * blocks start at a page, and grow until they pass a size that grows with the number of blocks. So
+ * few bytes lie unused, and yet 80 GB take fewer than the 4096 blocks that devices promise. */
+static tuff_status find_or_grow(tuff_device *device, tuff_heap *heap, uint64_t size,
+                                tuff_heap_range **found, tuff_failure *failure)
 {
-    destroy_empty_blocks(device, heap); /* they are too small */
     int64_t doublings = tuff_min(device->heaps.block_count / BLOCKS_OF_A_SIZE, MOST_DOUBLINGS);
-    uint64_t usual = (uint64_t)USUAL_BLOCK << doublings;
-    if (size >= (doublings == 0 ? PAGE : usual / 4))
-        return add_block(device, heap, size, failure);
-    uint64_t shared = heap->has_shared_block || size > FIRST_BLOCK ? usual : FIRST_BLOCK;
-    heap->has_shared_block = true;
-    return add_block(device, heap, shared, NULL) == TUFF_OK
-               ? TUFF_OK
-               : add_block(device, heap, size, failure);
+    int64_t usual = (int64_t)USUAL_BLOCK << doublings;
+    bool is_small = size <= (uint64_t)(doublings == 0 ? PAGE : usual / 4);
+    if ((*found = find_free_range(heap, size, is_small || doublings > 0)))
+        return TUFF_OK;
+    destroy_empty_blocks(device, heap); /* they are too small */
+    tuff_status status = TUFF_NO_MEMORY;
+    if (is_small) {
+        int64_t last = heap->last_shared_bytes;
+        heap->last_shared_bytes =
+            last >= usual || doublings > 0 ? usual : tuff_max(GROWTH * last, PAGE);
+        status = add_block(device, heap, (uint64_t)heap->last_shared_bytes, true, NULL);
+    }
+    if (status != TUFF_OK)
+        status = add_block(device, heap, size, false, failure);
+    *found = status == TUFF_OK ? find_free_range(heap, size, true) : NULL;
+    return status;
 }
 
 /* Takes the first `size` bytes of a free range. */
@@ -269,9 +279,9 @@ static tuff_status allocate_in(tuff_device *device, tuff_heap *heap, uint64_t by
 {
     uint64_t size = tuff_round_up(bytes + (bytes == 0), TUFF_HEAP_ALIGNMENT);
     tuff_status status = check_size(device, heap, bytes, failure);
-    if (status == TUFF_OK && !find_free_range(heap, size))
-        status = grow(device, heap, size, failure);
-    tuff_heap_range *found = status == TUFF_OK ? find_free_range(heap, size) : NULL;
+    tuff_heap_range *found = NULL;
+    if (status == TUFF_OK)
+        status = find_or_grow(device, heap, size, &found, failure);
     if (found)
         status = carve(device, found, size, failure);
     *range = status == TUFF_OK ? found : NULL;

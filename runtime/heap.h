@@ -19,6 +19,7 @@ typedef struct tuff_heap_block {
     VkDeviceMemory memory;
     VkBuffer buffer; /* over all of it, so that a new tuff_buffer costs no Vulkan call */
     char *mapping;
+    bool is_shared; /* it was made for small ranges */
 } tuff_heap_block;
 
 typedef struct tuff_heap_range {
@@ -31,7 +32,8 @@ typedef struct tuff_heap_range {
 
 struct tuff_heap {
     uint32_t type;
-    bool holds_buffers, is_mapped, has_shared_block;
+    bool holds_buffers, is_mapped;
+    int64_t last_shared_bytes;
     uint64_t bytes, empty_bytes;           /* in all its blocks, and in those that are unused */
     tuff_heap_range *bins[TUFF_HEAP_BINS]; /* free ranges, by the logarithm of their size */
 };
