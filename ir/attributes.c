@@ -27,10 +27,16 @@ static inline bool same_fields(const void *item, const void *key)
            a->type == b->type && a->enumeration == b->enumeration && a->count == b->count;
 }
 
+typedef struct sought {
+    const tuff_attr *sketch;
+    size_t size; /* of its payload */
+} sought;
+
 static inline bool same_attr(const void *item, const void *key)
 {
-    const tuff_attr *a = item, *b = key;
-    return same_fields(a, b) && memcmp(a->text, b->text, payload_bytes(a)) == 0;
+    const tuff_attr *a = item;
+    const sought *b = key;
+    return same_fields(a, b->sketch) && tuff_same_bytes(a->text, b->sketch->text, b->size);
 }
 
 static size_t element_bytes(const tuff_attr *dense)
@@ -59,6 +65,9 @@ static tuff_attr *copy_attr(tuff_context *ctx, const tuff_attr *sketch, size_t s
     if (has_items(attr))
         for (size_t i = 0; i < attr->count; i++)
             attr->depth = (uint32_t)tuff_max(attr->depth, sketch->items[i]->depth + 1);
+    attr->name_sizes = 0;
+    for (size_t i = 0; attr->kind == TUFF_ATTR_DICTIONARY && i < attr->count; i += 2)
+        attr->name_sizes |= UINT64_C(1) << sketch->items[i]->count % 64;
     return attr;
 }
 
@@ -71,21 +80,31 @@ static tuff_attr *add_attr(tuff_context *ctx, const tuff_attr *sketch, size_t si
     return attr;
 }
 
-/* For an attribute with no payload. */
-static inline const tuff_attr *intern_fields(tuff_context *ctx, const tuff_attr *sketch)
+static TUFF_RARE const tuff_attr *add_fields(tuff_context *ctx, tuff_attr_kind kind,
+                                             const tuff_type *type, const tuff_enum *enumeration,
+                                             uint64_t bits)
 {
-    uint64_t hash = hash_fields(sketch);
-    const tuff_attr *known = tuff_table_find(&ctx->attrs, hash, same_fields, sketch);
-    return known ? known : add_attr(ctx, sketch, 0, hash);
+    const tuff_attr sketch = {kind, .bits = bits, .type = type, .enumeration = enumeration};
+    return add_attr(ctx, &sketch, 0, hash_fields(&sketch));
+}
+
+/* For the commonest attributes, which have no payload. Their sketch can stay in registers. */
+static inline const tuff_attr *intern_fields(tuff_context *ctx, tuff_attr_kind kind,
+                                             const tuff_type *type, const tuff_enum *enumeration,
+                                             uint64_t bits)
+{
+    const tuff_attr sketch = {kind, .bits = bits, .type = type, .enumeration = enumeration};
+    const tuff_attr *known =
+        tuff_table_find(&ctx->attrs, hash_fields(&sketch), same_fields, &sketch);
+    return known ? known : add_fields(ctx, kind, type, enumeration, bits);
 }
 
 static const tuff_attr *intern(tuff_context *ctx, const tuff_attr *sketch)
 {
-    if (sketch->count == 0)
-        return intern_fields(ctx, sketch);
     size_t size = payload_bytes(sketch);
-    uint64_t hash = tuff_hash(sketch->text, size, hash_fields(sketch));
-    const tuff_attr *known = tuff_table_find(&ctx->attrs, hash, same_attr, sketch);
+    uint64_t hash = hash_fields(sketch);
+    hash = size == 0 ? hash : tuff_hash(sketch->text, size, hash);
+    const tuff_attr *known = tuff_table_find(&ctx->attrs, hash, same_attr, &(sought){sketch, size});
     return known ? known : add_attr(ctx, sketch, size, hash);
 }
 
@@ -110,7 +129,8 @@ const tuff_attr *tuff_adopt_attr(tuff_context *ctx, const tuff_attr *sketch)
     if (sketch->count == 0 || repeats_one_element(sketch))
         return tuff_intern_attr(ctx, sketch);
     uint64_t hash = tuff_hash(sketch->text, sketch->count, hash_fields(sketch));
-    const tuff_attr *known = tuff_table_find(&ctx->attrs, hash, same_attr, sketch);
+    const tuff_attr *known =
+        tuff_table_find(&ctx->attrs, hash, same_attr, &(sought){sketch, sketch->count});
     if (known)
         return known;
     tuff_attr *attr = add_attr(ctx, sketch, 0, hash);
@@ -130,11 +150,20 @@ const tuff_attr *tuff_bool_attr(tuff_context *ctx, bool value)
     return tuff_int_attr(ctx, TUFF_I1, value);
 }
 
-const tuff_attr *tuff_scalar_attr(tuff_context *ctx, const tuff_type *type, uint64_t bits)
+static TUFF_RARE const tuff_attr *find_scalar(tuff_context *ctx, const tuff_type *type,
+                                              uint64_t bits, const tuff_attr **recent)
 {
     tuff_attr_kind kind = type->kind == TUFF_TYPE_FLOAT ? TUFF_ATTR_FLOAT : TUFF_ATTR_INTEGER;
-    return intern_fields(
-        ctx, &(tuff_attr){kind, .type = type, .bits = tuff_truncate(bits, type->width)});
+    return *recent = intern_fields(ctx, kind, type, NULL, bits);
+}
+
+const tuff_attr *tuff_scalar_attr(tuff_context *ctx, const tuff_type *type, uint64_t bits)
+{
+    bits = tuff_truncate(bits, type->width);
+    const tuff_attr **recent = &ctx->recent_scalars[tuff_mix(type->id << 8, bits) % TUFF_RECENT];
+    if (*recent && (*recent)->bits == bits && (*recent)->type == type)
+        return *recent;
+    return find_scalar(ctx, type, bits, recent);
 }
 
 const tuff_attr *tuff_int_attr(tuff_context *ctx, tuff_scalar scalar, int64_t value)
@@ -144,7 +173,10 @@ const tuff_attr *tuff_int_attr(tuff_context *ctx, tuff_scalar scalar, int64_t va
 
 const tuff_attr *tuff_string_attr(tuff_context *ctx, const char *string)
 {
-    return tuff_bytes_attr(ctx, string, strlen(string));
+    const tuff_attr **recent = &ctx->recent_strings[tuff_mix(0, (uintptr_t)string) % TUFF_RECENT];
+    if (!*recent || strcmp((*recent)->text, string) != 0)
+        *recent = tuff_bytes_attr(ctx, string, strlen(string));
+    return *recent;
 }
 
 const tuff_attr *tuff_bytes_attr(tuff_context *ctx, const void *bytes, size_t size)
@@ -154,7 +186,7 @@ const tuff_attr *tuff_bytes_attr(tuff_context *ctx, const void *bytes, size_t si
 
 const tuff_attr *tuff_attr_for_type(tuff_context *ctx, const tuff_type *type)
 {
-    return intern(ctx, &(tuff_attr){TUFF_ATTR_TYPE, .type = type});
+    return intern_fields(ctx, TUFF_ATTR_TYPE, type, NULL, 0);
 }
 
 const tuff_attr *tuff_array_attr(tuff_context *ctx, const tuff_attr *const *items, size_t count)
@@ -194,7 +226,7 @@ const tuff_attr *tuff_location_attr(tuff_context *ctx, tuff_location_kind kind,
 
 const tuff_attr *tuff_enum_attr(tuff_context *ctx, const tuff_enum *enumeration, uint32_t value)
 {
-    return intern(ctx, &(tuff_attr){TUFF_ATTR_ENUM, .enumeration = enumeration, .bits = value});
+    return intern_fields(ctx, TUFF_ATTR_ENUM, NULL, enumeration, value);
 }
 
 const tuff_attr *tuff_dense_attr(tuff_context *ctx, const tuff_type *type, const uint64_t *elements,
@@ -275,14 +307,14 @@ static TUFF_RARE const tuff_attr *find_among_many(const tuff_attr *dictionary, c
     return found ? dictionary->items[at + 1] : NULL;
 }
 
-const tuff_attr *tuff_dictionary_find(const tuff_attr *dictionary, const char *name, size_t size)
+const tuff_attr *tuff_dictionary_search(const tuff_attr *dictionary, const char *name, size_t size)
 {
     enum { FEW_ITEMS = 32 }; /* among which most names differ in size, which spares reading them */
     const tuff_attr *const *items = dictionary->items;
     if (dictionary->count > FEW_ITEMS)
         return find_among_many(dictionary, name);
     for (size_t i = 0; i < dictionary->count; i += 2)
-        if (items[i]->count == size && memcmp(items[i]->text, name, size) == 0)
+        if (items[i]->count == size && tuff_same_bytes(items[i]->text, name, size))
             return items[i + 1];
     return NULL;
 }

@@ -78,8 +78,9 @@ struct tuff_attr {
         const tuff_attr *const *items;
         const int64_t *ints;
     };
-    uint32_t id;    /* dense, in order of creation */
-    uint32_t depth; /* of the attributes nested in it, so that recursion can be bounded */
+    uint32_t id;         /* dense, in order of creation */
+    uint32_t depth;      /* of the attributes nested in it, so that recursion can be bounded */
+    uint64_t name_sizes; /* of a dictionary: a bit for the size of each name, modulo 64 */
 };
 
 typedef TUFF_LIST(const tuff_attr *) tuff_attr_list;
@@ -127,7 +128,15 @@ static inline int tuff_compare_names(const char *a, const char *b)
     return *a != *b ? (unsigned char)*a - (unsigned char)*b : strcmp(a, b);
 }
 
-const tuff_attr *tuff_dictionary_find(const tuff_attr *dictionary, const char *name, size_t size);
+const tuff_attr *tuff_dictionary_search(const tuff_attr *dictionary, const char *name, size_t size);
+
+/* Most names that are asked for are absent, and their size alone shows that. */
+static inline const tuff_attr *tuff_dictionary_find(const tuff_attr *dictionary, const char *name,
+                                                    size_t size)
+{
+    return dictionary->name_sizes >> size % 64 & 1 ? tuff_dictionary_search(dictionary, name, size)
+                                                   : NULL;
+}
 
 /* An empty dictionary may be NULL from here on, and the last two return NULL for one. */
 static inline const tuff_attr *tuff_dictionary_get(const tuff_attr *dictionary, const char *name)

@@ -30,6 +30,8 @@ typedef struct tuff_report {
     size_t source_line_size;
 } tuff_report;
 
+enum { TUFF_RECENT = 64 };
+
 struct tuff_context {
     tuff_arena_heap heap;
     tuff_arena arena;
@@ -38,8 +40,10 @@ struct tuff_context {
     uint64_t type_kinds;                         /* a bit for each kind that `types` holds */
     const tuff_type *scalars[TUFF_SCALAR_COUNT]; /* made at first use */
     const tuff_attr *unit;                       /* likewise */
-    tuff_map foreign_ops;                        /* a name's attribute to its tuff_op_info */
-    tuff_map targets;                            /* by the string attribute that spells one out */
+    /* What passes ask for over and over. These spare a visit to the large tables. */
+    const tuff_attr *recent_scalars[TUFF_RECENT], *recent_strings[TUFF_RECENT];
+    tuff_map foreign_ops;     /* a name's attribute to its tuff_op_info */
+    tuff_map targets;         /* by the string attribute that spells one out */
     tuff_map ignored_opcodes; /* by pass: a bit for each that is known not to concern it */
     bool allow_unregistered;
     void (*on_report)(void *user, const tuff_report *report);

@@ -149,10 +149,12 @@ void tuff_table_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *i
         fill_slot(table, (struct tuff_table_slot){hash, item});
 }
 
-/* The entry with that key, or the empty one where it belongs. */
+/* The entry with that key, or the empty one where it belongs. Keys often lie at even steps, and the
+ * very highest bits of their product with the golden ratio spread those evenly. */
 static inline struct tuff_map_entry *find_entry(const tuff_map *map, const void *key)
 {
-    uint32_t mask = map->capacity - 1, i = (uint32_t)tuff_mix(0, (uintptr_t)key) & mask;
+    uint64_t fraction = (uintptr_t)key * TUFF_GOLDEN_RATIO >> 32;
+    size_t mask = map->capacity - 1, i = (size_t)(fraction * map->capacity >> 32);
     while (map->entries[i].key != key && map->entries[i].key)
         i = (i + 1) & mask;
     return &map->entries[i];
@@ -189,20 +191,41 @@ void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, const void 
         fill_entry(map, key, (void *)value);
 }
 
-/* The inner map's own address stands for a second key of NULL. */
+typedef struct pair_entry {
+    const void *first, *second;
+    void *value;
+} pair_entry;
+
+static bool has_same_pair(const void *item, const void *key)
+{
+    const pair_entry *a = item, *b = key;
+    return a->first == b->first && a->second == b->second;
+}
+
+static uint64_t hash_pair(const void *first, const void *second)
+{
+    return tuff_mix(tuff_mix(0, (uintptr_t)first), (uintptr_t)second);
+}
+
+static pair_entry *find_pair(const tuff_pair_map *map, const void *first, const void *second)
+{
+    return tuff_table_find(&map->entries, hash_pair(first, second), has_same_pair,
+                           &(pair_entry){first, second});
+}
+
 void *tuff_map_get_pair(const tuff_pair_map *map, const void *first, const void *second)
 {
-    const tuff_map *inner = tuff_map_get(&map->by_first, first);
-    return inner ? tuff_map_get(inner, second ? second : inner) : NULL;
+    const pair_entry *entry = find_pair(map, first, second);
+    return entry ? entry->value : NULL;
 }
 
 void tuff_map_put_pair(tuff_arena *arena, tuff_pair_map *map, const void *first, const void *second,
                        const void *value)
 {
-    tuff_map *inner = tuff_map_get(&map->by_first, first);
-    if (!inner) {
-        inner = TUFF_NEW(arena, tuff_map, 1);
-        tuff_map_put(arena, &map->by_first, first, inner);
+    pair_entry *entry = find_pair(map, first, second);
+    if (!entry) {
+        entry = TUFF_NEW_RAW(arena, pair_entry);
+        tuff_table_add(arena, &map->entries, hash_pair(first, second), entry);
     }
-    tuff_map_put(arena, inner, second ? second : inner, value);
+    *entry = (pair_entry){first, second, (void *)value};
 }

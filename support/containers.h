@@ -5,6 +5,7 @@
 #include "support/arena.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 #define TUFF_LIST(type)           \
     struct {                      \
@@ -39,13 +40,31 @@ void tuff_appendf(tuff_text *text, const char *format, ...) TUFF_PRINTF(2);
 void tuff_appendv(tuff_text *text, const char *format, va_list arguments);
 char *tuff_format(tuff_arena *arena, const char *format, ...) TUFF_PRINTF(2);
 
+/* For keys, most of which are too short to be worth a call of memcmp. */
+static inline bool tuff_same_bytes(const void *a, const void *b, size_t size)
+{
+    enum { WORD = sizeof(uint64_t) };
+    const char *x = a, *y = b;
+    if (size < WORD) {
+        while (size > 0 && x[size - 1] == y[size - 1])
+            size--;
+        return size == 0;
+    }
+    for (size_t i = 0; i < size - WORD; i += WORD)
+        if (memcmp(x + i, y + i, WORD) != 0)
+            return false;
+    return memcmp(x + size - WORD, y + size - WORD, WORD) == 0;
+}
+
 uint64_t tuff_hash(const void *bytes, size_t size, uint64_t seed);
 
-/* Adds one word to a hash, for keys of a few fields. The factor is 2^64 over the golden ratio.
- * A product's best bits are its highest, and the swap brings them to where a table looks. */
+#define TUFF_GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15) /* its fraction, in 64 bits */
+
+/* Adds one word to a hash, for keys of a few fields. A product's best bits are its highest, and the
+ * swap brings them to where a table looks. */
 static inline uint64_t tuff_mix(uint64_t hash, uint64_t word)
 {
-    return __builtin_bswap64((hash ^ word) * UINT64_C(0x9E3779B97F4A7C15));
+    return __builtin_bswap64((hash ^ word) * TUFF_GOLDEN_RATIO);
 }
 
 /* A set of items that the caller hashes and compares. Nothing is ever removed. */
@@ -90,7 +109,7 @@ void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, const void 
 
 /* A map whose keys are pairs of addresses, of which the second may be NULL. */
 typedef struct tuff_pair_map {
-    tuff_map by_first; /* to a map by the second */
+    tuff_table entries;
 } tuff_pair_map;
 
 void *tuff_map_get_pair(const tuff_pair_map *map, const void *first, const void *second);

@@ -325,7 +325,8 @@ static bool lexeme_matches(const void *item, const void *key)
     const tuff_lexeme *lexeme = item;
     const tuff_token *wanted = key;
     return lexeme->size == wanted->size &&
-           (wanted->size <= SELF_HASHED || memcmp(lexeme->text, wanted->text, wanted->size) == 0);
+           (wanted->size <= SELF_HASHED ||
+            tuff_same_bytes(lexeme->text, wanted->text, wanted->size));
 }
 
 static TUFF_RARE tuff_lexeme *add_lexeme(tuff_parser *p, tuff_token token, uint64_t hash)
