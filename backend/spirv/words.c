@@ -32,31 +32,36 @@ static uint32_t first_word(tuff_emitter *e, uint32_t code, uint32_t count)
     return count << SpvWordCountShift | code;
 }
 
-static inline void put_parts(tuff_emitter *e, tuff_section section, SpvOp code, uint32_t type,
-                             uint32_t id, const uint32_t *operands, uint32_t count)
+/* Returns where the instruction's `count` operands go. */
+static inline uint32_t *begin(tuff_emitter *e, tuff_section section, SpvOp code, uint32_t count)
 {
-    uint32_t size = 1 + (type != 0) + (id != 0) + count;
-    uint32_t *word = extend(e, &e->sections[section], size);
-    *word++ = first_word(e, code, size);
-    if (type != 0)
-        *word++ = type;
-    if (id != 0)
-        *word++ = id;
-    for (uint32_t i = 0; i < count; i++)
-        word[i] = operands[i];
+    uint32_t first = first_word(e, code, 1 + count);
+    uint32_t *words = extend(e, &e->sections[section], 1 + count);
+    words[0] = first;
+    return words + 1;
+}
+
+/* Too few for memcpy to be worth its call. */
+static inline void copy_words(uint32_t *to, const uint32_t *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = from[i];
 }
 
 void tuff_put(tuff_emitter *e, tuff_section section, SpvOp code, const uint32_t *operands,
               uint32_t count)
 {
-    put_parts(e, section, code, 0, 0, operands, count);
+    copy_words(begin(e, section, code, count), operands, count);
 }
 
 uint32_t tuff_put_value(tuff_emitter *e, SpvOp code, uint32_t type, const uint32_t *operands,
                         uint32_t count)
 {
     uint32_t id = tuff_new_id(e);
-    put_parts(e, TUFF_SECTION_CODE, code, type, id, operands, count);
+    uint32_t *words = begin(e, TUFF_SECTION_CODE, code, 2 + count);
+    words[0] = type;
+    words[1] = id;
+    copy_words(words + 2, operands, count);
     return id;
 }
 
@@ -84,11 +89,14 @@ uint32_t tuff_put_unique(tuff_emitter *e, SpvOp code, uint32_t type, const uint3
     if (!known) {
         known = tuff_alloc_raw(e->arena, 1, sizeof *known + count * sizeof *operands);
         uint32_t *kept = (uint32_t *)(known + 1);
-        for (uint32_t i = 0; i < count; i++)
-            kept[i] = operands[i];
+        copy_words(kept, operands, count);
         *known = (declaration){code, type, tuff_new_id(e), count, kept};
         tuff_table_add(e->arena, &e->unique, hash, known);
-        put_parts(e, TUFF_SECTION_DECLARATIONS, code, type, known->id, operands, count);
+        uint32_t *words = begin(e, TUFF_SECTION_DECLARATIONS, code, (type != 0) + 1 + count);
+        if (type != 0)
+            *words++ = type;
+        *words++ = known->id;
+        copy_words(words, operands, count);
     }
     return known->id;
 }

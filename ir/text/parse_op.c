@@ -77,19 +77,23 @@ static void parse_generic(tuff_parser *p, tuff_parse_frame *frame)
     tuff_parse_op_type(p, &op->types[0], &op->results);
 }
 
+static _Noreturn void reject_result_number(tuff_parser *p, const tuff_value_name *name)
+{
+    tuff_error_at(p, name->text, "a definition cannot have a result number");
+}
+
 /* The names on the left of an op. Each one's `result` is the number of results that it names. */
 static uint32_t parse_result_names(tuff_parser *p, tuff_name_list *names)
 {
     uint64_t total = 0;
     do {
-        tuff_value_name name = tuff_parse_name(p);
-        if (name.result != 0)
-            tuff_error_at(p, name.text, "a definition cannot have a result number");
-        name.result = tuff_accept(p, ":") ? (uint32_t)tuff_parse_unsigned(p, INT32_MAX) : 1;
-        total += name.result;
-        if (name.result == 0 || total > INT32_MAX)
-            tuff_error_at(p, name.text, "an op cannot have this number of results");
-        TUFF_PUSH(p->arena, names, name);
+        tuff_value_name *name = tuff_add_name(p, names);
+        if (name->result != 0)
+            reject_result_number(p, name);
+        name->result = tuff_accept(p, ":") ? (uint32_t)tuff_parse_unsigned(p, INT32_MAX) : 1;
+        total += name->result;
+        if (name->result == 0 || total > INT32_MAX)
+            tuff_error_at(p, name->text, "an op cannot have this number of results");
     } while (tuff_accept(p, ","));
     tuff_expect(p, "=");
     return (uint32_t)total;
@@ -99,11 +103,8 @@ static void define_results(tuff_parser *p, const tuff_op *op, const tuff_name_li
 {
     tuff_value *const *results = op->results;
     for (uint32_t i = 0; i < names->count; i++) {
-        tuff_value_name name = names->items[i];
-        uint32_t count = name.result;
-        name.result = 0;
-        tuff_define_values(p, name, results, count);
-        results += count;
+        tuff_define_values(p, &names->items[i], results, names->items[i].result);
+        results += names->items[i].result;
     }
 }
 
@@ -121,7 +122,7 @@ static void skip_group(tuff_parser *p)
 }
 
 /* A script tells upstream how to compile the ops beside it, and does not change their meaning. */
-static bool skip_transform_script(tuff_parser *p)
+static TUFF_RARE bool skip_transform_script(tuff_parser *p)
 {
     if (!tuff_sees(p, "transform.named_sequence") && !tuff_sees(p, "transform.sequence"))
         return false;
@@ -142,7 +143,7 @@ static bool skip_transform_script(tuff_parser *p)
 
 void tuff_parse_op(tuff_parser *p, tuff_block *block)
 {
-    if (skip_transform_script(p))
+    if (*p->token.text == 't' && skip_transform_script(p))
         return;
     tuff_arena_mark mark = tuff_arena_save(p->arena);
     tuff_value_name first_name;
@@ -180,7 +181,9 @@ static void define_arguments(tuff_parser *p, tuff_block *block, const tuff_decla
     for (uint32_t i = 0; i < declared->count; i++) {
         if (declared->items[i].name.size == 0)
             tuff_parse_error(p, "a function with a body needs a %%name for each argument");
-        tuff_define_values(p, declared->items[i].name, &block->arguments[i], 1);
+        if (declared->items[i].name.result != 0)
+            reject_result_number(p, &declared->items[i].name);
+        tuff_define_values(p, &declared->items[i].name, &block->arguments[i], 1);
         if (declared->items[i].location)
             declared->items[i].location->origin = &block->arguments[i]->origin;
     }
@@ -206,7 +209,7 @@ static tuff_block *parse_block_heading(tuff_parser *p, tuff_block *fresh)
 
 static bool parse_op_of_block(tuff_parser *p, tuff_block *block)
 {
-    if (tuff_sees(p, "}") || tuff_sees_sigil(p, '^'))
+    if (*p->token.text == '}' || *p->token.text == '^')
         return false;
     tuff_parse_op(p, block);
     return true;

@@ -16,25 +16,38 @@ tuff_arena *tuff_parser_arena(tuff_parser *p)
     return p->arena;
 }
 
-tuff_value_name tuff_parse_name(tuff_parser *p)
+static inline void parse_name_into(tuff_parser *p, tuff_value_name *name)
 {
     if (*p->token.text != '%')
         tuff_expected(p, "a value's %name");
-    tuff_value_name name = {.text = p->token.text,
-                            .size = p->token.size,
-                            .position = (uint32_t)(p->token.text - p->start) + 1};
+    *name = (tuff_value_name){.text = p->token.text,
+                              .size = p->token.size,
+                              .position = (uint32_t)(p->token.text - p->start) + 1};
     tuff_advance(p);
     if (p->token.text[0] == '#' && tuff_char_is(p->token.text[1], TUFF_CHAR_DIGIT)) {
         tuff_lex_from(p, p->token.text + 1);
-        name.result = (uint32_t)tuff_parse_unsigned(p, INT32_MAX);
+        name->result = (uint32_t)tuff_parse_unsigned(p, INT32_MAX);
     }
+}
+
+tuff_value_name tuff_parse_name(tuff_parser *p)
+{
+    tuff_value_name name;
+    parse_name_into(p, &name);
+    return name;
+}
+
+tuff_value_name *tuff_add_name(tuff_parser *p, tuff_name_list *names)
+{
+    TUFF_PUSH(p->arena, names, (tuff_value_name){0});
+    tuff_value_name *name = &names->items[names->count - 1];
+    parse_name_into(p, name);
     return name;
 }
 
 void tuff_parse_operand(tuff_parser *p, tuff_parsed_op *op, uint32_t group)
 {
-    tuff_value_name name = tuff_parse_name(p);
-    TUFF_PUSH(p->arena, &op->names[group], name);
+    tuff_add_name(p, &op->names[group]);
 }
 
 void tuff_parse_operands(tuff_parser *p, tuff_parsed_op *op, uint32_t group)

@@ -7,7 +7,7 @@ static const char *text_at(const tuff_parser *p, uint32_t position)
     return p->start + position - 1;
 }
 
-static void bind(tuff_parser *p, tuff_lexeme *name, tuff_name_binding binding)
+static inline void bind(tuff_parser *p, tuff_lexeme *name, tuff_name_binding binding)
 {
     TUFF_PUSH(&p->lasting, &p->shadowed, ((tuff_shadowed){name, name->binding}));
     binding.level = p->level;
@@ -109,18 +109,16 @@ static _Noreturn void reject_redefinition(tuff_parser *p, const tuff_lexeme *nam
                    name->binding.position, "first defined here");
 }
 
-void tuff_define_values(tuff_parser *p, tuff_value_name name, tuff_value *const *values,
+void tuff_define_values(tuff_parser *p, const tuff_value_name *name, tuff_value *const *values,
                         uint32_t count)
 {
-    tuff_lexeme *lexeme = tuff_lexeme_of(p, name.text, name.size);
+    tuff_lexeme *lexeme = tuff_lexeme_of(p, name->text, name->size);
     if (lexeme->binding.level >= p->isolated_level)
-        reject_redefinition(p, lexeme, name.text);
-    if (name.result != 0)
-        tuff_error_at(p, name.text, "a definition cannot have a result number");
+        reject_redefinition(p, lexeme, name->text);
     bind(p, lexeme,
-         (tuff_name_binding){.values = values, .count = count, .position = name.position});
+         (tuff_name_binding){.values = values, .count = count, .position = name->position});
     for (uint32_t i = 0; i < count; i++)
-        values[i]->name = name.position;
+        values[i]->name = name->position;
     if (lexeme->is_lost) /* the uses so far meant a definition that an error took away */
         lexeme->forward_uses = NULL;
     for (tuff_forward_use *use = lexeme->forward_uses; use; use = use->next) {

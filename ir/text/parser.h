@@ -216,6 +216,11 @@ const tuff_attr *tuff_parse_spirv_attr(tuff_parser *p);
 /* Each name has a NUL behind it, and the last has two. */
 extern const char tuff_spirv_capability_names[], tuff_spirv_extension_names[];
 
+/* parse_pieces.c */
+
+/* Reads a %name into its place at the end of the list. */
+tuff_value_name *tuff_add_name(tuff_parser *p, tuff_name_list *names);
+
 /* parse_scope.c */
 
 typedef struct tuff_scope {
@@ -224,7 +229,7 @@ typedef struct tuff_scope {
 
 tuff_scope tuff_open_scope(tuff_parser *p, bool isolated);
 void tuff_close_scope(tuff_parser *p, tuff_scope scope);
-void tuff_define_values(tuff_parser *p, tuff_value_name name, tuff_value *const *values,
+void tuff_define_values(tuff_parser *p, const tuff_value_name *name, tuff_value *const *values,
                         uint32_t count);
 /* With a NULL type, the value must be defined already. */
 tuff_value *tuff_use_value(tuff_parser *p, const tuff_value_name *name, const tuff_type *type);

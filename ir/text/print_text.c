@@ -7,8 +7,8 @@ static const char hex_digits[] = "0123456789ABCDEF";
 void tuff_spell_unsigned(tuff_printer *p, uint64_t number)
 {
     size_t size = 1;
-    for (uint64_t rest = number; rest >= 10; rest /= 10)
-        size++;
+    for (uint64_t power = 10; number >= power && ++size < 20;)
+        power *= 10;
     char *digits = tuff_room_for(p, size);
     p->out->size += size;
     for (; size > 1; number /= 10)
@@ -35,19 +35,22 @@ static void spell_hex(tuff_printer *p, const char *bytes, size_t size)
 
 void tuff_spell_string(tuff_printer *p, const char *bytes, size_t size)
 {
-    tuff_spell_char(p, '"');
+    char *start = tuff_room_for(p, 3 * size + 2), *next = start;
+    *next++ = '"';
     for (size_t i = 0; i < size; i++) {
-        char c = bytes[i];
-        if (c == '\\') {
-            tuff_spell(p, "\\\\");
-        } else if (c >= ' ' && c <= '~' && c != '"') {
-            tuff_spell_char(p, c);
-        } else {
-            tuff_spell_char(p, '\\');
-            spell_hex(p, &bytes[i], 1);
+        unsigned char c = (unsigned char)bytes[i];
+        if (c < ' ' || c > '~' || c == '"') {
+            *next++ = '\\';
+            *next++ = hex_digits[c >> 4];
+            *next++ = hex_digits[c & 15];
+            continue;
         }
+        if (c == '\\')
+            *next++ = '\\';
+        *next++ = (char)c;
     }
-    tuff_spell_char(p, '"');
+    *next++ = '"';
+    p->out->size += (size_t)(next - start);
 }
 
 void tuff_spell_hex_string(tuff_printer *p, const char *bytes, size_t size)
