@@ -94,28 +94,35 @@ static bool is_absorbed(const conversion *state, const tuff_op *gpu_module)
     return true;
 }
 
+static tuff_op_list find_launches(tuff_builder *b, const tuff_op *root)
+{
+    tuff_op_list launches = {0};
+    if (tuff_may_hold(b->module, TUFF_GPU_LAUNCH_FUNC))
+        TUFF_EACH_NESTED_OP (op, root)
+            if (op->code == TUFF_GPU_LAUNCH_FUNC)
+                TUFF_PUSH(b->scratch, &launches, op);
+    return launches;
+}
+
 static void convert_launches(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)use;
-    tuff_op_list launches = {0}, gpu_modules = {0};
-    TUFF_EACH_NESTED_OP (op, root) {
-        if (op->code == TUFF_GPU_LAUNCH_FUNC)
-            TUFF_PUSH(b->scratch, &launches, op);
-        else if (op->code == TUFF_GPU_MODULE)
+    tuff_op_list launches = find_launches(b, root), gpu_modules = {0};
+    for (tuff_op *op = root; op; op = tuff_next_symbol(op, root))
+        if (op->code == TUFF_GPU_MODULE)
             TUFF_PUSH(b->scratch, &gpu_modules, op);
-    }
     conversion state = {0};
     for (uint32_t i = 0; i < launches.count; i++)
         convert_launch(b, &state, launches.items[i]);
     for (uint32_t i = 0; i < gpu_modules.count; i++)
         if (is_absorbed(&state, gpu_modules.items[i]))
             tuff_erase_op(gpu_modules.items[i]);
-    tuff_number_values(b->module, root); /* the emitter has numbered each kernel from 0 */
 }
 
 const tuff_pass tuff_pass_convert_gpu_launch_to_vulkan_launch = {
     .name = "convert-gpu-launch-to-vulkan-launch",
     .summary = "Turn each launch into a call of vulkanLaunch that carries its kernel's SPIR-V",
     .scope = TUFF_ON_MODULE,
+    .ignores_ids = true,
     .run = convert_launches,
 };

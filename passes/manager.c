@@ -74,7 +74,8 @@ static void run_on(tuff_module *module, const tuff_pass_plan *plan, uint32_t fir
     const tuff_target *target = tuff_target_of(module, op);
     bool is_bound = op->code == TUFF_GPU_MODULE || tuff_dictionary_get(op->extra, TUFF_BOUND_ATTR);
     module->device_index_bits = is_bound ? tuff_bound_index_bits(target) : 64;
-    if (op->code != TUFF_GPU_MODULE && !tuff_is_numbered(module, op))
+    bool ignores_ids = end == first + 1 && plan->passes[first].pass->ignores_ids;
+    if (op->code != TUFF_GPU_MODULE && !ignores_ids && !tuff_is_numbered(module, op))
         tuff_number_values(module, op);
     bool is_on_device = op->code == TUFF_GPU_MODULE || tuff_is_device_code(op->block);
     uint32_t outer_limit = module->value_limit;

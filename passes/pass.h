@@ -37,7 +37,8 @@ struct tuff_pass {
     const char *name, *summary;
     const char *options; /* the names that it takes, with spaces between; or NULL */
     tuff_pass_scope scope;
-    bool optimizes; /* the standard pipeline leaves it out under -O0 */
+    bool optimizes;   /* the standard pipeline leaves it out under -O0 */
+    bool ignores_ids; /* of values, which spares a walk to number them */
     /* One of these two. `run` is given the op of its scope. Unless that is a gpu.module, the
      * values in it are numbered. */
     tuff_rewrite_fn *rewrite;
@@ -63,6 +64,8 @@ bool tuff_replace(tuff_op *op, tuff_value *value);
 
 static inline bool tuff_has_used_result(const tuff_op *op)
 {
+    if (op->result_count == 1)
+        return tuff_result(op)->uses != NULL;
     for (uint32_t i = 0; i < op->result_count; i++)
         if (op->results[i]->uses)
             return true;

@@ -43,9 +43,9 @@ static void address_static(tuff_builder *b, tuff_op *kernel, uint64_t range)
     tuff_values parameters = tuff_leading_arguments(kernel);
     for (uint32_t i = 0; i < parameters.count; i++) {
         const tuff_type *type = parameters.items[i]->type;
-        if (!is_plain_memref(type) || has_dynamic_extent(type))
+        uint64_t bytes = is_plain_memref(type) ? tuff_static_extent(type) : UINT64_MAX;
+        if (bytes == UINT64_MAX)
             continue;
-        uint64_t bytes = tuff_static_extent(type);
         bool has_many = bytes / (uint64_t)tuff_storage_bytes(type->element) > INT32_MAX;
         if (bytes > range || has_many)
             pass_by_address(b, kernel, i, has_many);

@@ -72,10 +72,16 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
     }
 }
 
+static bool may_be_loop(tuff_opcode code)
+{
+    return code == TUFF_FOREIGN || (tuff_rows[code]->traits & TUFF_LOOP);
+}
+
 const tuff_pass tuff_pass_loop_invariant_code_motion = {
     .name = "loop-invariant-code-motion",
     .summary = "Move computations that do not change out of their loops",
     .scope = TUFF_ON_FUNCTIONS,
     .optimizes = true,
     .run = run,
+    .concerns = may_be_loop,
 };

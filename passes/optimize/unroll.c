@@ -10,7 +10,9 @@
  * budget bounds the growth of a function. */
 #include "passes/optimize/optimize.h"
 
+#include "ir/dialect/gpu.h"
 #include "ir/dialect/scf.h"
+#include "ir/kernel/kernel.h"
 #include "passes/control/control.h"
 
 #include <stdlib.h>
@@ -40,7 +42,7 @@ typedef struct unroller {
     tuff_map stays_in_memory; /* of arrays */
     uint64_t limit, budget;
     uint64_t accesses; /* of other memory, in the loops so far */
-    bool is_trial;
+    bool is_trial, may_have_arrays;
 } unroller;
 
 static loop_set sources_of(const unroller *u, const tuff_op *op, tuff_span operands)
@@ -132,7 +134,7 @@ static uint64_t visit_regions(unroller *u, tuff_op *op, uint32_t depth)
         TUFF_EACH_BLOCK (block, &op->regions[i])
             for (tuff_op *inner = block->first, *next = NULL; inner; inner = next) {
                 next = inner->next;
-                if (!inner->pooled)
+                if (u->may_have_arrays && !inner->pooled)
                     note_op(u, inner);
                 if (inner->code == TUFF_SCF_FOR)
                     size += visit_loop(u, inner, depth);
@@ -159,6 +161,10 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
             tuff_fail_at(b->module, TUFF_INVALID, (tuff_location){0},
                          "the limit of unroll-loops must be a number of ops, not '%s'", limit);
     }
+    if (!tuff_may_hold(b->module, TUFF_SCF_FOR))
+        return;
+    u.may_have_arrays = tuff_may_hold(b->module, TUFF_MEMREF_ALLOCA) ||
+                        (tuff_is_kernel(function) && tuff_private_attributions(function).count > 0);
     visit_regions(&u, function, 0);
     if (u.budget == BUDGET)
         return;

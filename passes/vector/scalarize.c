@@ -326,13 +326,19 @@ static bool has_vectors(const tuff_op *op)
     return op->code == TUFF_VECTOR_PRINT || (op->result_count > 0 && is_vector(tuff_result(op)));
 }
 
+static bool holds_vectors(const tuff_module *module, const tuff_op *kernel)
+{
+    if (tuff_may_hold_type(module, TUFF_TYPE_VECTOR) || tuff_may_hold(module, TUFF_VECTOR_PRINT))
+        TUFF_EACH_NESTED_OP (op, kernel)
+            if (has_vectors(op))
+                return true;
+    return false;
+}
+
 static void scalarize_kernel(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
     (void)use;
-    bool is_needed = false;
-    TUFF_EACH_NESTED_OP (op, kernel)
-        is_needed |= has_vectors(op);
-    if (!is_needed)
+    if (!holds_vectors(b->module, kernel))
         return;
     TUFF_EACH_NESTED_OP (op, kernel)
         if (op->successor_count > 0)

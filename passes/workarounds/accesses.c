@@ -107,9 +107,15 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
     }
 }
 
+static bool is_load(tuff_opcode code)
+{
+    return code == TUFF_SPIRV_LOAD;
+}
+
 const tuff_pass tuff_pass_work_around_accesses = {
     .name = "work-around-accesses",
     .summary = "Keep in order the accesses that the target's driver would swap",
     .scope = TUFF_ON_KERNELS,
     .run = run,
+    .concerns = is_load,
 };

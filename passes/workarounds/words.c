@@ -81,5 +81,6 @@ void tuff_guard_words(tuff_builder *b, tuff_op *kernel)
         else if (from == pair && tuff_is_scalar(to) && b->target->shaderInt64)
             guard_join(b, op);
     }
-    tuff_erase_dead_ops(kernel);
+    if (casts.count > 0)
+        tuff_erase_dead_ops(kernel);
 }
