@@ -66,9 +66,12 @@ static void require_signless(tuff_builder *b, const tuff_op *op)
 
 tuff_value *tuff_compute(tuff_builder *b, const tuff_draft *draft)
 {
+    tuff_arena *arena = &b->module->arena;
+    tuff_arena_mark start = tuff_arena_save(arena);
     tuff_op *op = tuff_make(b, draft);
     if (!op->info->eval && !op->info->fold)
         return tuff_result(op);
+    const char *end = arena->next;
     tuff_cursor after = b->cursor;
     tuff_value *folded[TUFF_MAX_FOLDED];
     b->cursor.before = op;
@@ -79,6 +82,10 @@ tuff_value *tuff_compute(tuff_builder *b, const tuff_draft *draft)
     if (!folds)
         return tuff_result(op);
     tuff_erase_op(op);
+    /* Nobody has seen the op, so the next can have its memory, and later walks have less to fetch.
+     */
+    if (arena->next == end && arena->chunk == start.chunk)
+        tuff_arena_restore(arena, start);
     return folded[0];
 }
 

@@ -36,15 +36,15 @@ static tuff_op *copy_shell(cloner *c, const tuff_op *op)
     tuff_op *copy = tuff_new_op(c->module, op->location,
                                 &(tuff_draft){.info = op->info,
                                               .operands = TUFF_VALUES_IN(c->operands),
-                                              .group_sizes = op->group_sizes,
+                                              .group_sizes = op->rare->group_sizes,
                                               .results = TUFF_TYPES_IN(c->results),
                                               .regions = op->region_count,
-                                              .successors = op->successors,
+                                              .successors = op->rare->successors,
                                               .successor_count = op->successor_count});
     for (uint32_t i = 0; i < op->slot_count; i++)
         copy->slots[i] = op->slots[i];
     copy->extra = op->extra;
-    copy->properties = op->properties;
+    tuff_set_properties(c->module, copy, op->rare->properties);
     if (c->unordered_depth > 0 || op->successor_count > 0)
         TUFF_PUSH(scratch, &c->unsettled, ((op_pair){op, copy}));
     return copy;
@@ -91,9 +91,9 @@ static void settle(const cloner *c)
                 tuff_set_operand(copy, i, value);
         }
         for (uint32_t i = 0; i < op->successor_count; i++) {
-            tuff_block *block = tuff_map_get(c->map, op->successors[i]);
+            tuff_block *block = tuff_map_get(c->map, op->rare->successors[i]);
             if (block)
-                copy->successors[i] = block;
+                copy->rare->successors[i] = block;
         }
     }
 }

@@ -36,7 +36,7 @@ static void explore(tuff_arena *arena, search *s, tuff_block *entry)
             v = from->parent;
             continue;
         }
-        tuff_block *to = last->successors[from->next_successor++];
+        tuff_block *to = last->rare->successors[from->next_successor++];
         TUFF_PUSH(arena, &s->tree.nodes[to->number].predecessors, from->block);
         if (s->vertex_of[to->number] == 0)
             v = add_vertex(s, to, v);

@@ -46,6 +46,15 @@ static const tuff_attr *setting_of(const tuff_draft *draft, tuff_key key)
     return NULL;
 }
 
+static const tuff_rare_parts no_rare_parts;
+
+static tuff_rare_parts *own_rare_parts(tuff_module *module, tuff_op *op)
+{
+    if (op->rare == &no_rare_parts)
+        op->rare = TUFF_NEW(&module->arena, tuff_rare_parts, 1);
+    return (tuff_rare_parts *)op->rare;
+}
+
 /* The arrays that few ops have. */
 static TUFF_RARE void add_structure(tuff_module *module, tuff_op *op, const tuff_draft *draft)
 {
@@ -56,15 +65,16 @@ static TUFF_RARE void add_structure(tuff_module *module, tuff_op *op, const tuff
         op->regions[i] = (tuff_region){op};
 
     op->successor_count = draft->successor_count;
-    op->successors = tuff_alloc_raw(&module->arena, op->successor_count, sizeof(tuff_block *));
-    for (uint32_t i = 0; i < op->successor_count; i++)
-        op->successors[i] = draft->successors[i];
+    if (op->successor_count > 0)
+        own_rare_parts(module, op)->successors = tuff_duplicate(
+            &module->arena, draft->successors, op->successor_count * sizeof(tuff_block *));
 
     if (shape->segmented) {
         uint32_t groups = tuff_group_count(shape);
-        op->group_sizes = TUFF_NEW(&module->arena, uint32_t, groups);
+        uint32_t *sizes = TUFF_NEW(&module->arena, uint32_t, groups);
         if (draft->group_sizes)
-            memcpy(op->group_sizes, draft->group_sizes, groups * sizeof(uint32_t));
+            memcpy(sizes, draft->group_sizes, groups * sizeof(uint32_t));
+        own_rare_parts(module, op)->group_sizes = sizes;
     }
 }
 
@@ -83,15 +93,14 @@ tuff_op *tuff_new_op(tuff_module *module, tuff_location location, const tuff_dra
 
     tuff_op *op = tuff_alloc_raw(&module->arena, 1, size + slots * sizeof *op->slots);
     char *memory = (char *)(op->slots + slots);
-    *op = (tuff_op){info->code,
-                    .operand_count = operands,
-                    .operand_capacity = operands,
-                    .result_count = results,
-                    .result_capacity = results,
+    *op = (tuff_op){.location = location,
+                    .rare = &no_rare_parts,
                     .slot_count = slots,
                     .fastmath_slot = fastmath_slot,
-                    .info = info,
-                    .location = location};
+                    .code = info->code,
+                    .operand_count = operands,
+                    .result_count = results,
+                    .info = info};
     module->opcodes[info->code / 64] |= UINT64_C(1) << info->code % 64;
 
     for (uint32_t i = 0; i < slots; i++)
@@ -102,8 +111,7 @@ tuff_op *tuff_new_op(tuff_module *module, tuff_location location, const tuff_dra
         const tuff_type *type = draft->results.items[i];
         tuff_value *result = op->results[i] = carve(&memory, 1, sizeof *result);
         *result = (tuff_value){type, .op = op, .index = i, .id = module->value_count++};
-        if (tuff_is_tensor(type))
-            module->has_held_tensors = true;
+        module->has_held_tensors |= tuff_is_tensor(type);
     }
 
     op->operands = carve(&memory, operands, sizeof(tuff_use));
@@ -111,7 +119,7 @@ tuff_op *tuff_new_op(tuff_module *module, tuff_location location, const tuff_dra
         link_use(&op->operands[i], op, draft->operands.items[i]);
 
     op->regions = carve(&memory, 0, sizeof(tuff_region));
-    if (draft->regions || shape->regions || draft->successor_count || shape->segmented)
+    if (draft->regions | shape->regions | draft->successor_count | shape->segmented)
         add_structure(module, op, draft);
     return op;
 }
@@ -151,6 +159,12 @@ void tuff_set_named(tuff_module *module, tuff_op *op, const char *name, const tu
         set_slot(op, (uint32_t)slot, value);
     else
         op->extra = tuff_dictionary_with(module->ctx, op->extra, name, value);
+}
+
+void tuff_set_properties(tuff_module *module, tuff_op *op, const tuff_attr *properties)
+{
+    if (properties != op->rare->properties)
+        own_rare_parts(module, op)->properties = properties;
 }
 
 static void declare_symbol(tuff_module *module, tuff_op *op)
@@ -286,9 +300,9 @@ void tuff_splice_operands(tuff_module *module, tuff_op *op, tuff_span old, tuff_
     uint32_t count = op->operand_count - old.count + values.count;
     uint32_t tail = op->operand_count - old.first - old.count;
     tuff_use *from = op->operands, *to = from;
-    if (count > op->operand_capacity) {
+    if (count > op->operand_count && count > op->rare->operand_capacity) {
         to = TUFF_NEW(&module->arena, tuff_use, 2 * (size_t)count);
-        op->operand_capacity = 2 * count;
+        own_rare_parts(module, op)->operand_capacity = 2 * count;
         for (uint32_t i = 0; i < old.first; i++)
             move_use(&from[i], &to[i]);
     }
@@ -313,8 +327,8 @@ void tuff_append_operand(tuff_module *module, tuff_op *op, tuff_value *value)
 void tuff_set_group(tuff_module *module, tuff_op *op, uint32_t group, tuff_values values)
 {
     tuff_splice_operands(module, op, tuff_operand_group(op, group), values);
-    if (op->group_sizes)
-        op->group_sizes[group] = values.count;
+    if (op->rare->group_sizes)
+        op->rare->group_sizes[group] = values.count;
 }
 
 void tuff_replace_uses(tuff_value *old, tuff_value *value)
@@ -378,8 +392,9 @@ tuff_values tuff_insert_arguments(tuff_module *module, tuff_block *block, uint32
 
 tuff_value *tuff_add_result(tuff_module *module, tuff_op *op, const tuff_type *type)
 {
-    tuff_value *value =
-        append_value(module, &op->results, &op->result_count, &op->result_capacity, type);
+    uint32_t *capacity = &own_rare_parts(module, op)->result_capacity;
+    *capacity = (uint32_t)tuff_max(*capacity, op->result_count);
+    tuff_value *value = append_value(module, &op->results, &op->result_count, capacity, type);
     value->op = op;
     return value;
 }
@@ -406,7 +421,9 @@ void tuff_set_arguments(tuff_module *module, tuff_block *block, tuff_values argu
 void tuff_set_results(tuff_module *module, tuff_op *op, tuff_values results)
 {
     op->results = adopt_values(module, results, op, NULL);
-    op->result_count = op->result_capacity = results.count;
+    op->result_count = results.count;
+    if (op->rare->result_capacity != 0)
+        own_rare_parts(module, op)->result_capacity = 0;
 }
 
 static uint32_t number_list(tuff_values values, uint32_t next)

@@ -72,25 +72,13 @@ static bool has_equal_lanes(const tuff_attr *constant)
     return constant->kind != TUFF_ATTR_DENSE || tuff_is_splat(constant);
 }
 
-static TUFF_RARE bool read_splat(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
+bool tuff_read_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
 {
     const tuff_attr *constant = elements_of(value);
     if (!constant || !has_equal_lanes(constant))
         return false;
-    *bits = tuff_truncate(tuff_element_of(constant, 0), tuff_width_at(b, value->type));
-    return true;
-}
-
-bool tuff_constant_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
-{
-    const tuff_attr *constant = tuff_constant_of(value);
-    if (!constant)
-        return false;
-    if (constant->kind == TUFF_ATTR_DENSE)
-        return read_splat(b, value, bits);
-    if (!elements_of(value))
-        return false;
-    *bits = tuff_truncate(constant->bits, tuff_width_at(b, value->type));
+    *bits = constant->kind == TUFF_ATTR_DENSE ? tuff_element_of(constant, 0) : constant->bits;
+    *bits = tuff_truncate(*bits, tuff_width_at(b, value->type));
     return true;
 }
 
@@ -122,7 +110,7 @@ tuff_value *tuff_const_wrapped(tuff_builder *b, const tuff_type *type, uint64_t 
 }
 
 /* An op whose behaviour is undefined stays, for the interpreter to report if it is reached. */
-static TUFF_RARE bool evaluate(tuff_builder *b, const tuff_op *op, tuff_value **results)
+static bool evaluate(tuff_builder *b, const tuff_op *op, tuff_value **results)
 {
     const tuff_attr *operands[MAX_EVALUATED_OPERANDS];
     size_t count = 1;
@@ -168,19 +156,30 @@ bool tuff_move_constant_right(tuff_op *op)
     return true;
 }
 
-bool tuff_fold(tuff_builder *b, tuff_op *op, tuff_value *results[TUFF_MAX_FOLDED])
+static inline bool apply_identities(tuff_builder *b, tuff_op *op, tuff_value **results)
 {
-    if (op->result_count == 0 || op->result_count > TUFF_MAX_FOLDED)
-        return false;
-    if (op->info->eval && tuff_is_tensor(tuff_result(op)->type))
-        return false;
-    bool may_be_constant = op->operand_count == 0 || tuff_constant_of(tuff_operand(op, 0));
-    if (may_be_constant && op->info->eval && evaluate(b, op, results))
-        return true;
-    if (may_be_constant && tuff_is(op, TUFF_COMMUTATIVE) && op->operand_count == 2)
-        tuff_move_constant_right(op);
     if (!op->info->fold || op->result_count != 1)
         return false;
     results[0] = op->info->fold(b, op);
     return results[0] != NULL;
+}
+
+static TUFF_RARE bool fold_from_constant(tuff_builder *b, tuff_op *op, tuff_value **results)
+{
+    if (op->info->eval && evaluate(b, op, results))
+        return true;
+    if (tuff_is(op, TUFF_COMMUTATIVE) && op->operand_count == 2)
+        tuff_move_constant_right(op);
+    return apply_identities(b, op, results);
+}
+
+bool tuff_fold(tuff_builder *b, tuff_op *op, tuff_value *results[TUFF_MAX_FOLDED])
+{
+    if (op->result_count == 0 || op->result_count > TUFF_MAX_FOLDED)
+        return false;
+    if (tuff_is_tensor(tuff_result(op)->type) && op->info->eval)
+        return false;
+    if (op->operand_count == 0 || tuff_constant_of(tuff_operand(op, 0)))
+        return fold_from_constant(b, op, results);
+    return apply_identities(b, op, results);
 }

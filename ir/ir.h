@@ -44,24 +44,31 @@ struct tuff_region {
     tuff_block *first, *last;
 };
 
+/* What few ops have. The others share one that is empty, which makes a module a tenth smaller. */
+typedef struct tuff_rare_parts {
+    tuff_block **successors;
+    uint32_t *group_sizes;                      /* if its shape is segmented */
+    const tuff_attr *properties;                /* a foreign op's <{...}>, or NULL */
+    uint32_t operand_capacity, result_capacity; /* once they have grown */
+} tuff_rare_parts;
+
 struct tuff_op {
-    tuff_opcode code;
-    uint32_t operand_count, result_count, region_count, successor_count;
-    uint32_t operand_capacity, result_capacity;
+    tuff_location location;
+    const tuff_rare_parts *rare;
+    const tuff_attr *extra; /* a dictionary of the attributes without a slot, or NULL */
+    tuff_region *regions;
+    uint32_t successor_count;
     uint8_t slot_count;
     int8_t fastmath_slot; /* or -1. The builder looks at it for every op */
     bool pooled;          /* a constant that the builder shares across its function */
+    /* What every walk reads comes last, next to the results. */
+    tuff_opcode code;
+    uint32_t operand_count, result_count, region_count;
     const tuff_op_info *info;
     tuff_block *block; /* NULL once it is erased; `next` then still leads back into the block */
     tuff_op *prev, *next;
     tuff_use *operands;
     tuff_value **results;
-    tuff_region *regions;
-    tuff_block **successors;
-    uint32_t *group_sizes;       /* if its shape is segmented */
-    const tuff_attr *extra;      /* a dictionary of the attributes without a slot, or NULL */
-    const tuff_attr *properties; /* a foreign op's <{...}>, or NULL */
-    tuff_location location;
     const tuff_attr *slots[]; /* in its shape's order; NULL where one is absent */
 };
 
@@ -85,18 +92,33 @@ typedef struct tuff_span {
     uint32_t first, count;
 } tuff_span;
 
-/* op->next, for a walk. Ops that were made in a row lie in a row, so it fetches one that is soon to
- * come: in a module larger than the cache, following links alone waits for memory at each step.
- * That saves about 6% of the time to read, verify and print 10 MB. */
-static inline tuff_op *tuff_next_op(const tuff_op *op)
+enum { TUFF_PREFETCH_DISTANCE = 4096 };
+
+/* Ops that were made in a row lie in a row, so a walk fetches one that is soon to come: in a module
+ * larger than the cache, following links alone waits for memory at each step. That saves about 6%
+ * of the time to read, verify and print 10 MB. */
+static inline void tuff_prefetch_ops(const tuff_op *op, intptr_t distance)
 {
-    enum { DISTANCE = 4096, CACHE_LINE_BYTES = 64 };
-    const char *ahead = (const char *)((uintptr_t)op + DISTANCE);
+    enum { CACHE_LINE_BYTES = 64 };
+    const char *ahead = (const char *)((uintptr_t)op + (uintptr_t)distance);
     __builtin_prefetch(ahead);
     __builtin_prefetch(ahead + CACHE_LINE_BYTES);
     __builtin_prefetch(ahead + 2 * CACHE_LINE_BYTES);
     __builtin_prefetch(ahead + 3 * CACHE_LINE_BYTES);
+}
+
+/* op->next, for a walk. */
+static inline tuff_op *tuff_next_op(const tuff_op *op)
+{
+    tuff_prefetch_ops(op, TUFF_PREFETCH_DISTANCE);
     return op->next;
+}
+
+/* The same for a walk backwards. */
+static inline tuff_op *tuff_previous_op(const tuff_op *op)
+{
+    tuff_prefetch_ops(op, -TUFF_PREFETCH_DISTANCE);
+    return op->prev;
 }
 
 /* Walks. The body may not erase the current op or block. */
@@ -106,17 +128,22 @@ static inline tuff_op *tuff_next_op(const tuff_op *op)
 #define TUFF_EACH_USE(use, value) for (tuff_use *use = (value)->uses; use; use = use->next)
 /* All ops inside `root`, each before those inside it, with no recursion. */
 #define TUFF_EACH_NESTED_OP(op, root) \
-    for (tuff_op *op = tuff_walk_into(root, root); op; op = tuff_walk_into(op, root))
+    for (tuff_op *op = tuff_walk_across(root, root); op; op = tuff_walk_on(op, root))
 
 /* The op after all that is inside `op`, in that order. NULL at the end. */
 tuff_op *tuff_walk_past(const tuff_op *op, const tuff_op *root);
 
 /* The op right after `op`. Only a step into or out of a block takes a call. */
 tuff_op *tuff_walk_across(const tuff_op *op, const tuff_op *root);
+static inline tuff_op *tuff_walk_on(const tuff_op *op, const tuff_op *root)
+{
+    return op->region_count == 0 && op->next ? tuff_next_op(op) : tuff_walk_across(op, root);
+}
+
+/* The same, where `op` may be the root itself. */
 static inline tuff_op *tuff_walk_into(const tuff_op *op, const tuff_op *root)
 {
-    return op->next && op->region_count == 0 && op != root ? tuff_next_op(op)
-                                                           : tuff_walk_across(op, root);
+    return op != root ? tuff_walk_on(op, root) : tuff_walk_across(op, root);
 }
 
 /* Reading. */
@@ -161,6 +188,12 @@ static inline bool tuff_is(const tuff_op *op, uint32_t traits)
 static inline tuff_block *tuff_body(const tuff_op *op, uint32_t region)
 {
     return op->regions[region].first;
+}
+
+/* The first op after the shared constants, which are a quarter of a small kernel's ops. */
+static inline tuff_op *tuff_first_unpooled(const tuff_block *block)
+{
+    return block->last_pooled ? block->last_pooled->next : block->first;
 }
 
 /* NULL for a block that is NULL or in no region. */
@@ -280,6 +313,7 @@ static inline const tuff_attr *tuff_get_named(const tuff_op *op, const char *nam
 }
 
 void tuff_set_named(tuff_module *module, tuff_op *op, const char *name, const tuff_attr *value);
+void tuff_set_properties(tuff_module *module, tuff_op *op, const tuff_attr *properties);
 
 /* Symbols. A table is an op with TUFF_SYMBOL_TABLE, and a name is a string attribute. */
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The first op in `block` or a block after it, in this region or a later one of the same op. */
-static tuff_op *first_op_from(const tuff_region *region, const tuff_block *block)
+static inline tuff_op *first_op_from(const tuff_region *region, const tuff_block *block)
 {
     const tuff_region *end = region->op->regions + region->op->region_count;
     for (;;) {
@@ -48,8 +48,8 @@ uint32_t tuff_group_count(const tuff_shape *shape)
 static inline uint32_t group_size(const tuff_op *op, uint32_t group)
 {
     const tuff_shape *shape = op->info->shape;
-    if (op->group_sizes)
-        return op->group_sizes[group];
+    if (op->rare->group_sizes)
+        return op->rare->group_sizes[group];
     if (shape->operands[group].arity == TUFF_ONE)
         return 1;
     uint32_t others = tuff_group_count(shape) - 1;
@@ -228,7 +228,7 @@ const tuff_attr *tuff_find_named(const tuff_op *op, const char *name, size_t siz
     int slot = find_slot(op->info->shape, name, size);
     if (slot >= 0)
         return op->slots[slot];
-    return op->properties ? tuff_dictionary_find(op->properties, name, size) : NULL;
+    return op->rare->properties ? tuff_dictionary_find(op->rare->properties, name, size) : NULL;
 }
 
 tuff_op *tuff_find_symbol(const tuff_op *table, const tuff_attr *name)

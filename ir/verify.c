@@ -70,7 +70,7 @@ static void check_operands(verifier *v, const tuff_op *op)
     }
 }
 
-static void define(verifier *v, tuff_values values)
+static inline void define(verifier *v, tuff_values values)
 {
     for (uint32_t i = 0; i < values.count; i++)
         tuff_push_value(v->arena, &v->visible, values.items[i], 0);
@@ -101,9 +101,9 @@ static void check_ending(verifier *v, const tuff_op *owner, const tuff_block *bl
     if (!may_lack && !tuff_is(last, TUFF_TERMINATOR) && !is_unknown(last))
         tuff_invalid(v->module, last, "ends its block, but is not a terminator");
     for (uint32_t i = 0; i < last->successor_count; i++) {
-        if (last->successors[i]->region != block->region)
+        if (last->rare->successors[i]->region != block->region)
             tuff_invalid(v->module, last, "branches to a block of another region");
-        if (last->successors[i] == block->region->first)
+        if (last->rare->successors[i] == block->region->first)
             tuff_invalid(v->module, last, "branches to the entry block");
     }
 }

@@ -245,24 +245,38 @@ static const tuff_type *sole_type(const tuff_op *op, uint32_t group)
     return group < op->result_count ? op->results[group]->type : NULL;
 }
 
-/* Whether each group has one value, of a type that is right without deriving one. Most ops are so
- * plain, and need no layout. */
-static inline bool has_plain_groups(const tuff_op *op, uint32_t first, uint32_t count,
-                                    uint32_t limit)
+/* Whether each group has one value of the right type, but for a last that takes any number of one
+ * kind. Most ops are so plain, and need no layout. */
+static inline bool has_plain_groups(tuff_context *ctx, const tuff_op *op, uint32_t first,
+                                    uint32_t count, uint32_t limit)
 {
-    const tuff_group_shape *groups = tuff_group_shape_of(op->info->shape, first);
-    if (count >= limit || groups[count].constraint != TUFF_NO_MORE)
-        return false;
-    for (uint32_t i = 0; i < count; i++) {
-        tuff_constraint constraint = groups[i].constraint;
-        const tuff_type *type = sole_type(op, first + i);
-        bool fits = constraint == TUFF_SAME_AS
-                        ? type == sole_type(op, groups[i].of)
-                        : !tuff_is_derived(constraint) && tuff_meets(type, constraint);
-        if (constraint == TUFF_NO_MORE || groups[i].arity != TUFF_ONE || !fits)
+    const tuff_group_shape *group = tuff_group_shape_of(op->info->shape, first);
+    const tuff_group_shape *last = group + limit - 1;
+    uint32_t i = 0;
+    for (; group->arity == TUFF_ONE && group->constraint != TUFF_NO_MORE; group++, i++) {
+        if (i == count || group == last)
+            return false;
+        const tuff_type *type = type_at(op, first, i);
+        if (!tuff_is_derived(group->constraint)) {
+            if (!tuff_meets(type, group->constraint))
+                return false;
+            continue;
+        }
+        const tuff_type *source = sole_type(op, group->of);
+        if (!source || tuff_group_shape_of(op->info->shape, group->of)->arity != TUFF_ONE ||
+            type != (group->constraint == TUFF_SAME_AS
+                         ? source
+                         : tuff_implied_type(ctx, group->constraint, source)))
             return false;
     }
-    return true;
+    if (group->constraint == TUFF_NO_MORE)
+        return i == count;
+    if (group == last || group->arity != TUFF_VARIADIC || group[1].constraint != TUFF_NO_MORE ||
+        tuff_is_derived(group->constraint))
+        return false;
+    while (i < count && tuff_meets(type_at(op, first, i), group->constraint))
+        i++;
+    return i == count;
 }
 
 static TUFF_RARE void check_all_groups(tuff_module *module, const tuff_op *op)
@@ -271,7 +285,7 @@ static TUFF_RARE void check_all_groups(tuff_module *module, const tuff_op *op)
     layout l; /* only the spans of the op's own groups are set */
     l.module = module;
     l.op = op;
-    const uint32_t *sizes = shape->segmented ? op->group_sizes : NULL;
+    const uint32_t *sizes = shape->segmented ? op->rare->group_sizes : NULL;
     uint32_t operands_end = lay_out(&l, 0, TUFF_MAX_GROUPS, op->operand_count, sizes);
     uint32_t results_end =
         lay_out(&l, TUFF_RESULT(0), TUFF_MAX_RESULT_GROUPS, op->result_count, NULL);
@@ -282,8 +296,10 @@ static TUFF_RARE void check_all_groups(tuff_module *module, const tuff_op *op)
 void tuff_verify_shape(tuff_module *module, const tuff_op *op)
 {
     const tuff_shape *shape = op->info->shape;
-    if (shape->segmented || !has_plain_groups(op, 0, op->operand_count, TUFF_MAX_GROUPS) ||
-        !has_plain_groups(op, TUFF_RESULT(0), op->result_count, TUFF_MAX_RESULT_GROUPS))
+    if (shape->segmented ||
+        !has_plain_groups(module->ctx, op, 0, op->operand_count, TUFF_MAX_GROUPS) ||
+        !has_plain_groups(module->ctx, op, TUFF_RESULT(0), op->result_count,
+                          TUFF_MAX_RESULT_GROUPS))
         check_all_groups(module, op);
     check_slots(module, op);
     check_count(module, op, "region", op->region_count, shape->regions, shape->more_regions);

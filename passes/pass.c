@@ -26,7 +26,7 @@ bool tuff_rewrite_all(tuff_builder *b, tuff_op *root, tuff_rewrite_fn *rewrite, 
         const tuff_block *block = op->block;
         tuff_before(b, op);
         if (!rewrite(b, op, data)) {
-            op = tuff_walk_into(op, root);
+            op = tuff_walk_on(op, root);
             continue;
         }
         changed = true;
@@ -47,6 +47,8 @@ static bool may_have_work(const tuff_module *module, const tuff_pass *pass)
         ignored = TUFF_NEW(&ctx->arena, uint64_t, TUFF_OPCODE_WORDS);
         tuff_map_put(&ctx->arena, &ctx->ignored_opcodes, pass, ignored);
     }
+    if (memcmp(ignored, module->opcodes, sizeof module->opcodes) == 0)
+        return false;
     for (unsigned word = 0; word < TUFF_OPCODE_WORDS; word++) {
         for (uint64_t rest = module->opcodes[word] & ~ignored[word]; rest != 0; rest &= rest - 1)
             if (pass->concerns((tuff_opcode)(64 * word + tuff_trailing_zeros(rest))))
@@ -108,17 +110,19 @@ bool tuff_is_removable(const tuff_op *op)
     return true;
 }
 
-/* Backwards, so that one sweep takes a whole chain. Returns whether anything inside has a lasting
- * effect. */
-static bool erase_dead_ops_inside(const tuff_op *root)
+/* Backwards, so that one sweep takes a whole chain. Returns `any_lasts`, or whether anything inside
+ * has a lasting effect. */
+static bool erase_dead_ops_inside(const tuff_op *root, bool any_lasts)
 {
-    bool any_lasts = false;
     for (uint32_t i = root->region_count; i-- > 0;)
         for (tuff_block *block = root->regions[i].last; block; block = block->prev)
-            for (tuff_op *op = block->last; op; op = op->prev) {
-                bool lasts = op->region_count != 0 && erase_dead_ops_inside(op);
+            for (tuff_op *op = block->last; op; op = tuff_previous_op(op)) {
                 bool is_used = tuff_has_used_result(op);
-                if ((is_used && any_lasts) || tuff_is(op, TUFF_TERMINATOR))
+                if (is_used && any_lasts && op->region_count == 0)
+                    continue;
+                bool lasts =
+                    op->region_count != 0 && erase_dead_ops_inside(op, is_used && any_lasts);
+                if (tuff_is(op, TUFF_TERMINATOR))
                     continue;
                 if (lasts || has_lasting_effect(op))
                     any_lasts = true;
@@ -130,7 +134,7 @@ static bool erase_dead_ops_inside(const tuff_op *root)
 
 void tuff_erase_dead_ops(tuff_op *root)
 {
-    erase_dead_ops_inside(root);
+    erase_dead_ops_inside(root, true);
 }
 
 void tuff_require(tuff_builder *b, const tuff_op *op, bool present, const char *feature,

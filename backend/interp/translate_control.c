@@ -94,7 +94,7 @@ static void move_operands(tuff_translator *tr, const tuff_op *op, tuff_span span
 static void take_edge(tuff_translator *tr, const tuff_op *branch, const block_entry *blocks,
                       uint32_t successor, tuff_span operands)
 {
-    block_entry target = blocks[branch->successors[successor]->number];
+    block_entry target = blocks[branch->rare->successors[successor]->number];
     move_operands(tr, branch, operands, target.arguments);
     jump(tr, target.label);
 }

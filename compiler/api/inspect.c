@@ -48,7 +48,7 @@ tuff_value *tuff_op_argument(const tuff_op *op, size_t i)
 
 tuff_block *tuff_op_successor(const tuff_op *op, size_t i)
 {
-    return op && i < op->successor_count ? op->successors[i] : NULL;
+    return op && i < op->successor_count ? op->rare->successors[i] : NULL;
 }
 
 const tuff_attr *tuff_op_attr(const tuff_op *op, const char *name)
@@ -64,7 +64,7 @@ const char *tuff_op_attr_name(const tuff_op *op, size_t i)
     for (uint32_t slot = 0; slot < op->slot_count; slot++)
         if (op->slots[slot] && i-- == 0)
             return tuff_key_names[shape->attrs[slot].key];
-    const tuff_attr *dictionaries[] = {op->properties, op->extra};
+    const tuff_attr *dictionaries[] = {op->rare->properties, op->extra};
     for (size_t d = 0; d < TUFF_COUNT(dictionaries); d++) {
         size_t count = dictionaries[d] ? dictionaries[d]->count / 2 : 0;
         if (i < count)

@@ -107,8 +107,10 @@ static void set_attr(void *data)
         c->value = adapt(module, c->op, c->name, &shape->attrs[slot], c->value);
     if (slot >= 0 && shape->attrs[slot].key == TUFF_KEY_SYM_NAME)
         tuff_rename_symbol(module, c->op, c->value);
-    else if (tuff_dictionary_get(c->op->properties, c->name))
-        c->op->properties = tuff_dictionary_with(module->ctx, c->op->properties, c->name, c->value);
+    else if (tuff_dictionary_get(c->op->rare->properties, c->name))
+        tuff_set_properties(
+            module, c->op,
+            tuff_dictionary_with(module->ctx, c->op->rare->properties, c->name, c->value));
     else
         tuff_set_named(module, c->op, c->name, c->value);
 }

@@ -96,7 +96,13 @@ unsigned tuff_width_at(const tuff_builder *b, const tuff_type *type);
 /* The tuff_int_predicate that gives the same answer with its operands swapped. */
 unsigned tuff_mirrored_predicate(unsigned predicate);
 /* For a constant with the same bits in each lane: those that count at the cursor. */
-bool tuff_constant_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits);
+bool tuff_read_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits);
+static inline bool tuff_constant_lanes(const tuff_builder *b, const tuff_value *value,
+                                       uint64_t *bits)
+{
+    return tuff_constant_of(value) && tuff_read_lanes(b, value, bits);
+}
+
 /* For such a float constant, its number. NaN for any other value. */
 double tuff_constant_float(const tuff_builder *b, const tuff_value *value);
 /* An integer constant from the bits that count at the cursor. */

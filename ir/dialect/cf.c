@@ -25,7 +25,7 @@ static void verify_edges(tuff_module *module, const tuff_op *op)
 {
     const tuff_span *spans = tuff_successor_operands(module, op);
     for (uint32_t i = 0; i < op->successor_count; i++)
-        tuff_verify_passed(module, op, spans[i], tuff_arguments(op->successors[i]),
+        tuff_verify_passed(module, op, spans[i], tuff_arguments(op->rare->successors[i]),
                            "the arguments of its successor");
 }
 

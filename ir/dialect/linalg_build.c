@@ -9,8 +9,8 @@ const tuff_enum tuff_linalg_iterator_enum = {
 
 uint32_t tuff_linalg_input_count(const tuff_op *op)
 {
-    if (op->group_sizes)
-        return op->group_sizes[TUFF_LINALG_INPUTS];
+    if (op->rare->group_sizes)
+        return op->rare->group_sizes[TUFF_LINALG_INPUTS];
     return op->code == TUFF_LINALG_REDUCE ? op->operand_count / 2 : op->operand_count - 1;
 }
 

@@ -26,10 +26,10 @@ typedef struct layouter {
     tuff_module *module;
     const tuff_op *op;
     const tuff_target *target;
-    rules chosen;  /* for what is not given */
-    rules loosest; /* that the target accepts */
-    rules kept;    /* the strictest that all parts so far keep */
-    tuff_map measures;
+    rules chosen;      /* for what is not given */
+    rules loosest;     /* that the target accepts */
+    rules kept;        /* the strictest that all parts so far keep */
+    tuff_map measures; /* of structs, through which alone a type can be reached many times */
 } layouter;
 
 static const measure *measure_of(layouter *l, const tuff_type *type);
@@ -187,16 +187,18 @@ static measure measure_struct(layouter *l, const tuff_type *type)
 
 static const measure *measure_of(layouter *l, const tuff_type *type)
 {
-    measure *m = tuff_map_get(&l->measures, type);
+    bool is_struct = type->kind == TUFF_TYPE_SPIRV_STRUCT;
+    measure *m = is_struct ? tuff_map_get(&l->measures, type) : NULL;
     if (m)
         return m;
-    m = TUFF_NEW(&l->module->scratch, measure, 1);
-    *m = is_array(type)                         ? measure_array(l, type)
-         : type->kind == TUFF_TYPE_SPIRV_STRUCT ? measure_struct(l, type)
-                                                : measure_numbers(l, type);
+    m = TUFF_NEW_RAW(&l->module->scratch, measure);
+    *m = is_array(type) ? measure_array(l, type)
+         : is_struct    ? measure_struct(l, type)
+                        : measure_numbers(l, type);
     if (m->end > INT32_MAX)
         tuff_unsupported(l->module, l->op, "has a block of more than %d bytes", INT32_MAX);
-    tuff_map_put(&l->module->scratch, &l->measures, type, m);
+    if (is_struct)
+        tuff_map_put(&l->module->scratch, &l->measures, type, m);
     return m;
 }
 

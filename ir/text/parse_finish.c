@@ -137,7 +137,8 @@ static tuff_op *make_op(tuff_parser *p, const tuff_parse_frame *frame, tuff_valu
     for (uint32_t i = 0; i < op->slot_count; i++)
         op->slots[i] = parsed->slots[i];
     op->extra = parsed->extra;
-    op->properties = frame->properties;
+    if (frame->properties)
+        tuff_set_properties(p->module, op, frame->properties);
     return op;
 }
 

@@ -28,7 +28,7 @@ void tuff_print_typed_operands(tuff_printer *p, const tuff_op *op, tuff_span spa
 
 void tuff_print_successor(tuff_printer *p, const tuff_op *op, uint32_t i, tuff_span operands)
 {
-    tuff_print(p, "%b", op->successors[i]);
+    tuff_print(p, "%b", op->rare->successors[i]);
     if (operands.count == 0)
         return;
     tuff_spell_char(p, '(');
@@ -208,14 +208,14 @@ static void spell_properties(tuff_printer *p, const tuff_op *op)
         int64_t sizes[TUFF_MAX_GROUPS];
         uint32_t count = tuff_group_count(op->info->shape);
         for (uint32_t g = 0; g < count; g++)
-            sizes[g] = op->group_sizes[g];
+            sizes[g] = op->rare->group_sizes[g];
         add_entry(&list, "operandSegmentSizes",
                   tuff_ints_attr(p->module->ctx, TUFF_I32, sizes, count));
     }
-    if (list.count == 0 && !op->properties)
+    if (list.count == 0 && !op->rare->properties)
         return;
     tuff_spell(p, " <");
-    spell_merged(p, &list, op->properties);
+    spell_merged(p, &list, op->rare->properties);
     tuff_spell_char(p, '>');
 }
 
@@ -236,7 +236,7 @@ static void spell_generic(tuff_printer *p, const tuff_op *op)
     tuff_print_operands(p, op, (tuff_span){0, op->operand_count});
     tuff_spell_char(p, ')');
     for (uint32_t i = 0; i < op->successor_count; i++)
-        tuff_print(p, i > 0 ? ", %b" : "[%b", op->successors[i]);
+        tuff_print(p, i > 0 ? ", %b" : "[%b", op->rare->successors[i]);
     if (op->successor_count > 0)
         tuff_spell_char(p, ']');
     spell_properties(p, op);

@@ -194,7 +194,7 @@ static const tuff_step *spell_step(tuff_printer *p, const tuff_op *op, const tuf
         break;
     case TUFF_STEP_SUCCESSOR:
         spell_space(p);
-        tuff_print(p, "%b", op->successors[step->subject]);
+        tuff_print(p, "%b", op->rare->successors[step->subject]);
         break;
     case TUFF_STEP_IF_GROUP:
     case TUFF_STEP_IF_ATTR:

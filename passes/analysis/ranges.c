@@ -220,20 +220,19 @@ int64_t tuff_most_threads(const tuff_op *query)
 
 static tuff_range of_gpu_query(const tuff_op *op, unsigned width)
 {
-    int64_t threads = tuff_most_threads(op);
     int64_t most_blocks = tuff_min(whole(width, 0).max, UINT32_MAX);
+    if (op->code == TUFF_GPU_THREAD_ID)
+        return (tuff_range){0, tuff_most_threads(op) - 1};
     int64_t blocks = known_size(op, TUFF_KEY_KNOWN_GRID_SIZE, most_blocks);
     switch (op->code) {
-    case TUFF_GPU_THREAD_ID:
-        return (tuff_range){0, threads - 1};
     case TUFF_GPU_BLOCK_DIM:
-        return (tuff_range){1, threads};
+        return (tuff_range){1, tuff_most_threads(op)};
     case TUFF_GPU_BLOCK_ID:
         return (tuff_range){0, blocks - 1};
     case TUFF_GPU_GRID_DIM:
         return (tuff_range){blocks == most_blocks ? 1 : blocks, blocks};
     case TUFF_GPU_GLOBAL_ID:
-        return fitted(width, 0, blocks * threads - 1, 0);
+        return fitted(width, 0, blocks * tuff_most_threads(op) - 1, 0);
     case TUFF_GPU_LANE_ID:
     case TUFF_GPU_SUBGROUP_SIZE:
         return (tuff_range){0, 128}; /* the bits of a ballot */
@@ -457,7 +456,7 @@ static void catch_up(tuff_ranges *ranges, const tuff_op *last)
     tuff_map_put(ranges->b->scratch, &ranges->known, last->block, last);
 }
 
-tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
+static TUFF_RARE tuff_range find_range(tuff_ranges *ranges, const tuff_value *value)
 {
     unsigned width = tuff_width_at(ranges->b, value->type);
     if (width == 0 || width > 64)
@@ -469,8 +468,8 @@ tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
     }
     if (ranges->outer && !tuff_is_defined_inside(value, ranges->loop))
         return tuff_range_of(ranges->outer, value);
-    tuff_range *known = tuff_map_get(&ranges->known, value);
-    if (!known && ranges->depth == MAX_DEPTH && ranges->follows_control && !ranges->outer &&
+    tuff_range *known = NULL;
+    if (ranges->depth == MAX_DEPTH && ranges->follows_control && !ranges->outer &&
         !ranges->is_catching_up && value->op) {
         catch_up(ranges, value->op);
         known = tuff_map_get(&ranges->known, value);
@@ -493,4 +492,10 @@ tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
                                          : (uint32_t)tuff_max(assumed, range.zeros);
     *known = range;
     return range;
+}
+
+tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
+{
+    const tuff_range *known = tuff_map_get(&ranges->known, value);
+    return known ? *known : find_range(ranges, value);
 }

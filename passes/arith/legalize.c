@@ -164,7 +164,7 @@ static bool apply_formula(tuff_builder *b, tuff_op *op, const rule *how)
 }
 
 /* An i64 that the target lacks is left for --emulate-i64. */
-static void check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type)
+static TUFF_RARE void check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type)
 {
     const tuff_type *lane = tuff_lane_type(type);
     tuff_scalar scalar;
@@ -180,23 +180,6 @@ static void check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type
         TUFF_REQUIRE(b, op, shaderFloat64, "f64");
 }
 
-static const tuff_type *type_at(const tuff_op *op, uint32_t i)
-{
-    return (i < op->operand_count ? tuff_operand(op, i) : op->results[i - op->operand_count])->type;
-}
-
-/* Returns whether all are scalars. */
-static bool check_types(tuff_builder *b, const tuff_op *op)
-{
-    bool scalars = true;
-    for (uint32_t i = 0; i < op->operand_count + op->result_count; i++) {
-        const tuff_type *type = type_at(op, i);
-        check_type(b, op, type);
-        scalars &= tuff_is_scalar(type);
-    }
-    return scalars;
-}
-
 /* Every target has these, and none is ever promoted. */
 static bool is_basic(const tuff_type *type)
 {
@@ -204,16 +187,29 @@ static bool is_basic(const tuff_type *type)
            type->kind == TUFF_TYPE_SPIRV_POINTER;
 }
 
-/* Most ops do, and need neither a check nor promotion. */
-static bool has_basic_types(const tuff_op *op)
+/* What all of an op's operands and results are. */
+typedef struct typing {
+    bool are_basic, are_scalars;
+} typing;
+
+static inline void note_type(tuff_builder *b, const tuff_op *op, const tuff_type *type, typing *all)
 {
+    all->are_scalars &= tuff_is_scalar(type);
+    if (is_basic(type))
+        return;
+    all->are_basic = false;
+    if (!tuff_is_bool(type))
+        check_type(b, op, type);
+}
+
+static typing check_types(tuff_builder *b, const tuff_op *op)
+{
+    typing all = {true, true};
     for (uint32_t i = 0; i < op->operand_count; i++)
-        if (!is_basic(tuff_operand(op, i)->type))
-            return false;
+        note_type(b, op, tuff_operand(op, i)->type, &all);
     for (uint32_t i = 0; i < op->result_count; i++)
-        if (!is_basic(op->results[i]->type))
-            return false;
-    return true;
+        note_type(b, op, op->results[i]->type, &all);
+    return all;
 }
 
 static bool promote(tuff_builder *b, tuff_op *op, promotion when)
@@ -236,16 +232,15 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
         return true;
     }
     const rule *how = &rules[op->code];
-    bool is_plain = op->region_count == 0 && has_basic_types(op);
-    if (is_plain && !how->expand && !how->formula &&
-        !tuff_arithmetic_workarounds[op->code][0].rewrite)
-        return false;
-    bool scalars = check_types(b, op);
+    typing types = check_types(b, op);
     if (op->region_count != 0)
         return tuff_widen_carried_values(b, op);
+    if (types.are_basic && !how->expand && !how->formula &&
+        !tuff_arithmetic_workarounds[op->code][0].rewrite)
+        return false;
     if (op->code == TUFF_UB_POISON)
         return tuff_expand_poison(b, op);
-    if (!scalars)
+    if (!types.are_scalars)
         return false;
 
     b->fastmath = 0;
@@ -253,8 +248,8 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
         return true;
     if (!op->info->eval)
         return false;
-    return (!is_plain && promote(b, op, how->promotion)) || (how->expand && how->expand(b, op)) ||
-           (how->formula && apply_formula(b, op, how));
+    return (!types.are_basic && promote(b, op, how->promotion)) ||
+           (how->expand && how->expand(b, op)) || (how->formula && apply_formula(b, op, how));
 }
 
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)

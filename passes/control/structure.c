@@ -263,7 +263,7 @@ static flight emit_choice(structurer *s, const tuff_flow_node *node, tuff_op *br
     flight *arms = TUFF_NEW(b->scratch, flight, count);
     bool *nests = TUFF_NEW(b->scratch, bool, count);
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t target = branch->successors[i]->number;
+        uint32_t target = branch->rare->successors[i]->number;
         arms[i] = take_edge(s, target, branch, passed[i]);
         nests[i] = goes_into_arm(s, node, &s->nodes[target]);
     }
@@ -276,7 +276,8 @@ static flight emit_choice(structurer *s, const tuff_flow_node *node, tuff_op *br
     for (uint32_t i = 0; i < count; i++) {
         enter_arm(s, choice, i);
         if (nests[i])
-            arms[i] = emit_sequence(s, &s->nodes[branch->successors[i]->number], false, arms[i]);
+            arms[i] =
+                emit_sequence(s, &s->nodes[branch->rare->successors[i]->number], false, arms[i]);
     }
     return join_arms(s, choice, arms);
 }
@@ -304,7 +305,7 @@ static flight emit_block(structurer *s, const tuff_flow_node *node, flight in, n
     tuff_erase_op(branch);
     if (branch->successor_count == 0)
         return take_edge(s, s->exit, branch, (tuff_span){0, branch->operand_count});
-    return take_edge(s, branch->successors[0]->number, branch,
+    return take_edge(s, branch->rare->successors[0]->number, branch,
                      tuff_successor_operands(b->module, branch)[0]);
 }
 

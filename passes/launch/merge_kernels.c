@@ -65,16 +65,16 @@ static void add_op(speller *s, const tuff_op *op)
     add(s, op->operand_count);
     for (uint32_t i = 0; i < op->operand_count; i++)
         add(s, tuff_operand(op, i)->id);
-    for (uint32_t i = 0; op->group_sizes && i < tuff_group_count(op->info->shape); i++)
-        add(s, op->group_sizes[i]);
+    for (uint32_t i = 0; op->rare->group_sizes && i < tuff_group_count(op->info->shape); i++)
+        add(s, op->rare->group_sizes[i]);
     add(s, op->result_count);
     for (uint32_t i = 0; i < op->result_count; i++)
         add(s, (uintptr_t)op->results[i]->type);
     add(s, op->successor_count);
     for (uint32_t i = 0; i < op->successor_count; i++)
-        add(s, op->successors[i]->number);
+        add(s, op->rare->successors[i]->number);
     add_attributes(s, op, op != s->now.kernel);
-    add(s, (uintptr_t)op->properties);
+    add(s, (uintptr_t)op->rare->properties);
     add_regions(s, op);
     add(s, !op->next && !tuff_is(op, TUFF_SYMBOL)); /* it ends its block */
     if (op->code == TUFF_CF_ASSERT) {

@@ -11,6 +11,7 @@
 
 #include "ir/dialect/memref.h"
 #include "ir/kernel/layout.h"
+#include "support/writer.h"
 
 tuff_cursor tuff_prologue_begin(tuff_binder *binder)
 {
@@ -26,11 +27,12 @@ void tuff_prologue_end(tuff_binder *binder, tuff_cursor resume)
 
 const char *tuff_argument_stem(tuff_builder *b, uint32_t argument, const char *suffix)
 {
-    tuff_text stem = {.arena = b->scratch};
-    tuff_append(&stem, "arg");
-    tuff_append_int(&stem, argument);
-    tuff_append(&stem, suffix);
-    return stem.bytes;
+    size_t capacity = sizeof "arg" + TUFF_DIGITS_CAPACITY + strlen(suffix);
+    tuff_writer stem = tuff_writer_over(tuff_alloc_raw(b->scratch, capacity, 1), capacity);
+    tuff_writer_add_text(&stem, "arg");
+    tuff_writer_add_int(&stem, argument);
+    tuff_writer_add_text(&stem, suffix);
+    return stem.text;
 }
 
 tuff_kernel_memory *tuff_kernel_memory_of(const tuff_binder *binder, tuff_value *memref)

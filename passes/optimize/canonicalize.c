@@ -223,9 +223,9 @@ static void simplify_regions(tuff_ranges *ranges, tuff_op *op);
 static void simplify_block(tuff_ranges *ranges, tuff_block *block)
 {
     tuff_builder *b = ranges->b;
-    for (tuff_op *op = block->first; op;) {
+    for (tuff_op *op = tuff_first_unpooled(block); op;) {
         if (!may_simplify(op)) {
-            op = op->next;
+            op = tuff_next_op(op);
             continue;
         }
         tuff_op *previous = op->prev;
@@ -241,7 +241,7 @@ static void simplify_block(tuff_ranges *ranges, tuff_block *block)
             if (op->code == TUFF_SCF_WHILE)
                 take_single_pass(b, op);
         }
-        op = op->next;
+        op = tuff_next_op(op);
     }
 }
 

@@ -39,12 +39,12 @@ static bool are_alike(const tuff_op *x, const tuff_op *y)
 {
     if (x->info != y->info || x->operand_count != y->operand_count ||
         x->result_count != y->result_count || x->extra != y->extra ||
-        x->properties != y->properties || x->region_count != y->region_count)
+        x->rare->properties != y->rare->properties || x->region_count != y->region_count)
         return false;
     const tuff_shape *shape = x->info->shape;
     if (memcmp(x->slots, y->slots, x->slot_count * sizeof *x->slots) != 0 ||
-        (x->group_sizes &&
-         memcmp(x->group_sizes, y->group_sizes, tuff_group_count(shape) * sizeof(uint32_t)) != 0))
+        (x->rare->group_sizes && memcmp(x->rare->group_sizes, y->rare->group_sizes,
+                                        tuff_group_count(shape) * sizeof(uint32_t)) != 0))
         return false;
     for (uint32_t i = 0; i < x->result_count; i++)
         if (x->results[i]->type != y->results[i]->type)
@@ -104,8 +104,7 @@ static bool computes_same(const void *item, const void *key)
 /* The operands are summed into one word, by position unless their order does not matter. */
 static inline uint64_t hash_operands(const tuff_op *op, uint32_t first, uint64_t seed)
 {
-    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t factor = tuff_is(op, TUFF_COMMUTATIVE) ? 1 : odd, sum = 0;
+    uint64_t factor = tuff_is(op, TUFF_COMMUTATIVE) ? 1 : TUFF_GOLDEN_RATIO, sum = 0;
     for (uint32_t i = first; i < op->operand_count; i++) {
         uint64_t id = tuff_operand(op, i)->id;
         sum = sum * factor + (id * id << 32 | id);
@@ -246,11 +245,9 @@ static void number_regions(numbering *n, tuff_op *op, const tuff_op *barrier);
 
 static void number_block(numbering *n, const tuff_block *block, const scope *here)
 {
-    for (tuff_op *op = block->first, *next = NULL; op; op = next) {
-        next = op->next;
+    for (tuff_op *op = tuff_first_unpooled(block), *next = NULL; op; op = next) {
+        next = tuff_next_op(op);
         tuff_access access;
-        if (op->pooled)
-            continue;
         if (op->region_count > 0) {
             number_regions(n, op, here->barrier);
             if (is_pure_nest(op))

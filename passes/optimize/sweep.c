@@ -182,7 +182,7 @@ static bool sweep_if_acyclic(const tuff_region *region)
 {
     if (region->first != region->last)
         return false;
-    for (tuff_op *op = region->first ? region->first->last : NULL; op; op = op->prev) {
+    for (tuff_op *op = region->first ? region->first->last : NULL; op; op = tuff_previous_op(op)) {
         if (op->region_count == 0) {
             if (!tuff_has_used_result(op) && tuff_is_removable(op))
                 tuff_erase_op(op);

@@ -50,7 +50,7 @@ void tuff_erase_dead_symbols(tuff_builder *b, tuff_op *root,
         bool is_table = tuff_is(live, TUFF_SYMBOL_TABLE);
         for (const tuff_op *op = live; op; op = is_table ? NULL : tuff_walk_into(op, live)) {
             mark_references(&l, op, op->slots, op->slot_count);
-            mark_references(&l, op, (const tuff_attr *[]){op->extra, op->properties}, 2);
+            mark_references(&l, op, (const tuff_attr *[]){op->extra, op->rare->properties}, 2);
         }
         for (tuff_op *op = is_table ? tuff_body(live, 0)->first : NULL; op; op = op->next) {
             const tuff_attr *visibility = tuff_get_named(op, "sym_visibility");

@@ -11,7 +11,7 @@ static void reach(const tuff_block *block, const tuff_block *avoided, bool *reac
         return;
     reached[block->number] = true;
     for (uint32_t i = 0; i < block->last->successor_count; i++)
-        reach(block->last->successors[i], avoided, reached);
+        reach(block->last->rare->successors[i], avoided, reached);
 }
 
 static uint32_t next_random(uint32_t *state, uint32_t bound)
