@@ -3,6 +3,9 @@
  * is cut into segments, and the device starts on the first while the host copies the rest. */
 #include "runtime/stream.h"
 
+/* Where the first segments end. They are short, so that an idle device starts soon. */
+static const uint32_t early_ends[] = {32, 128};
+
 static void finalize(tuff_object *object)
 {
     tuff_recording *recording = (tuff_recording *)object;
@@ -28,6 +31,10 @@ static tuff_status end_segment(tuff_recording *recording, tuff_failure *failure)
 
 tuff_status tuff_recording_continue(tuff_recording *recording, tuff_failure *failure)
 {
+    size_t number = recording->segments.count;
+    uint32_t length = number < TUFF_COUNT(early_ends) ? early_ends[number] : TUFF_BATCH_COMMANDS;
+    if (recording->batch.command_count % length != 0)
+        return TUFF_OK;
     recording->status = end_segment(recording, failure);
     recording->batch.commands = VK_NULL_HANDLE;
     if (recording->status == TUFF_OK)
@@ -104,10 +111,7 @@ static tuff_status replay_segment(tuff_stream *stream, tuff_recording *recording
     batch->pipeline = VK_NULL_HANDLE;
     for (size_t i = 0; i < message_count; i++)
         tuff_stream_complete_later(stream, messages[i]);
-    status = tuff_stream_close(stream, (tuff_timing){TUFF_WORK_REPLAY, .continues = index > 0});
-    bool is_long = recording->batch.command_count >= TUFF_FIRST_BATCH_COMMANDS;
-    bool is_idle = stream->submitted == stream->retired;
-    return status == TUFF_OK && (is_long || is_idle) ? tuff_stream_flush(stream) : status;
+    return tuff_stream_close(stream, (tuff_timing){TUFF_WORK_REPLAY, .continues = index > 0});
 }
 
 static bool prints(const tuff_recording *recording)
@@ -127,8 +131,14 @@ tuff_status tuff_stream_replay(tuff_stream *stream, tuff_recording *recording)
         return TUFF_FAIL(&stream->failure, TUFF_INVALID,
                          "a stream can replay only a recording of its own device");
     tuff_status status = tuff_stream_refuse_in_recording(stream, "replay");
-    for (size_t i = 0; i < recording->segments.count && status == TUFF_OK; i++)
+    bool was_idle = stream->submitted == stream->retired;
+    bool is_long = recording->batch.command_count >= TUFF_FIRST_BATCH_COMMANDS;
+    for (size_t i = 0, count = recording->segments.count; i < count && status == TUFF_OK; i++) {
         status = replay_segment(stream, recording, i);
+        bool is_short = !is_long || (i < TUFF_COUNT(early_ends) && i + 1 < count);
+        if (status == TUFF_OK && (was_idle || !is_short))
+            status = tuff_stream_flush(stream);
+    }
     /* What it prints must be read before the next replay writes over it. */
     return status == TUFF_OK && prints(recording) ? tuff_stream_drain(stream) : status;
 }

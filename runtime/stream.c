@@ -191,9 +191,7 @@ tuff_status tuff_stream_close(tuff_stream *stream, tuff_timing work)
                                    (tuff_completion){TUFF_COMPLETE_TIMING, .as.timing = work});
     batch->command_count++;
     if (stream->recording)
-        return batch->command_count % TUFF_BATCH_COMMANDS == 0
-                   ? tuff_recording_continue(stream->recording, &stream->failure)
-                   : TUFF_OK;
+        return tuff_recording_continue(stream->recording, &stream->failure);
     if (batch->command_count >= stream->batch_limit) {
         stream->batch_limit = (uint32_t)tuff_min(2 * stream->batch_limit, TUFF_BATCH_COMMANDS);
         return submit(stream);

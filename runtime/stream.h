@@ -69,7 +69,7 @@ tuff_status tuff_stream_refuse_in_recording(tuff_stream *stream, const char *wha
 /* Keeps the first thing that goes wrong as work runs. */
 void tuff_stream_note_fault(tuff_stream *stream, tuff_status status, const tuff_failure *message);
 
-/* recording.c: ends the recording's current segment, and begins the next. */
+/* recording.c: after each command. If the current segment is full, it begins the next. */
 tuff_status tuff_recording_continue(tuff_recording *recording, tuff_failure *failure);
 
 /* recording.c: NULL if it is another kind of object. */
