@@ -7,6 +7,8 @@
 #include "ir/affine_expr.h"
 #include "passes/tensor/fusion.h"
 
+#include <string.h>
+
 enum { MAX_DEPTH = 8 };
 
 /* The only operand that a generic's results are made from, element by element; or -1. */
@@ -70,6 +72,8 @@ void tuff_fold_broadcast_batch(tuff_shapes *s, tuff_op *generic)
             results[k] = tuff_affine_substitute(ctx, maps[i]->items[k], kept);
         maps[i] = tuff_affine_map(ctx, nest->linalg.loop_count, 0, results, maps[i]->count);
     }
+    if (memcmp(maps, nest->linalg.maps, generic->operand_count * sizeof *maps) == 0)
+        return;
     tuff_set(generic, TUFF_KEY_INDEXING_MAPS, tuff_array_attr(ctx, maps, generic->operand_count));
     tuff_map_put(s->algebra.arena, &s->nests, generic, NULL);
 }

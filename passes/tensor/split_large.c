@@ -154,12 +154,14 @@ static int loop_along(const tuff_linalg *nest, uint32_t operand, uint32_t axis)
     interval loops[TUFF_MAX_LOOPS];
     whole_loops(nest, loops);
     const tuff_attr *subscript = nest->maps[operand]->items[axis];
+    if (values_of(subscript, loops).end == TUFF_DYNAMIC ||
+        tuff_operand(nest->op, operand)->type->sizes[axis] == TUFF_DYNAMIC)
+        return -1;
     int best = -1;
-    for (uint32_t k = 0; k < nest->loop_count && values_of(subscript, loops).end != TUFF_DYNAMIC;
-         k++)
+    for (uint32_t k = 0; k < nest->loop_count; k++)
         if ((tuff_loops_in(subscript) >> k & 1) && loops[k].end > (best < 0 ? 1 : loops[best].end))
             best = (int)k;
-    return tuff_operand(nest->op, operand)->type->sizes[axis] == TUFF_DYNAMIC ? -1 : best;
+    return best;
 }
 
 /* That of the first large operand: where it was joined, or else along its outermost axis. */

@@ -264,8 +264,7 @@ static void roll_masking(tuff_roller *r, tuff_op *masking)
     tuff_op *op = tuff_body(masking, 0)->first;
     tuff_value *mask = tuff_operand(masking, 0);
     bool is_transfer =
-        (op->code == TUFF_VECTOR_TRANSFER_READ || op->code == TUFF_VECTOR_TRANSFER_WRITE) &&
-        tuff_accessed_vector(op) && !tuff_group_operand(op, TUFF_READ_MASK);
+        tuff_is_transfer(op) && tuff_accessed_vector(op) && !tuff_group_operand(op, TUFF_READ_MASK);
     bool is_wide = tuff_is_wide_vector((is_transfer ? tuff_accessed_vector(op) : mask)->type);
     bool is_loop = (reduces(op) || op->code == TUFF_VECTOR_CONTRACT) && takes_rolled_vector(r, op);
     if (!is_wide || !(is_transfer || is_loop) || tuff_group_operand(masking, 1)) {
@@ -301,7 +300,7 @@ static void roll_op(tuff_roller *r, tuff_op *op, tuff_value *mask)
         roll_scan(r, op);
     else if (!tuff_accessed_vector(op))
         load_operands(r, op);
-    else if (op->code == TUFF_VECTOR_EXPANDLOAD || op->code == TUFF_VECTOR_COMPRESSSTORE)
+    else if (tuff_packs_lanes(op))
         roll_packing(r, op);
     else
         roll_write(r, op);

@@ -23,6 +23,16 @@ static inline bool tuff_is_wide_vector(const tuff_type *type)
     return type->kind == TUFF_TYPE_VECTOR && tuff_element_count(type) > TUFF_WIDEST_UNROLLED;
 }
 
+static inline bool tuff_is_transfer(const tuff_op *op)
+{
+    return op->code == TUFF_VECTOR_TRANSFER_READ || op->code == TUFF_VECTOR_TRANSFER_WRITE;
+}
+
+static inline bool tuff_packs_lanes(const tuff_op *op)
+{
+    return op->code == TUFF_VECTOR_EXPANDLOAD || op->code == TUFF_VECTOR_COMPRESSSTORE;
+}
+
 /* Opens a loop for each size, which tuff_nest_end closes. Returns what the innermost carries. */
 tuff_values tuff_lanes_begin(tuff_builder *b, const int64_t *sizes, uint32_t rank,
                              tuff_lane_position *at, tuff_values initial);

@@ -60,26 +60,16 @@ typedef struct access {
     tuff_value *offsets, *mask, *passed; /* each may be NULL */
 } access;
 
-static bool is_transfer(const tuff_op *op)
-{
-    return op->code == TUFF_VECTOR_TRANSFER_READ || op->code == TUFF_VECTOR_TRANSFER_WRITE;
-}
-
 static bool has_offsets(const tuff_op *op)
 {
     return op->code == TUFF_VECTOR_GATHER || op->code == TUFF_VECTOR_SCATTER;
-}
-
-static bool packs_lanes(const tuff_op *op)
-{
-    return op->code == TUFF_VECTOR_EXPANDLOAD || op->code == TUFF_VECTOR_COMPRESSSTORE;
 }
 
 /* Its last operands are a mask, and the lanes that it stores or that pass through. */
 static bool is_masked(const tuff_op *op)
 {
     return op->code == TUFF_VECTOR_MASKEDLOAD || op->code == TUFF_VECTOR_MASKEDSTORE ||
-           has_offsets(op) || packs_lanes(op);
+           has_offsets(op) || tuff_packs_lanes(op);
 }
 
 static access describe_access(const tuff_op *op)
@@ -91,19 +81,19 @@ static access describe_access(const tuff_op *op)
                         tuff_operand(op, last - 1), tuff_operand(op, last)};
     bool stores = op->code == TUFF_VECTOR_STORE || op->code == TUFF_VECTOR_TRANSFER_WRITE;
     return (access){stores, stores ? tuff_operand(op, 0) : tuff_result(op),
-                    .mask = is_transfer(op) ? tuff_group_operand(op, TUFF_READ_MASK) : NULL};
+                    .mask = tuff_is_transfer(op) ? tuff_group_operand(op, TUFF_READ_MASK) : NULL};
 }
 
 tuff_value *tuff_accessed_vector(const tuff_op *op)
 {
-    if (op->code != TUFF_VECTOR_LOAD && op->code != TUFF_VECTOR_STORE && !is_transfer(op) &&
+    if (op->code != TUFF_VECTOR_LOAD && op->code != TUFF_VECTOR_STORE && !tuff_is_transfer(op) &&
         !is_masked(op))
         return NULL;
     access a = describe_access(op);
     const tuff_type *memref = tuff_operand(op, a.base)->type;
     bool is_simple = tuff_is_memref(memref) && tuff_is_scalar(memref->element) &&
                      (!a.offsets || memref->rank == 1) &&
-                     (!packs_lanes(op) || a.vector->type->rank == 1);
+                     (!tuff_packs_lanes(op) || a.vector->type->rank == 1);
     return is_simple ? a.vector : NULL;
 }
 
@@ -167,7 +157,7 @@ tuff_value *tuff_access_lane(tuff_roller *r, const tuff_op *op, const position *
 
 static bool is_read(const tuff_op *op)
 {
-    return op->result_count == 1 && tuff_accessed_vector(op) && !packs_lanes(op);
+    return op->result_count == 1 && tuff_accessed_vector(op) && !tuff_packs_lanes(op);
 }
 
 /* Tables. */
