@@ -112,6 +112,7 @@ static bool absorb_inner_loop(tuff_builder *b, tuff_op *outer)
 static void fold_constants(tuff_builder *b, tuff_op *loop)
 {
     tuff_map settled = {0};
+    tuff_run_pass_on(b, loop, &(tuff_pass_use){&tuff_pass_convert_index_to_arith});
     tuff_before(b, loop);
     TUFF_EACH_NESTED_OP (op, loop)
         for (uint32_t i = 0; i < op->operand_count; i++) {
@@ -124,8 +125,6 @@ static void fold_constants(tuff_builder *b, tuff_op *loop)
 
 static tuff_obstacle prepare(tuff_builder *b, tuff_op *loop)
 {
-    tuff_run_pass_on(b, loop, &(tuff_pass_use){&tuff_pass_convert_index_to_arith});
-    fold_constants(b, loop);
     tuff_obstacle found = tuff_find_obstacle(b, loop);
     while (!found.op && absorb_inner_loop(b, loop))
         continue;
@@ -161,6 +160,10 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
     (void)use;
     tuff_lower_affine(b, function);
     tuff_rewrite_all(b, function, replace_forall, NULL);
+    /* Not in the rewrite, which must erase no op before its own. */
+    TUFF_EACH_NESTED_OP (op, function)
+        if (op->code == TUFF_SCF_PARALLEL && !tuff_is_device_code(op->block))
+            fold_constants(b, op);
     tuff_rewrite_all(b, function, offload, NULL);
 }
 

@@ -94,10 +94,28 @@ func.func @captured_sum() {
   return
 }
 
+// The op just before the loop is folded away.
+// CHECK: ( 5, 5, 5, 5 )
+func.func @folded_neighbour() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %out = memref.alloc() : memref<4xindex>
+  %five = arith.addi %c4, %c1 : index
+  scf.parallel (%i) = (%c0) to (%c4) step (%c1) {
+    memref.store %five, %out[%i] : memref<4xindex>
+    scf.reduce
+  }
+  %out_all = vector.load %out[%c0] : memref<4xindex>, vector<4xindex>
+  vector.print %out_all : vector<4xindex>
+  return
+}
+
 func.func @main() {
   call @masked_tile() : () -> ()
   call @allocates() : () -> ()
   call @double_constant() : () -> ()
   call @captured_sum() : () -> ()
+  call @folded_neighbour() : () -> ()
   return
 }
