@@ -260,20 +260,33 @@ static bool has_wider_band(tuff_ranges *ranges, const band *outer)
 
 /* Launching them. */
 
-/* A thread goes on after an assertion fails, so it must skip the accesses that this guards. */
+static bool accesses_memory(const tuff_op *op)
+{
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (tuff_is_memref(op->results[i]->type))
+            return false;
+    return tuff_is(op, TUFF_READS | TUFF_WRITES | TUFF_NESTED_EFFECTS);
+}
+
+/* A thread goes on after an assertion fails, so it must skip the accesses that follow. */
 static void guard_accesses(tuff_builder *b, tuff_block *block)
 {
     tuff_value *holds = NULL;
-    for (tuff_op *op = block->first; op != block->last; op = op->next) {
+    for (tuff_op *op = block->first, *next; op; op = next) {
+        next = op->next;
         tuff_before(b, op);
-        if (op->code == TUFF_CF_ASSERT) {
+        if (op->code == TUFF_CF_ASSERT)
             holds = tuff_both(b, holds, tuff_operand(op, 0));
-        } else if (holds && !tuff_is(op, TUFF_PURE) && block->last->operand_count == 0) {
-            tuff_op *branch = tuff_if_begin(b, holds, TUFF_NO_TYPES);
-            tuff_move_ops(b->module, op, block->last, b->cursor.block, NULL);
-            tuff_end(b, branch, TUFF_NO_VALUES);
-            return;
-        }
+        if (!holds || !accesses_memory(op))
+            continue;
+        tuff_op *branch = tuff_if_begin(b, holds, tuff_types_of(b->module, tuff_results(op)));
+        tuff_value **unused = TUFF_NEW(b->scratch, tuff_value *, op->result_count);
+        for (uint32_t i = 0; i < op->result_count; i++)
+            tuff_replace_uses(op->results[i], branch->results[i]);
+        tuff_if_else(b, branch, tuff_results(tuff_insert(b, op)));
+        for (uint32_t i = 0; i < op->result_count; i++)
+            unused[i] = tuff_const_bits(b, op->results[i]->type, 0);
+        tuff_end(b, branch, (tuff_values){unused, op->result_count});
     }
 }
 
@@ -296,7 +309,7 @@ static void launch(tuff_builder *b, const band *chosen)
     for (uint32_t i = 0; i < chosen->count; i++)
         tuff_erase_op(chosen->loops[i]);
     for (tuff_op *op = parallel; op; op = tuff_walk_into(op, parallel)) {
-        if (op->code == TUFF_MEMREF_ALLOC)
+        if (op->code == TUFF_MEMREF_ALLOC) /* it is now a thread's, and not for the planner */
             tuff_set_named(b->module, op, TUFF_TENSOR_ATTR, NULL);
         for (uint32_t i = 0; i < op->region_count; i++)
             TUFF_EACH_BLOCK (block, &op->regions[i])
@@ -365,8 +378,9 @@ static void offload(tuff_builder *b, tuff_op *function, const tuff_pass_use *use
 {
     (void)use;
     for (tuff_op *op = function, *next; op; op = next) {
-        bool is_marked = tuff_get_named(op, TUFF_SMALL_OPS_ATTR);
-        next = is_marked ? tuff_walk_past(op, function) : tuff_walk_into(op, function);
+        bool is_marked = tuff_is(op, TUFF_LOOP) && tuff_get_named(op, TUFF_SMALL_OPS_ATTR);
+        next = is_marked || op->code == TUFF_GPU_LAUNCH ? tuff_walk_past(op, function)
+                                                        : tuff_walk_into(op, function);
         if (!is_marked)
             continue;
         tuff_set_named(b->module, op, TUFF_SMALL_OPS_ATTR, NULL);
