@@ -109,9 +109,9 @@ enum { TUFF_ANY_ATTR = 255 };
 
 typedef struct tuff_slot_shape {
     uint8_t key, kind, presence;
-    uint8_t scalar; /* of an integer or a dense array: a tuff_scalar */
-    const tuff_enum *enumeration;
+    uint8_t scalar;      /* of an integer or a dense array: a tuff_scalar */
     bool is_discardable; /* generic form shows it in {...}, not among the properties */
+    const tuff_enum *enumeration;
 } tuff_slot_shape;
 
 /* One step of a custom syntax; ir/syntax.h has a macro for each. */

@@ -20,6 +20,7 @@ endif()
 tuff_add_program(tuff-opt SOURCES opt/main.c
   LINK tuff-compiler-objects tuff-common-objects tuff::driver)
 target_link_options(tuff-opt PRIVATE LINKER:--export-dynamic LINKER:--exclude-libs,ALL)
+tuff_pack_relocations(tuff-opt)
 add_executable(tuff::tuff-opt ALIAS tuff-opt)
 set_property(GLOBAL APPEND PROPERTY TUFF_PROGRAMS tuff-opt)
 
