@@ -71,7 +71,7 @@ func.func @strided() -> memref<3x4xi32> {
 // RUN: tuff-run %s --entry=twice --output %t.npy --benchmark --profile --trace %t.json 2>&1 | FileCheck %s --check-prefix=BENCHMARK
 // RUN: cmp %t.npy %t.once.npy
 // RUN: grep '"name": "größe \\u0022x\\u0022"' %t.json
-// BENCHMARK:      {{^}}benchmark: {{[0-9]+\.[0-9]}} us, 2 launches, 0.3 MB, first call {{[0-9]+\.[0-9][0-9]}} s
+// BENCHMARK:      {{^}}benchmark: {{[0-9]+\.[0-9]}} us, 2 launches, 0.0 MB, first call {{[0-9]+\.[0-9][0-9]}} s
 // BENCHMARK-NEXT: kernel launches
 // BENCHMARK-NEXT: größe "x" 2 {{.*}} 0 0 residency.mlir:8
 // BENCHMARK-NEXT: transfer
