@@ -82,8 +82,7 @@ tuff_value *tuff_compute(tuff_builder *b, const tuff_draft *draft)
     if (!folds)
         return tuff_result(op);
     tuff_erase_op(op);
-    /* Nobody has seen the op, so the next can have its memory, and later walks have less to fetch.
-     */
+    /* Nobody has seen the op, so the next can have its memory, which keeps the module dense. */
     if (arena->next == end && arena->chunk == start.chunk)
         tuff_arena_restore(arena, start);
     return folded[0];

@@ -155,6 +155,18 @@ static tuff_value *leave_views(survey *s, tuff_value *memref, reach axes[TUFF_MA
 
 /* Accesses. */
 
+static void merge_use(shared_memory *m, const shared_memory *used)
+{
+    m->base = m->base == used->base ? m->base : NULL;
+    m->is_written |= used->is_written;
+    for (uint32_t i = 0; i < TUFF_MAX_RANK; i++) {
+        reach x = m->axes[i], y = used->axes[i];
+        bool are_aligned = x.slope == y.slope && x.fixed == y.fixed;
+        m->axes[i] =
+            (reach){x.fixed, are_aligned ? x.slope : 0, fmin(x.min, y.min), fmax(x.max, y.max)};
+    }
+}
+
 static void note_access(survey *s, const tuff_op *op, uint32_t operand)
 {
     shared_memory used = {tuff_allocation_site_of(tuff_operand(op, operand))};
@@ -169,13 +181,9 @@ static void note_access(survey *s, const tuff_op *op, uint32_t operand)
             used.axes[i - operand - 1] = reach_of(s, tuff_operand(op, i), 0);
     used.base = leave_views(s, tuff_operand(op, operand), used.axes);
 
-    for (shared_memory *m = s->memories.items; m && m < s->memories.items + s->memories.count; m++)
-        if (m->site.identity == used.site.identity) {
-            m->base = m->base == used.base ? m->base : NULL;
-            m->is_written |= used.is_written;
-            for (reach *x = m->axes, *y = used.axes; x < m->axes + TUFF_MAX_RANK; x++, y++)
-                *x = (reach){x->fixed, x->slope == y->slope && x->fixed == y->fixed ? x->slope : 0,
-                             fmin(x->min, y->min), fmax(x->max, y->max)};
+    for (uint32_t i = 0; i < s->memories.count; i++)
+        if (s->memories.items[i].site.identity == used.site.identity) {
+            merge_use(&s->memories.items[i], &used);
             return;
         }
     TUFF_PUSH(s->algebra.arena, &s->memories, used);
