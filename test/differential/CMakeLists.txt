@@ -16,8 +16,11 @@ tuff_add_test(differential/simulated-tensors ${tensors} --first 80 --count 160 -
 tuff_add_test(differential/planted-tensors ${tensors} --count 10 --plant arith.addf arith.subf)
 tuff_add_test(differential/memory ${Python3_EXECUTABLE} -B test/differential/compare_memory.py
   --tools $<TARGET_FILE_DIR:tuff-run> --count 60)
-set_tests_properties(differential/more-seeds differential/planted differential/more-tensors
-  differential/simulated-tensors differential/planted-tensors PROPERTIES LABELS exhaustive)
+tuff_add_test(differential/tiles ${Python3_EXECUTABLE} -B test/differential/compare_tiles.py
+  --tools $<TARGET_FILE_DIR:tuff-run> --count 40)
+set_tests_properties(differential/tiles differential/more-seeds differential/planted
+  differential/more-tensors differential/simulated-tensors differential/planted-tensors
+  PROPERTIES LABELS exhaustive)
 
 if(TUFF_MLIR_OPT)
   set(minifloats ${Python3_EXECUTABLE} -B test/differential/compare_minifloats.py ${TUFF_MLIR_OPT}

@@ -7,13 +7,13 @@ print the same, and the lowered program must free all that it allocates.
 
 from __future__ import annotations
 
-import argparse
 import random
 import re
-import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+
+from seeds import check_seeds, output_of
 
 T, HALF = "tensor<4xi32>", "tensor<2xi32>"
 M, WHOLE = "memref<4xi32, strided<[?], offset: ?>>", "memref<8xi32>"
@@ -195,13 +195,6 @@ def with_counted_allocations(text: str) -> str:
     return re.sub(r"^ *memref\.dealloc .*$", r'\g<0>\nvector.print str "free\\n"', text, flags=re.M)
 
 
-def output_of(command: list[str], text: str) -> str:
-    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
-    return done.stdout
-
-
 def check(tools: Path, text: str) -> None:
     run = [str(tools / "tuff-run"), "--device=interpreter", "-"]
     expected = output_of(run, text).split()
@@ -214,21 +207,5 @@ def check(tools: Path, text: str) -> None:
             raise RuntimeError(f"memory leaks after {passes}")
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tools", type=Path, default=Path("build/bin"), help="their folder")
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=100, help="how many seeds")
-    options = parser.parse_args()
-    for seed in range(options.first, options.first + options.count):
-        try:
-            check(options.tools, program(seed))
-        except RuntimeError as error:
-            print(f"{program(seed)}\n// seed {seed}: {error}")
-            return 1
-    print(f"{options.count} programs agree")
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(check_seeds(__doc__, program, check))

@@ -1,6 +1,9 @@
-"""What the comparisons with a device share: their options, and how seeds are dealt out."""
+"""What the comparisons share: their options, and how seeds are dealt out."""
 
 import argparse
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
 
 
 def option_parser(description: str | None) -> argparse.ArgumentParser:
@@ -25,3 +28,29 @@ def in_batches(seeds: range, size: int, ways: int) -> list[range]:
         for start in range(0, len(seeds), span)
         for way in range(min(ways, len(seeds) - start))
     ]
+
+
+def output_of(command: list[str], text: str) -> str:
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def check_seeds(
+    description: str | None, program: Callable[[int], str], check: Callable[[Path, str], None]
+) -> int:
+    """Checks each seed's program in turn, up to the first that raises a RuntimeError."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--tools", type=Path, default=Path("build/bin"), help="their folder")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=100, help="how many seeds")
+    options = parser.parse_args()
+    for seed in range(options.first, options.first + options.count):
+        try:
+            check(options.tools, program(seed))
+        except RuntimeError as error:
+            print(f"{program(seed)}\n// seed {seed}: {error}")
+            return 1
+    print(f"{options.count} programs agree")
+    return 0
