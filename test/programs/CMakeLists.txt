@@ -32,6 +32,8 @@ add_check(piped check-programs --run "${opt} --vulkan-pipeline {} | ${run} -" te
 add_check(compiled check-programs --run "${opt} --emit=program {} | ${run} -" test/programs EXHAUSTIVE)
 add_check(as-c check-programs test/programs EXHAUSTIVE
   --run "test/tools/run-as-c ${PROJECT_BINARY_DIR} {}" ENVIRONMENT CC=${CMAKE_C_COMPILER})
+# These three have the same kernels, so the later two find them in the driver's cache.
+set_tests_properties(programs/compiled programs/as-c PROPERTIES DEPENDS programs/piped)
 
 # Lavapipe has a lane for each 32 bits of its vectors.
 foreach(lanes 4 8 16)
@@ -59,12 +61,14 @@ endif()
 
 # Older packages know neither Vulkan 1.4 nor all of the rules.
 if(TUFF_SPIRV_VAL AND Vulkan_VERSION VERSION_GREATER_EQUAL 1.4.341)
-  # Each version, with no optional feature and with the device's in turn.
+  # Each version, with no optional feature and with the device's in turn. The runs above
+  # meet lavapipe's optimiser, which would take a third of the time here.
   set(versions 1.0 1.0 1.1 1.2 1.3 1.4)
   set(feature_sets none device none device none device)
   foreach(version features IN ZIP_LISTS versions feature_sets)
     add_check(vulkan${version}-${features} check-targets --vulkan ${version} --features ${features}
-      --tuff-opt ${opt} --tuff-run ${run} --spirv-val ${TUFF_SPIRV_VAL} test/programs EXHAUSTIVE)
+      --tuff-opt ${opt} --tuff-run ${run} --spirv-val ${TUFF_SPIRV_VAL} test/programs EXHAUSTIVE
+      ENVIRONMENT GALLIVM_PERF=nopt)
   endforeach()
 elseif(TUFF_FORBID_SKIPS)
   message(FATAL_ERROR "tuff: the tests of each Vulkan version need current packages")
