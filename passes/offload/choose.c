@@ -8,7 +8,7 @@ enum {
     MAX_ROWS = 8,
     MOST_THREADS = 256,         /* in a workgroup */
     THREADS_ALONG_A_ROW = 32,   /* of a workgroup whose tiles have several rows */
-    REDUCING_WORKGROUPS = 1024, /* enough to fill a large GPU once */
+    REDUCING_WORKGROUPS = 2048, /* enough to fill a large GPU twice, which evens out its end */
     MAX_TILED_OPS = 2048,       /* in a body, times the iterations of its tile */
     LEAST_THREADS = 1 << 15     /* that a GPU needs to be busy: rows must leave so many */
 };
