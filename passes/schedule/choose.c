@@ -7,6 +7,7 @@ enum {
     THREADS = 256,
     BUSY_THREADS = 1024, /* in a core, to hide the latency of memory */
     VECTOR_BYTES = 16,
+    SECTOR_BYTES = 32, /* the least that memory moves */
     WIDEST = 8,
     SHORT_ROW = 32, /* columns that one thread takes alone */
     HELD = 32,      /* elements that a thread keeps between passes */
@@ -42,10 +43,15 @@ static int64_t most_threads(const tuff_target *target)
         tuff_min(target->maxComputeWorkGroupInvocations, target->maxComputeWorkGroupSize[0]));
 }
 
+static int64_t widest_vector(int64_t element_bytes)
+{
+    return tuff_min(VECTOR_BYTES / element_bytes, WIDEST);
+}
+
 /* The widest vector of such elements that divides the extent. */
 static int64_t vector_in(const tuff_expr *extent, int64_t element_bytes)
 {
-    int64_t width = tuff_min(VECTOR_BYTES / element_bytes, WIDEST);
+    int64_t width = widest_vector(element_bytes);
     while (!tuff_expr_is_multiple(extent, width))
         width /= 2;
     return width;
@@ -64,18 +70,32 @@ typedef struct shape {
     int64_t rows, columns, busy;
 } shape;
 
+static void choose_transposition(const shape *w, tuff_schedule *s)
+{
+    enum { CACHE_LINE = 8 }; /* in vectors */
+    const tuff_survey *survey = w->survey;
+    s->x = vector_in(w->axes.x.total, survey->written.element_bytes);
+    s->y = vector_in(minor_extent(&w->axes.y), survey->read.element_bytes);
+    int64_t vectors = tuff_expr_estimate(w->axes.x.total) / s->x;
+    s->run = tuff_min(ceil_power(vectors), CACHE_LINE);
+    if (s->x == widest_vector(survey->written.element_bytes) || vectors <= CACHE_LINE ||
+        (w->rows < WIDEST * w->busy && w->axes.all.total->count == 0) || survey->target->cpuDevice)
+        return;
+    /* Runs in rows that are not aligned end inside sectors, so they are made few and long. A row
+     * of unknown size may be short. */
+    int64_t longest = w->axes.x.total->count > 0 ? SHORT_ROW : THREADS;
+    int64_t length = tuff_divide_up(vectors, tuff_divide_up(vectors, longest));
+    s->run = tuff_divide_up(length, CACHE_LINE) * CACHE_LINE;
+    if (tuff_expr_estimate(w->axes.y.total) >= WIDEST)
+        s->y = widest_vector(survey->read.element_bytes);
+}
+
 static void choose_elementwise(const shape *w, tuff_schedule *s)
 {
     const tuff_survey *survey = w->survey;
-    if (w->axes.transposes) {
-        s->x = vector_in(w->axes.x.total, survey->written.element_bytes);
-        s->y = vector_in(minor_extent(&w->axes.y), survey->read.element_bytes);
-        s->run = tuff_min(ceil_power(tuff_expr_estimate(w->axes.x.total) / s->x), 8);
-        return;
-    }
     int64_t bytes = tuff_min(survey->read.element_bytes, survey->written.element_bytes);
     bool is_large = w->rows >= w->busy / 4 || w->axes.all.total->count > 0;
-    s->x = is_large && !survey->target->cpuDevice ? tuff_min(VECTOR_BYTES / bytes, WIDEST)
+    s->x = is_large && !survey->target->cpuDevice ? widest_vector(bytes)
                                                   : vector_in(w->axes.all.total, bytes);
     /* With one vector a thread, a tensor that is reached by its address loses a tenth. */
     if (survey->written.bytes > survey->target->maxStorageBufferRange && s->x > 1)
@@ -115,6 +135,8 @@ static void choose_rows(const shape *w, tuff_schedule *s)
     if (survey->passes > 1 || survey->has_wide_member) {
         s->lanes = ceil_power(tuff_divide_up(w->columns, HELD / 2));
         s->lanes = s->lanes > 32 ? s->lanes / 2 : s->lanes;
+        int64_t sector = SECTOR_BYTES / (s->width * survey->read.element_bytes);
+        s->lanes = tuff_max(s->lanes, tuff_min(tuff_min(sector, WIDEST), floor_power(runs / 2)));
     } else {
         bool shares_reads = all->count && survey->read.slopes[all->loops[all->count - 1]] == 0;
         if (shares_reads && minor_extent(all)->count == 0 && minor_extent(all)->constant <= WIDEST)
@@ -189,7 +211,7 @@ static tuff_schedule choose_loops(const tuff_survey *survey)
     bool has_window = tuff_has_window(survey->group->domain->root, 0) &&
                       (w.columns <= 2 * SHORT_ROW || w.rows >= w.busy);
     if (survey->passes == 0) {
-        choose_elementwise(&w, &s);
+        (w.axes.transposes ? choose_transposition : choose_elementwise)(&w, &s);
     } else if (survey->is_in_order || is_short || has_window) {
         choose_serial(&w, &s);
     } else {
@@ -371,35 +393,47 @@ static work work_of(const tuff_survey *survey)
     return w;
 }
 
-static void rank_tile(const tuff_survey *survey, const work *w, tuff_schedule s, double speed,
-                      ranking *all)
+static bool can_take_parts(const tuff_survey *survey, tuff_schedule s, int64_t parts, double steps)
 {
-    tuff_arena *arena = survey->shapes->algebra.arena;
-    if (tuff_schedule_objection(survey, &s))
-        return;
-    if (s.family == TUFF_ATTENTION) {
-        double groups = w->batch * ceiling(w->m, (double)s.m);
-        double time = ceiling(groups, w->cores) * (double)s.m / speed;
-        /* Parts give idle cores work, as long as each has a few blocks of keys. */
-        for (tuff_schedule more = s;
-             groups * (double)s.parts < 2 * w->cores && groups < w->cores / 2; s = more) {
-            more.parts *= 2;
-            if ((double)(2 * more.parts * s.n) > w->n || tuff_schedule_objection(survey, &more))
-                break;
-        }
-        rank(arena, all, (ranked){s, time});
-        return;
-    }
+    s.parts = parts;
+    return 2 * (double)parts <= steps && !tuff_schedule_objection(survey, &s);
+}
+
+/* Parts give idle cores work, as long as each has a few blocks of keys. */
+static ranked rank_attention(const tuff_survey *survey, const work *w, tuff_schedule s,
+                             double speed)
+{
+    enum { IDLE = 2, BUSY = 6 }; /* subgroups in a core */
+    enum { LAUNCH = 4 };         /* the blocks that take as long as a second kernel */
+    double groups = w->batch * ceiling(w->m, (double)s.m);
+    int64_t size = survey->target->subgroupSize;
+    int64_t subgroups = tuff_divide_up(s.m / s.rows * (s.columns > 1 ? s.columns : size), size);
+    double load = groups * (double)subgroups / w->cores, blocks = w->n / (double)s.n;
+    while (load < IDLE && blocks > LAUNCH && load * (double)s.parts < BUSY &&
+           can_take_parts(survey, s, 2 * s.parts, blocks))
+        s.parts *= 2;
+    return (ranked){s, ceiling(groups, w->cores) * (double)s.m / speed};
+}
+
+static ranked rank_product(const tuff_survey *survey, const work *w, tuff_schedule s, double speed)
+{
     int64_t threads = s.m / s.rows * s.n / s.columns *
                       (s.family == TUFF_UNITS ? survey->target->subgroupSize : 1);
+    double steps = w->k / (double)s.k;
     ranked best = {s, estimate(w, &s, speed, threads)};
-    for (s.parts = 2; s.parts <= MAX_PARTS / 4 && (double)(s.parts * s.k * 2) <= w->k;
+    for (s.parts = 2; s.parts <= MAX_PARTS / 4 && 2 * (double)s.parts <= steps;
          s.parts += s.parts < 4 ? 1 : s.parts / 2 & -2) {
         double time = estimate(w, &s, speed, threads);
         if (time < 0.95 * best.time && !tuff_schedule_objection(survey, &s))
             best = (ranked){s, time};
     }
-    rank(arena, all, best);
+    /* Weights stream at full speed only if each core has several tiles in flight. */
+    double tiles_in_all = w->batch * ceiling(w->m, (double)s.m) * ceiling(w->n, (double)s.n);
+    int64_t parts = w->is_streamed ? (int64_t)(IN_FLIGHT * w->cores / tiles_in_all) : 1;
+    if (s.family == TUFF_UNITS && parts > best.schedule.parts &&
+        can_take_parts(survey, s, parts, steps))
+        best.schedule.parts = parts;
+    return best;
 }
 
 static void propose_tiles(const tuff_survey *survey, tuff_family family, tuff_schedule_list *list)
@@ -424,7 +458,12 @@ static void propose_tiles(const tuff_survey *survey, tuff_family family, tuff_sc
             s.n = scale * (turned ? row->m : row->n);
             s.rows = scale * (turned ? row->columns : row->rows);
             s.columns = scale * (turned ? row->rows : row->columns);
-            rank_tile(survey, &w, s, row->speed / 100.0, &all);
+            if (tuff_schedule_objection(survey, &s))
+                continue;
+            double speed = row->speed / 100.0;
+            rank(survey->shapes->algebra.arena, &all,
+                 family == TUFF_ATTENTION ? rank_attention(survey, &w, s, speed)
+                                          : rank_product(survey, &w, s, speed));
         }
     }
     for (uint32_t i = 0; i < all.count; i++)
