@@ -103,10 +103,19 @@ static const tuff_expr *of_atom(tuff_algebra *a, const tuff_atom *atom)
     return of_term(a, (tuff_term){1, atom});
 }
 
+/* A quotient and its remainder share their operands, so a walk that forgot its answers would take
+ * time that doubles with each reshape. */
+struct tuff_atom_answers {
+    bool has_estimate, depends;
+    int64_t estimate, slope;
+    const tuff_expr *sloped, *depended; /* the variables that were last asked about */
+};
+
 static tuff_atom *new_atom(tuff_algebra *a, tuff_atom sketch)
 {
     tuff_atom *atom = TUFF_NEW_RAW(a->arena, tuff_atom);
     *atom = sketch;
+    atom->answers = TUFF_NEW(a->arena, struct tuff_atom_answers, 1);
     atom->id = a->atom_count++;
     return atom;
 }
@@ -364,11 +373,19 @@ static bool cancel_factor(tuff_algebra *a, const tuff_expr *x, tuff_term y, tuff
     return false;
 }
 
-/* p + u / v is (p v + u) / v. Returns that dividend, for a quotient among the terms of `x`. */
-static const tuff_expr *over_divisor(tuff_algebra *a, const tuff_expr *x, const tuff_atom *quotient)
+/* (p + u / v) / y is (p v + u) / (v y), for a quotient among the terms of `x`. NULL where these
+ * could be far larger than any tensor: each transposing reshape would multiply them again. */
+static const tuff_expr *divide_once(tuff_algebra *a, const tuff_expr *x, const tuff_atom *quotient,
+                                    const tuff_expr *y)
 {
+    enum { SMALL_DIVISOR = 1 << 20 };
     const tuff_expr *others = tuff_expr_add(a, x, -1, of_atom(a, quotient));
-    return tuff_expr_add(a, quotient->x, 1, tuff_expr_multiply(a, others, quotient->y));
+    const tuff_expr *dividend =
+        tuff_expr_add(a, quotient->x, 1, tuff_expr_multiply(a, others, quotient->y));
+    const tuff_expr *divisor = tuff_expr_multiply(a, quotient->y, y);
+    if (others->count > 0 && dividend->max >= LARGEST_SIZE && divisor->max > SMALL_DIVISOR)
+        return NULL;
+    return tuff_expr_divide(a, dividend, divisor).quotient;
 }
 
 /* For an `x` that is not negative, and has no multiple of `y` among its terms. A digit of a number
@@ -394,9 +411,8 @@ static tuff_division divide_rest(tuff_algebra *a, const tuff_expr *x, const tuff
     for (uint32_t i = 0; i < x->count; i++) {
         const tuff_atom *inner = x->terms[i].atom;
         if (inner->kind == TUFF_ATOM_QUOTIENT && x->terms[i].factor == 1 && inner->x->min >= 0) {
-            const tuff_expr *dividend = over_divisor(a, x, inner);
-            result.quotient =
-                tuff_expr_divide(a, dividend, tuff_expr_multiply(a, inner->y, y)).quotient;
+            const tuff_expr *quotient = divide_once(a, x, inner, y);
+            result.quotient = quotient ? quotient : result.quotient;
             break;
         }
     }
@@ -559,11 +575,17 @@ bool tuff_expr_is_multiple(const tuff_expr *x, int64_t n)
 
 static int64_t estimate_atom(const tuff_atom *atom)
 {
+    struct tuff_atom_answers *known = atom->answers;
+    if (known->has_estimate)
+        return known->estimate;
     if (atom->head)
-        return bound_times(estimate_atom(atom->head), estimate_atom(atom->rest));
-    if (atom->kind == TUFF_ATOM_QUOTIENT)
-        return tuff_expr_estimate(atom->x) / tuff_max(tuff_expr_estimate(atom->y), 1);
-    return tuff_min(atom->max, TUFF_TYPICAL_SIZE);
+        known->estimate = bound_times(estimate_atom(atom->head), estimate_atom(atom->rest));
+    else if (atom->kind == TUFF_ATOM_QUOTIENT)
+        known->estimate = tuff_expr_estimate(atom->x) / tuff_max(tuff_expr_estimate(atom->y), 1);
+    else
+        known->estimate = tuff_min(atom->max, TUFF_TYPICAL_SIZE);
+    known->has_estimate = true;
+    return known->estimate;
 }
 
 int64_t tuff_expr_estimate(const tuff_expr *size)
@@ -583,9 +605,14 @@ static int64_t slope_of_atom(const tuff_atom *atom, const tuff_expr *variable)
             bound_times(slope_of_atom(atom->rest, variable), estimate_atom(atom->head)));
     if (atom->kind == TUFF_ATOM_VALUE)
         return atom == variable->terms[0].atom;
-    int64_t slope = tuff_expr_slope(atom->x, variable), base = tuff_expr_estimate(atom->y);
-    base = tuff_max(base, 1);
-    return atom->kind == TUFF_ATOM_QUOTIENT ? slope / base : slope % base;
+    struct tuff_atom_answers *known = atom->answers;
+    if (known->sloped != variable) {
+        int64_t slope = tuff_expr_slope(atom->x, variable), base = tuff_expr_estimate(atom->y);
+        base = tuff_max(base, 1);
+        known->slope = atom->kind == TUFF_ATOM_QUOTIENT ? slope / base : slope % base;
+        known->sloped = variable;
+    }
+    return known->slope;
 }
 
 int64_t tuff_expr_slope(const tuff_expr *x, const tuff_expr *variable)
@@ -603,7 +630,13 @@ static bool atom_depends_on(const tuff_atom *atom, const tuff_expr *variable)
         return atom_depends_on(atom->head, variable) || atom_depends_on(atom->rest, variable);
     if (atom->kind == TUFF_ATOM_VALUE)
         return atom == variable->terms[0].atom;
-    return tuff_expr_depends_on(atom->x, variable) || tuff_expr_depends_on(atom->y, variable);
+    struct tuff_atom_answers *known = atom->answers;
+    if (known->depended != variable) {
+        known->depends =
+            tuff_expr_depends_on(atom->x, variable) || tuff_expr_depends_on(atom->y, variable);
+        known->depended = variable;
+    }
+    return known->depends;
 }
 
 bool tuff_expr_depends_on(const tuff_expr *x, const tuff_expr *variable)

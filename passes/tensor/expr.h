@@ -23,6 +23,7 @@ typedef struct tuff_atom {
     const struct tuff_atom *head, *rest; /* of a product: its oldest factor, and the others */
     int64_t min, max;
     const tuff_expr *first, *last; /* its bounds in terms of sizes; NULL if it has none */
+    struct tuff_atom_answers *answers;
 } tuff_atom;
 
 typedef struct tuff_term {
