@@ -195,6 +195,35 @@ static bool is_read_again(tuff_fusion *f, const tuff_op *op, tuff_value *source)
     return tuff_trips_of(nest, nest->parallel | nest->reduced) > elements + elements / 2;
 }
 
+/* Unlike a demand, it counts a source once for each place where it is read. */
+static uint32_t count_copies(tuff_fusion *f, tuff_value *value, uint32_t so_far)
+{
+    const tuff_node *node = tuff_node_of(f, value);
+    if (!node || is_stored(f, value) || so_far > MAX_INLINED_COST)
+        return so_far;
+    so_far += node->cost;
+    for (uint32_t i = 0; i < node->sources.count; i++)
+        so_far = count_copies(f, node->sources.items[i], so_far);
+    for (uint32_t i = 0; i < node->repeats.count; i++)
+        so_far = count_copies(f, node->repeats.items[i], so_far);
+    return so_far;
+}
+
+/* Or a chain of stencils would give a kernel whose size is exponential in their number. */
+static void limit_repeats(tuff_fusion *f, const tuff_group_plan *user, const tuff_node *node)
+{
+    for (uint32_t i = 0, copies = 0; i < node->repeats.count; i++) {
+        tuff_value *source = node->repeats.items[i];
+        if (user && tuff_node_of(f, source)->home == user)
+            continue;
+        uint32_t with_it = count_copies(f, source, copies);
+        if (with_it > MAX_INLINED_COST)
+            store(f, source, false);
+        else
+            copies = with_it;
+    }
+}
+
 static void use_sources(tuff_fusion *f, const tuff_group_plan *user, const tuff_op *op)
 {
     const tuff_node *node = tuff_map_get(&f->nodes, op);
@@ -205,6 +234,7 @@ static void use_sources(tuff_fusion *f, const tuff_group_plan *user, const tuff_
         if (maker && (is_read_again(f, op, source) || (maker->is_constant && !node->is_constant)))
             make_cheap(f, user, source);
     }
+    limit_repeats(f, user, node);
 }
 
 /* Stores the largest sources until a kernel of the op is within its limits. */
@@ -347,6 +377,18 @@ static bool computes_nothing(const tuff_op *op)
            op->code == TUFF_TENSOR_EXTRACT || op->code == TUFF_SCF_IF || op->code == TUFF_CF_ASSERT;
 }
 
+/* Whether an operand gives elements of a tensor, other than those that an earlier one gives. */
+static bool is_new_place(tuff_fusion *f, const tuff_op *op, uint32_t operand)
+{
+    if (!is_generic(op))
+        return op->code == TUFF_TENSOR_EXTRACT && operand == 0;
+    const tuff_attr *const *maps = tuff_nest_of(f->shapes, op)->linalg.maps;
+    for (uint32_t i = 0; i < operand; i++)
+        if (tuff_operand(op, i) == tuff_operand(op, operand) && maps[i] == maps[operand])
+            return false;
+    return true;
+}
+
 static tuff_node *add_node(tuff_fusion *f, tuff_op *op)
 {
     tuff_node *node = TUFF_NEW(f->b->scratch, tuff_node, 1);
@@ -361,6 +403,8 @@ static tuff_node *add_node(tuff_fusion *f, tuff_op *op)
                 continue;
             const tuff_node *maker = tuff_node_of(f, source);
             node->is_constant &= maker ? maker->is_constant : is_weight(source);
+            if (maker && has_value(&node->sources, source) && is_new_place(f, inner, i))
+                TUFF_PUSH(f->b->scratch, &node->repeats, source);
             if (maker || tuff_is_tensor(source->type))
                 add_value(f, &node->sources, source);
         }

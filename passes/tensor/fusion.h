@@ -19,6 +19,7 @@ typedef struct tuff_group_plan {
 typedef struct tuff_node {
     tuff_group_plan *home;
     tuff_value_list sources; /* what it uses from outside itself, but for sizes */
+    tuff_value_list repeats; /* a source with a node, for each further place where it is read */
     bool is_constant;        /* it depends on nothing but weights and constants */
     bool only_moves;         /* it copies, pads or gathers elements, and computes none */
     uint32_t cost;           /* in ops */

@@ -114,3 +114,32 @@ func.func @checked_gather(%table: tensor<40x16xf32>, %row: tensor<i64>, %x: tens
   } -> tensor<8x16xf32>
   return %y : tensor<8x16xf32>
 }
+
+// -----
+
+// Each step reads the last at two places, so one kernel would hold 512 copies of the first.
+// CHECK-LABEL: @stencils
+// CHECK-COUNT-2: tuff.group
+func.func @stencils(%x: tensor<4096xf32>) -> tensor<4096xf32> {
+  %0 = call @thrice(%x) : (tensor<4096xf32>) -> tensor<4096xf32>
+  %1 = call @thrice(%0) : (tensor<4096xf32>) -> tensor<4096xf32>
+  %2 = call @thrice(%1) : (tensor<4096xf32>) -> tensor<4096xf32>
+  %3 = call @step(%2) : (tensor<4096xf32>) -> tensor<4096xf32>
+  return %3 : tensor<4096xf32>
+}
+func.func private @thrice(%x: tensor<4096xf32>) -> tensor<4096xf32> {
+  %0 = call @step(%x) : (tensor<4096xf32>) -> tensor<4096xf32>
+  %1 = call @step(%0) : (tensor<4096xf32>) -> tensor<4096xf32>
+  %2 = call @step(%1) : (tensor<4096xf32>) -> tensor<4096xf32>
+  return %2 : tensor<4096xf32>
+}
+func.func private @step(%x: tensor<4096xf32>) -> tensor<4096xf32> {
+  %y = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ((3 * i + 1) mod 4096)>, affine_map<(i) -> (i)>],
+                       iterator_types = ["parallel"]}
+      ins(%x, %x : tensor<4096xf32>, tensor<4096xf32>) outs(%x : tensor<4096xf32>) {
+  ^bb0(%a: f32, %b: f32, %unused: f32):
+    %sum = arith.addf %a, %b : f32
+    linalg.yield %sum : f32
+  } -> tensor<4096xf32>
+  return %y : tensor<4096xf32>
+}
