@@ -10,7 +10,8 @@ static const struct {
     {"ml_program.func", "use func.func"},
     {"ml_program.subgraph", "use func.func, which orders its ops"},
     {"sparse_tensor.", "tensors are dense"},
-    {"tosa.", "run mlir-opt --tosa-to-linalg-pipeline first"},
+    {"tosa.", "run mlir-opt --tosa-to-mlprogram --tosa-to-scf --tosa-to-linalg-pipeline "
+              "--tosa-to-arith=include-apply-rescale --tosa-to-tensor --canonicalize"},
     {"llvm.", "give tuff the module as it was before its conversion to the llvm dialect"},
     {"nvvm.", "give tuff the module as it was before --convert-gpu-to-nvvm"},
     {"rocdl.", "give tuff the module as it was before --convert-gpu-to-rocdl"},

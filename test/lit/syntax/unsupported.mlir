@@ -52,7 +52,7 @@ func.func private @f(memref<1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1xi8>)
 // -----
 
 func.func @f(%x: tensor<4xf32>) {
-// expected-error @below {{the op 'tosa.abs' is not supported: run mlir-opt --tosa-to-linalg-pipeline}}
+// expected-error @below {{the op 'tosa.abs' is not supported: run mlir-opt --tosa-to-mlprogram --tosa-to-scf --tosa-to-linalg-pipeline --tosa-to-arith=include-apply-rescale --tosa-to-tensor --canonicalize}}
   %y = tosa.abs %x : (tensor<4xf32>) -> tensor<4xf32>
   return
 }
