@@ -147,6 +147,29 @@ static const char *read_tensor(const file *f, tuff_json *json, uint64_t start, t
     return problem;
 }
 
+static void add_notes(tuff_weights *weights, tuff_json *json)
+{
+    uint32_t members = 0;
+    for (const char *key; (key = tuff_json_member(json, &members));) {
+        if (tuff_json_peek(json) != '"') {
+            tuff_json_skip(json);
+            continue;
+        }
+        tuff_weight_note note = {key, tuff_json_string(json)};
+        TUFF_PUSH(weights->arena, &weights->notes, note);
+    }
+}
+
+/* safetensors' save_model stores tied weights once, and notes that name under each other one. */
+static tuff_stored_tensor *find_tied(const tuff_weights *weights, const char *name)
+{
+    tuff_stored_tensor *tensor = find(weights, name);
+    for (uint32_t i = 0; i < weights->notes.count && !tensor; i++)
+        if (strcmp(weights->notes.items[i].key, name) == 0)
+            tensor = find(weights, weights->notes.items[i].text);
+    return tensor;
+}
+
 static const char *add_safetensors(const file *f)
 {
     uint64_t length = little_endian(f->bytes, sizeof length);
@@ -158,7 +181,10 @@ static const char *add_safetensors(const file *f)
     for (const char *name; (name = tuff_json_member(&json, &members));) {
         tuff_stored_tensor tensor = {name};
         if (strcmp(name, "__metadata__") == 0) {
-            tuff_json_skip(&json);
+            if (tuff_json_peek(&json) == '{')
+                add_notes(f->weights, &json);
+            else
+                tuff_json_skip(&json);
             continue;
         }
         tensor.problem = read_tensor(f, &json, sizeof length + length, &tensor.array);
@@ -308,8 +334,12 @@ static const char *explain_absence(const tuff_weights *weights, const char *name
     tuff_spelling spelling = {name, strlen(name)};
     for (uint32_t i = 0; i < weights->tensors.count; i++)
         tuff_spelling_offer(&spelling, weights->tensors.items[i]->name);
-    const char *hint =
-        spelling.best ? tuff_format(weights->arena, "; the nearest is '%s'", spelling.best) : "";
+    const char *hint = "";
+    if (spelling.best)
+        hint = tuff_format(weights->arena, "; the nearest is '%s'", spelling.best);
+    else if (weights->tensors.count > 0) /* which shows a prefix, or NumPy's arr_0 */
+        hint =
+            tuff_format(weights->arena, "; their first is '%s'", weights->tensors.items[0]->name);
     return tuff_format(weights->arena, "the weights have no tensor '%s'%s", name, hint);
 }
 
@@ -331,7 +361,7 @@ static tuff_array as_elements_of(tuff_array array, const tuff_type *type)
 const char *tuff_weights_find(tuff_weights *weights, const char *name, const tuff_type *type,
                               const void **elements, uint64_t *size)
 {
-    tuff_stored_tensor *tensor = find(weights, name);
+    tuff_stored_tensor *tensor = find_tied(weights, name);
     if (!tensor)
         return explain_absence(weights, name);
     if (tensor->member && !tensor->problem)

@@ -22,12 +22,18 @@ typedef struct tuff_stored_tensor {
     bool is_deflated;
 } tuff_stored_tensor;
 
+/* From a safetensors file's metadata. */
+typedef struct tuff_weight_note {
+    const char *key, *text;
+} tuff_weight_note;
+
 /* Starts as {arena}. */
 typedef struct tuff_weights {
     tuff_arena *arena;
     TUFF_LIST(tuff_weight_file) files;
     TUFF_LIST(tuff_stored_tensor *) tensors;
     tuff_table by_name;
+    TUFF_LIST(tuff_weight_note) notes;
 } tuff_weights;
 
 const char *tuff_weights_add_file(tuff_weights *weights, const char *path);

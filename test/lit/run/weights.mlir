@@ -12,6 +12,9 @@
 // CHECK-NEXT: ( 10, 21, 30 )
 // CHECK-NEXT: 9334
 
+// A tied weight is named in the metadata.
+// RUN: sed 's/@cache/@tied/' %s | tuff-run - --weights %{in}/all.safetensors --weights %{in}/tied.safetensors | FileCheck %s
+
 // Each weight that a kernel reads goes to the device once, and the others not at all.
 // RUN: tuff-run %s --weights %{in}/all.safetensors --profile 2>&1 | FileCheck %s --check-prefix=ONCE
 // ONCE: upload 1 {{.*}} 24 0
@@ -19,7 +22,7 @@
 // RUN: not tuff-run %s 2>&1 | FileCheck %s --check-prefix=NONE
 // NONE: error: the tensor '{{.*}}' is extern, but no weights were given
 // RUN: not tuff-run %s --weights %{first} 2>&1 | FileCheck %s --check-prefix=MISSING
-// MISSING: weights.mlir:[[#]]:1: error: the weights have no tensor 'cache'
+// MISSING: weights.mlir:[[#]]:1: error: the weights have no tensor 'cache'; their first is '{{.+}}'
 // RUN: sed 's/@table/@tables/' %s | not tuff-run - --weights %{in}/stored.npz 2>&1 | grep "no tensor 'tables'; the nearest is 'table'"
 // RUN: sed 's/600xi32/601xi32/' %s | not tuff-run - --weights %{in}/all.safetensors 2>&1 | grep "'table' in .*: expected shape (601,), but it has (600,)"
 // RUN: sed 's/f16/bf16/g' %s | not tuff-run - --weights %{in}/deflated.npz 2>&1 | grep "'cache' in .*: expected dtype bfloat16 (V2), but it has float16"
