@@ -121,18 +121,16 @@ static void verify_gather(tuff_module *module, const tuff_op *op)
                       tuff_with_element(module->ctx, vector, tuff_lane_type(offsets->type)));
 }
 
-#define GATHER_OPERANDS                                                      \
-    MEMREF_AND_INDICES, {TUFF_INTEGER_LIKE}, {TUFF_BOOL_SHAPED_AS, .of = 4}, \
-    {                                                                        \
-        TUFF_A_VECTOR                                                        \
-    }
+/* clang-format off */
+#define GATHER_OPERANDS {TUFF_INTEGER_LIKE}, {TUFF_BOOL_SHAPED_AS, .of = 4}, {TUFF_A_VECTOR}
+/* clang-format on */
 #define GATHER_SYNTAX                                                                         \
     OPERANDS(0), SUBSCRIPTS(1), SUBSCRIPTS(2), LITERAL(","), OPERANDS(3), LITERAL(","),       \
         OPERANDS(4), ATTR_DICT, LITERAL(":"), TYPES(0), LITERAL(","), TYPES(2), LITERAL(","), \
         TYPES(3), LITERAL(","), TYPES(4)
 
 const tuff_shape tuff_vector_gather_shape = {
-    .operands = {GATHER_OPERANDS},
+    .operands = {RANKED_AND_INDICES, GATHER_OPERANDS},
     .results = {{TUFF_SAME_AS, .of = 4}},
     .attrs = {ALIGNMENT_SLOT},
     .syntax = SYNTAX(GATHER_SYNTAX, LITERAL("into"), TYPES(TUFF_RESULT(0))),
@@ -140,7 +138,7 @@ const tuff_shape tuff_vector_gather_shape = {
 };
 
 const tuff_shape tuff_vector_scatter_shape = {
-    .operands = {GATHER_OPERANDS},
+    .operands = {MEMREF_AND_INDICES, GATHER_OPERANDS},
     .attrs = {ALIGNMENT_SLOT},
     .syntax = SYNTAX(GATHER_SYNTAX),
     .verify = verify_gather,

@@ -79,8 +79,7 @@ static void run_on(tuff_builder *b, tuff_op *function, const tuff_pass *pass)
 static bool transfers_tensors(const tuff_op *function)
 {
     TUFF_EACH_NESTED_OP (op, function)
-        if ((op->code == TUFF_VECTOR_TRANSFER_READ || op->code == TUFF_VECTOR_TRANSFER_WRITE) &&
-            tuff_touches_tensor(op))
+        if (tuff_touches_tensor(op) && tuff_is_in_dialect(op->code, "vector"))
             return true;
     return false;
 }

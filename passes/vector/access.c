@@ -3,7 +3,7 @@
  * Each is cut into rows. A contiguous row is one vector.load or vector.store, so that it can become
  * a wide access. If some of its lanes may be masked off or out of bounds, that happens under a test
  * for the whole row; failing that, each lane is tested and accessed alone, as are all
- * those of a transfer on a tensor. */
+ * those of a tensor. */
 #include "ir/dialect/memref.h"
 #include "ir/dialect/tensor.h"
 #include "passes/vector/lowering.h"
@@ -146,9 +146,7 @@ static void access_row(tuff_builder *b, const row *r)
 static row first_row(const tuff_op *op)
 {
     bool writes = op->code == TUFF_VECTOR_TRANSFER_WRITE;
-    uint32_t base = writes                                  ? TUFF_WRITE_BASE
-                    : op->code == TUFF_VECTOR_TRANSFER_READ ? TUFF_READ_BASE
-                                                            : tuff_memref_operand(op);
+    uint32_t base = writes || op->code == TUFF_VECTOR_STORE; /* after the vector, or else first */
     row r = {.is_store = writes || op->result_count == 0,
              .memref = tuff_operand(op, base),
              .alignment = tuff_get(op, TUFF_KEY_ALIGNMENT)};
@@ -157,6 +155,23 @@ static row first_row(const tuff_op *op)
         r.dimension = i;
     }
     return r;
+}
+
+static void flatten_tensor(tuff_builder *b, row *r)
+{
+    tuff_value *start = tuff_const_index(b, 0);
+    for (uint32_t i = 0; i < r->memref->type->rank; i++) {
+        start = tuff_binary(b, TUFF_ARITH_MULI, start, tuff_tensor_size(b, r->memref, i));
+        start = tuff_binary(b, TUFF_ARITH_ADDI, start, r->start[i]);
+    }
+    const uint32_t all[] = {0, r->memref->type->rank};
+    r->memref = tuff_compute(
+        b, &(tuff_draft){
+               TUFF_TENSOR_COLLAPSE_SHAPE, .operands = TUFF_VALUES(r->memref),
+               .results = TUFF_TYPES(tuff_collapsed_type(b->ctx, r->memref->type, all, 1)),
+               .attrs = {{TUFF_KEY_REASSOCIATION, tuff_reassociation_attr(b->ctx, all, 1)}}});
+    r->start[0] = start;
+    r->dimension = 0;
 }
 
 /* A row may run on past the end of its dimension, as a pointer would. This takes it to a 1-D view
@@ -320,7 +335,10 @@ void tuff_lower_gather(const tuff_vector_job *job)
     r.offsets = offsets;
     r.mask = joint_mask(job, TUFF_GATHER_MASK);
     r.items = items_from(job, tuff_group_operand(job->op, TUFF_GATHER_LANES));
-    flatten(b, &r);
+    if (tuff_is_memref(r.memref->type))
+        flatten(b, &r);
+    else if (r.memref->type->rank > 1)
+        flatten_tensor(b, &r);
     access_row(b, &r);
 }
 

@@ -23,5 +23,13 @@ func.func @main() {
   vector.print %0 : vector<2x3xi32>
   %1 = vector.transfer_read %t[%c0, %c0], %padding : tensor<2x3xi32>, vector<2x3xi32>
   vector.print %1 : vector<2x3xi32>
+
+  // A gather's offsets run on into other rows.
+  %offsets = arith.constant dense<[-2, 0, 9, 3]> : vector<4xindex>
+  %wanted = arith.constant dense<[true, true, false, true]> : vector<4xi1>
+  %others = vector.broadcast %padding : i32 to vector<4xi32>
+  %2 = vector.gather %squares[%c0, %c2] [%offsets], %wanted, %others
+      : tensor<2x3xi32>, vector<4xindex>, vector<4xi1>, vector<4xi32> into vector<4xi32>
+  vector.print %2 : vector<4xi32>
   return
 }
