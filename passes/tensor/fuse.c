@@ -491,6 +491,8 @@ static void take_generic(tuff_fusion *f, tuff_op *op)
             copy_operand(f, op, i, minor);
     }
     take_tensor_op(f, op);
+    if (!tuff_has_used_result(op) && !tuff_is_removable(op)) /* so that its assertion runs */
+        store(f, tuff_result(op), false);
 }
 
 /* The slice is written by the kernel that computes it. */
@@ -599,12 +601,18 @@ static bool can_recompute(tuff_fusion *f, const tuff_op *op)
 
 static void take_block(tuff_fusion *f, tuff_block *block);
 
+/* Whether the ops in its regions get no groups. */
+static bool is_opaque(const tuff_op *op)
+{
+    return is_generic(op) || tuff_is_group(op) || op->code == TUFF_GPU_LAUNCH ||
+           tuff_get_named(op, TUFF_SMALL_OPS_ATTR);
+}
+
 static void take_host_op(tuff_fusion *f, tuff_op *op)
 {
     for (uint32_t i = 0; i < op->operand_count; i++)
         store(f, tuff_operand(op, i), true);
-    if (is_generic(op) || tuff_is_group(op) || op->code == TUFF_GPU_LAUNCH ||
-        tuff_get_named(op, TUFF_SMALL_OPS_ATTR)) {
+    if (is_opaque(op)) {
         TUFF_EACH_NESTED_OP (inner, op)
             for (uint32_t i = 0; i < inner->operand_count; i++)
                 store(f, tuff_operand(inner, i), true);
@@ -627,6 +635,19 @@ static void drop_unread_operands(tuff_fusion *f, tuff_op *generic)
     }
 }
 
+/* Before any group is formed, since one whose root is not needed could not be built. */
+static void drop_unread_work(tuff_builder *b, tuff_op *function)
+{
+    tuff_fusion f = {b, tuff_new_shapes(b)};
+    for (tuff_op *op = tuff_walk_into(function, function); op;
+         op = is_opaque(op) ? tuff_walk_past(op, function) : tuff_walk_into(op, function)) {
+        tuff_before(&f.shapes->host, op);
+        if (is_generic(op) && runs_on_device(&f, op, false))
+            drop_unread_operands(&f, op);
+    }
+    tuff_erase_dead_ops(function);
+}
+
 static void note_attention(tuff_fusion *f, tuff_op *product)
 {
     enum { LEAST_BUFFERS = 8 };
@@ -647,10 +668,8 @@ static void take_block(tuff_fusion *f, tuff_block *block)
 {
     TUFF_EACH_OP (op, block) {
         tuff_before(&f->shapes->host, op);
-        if (is_generic(op) && runs_on_device(f, op, false)) {
-            drop_unread_operands(f, op);
+        if (is_generic(op) && runs_on_device(f, op, false))
             note_attention(f, op);
-        }
     }
     TUFF_EACH_OP (op, block) {
         tuff_before(&f->shapes->host, op);
@@ -672,6 +691,7 @@ static void take_block(tuff_fusion *f, tuff_block *block)
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
+    drop_unread_work(b, function);
     tuff_fusion f = {b, tuff_new_shapes(b)};
     TUFF_EACH_BLOCK (block, &function->regions[0])
         take_block(&f, block);

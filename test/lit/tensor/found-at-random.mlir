@@ -76,3 +76,32 @@ func.func @no_terms(%x: tensor<0x?x?xf32>, %start: tensor<7xf32>, %counts: tenso
   } -> tensor<0x?xi32>
   return %1 : tensor<0x?xi32>
 }
+
+// -----
+
+// A reduction is only a destination, and the next one shares its operand.
+// CHECK-LABEL: @unread_root
+// CHECK: call @vulkanLaunch
+func.func @unread_root(%x: tensor<8x64xf32>, %start: tensor<8xf32>) -> tensor<8xf32> {
+  %sums = linalg.reduce { arith.addf } ins(%x : tensor<8x64xf32>) outs(%start : tensor<8xf32>) dimensions = [1]
+  %most = linalg.reduce { arith.maximumf } ins(%x : tensor<8x64xf32>) outs(%start : tensor<8xf32>) dimensions = [1]
+  %0 = linalg.exp ins(%most : tensor<8xf32>) outs(%sums : tensor<8xf32>) -> tensor<8xf32>
+  return %0 : tensor<8xf32>
+}
+
+// -----
+
+// The same, where the first is kept only for its assertion.
+// CHECK-LABEL: @asserting_root
+// CHECK: call @vulkanLaunch
+func.func @asserting_root(%x: tensor<8x64xf32>, %start: tensor<8xf32>) -> tensor<8xf32> {
+  %sums = linalg.reduce ins(%x : tensor<8x64xf32>) outs(%start : tensor<8xf32>) dimensions = [1]
+    (%term: f32, %sum: f32) {
+      %is_number = arith.cmpf ord, %term, %term : f32
+      cf.assert %is_number, "NaN"
+      %more = arith.addf %term, %sum : f32
+      linalg.yield %more : f32
+    }
+  %most = linalg.reduce { arith.maximumf } ins(%x : tensor<8x64xf32>) outs(%start : tensor<8xf32>) dimensions = [1]
+  return %most : tensor<8xf32>
+}
