@@ -63,7 +63,8 @@ static tuff_values begin(tuff_attention_job *t)
     int64_t count = t->s->rows * (TUFF_STATISTICS + w->weighting[1].lines);
     tuff_value **carried = zeros(t, count);
     for (int64_t i = 0; i < t->s->rows; i++)
-        carried[i * TUFF_STATISTICS + TUFF_GREATEST] = tuff_const_float(c->b, t->single, -INFINITY);
+        carried[i * TUFF_STATISTICS + TUFF_GREATEST] =
+            tuff_const_float(c->b, t->single, t->found->least_max);
     return (tuff_values){carried, (uint32_t)count};
 }
 

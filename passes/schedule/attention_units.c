@@ -70,7 +70,7 @@ static tuff_values begin(tuff_attention_job *t)
 
     uint32_t count = (uint32_t)(TUFF_STATISTICS + u->matrices);
     tuff_value **carried = TUFF_NEW(c->b->scratch, tuff_value *, count);
-    carried[TUFF_GREATEST] = tuff_const_float(c->b, t->single, -INFINITY);
+    carried[TUFF_GREATEST] = tuff_const_float(c->b, t->single, t->found->least_max);
     carried[TUFF_SUM] = tuff_const_float(c->b, t->single, 0);
     for (uint32_t i = TUFF_STATISTICS; i < count; i++)
         carried[i] =

@@ -69,10 +69,19 @@ static double number_in(tuff_shapes *s, tuff_value *value)
     return value->type->kind == TUFF_TYPE_FLOAT ? tuff_constant_float(&s->host, value) : NAN;
 }
 
+/* Infinity, which suits no reduction here, if it is no constant. */
 static double start_of(tuff_shapes *s, const tuff_value *reduced)
 {
-    return number_in(s,
-                     tuff_operand(reduced->op, tuff_nest_of(s, reduced->op)->linalg.input_count));
+    const tuff_nest *nest = tuff_nest_of(s, reduced->op);
+    tuff_value *start = origin_of(s, tuff_operand(reduced->op, nest->linalg.input_count));
+    return tuff_constant_of(start) && tuff_is_scalar(start->type) ? number_in(s, start) : INFINITY;
+}
+
+/* Whether a maximum's start can be above a finite score of that type. */
+static bool can_exceed_scores(double start, const tuff_type *type)
+{
+    tuff_scalar scalar = tuff_lane_scalar(type);
+    return start > tuff_float_from_bits(scalar, tuff_float_to_bits(scalar, -INFINITY) - 1);
 }
 
 /* The origin of the terms, if `value` is their sum or their maximum and nothing more; or NULL. */
@@ -85,9 +94,9 @@ static tuff_value *reduced_in(tuff_shapes *s, const tuff_value *value, bool is_s
                            ? tuff_operand(nest->linalg.body->last, 0)->op->code
                            : TUFF_FOREIGN;
     double start = start_of(s, value);
-    bool suits =
-        is_sum ? code == TUFF_ARITH_ADDF && start >= 0 && start < 0x1p-25
-               : (code == TUFF_ARITH_MAXIMUMF || code == TUFF_ARITH_MAXNUMF) && !(start > -0x1p15);
+    bool suits = is_sum ? code == TUFF_ARITH_ADDF && start >= 0 && start < 0x1p-25
+                        : (code == TUFF_ARITH_MAXIMUMF || code == TUFF_ARITH_MAXNUMF) &&
+                              (start <= -0x1p15 || (isnan(start) && code == TUFF_ARITH_MAXNUMF));
     return suits && nest->kind != TUFF_IN_ORDER && nest->accumulations[0].terms.count == 1
                ? origin_of(s, nest->accumulations[0].terms.items[0])
                : NULL;
@@ -95,7 +104,7 @@ static tuff_value *reduced_in(tuff_shapes *s, const tuff_value *value, bool is_s
 
 /* The tensor that `weight` is a softmax of; or NULL. A row that is all masked gives zeros, and not
  * NaNs, if its maximum starts from a finite number and its sum from one too small to change 1. */
-static tuff_value *softmax_input(tuff_shapes *s, tuff_value *weight, double *least_sum)
+static tuff_value *softmax_input(tuff_shapes *s, tuff_value *weight, tuff_attention *found)
 {
     tuff_value *power = part_of(s, weight, TUFF_ARITH_DIVF, 0);
     tuff_value *sum = part_of(s, weight, TUFF_ARITH_DIVF, 1);
@@ -110,7 +119,9 @@ static tuff_value *softmax_input(tuff_shapes *s, tuff_value *weight, double *lea
         score && reduced_in(s, sum, true) == power && reduced_in(s, maximum, false) == score;
     if (!is_softmax)
         return NULL;
-    *least_sum = isfinite(start_of(s, maximum)) ? start_of(s, sum) : 0;
+    double start = start_of(s, maximum);
+    found->least_max = can_exceed_scores(start, maximum->type->element) ? start : -INFINITY;
+    found->least_sum = isfinite(start) ? start_of(s, sum) : 0;
     return tensor_behind(tuff_operand(difference->op, 0));
 }
 
@@ -234,8 +245,7 @@ tuff_attention *tuff_find_attention(tuff_shapes *s, tuff_op *product)
         return NULL;
     tuff_attention found = {0};
     for (uint32_t side = 0; side < 2 && !found.scores; side++) {
-        found.scores =
-            softmax_input(s, origin_of(s, second->contraction.factors[side]), &found.least_sum);
+        found.scores = softmax_input(s, origin_of(s, second->contraction.factors[side]), &found);
         found.value_side = !side;
     }
     tuff_op *op = found.scores ? product_behind(s, found.scores, &(uint32_t){MAX_STEPS}) : NULL;

@@ -32,7 +32,7 @@ static inline tuff_op *tuff_group_around(const tuff_op *op)
 typedef struct tuff_attention {
     tuff_domain *domain;            /* of the first product, with the keys as columns */
     tuff_value *scores;             /* the member that the softmax takes */
-    double least_sum;               /* what its sum starts from */
+    double least_max, least_sum;    /* what its maximum and its sum start from */
     uint32_t query_side;            /* the factor of the first product that has the queries */
     uint32_t value_side;            /* that of the second which has the values */
     const tuff_matrix_shape *units; /* if both products run on them */
