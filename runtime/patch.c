@@ -2,6 +2,7 @@
  * are copied in one walk, and what is added goes in where each section of the module ends. */
 #include "runtime/patch.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/spirv.h>
 
 enum { HEADER_WORDS = 5, VERSION_WORD = 1, BOUND_WORD = 3 };
@@ -12,6 +13,7 @@ enum {
     WORD, BOOLEAN, ZERO, ONE, LAST, MARK, BLOCK, BLOCK_POINTER, WORD_POINTER, MESSAGES, FLAG_POINTER,
     FLAG, WORKGROUP, KERNEL, ENTRY, FIRST, SECOND, EXISTS, RUN, CALL, RAN,
     HEADER, VALUE, SQUARE, NEXT, GOES_ON, AFTER, WAS_CUT, REPORT, PLACE, END,
+    TRIPLE, GRID_POINTER, GRID, SIZES, WIDTH, BITS, MANY, ALWAYS,
     NEW_IDS
 };
 /* clang-format on */
@@ -21,8 +23,10 @@ typedef struct patcher {
     const tuff_patch *patch;
     uint32_t *end; /* of the copy */
     uint32_t id[NEW_IDS];
+    uint32_t *bound;
+    uint32_t floats[3];                            /* the scalar types, by width / 32 */
     uint32_t function, function_type, result_type; /* of the entry point */
-    bool has_extensions, has_decorations, has_declarations;
+    bool has_extensions, has_decorations, has_declarations, has_body;
 } patcher;
 
 #define PUT(p, code, ...) \
@@ -40,6 +44,11 @@ static bool is_before(const patcher *p, unsigned minor)
     return p->code.words[VERSION_WORD] < TUFF_VERSION(1, minor);
 }
 
+static bool is_new(const patcher *p, unsigned name)
+{
+    return p->id[name] >= p->code.words[BOUND_WORD];
+}
+
 static void add_extensions(patcher *p)
 {
     static const char name[24] = "SPV_KHR_float_controls";
@@ -53,6 +62,10 @@ static void add_extensions(patcher *p)
 /* `copy` is the entry point, which is the last instruction so far. */
 static void extend_entry_point(patcher *p, uint32_t *copy)
 {
+    if (p->patch->hidden && is_new(p, GRID)) {
+        *copy += 1 << SpvWordCountShift;
+        *p->end++ = p->id[GRID];
+    }
     if (p->patch->checks_loops && !is_before(p, 4)) {
         *copy += 2 << SpvWordCountShift;
         *p->end++ = p->id[MESSAGES];
@@ -67,6 +80,8 @@ static void extend_entry_point(patcher *p, uint32_t *copy)
 static void add_decorations(patcher *p)
 {
     const uint32_t *id = p->id;
+    if (p->patch->hidden && is_new(p, GRID))
+        PUT(p, SpvOpDecorate, id[GRID], SpvDecorationBuiltIn, SpvBuiltInNumWorkgroups);
     if (!p->patch->checks_loops)
         return;
     PUT(p, SpvOpDecorate, id[BLOCK],
@@ -79,16 +94,24 @@ static void add_decorations(patcher *p)
 
 static void add_declarations(patcher *p)
 {
-    const uint32_t *id = p->id, bound = p->code.words[BOUND_WORD];
-    if (!p->patch->checks_loops && !p->patch->drops_fences)
+    const uint32_t *id = p->id;
+    if (!p->patch->checks_loops && !p->patch->drops_fences && !p->patch->hidden)
         return;
-    if (id[WORD] >= bound)
+    if (is_new(p, WORD))
         PUT(p, SpvOpTypeInt, id[WORD], 32, 0);
+    if (is_new(p, BOOLEAN))
+        PUT(p, SpvOpTypeBool, id[BOOLEAN]);
     PUT(p, SpvOpConstant, id[WORD], id[ZERO], 0);
+    if (p->patch->hidden)
+        PUT(p, SpvOpConstant, id[WORD], id[MANY], 64);
+    if (p->patch->hidden && is_new(p, GRID)) {
+        if (is_new(p, TRIPLE))
+            PUT(p, SpvOpTypeVector, id[TRIPLE], id[WORD], 3);
+        PUT(p, SpvOpTypePointer, id[GRID_POINTER], SpvStorageClassInput, id[TRIPLE]);
+        PUT(p, SpvOpVariable, id[GRID_POINTER], id[GRID], SpvStorageClassInput);
+    }
     if (!p->patch->checks_loops)
         return;
-    if (id[BOOLEAN] >= bound)
-        PUT(p, SpvOpTypeBool, id[BOOLEAN]);
     uint32_t storage = is_before(p, 3) ? SpvStorageClassUniform : SpvStorageClassStorageBuffer;
     PUT(p, SpvOpConstant, id[WORD], id[ONE], 1);
     PUT(p, SpvOpConstant, id[WORD], id[LAST], 26);
@@ -178,6 +201,79 @@ static bool reaches(bool *has_reached, bool is_reached)
     return is_first;
 }
 
+static uint32_t kind_of(tuff_spirv_instruction in)
+{
+    uint32_t glsl = in.op == SpvOpExtInst ? tuff_word(in, 4) : GLSLstd450Bad;
+    if (glsl == GLSLstd450SMin || glsl == GLSLstd450SMax)
+        return TUFF_HIDE_EXTREMA;
+    if (in.op == SpvOpFAdd || in.op == SpvOpFSub || in.op == SpvOpFMul || in.op == SpvOpSelect ||
+        glsl == GLSLstd450Fma)
+        return TUFF_HIDE_TERMS;
+    return in.op == SpvOpFDiv ? TUFF_HIDE_QUOTIENTS : 0;
+}
+
+uint32_t tuff_kinds_in(tuff_spirv_code code)
+{
+    uint32_t kinds = 0;
+    for (size_t at = HEADER_WORDS; at < code.count; at += tuff_instruction_at(code, at).count)
+        kinds |= kind_of(tuff_instruction_at(code, at));
+    return kinds;
+}
+
+/* foldsZeros, foldsZeroTerms and misfoldsExtrema. A driver finds constants that tuff does not, as
+ * when it unrolls a loop, so each operand x becomes
+ *
+ *     bitCount(grid.x) < 64 ? x : grid.x
+ *
+ * That is opaque to the part of the driver that has the fault, and LLVM then removes it. */
+static void put_hiding(patcher *p, tuff_spirv_instruction in)
+{
+    enum { MOST_WORDS = 8 };
+    uint32_t words[MOST_WORDS], type = tuff_word(in, 1);
+    bool is_float = type == p->floats[0] || type == p->floats[1] || type == p->floats[2];
+    if (in.count > MOST_WORDS || in.count < 5 ||
+        (kind_of(in) == TUFF_HIDE_EXTREMA ? type != p->id[WORD] : !is_float)) {
+        put(p, in.op, in.words + 1, in.count - 1);
+        return;
+    }
+    uint32_t other = is_float ? (*p->bound)++ : p->id[WIDTH];
+    if (is_float)
+        PUT(p, SpvOpConvertUToF, type, other, p->id[WIDTH]);
+    memcpy(words, in.words, in.count * sizeof *words);
+    /* Only a select's last operand: the driver would undo it for both. */
+    for (uint32_t i = in.op == SpvOpExtInst || in.op == SpvOpSelect ? 5 : 3; i < in.count; i++) {
+        words[i] = (*p->bound)++;
+        PUT(p, SpvOpSelect, type, words[i], p->id[ALWAYS], in.words[i], other);
+    }
+    put(p, in.op, words + 1, in.count - 1);
+}
+
+static void add_opaque_values(patcher *p)
+{
+    const uint32_t *id = p->id;
+    PUT(p, SpvOpLoad, id[TRIPLE], id[SIZES], id[GRID]);
+    PUT(p, SpvOpCompositeExtract, id[WORD], id[WIDTH], id[SIZES], 0);
+    PUT(p, SpvOpBitCount, id[WORD], id[BITS], id[WIDTH]);
+    PUT(p, SpvOpULessThan, id[BOOLEAN], id[ALWAYS], id[BITS], id[MANY]);
+}
+
+/* What the module already has must not be declared again. */
+static void note_declaration(patcher *p, tuff_spirv_instruction in)
+{
+    uint32_t id = tuff_word(in, 1), first = tuff_word(in, 2), second = tuff_word(in, 3);
+    if (in.op == SpvOpTypeInt && first == 32 && second == 0)
+        p->id[WORD] = id;
+    if (in.op == SpvOpTypeBool)
+        p->id[BOOLEAN] = id;
+    if (in.op == SpvOpTypeFloat && in.count == 3 && first <= 64)
+        p->floats[first / 32] = id;
+    if (in.op == SpvOpTypeVector && first == p->id[WORD] && second == 3)
+        p->id[TRIPLE] = id;
+    if (in.op == SpvOpDecorate && first == SpvDecorationBuiltIn &&
+        second == SpvBuiltInNumWorkgroups)
+        p->id[GRID] = id;
+}
+
 static void copy_instruction(patcher *p, tuff_spirv_instruction in)
 {
     if (reaches(&p->has_extensions, in.op != SpvOpCapability))
@@ -186,12 +282,15 @@ static void copy_instruction(patcher *p, tuff_spirv_instruction in)
         add_decorations(p);
     if (reaches(&p->has_declarations, in.op == SpvOpFunction))
         add_declarations(p);
+    bool opens = in.op == SpvOpFunction || in.op == SpvOpLabel || in.op == SpvOpVariable ||
+                 in.op == SpvOpLine;
+    if (reaches(&p->has_body, p->patch->hidden && p->has_declarations && !opens))
+        add_opaque_values(p);
     uint32_t *copy = p->end;
-    put(p, in.op, in.words + 1, in.count - 1);
-    if (in.op == SpvOpTypeInt && tuff_word(in, 2) == 32)
-        p->id[WORD] = tuff_word(in, 1);
-    if (in.op == SpvOpTypeBool)
-        p->id[BOOLEAN] = tuff_word(in, 1);
+    if (kind_of(in) & p->patch->hidden)
+        put_hiding(p, in);
+    else
+        put(p, in.op, in.words + 1, in.count - 1);
     if (in.op == SpvOpEntryPoint && p->patch->entry_point == in.words) {
         p->function = tuff_word(in, 2);
         extend_entry_point(p, copy);
@@ -208,10 +307,12 @@ static void copy_instruction(patcher *p, tuff_spirv_instruction in)
 
 tuff_spirv_code tuff_patch_module(tuff_spirv_code code, const tuff_patch *patch, uint32_t *words)
 {
-    patcher p = {code, patch, words + HEADER_WORDS};
+    patcher p = {code, patch, words + HEADER_WORDS, .bound = words + BOUND_WORD};
     memcpy(words, code.words, HEADER_WORDS * sizeof *words);
     for (uint32_t i = 0; i < NEW_IDS; i++)
         p.id[i] = words[BOUND_WORD]++;
+    for (size_t at = HEADER_WORDS; at < code.count; at += tuff_instruction_at(code, at).count)
+        note_declaration(&p, tuff_instruction_at(code, at));
     for (size_t at = HEADER_WORDS; at < code.count; at += tuff_instruction_at(code, at).count)
         copy_instruction(&p, tuff_instruction_at(code, at));
     if (patch->checks_loops)

@@ -125,7 +125,7 @@ static tuff_status compile(tuff_kernel *kernel, VkComputePipelineCreateInfo *inf
     uint32_t *patched = NULL;
     if (kernel->patch.entry_point) {
         patched = tuff_rt_allocate(&device->allocator,
-                                   (module.count + TUFF_PATCH_WORDS) * sizeof *patched);
+                                   tuff_patched_size(module, &kernel->patch) * sizeof *patched);
         if (!patched)
             return TUFF_FAIL_NO_MEMORY(failure);
         module = tuff_patch_module(module, &kernel->patch, patched);

@@ -22,6 +22,15 @@ static uint32_t first_free_binding(const tuff_signature *signature)
     return (uint32_t)(last + 1);
 }
 
+/* Only in tuff's own modules, of whose form the patch knows enough. */
+static uint32_t kinds_to_hide(const tuff_kernel *kernel, const tuff_target *target)
+{
+    uint32_t wanted = (target->foldsZeros ? TUFF_HIDE_QUOTIENTS : 0) |
+                      (target->foldsZeroTerms ? TUFF_HIDE_TERMS : 0) |
+                      (target->misfoldsExtrema ? TUFF_HIDE_EXTREMA : 0);
+    return wanted && kernel->reflection.signature_text ? wanted & tuff_kinds_in(kernel->code) : 0;
+}
+
 tuff_status tuff_plan_patch(tuff_kernel *kernel, tuff_failure *failure)
 {
     const tuff_device *device = kernel->object.device;
@@ -32,7 +41,8 @@ tuff_status tuff_plan_patch(tuff_kernel *kernel, tuff_failure *failure)
         signature->unpreserved_widths & tuff_target_float_widths(target, TUFF_PRESERVE_SPECIALS);
     patch->drops_fences = target->takesFencesForBarriers && kernel->reflection.has_fences;
     patch->checks_loops = target->endsLongLoops && kernel->reflection.has_loops;
-    if (patch->preserved_widths || patch->drops_fences || patch->checks_loops)
+    patch->hidden = kinds_to_hide(kernel, target);
+    if (patch->preserved_widths || patch->hidden || patch->drops_fences || patch->checks_loops)
         patch->entry_point = kernel->reflection.entry_point;
     if (!patch->checks_loops)
         return TUFF_OK;

@@ -236,7 +236,7 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
     if (op->region_count != 0)
         return tuff_widen_carried_values(b, op);
     if (types.are_basic && !how->expand && !how->formula &&
-        !tuff_arithmetic_workarounds[op->code][0].rewrite)
+        !tuff_arithmetic_workarounds[op->code].rewrite)
         return false;
     if (op->code == TUFF_UB_POISON)
         return tuff_expand_poison(b, op);

@@ -99,60 +99,17 @@ static bool scale_division(tuff_builder *b, tuff_op *op)
     return tuff_replace(op, tuff_binary(b, TUFF_SPIRV_F_DIV, x, y));
 }
 
-/* foldsZeros. */
-
-/* The operand that is a constant zero, if only one is and the op must be exact; else -1. */
-static int zero_operand(tuff_builder *b, const tuff_op *op, uint32_t excuses)
-{
-    bool is_first = tuff_constant_float(b, tuff_operand(op, 0)) == 0;
-    bool is_second = tuff_constant_float(b, tuff_operand(op, 1)) == 0;
-    return is_first == is_second || tuff_has_fastmath(op, excuses) ? -1 : is_second;
-}
-
-static bool select_sum(tuff_builder *b, tuff_op *op)
-{
-    int at = zero_operand(b, op, TUFF_FAST_NSZ);
-    bool subtracts = op->code == TUFF_ARITH_SUBF;
-    if (at < 0 || !signbit(tuff_constant_float(b, tuff_operand(op, at))) == (subtracts && at == 1))
-        return false; /* to add -0 changes nothing */
-    tuff_value *x = tuff_operand(op, 1 - at);
-    tuff_value *term = subtracts && at == 0 ? tuff_unary(b, TUFF_ARITH_NEGF, x) : x;
-    return tuff_replace(op, f_selectc(b, f_cmpc(b, TUFF_F_OEQ, x, 0), 0, term));
-}
-
-/* No word has 64 bits set, but the part of the driver that folds does not know it. */
-static bool hide_zero(tuff_builder *b, tuff_op *op)
-{
-    int at = zero_operand(b, op, TUFF_FAST_NNAN | TUFF_FAST_NINF | TUFF_FAST_NSZ);
-    if (at < 0)
-        return false;
-    tuff_value *x = tuff_operand(op, 1 - at);
-    tuff_value *word = tuff_resize(b, x, tuff_scalar_type(b->ctx, TUFF_F32), true);
-    tuff_value *bits = tuff_cast(b, TUFF_ARITH_BITCAST, word, tuff_scalar_type(b->ctx, TUFF_I32));
-    tuff_value *none =
-        tuff_binary_int(b, TUFF_ARITH_SHRUI, tuff_unary(b, TUFF_SPIRV_BIT_COUNT, bits), 6);
-    tuff_value *zero = tuff_cast(b, TUFF_ARITH_UITOFP, none, x->type);
-    bool is_negative = signbit(tuff_constant_float(b, tuff_operand(op, at)));
-    tuff_set_operand(op, at, is_negative ? tuff_unary(b, TUFF_ARITH_NEGF, zero) : zero);
-    return true;
-}
-
 /* clang-format off */
-const tuff_workaround tuff_arithmetic_workarounds[TUFF_OPCODE_COUNT][2] = {
-    [TUFF_ARITH_TRUNCF]   = {{TUFF_FEATURE_skipsF16Rounding,       hide_truncation}},
-    [TUFF_MATH_CTPOP]     = {{TUFF_FEATURE_misreadsNarrowIntegers, count_at_top}},
-    [TUFF_MATH_ABSI]      = {{TUFF_FEATURE_misreadsNarrowIntegers, take_nearer_distance}},
-    [TUFF_ARITH_CMPI]     = {{TUFF_FEATURE_miscomparesInt64,       compare_unsigned}},
-    [TUFF_GPU_SUBGROUP_BROADCAST] = {{TUFF_FEATURE_crashesOnFloatBroadcasts, broadcast_reversed}},
-    [TUFF_MATH_TRUNC]     = {{TUFF_FEATURE_misroundsF64,           round_from_floor}},
-    [TUFF_MATH_ROUNDEVEN] = {{TUFF_FEATURE_misroundsF64,           round_from_floor}},
-    [TUFF_ARITH_ADDF]     = {{TUFF_FEATURE_foldsZeros,             select_sum}},
-    [TUFF_ARITH_SUBF]     = {{TUFF_FEATURE_foldsZeros,             select_sum}},
-    [TUFF_ARITH_MULF]     = {{TUFF_FEATURE_foldsZeros,             hide_zero}},
-    [TUFF_ARITH_DIVF]     = {{TUFF_FEATURE_foldsZeros,             hide_zero},
-                             {TUFF_FEATURE_losesHugeDivisors,      scale_division}},
-    [TUFF_MATH_FMA]       = {{TUFF_FEATURE_foldsZeros,             hide_zero},
+const tuff_workaround tuff_arithmetic_workarounds[TUFF_OPCODE_COUNT] = {
+    [TUFF_ARITH_TRUNCF]   = {TUFF_FEATURE_skipsF16Rounding,       hide_truncation},
+    [TUFF_MATH_CTPOP]     = {TUFF_FEATURE_misreadsNarrowIntegers, count_at_top},
+    [TUFF_MATH_ABSI]      = {TUFF_FEATURE_misreadsNarrowIntegers, take_nearer_distance},
+    [TUFF_ARITH_CMPI]     = {TUFF_FEATURE_miscomparesInt64,       compare_unsigned},
+    [TUFF_GPU_SUBGROUP_BROADCAST] = {TUFF_FEATURE_crashesOnFloatBroadcasts, broadcast_reversed},
+    [TUFF_MATH_TRUNC]     = {TUFF_FEATURE_misroundsF64,           round_from_floor},
+    [TUFF_MATH_ROUNDEVEN] = {TUFF_FEATURE_misroundsF64,           round_from_floor},
+    [TUFF_ARITH_DIVF]     = {TUFF_FEATURE_losesHugeDivisors,      scale_division},
     /* A costly one runs without its fault too, to record that the kernel went without. */
-                             {TUFF_FEATURE_none,                   tuff_fuse_by_hand}},
+    [TUFF_MATH_FMA]       = {TUFF_FEATURE_none,                   tuff_fuse_by_hand},
 };
 /* clang-format on */

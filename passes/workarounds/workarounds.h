@@ -13,15 +13,12 @@ typedef struct tuff_workaround {
 
 /* By opcode. Legalizing offers them each scalar op, those of its own expansions too, so a
  * workaround sees every spelling and may build any op. */
-extern const tuff_workaround tuff_arithmetic_workarounds[TUFF_OPCODE_COUNT][2];
+extern const tuff_workaround tuff_arithmetic_workarounds[TUFF_OPCODE_COUNT];
 
 static inline bool tuff_work_around(tuff_builder *b, tuff_op *op)
 {
-    const tuff_workaround *ways = tuff_arithmetic_workarounds[op->code];
-    for (size_t i = 0; i < TUFF_COUNT(*tuff_arithmetic_workarounds) && ways[i].rewrite; i++)
-        if (tuff_target_has(b->target, ways[i].fault) && ways[i].rewrite(b, op))
-            return true;
-    return false;
+    const tuff_workaround *way = &tuff_arithmetic_workarounds[op->code];
+    return way->rewrite && tuff_target_has(b->target, way->fault) && way->rewrite(b, op);
 }
 
 /* words.c */
