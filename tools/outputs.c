@@ -42,15 +42,16 @@ void tuff_note_target(tuff_outputs *outputs, const char *text)
              false);
 }
 
-static bool is_free(const tuff_outputs *outputs, const char *path, bool counts_outputs)
+/* An output that was noted before, by the same string, is no other output. */
+static bool is_free(const tuff_outputs *outputs, const char *path)
 {
     tuff_file_identity own;
     if (!tuff_system_identify_file(path, &own))
         return true;
     for (uint32_t i = 0; i < outputs->used.count; i++) {
         const tuff_used_file *other = &outputs->used.items[i];
-        if ((other->is_output && !counts_outputs) || other->identity.device != own.device ||
-            other->identity.number != own.number || strcmp(other->identity.name, own.name) != 0)
+        if (other->identity.number != own.number || other->identity.device != own.device ||
+            other->path == path || strcmp(other->identity.name, own.name) != 0)
             continue;
         tuff_tool_error(outputs->tool, "the output '%s' would replace %s '%s'", path,
                         other->is_output ? "another output," : "the input", other->path);
@@ -61,11 +62,23 @@ static bool is_free(const tuff_outputs *outputs, const char *path, bool counts_o
 
 bool tuff_note_output(tuff_outputs *outputs, const char *path)
 {
-    if (!path || strcmp(path, "-") == 0)
+    if (!path)
         return true;
-    bool may_write = is_free(outputs, path, true);
+    bool may_write = is_free(outputs, path);
     note(outputs, path, true);
     return may_write;
+}
+
+bool tuff_write_output_now(tuff_outputs *outputs, const char *path, const tuff_text *contents)
+{
+    if (!is_free(outputs, path))
+        return false;
+    if (!tuff_system_replace_file(path, contents->bytes, contents->size)) {
+        report_failure(outputs, path);
+        return false;
+    }
+    note(outputs, path, true); /* it is a new file */
+    return true;
 }
 
 /* A signal's handler takes no data. While files are being put in place, it only leaves a note. */
@@ -86,8 +99,12 @@ static void on_interrupt(int number)
 
 bool tuff_add_output(tuff_outputs *outputs, const char *path, const tuff_text *contents)
 {
-    if (!is_free(outputs, path, false))
+    if (!is_free(outputs, path))
         return false;
+    /* Among a folder's outputs, only those that exist can be links to each other. */
+    tuff_used_file file = {path, .is_output = true};
+    if (tuff_system_identify_file(path, &file.identity) && !file.identity.name[0])
+        TUFF_PUSH(outputs->arena, &outputs->used, file);
     if (outputs->files.count == 0) {
         staging = outputs;
         tuff_system_catch_interrupts(on_interrupt);

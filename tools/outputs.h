@@ -35,6 +35,9 @@ bool tuff_note_output(tuff_outputs *outputs, const char *path);
 /* Writes the file beside its place. Returns false after reporting a failure. */
 bool tuff_add_output(tuff_outputs *outputs, const char *path, const tuff_text *contents);
 
+/* The same for a file that must outlast a failure, and so takes its place at once. */
+bool tuff_write_output_now(tuff_outputs *outputs, const char *path, const tuff_text *contents);
+
 /* Puts them in their places if the run has succeeded, or else removes them. Returns its status. */
 int tuff_finish_outputs(tuff_outputs *outputs, int exit_status);
 

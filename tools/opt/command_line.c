@@ -99,6 +99,7 @@ static bool load_plugin(tuff_driver *driver, const char *path)
     void *symbol = library ? tuff_system_find_symbol(library, "tuff_plugin_set_up") : NULL;
     tuff_status (*set_up)(tuff_context * context);
     memcpy(&set_up, &symbol, sizeof symbol);
+    tuff_note_input(&driver->outputs, path);
     if (symbol && set_up(driver->ctx) == TUFF_OK)
         return true;
     tuff_tool_error(driver->tool, "cannot load the plugin '%s': %s", path,

@@ -110,12 +110,17 @@ static int write_directory(tuff_driver *driver, const char *directory)
     return status;
 }
 
+static bool writes_file(const tuff_opt_settings *s)
+{
+    return s->output && strcmp(s->output, "-") != 0;
+}
+
 /* Standard output gets the pieces that succeeded, as from mlir-opt. Files get all or nothing. */
 static int write_output(tuff_driver *driver, bool succeeded)
 {
     const tuff_opt_settings *s = &driver->settings;
     const tuff_text *output = &driver->output;
-    bool is_file = s->output && strcmp(s->output, "-") != 0;
+    bool is_file = writes_file(s);
     if (!is_file && output->size > 0)
         (void)fwrite(output->bytes, 1, output->size, stdout); /* tuff_tool_finish checks it */
     if (!succeeded)
@@ -149,7 +154,7 @@ static void run(void *data)
         tuff_note_input(&driver->outputs, s->tuning);
     for (uint32_t i = 0; i < s->weights.count; i++)
         tuff_note_weights(&driver->outputs, s->weights.items[i]);
-    if (!tuff_note_output(&driver->outputs, s->output) ||
+    if ((writes_file(s) && !tuff_note_output(&driver->outputs, s->output)) ||
         !tuff_note_output(&driver->outputs, s->reproducer) ||
         !tuff_note_output(&driver->outputs, s->crash_reproducer) ||
         !tuff_input_read(&driver->input, driver->tool, s->input))

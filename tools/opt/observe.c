@@ -117,9 +117,10 @@ static void write_dump(tuff_driver *driver, const tuff_text *text)
     append_directories(driver, driver->current.op, true, &path, &numbers);
     if (!tuff_system_make_directory(path.bytes))
         tuff_cannot_write(driver, path.bytes);
-    tuff_appendf(&path, "/%s%s.mlir", numbers.bytes, driver->current.pass->name);
-    if (!tuff_system_replace_file(path.bytes, text->bytes, text->size))
-        tuff_cannot_write(driver, path.bytes);
+    const char *file = tuff_format(&driver->arena, "%s/%s%s.mlir", path.bytes, numbers.bytes,
+                                   driver->current.pass->name);
+    if (!tuff_write_output_now(&driver->outputs, file, text))
+        tuff_stop(driver->module, TUFF_IO_ERROR);
 }
 
 static void dump(tuff_driver *driver, const char *when, bool has_failed)

@@ -83,8 +83,8 @@ void tuff_prepare_reproducers(tuff_driver *driver, const tuff_pass_list *passes)
     if (!s->reproducer && !s->crash_reproducer)
         return;
     tuff_text text = reproducer_text(driver, *passes);
-    if (s->reproducer && !tuff_system_replace_file(s->reproducer, text.bytes, text.size))
-        tuff_cannot_write(driver, s->reproducer);
+    if (s->reproducer && !tuff_write_output_now(&driver->outputs, s->reproducer, &text))
+        tuff_stop(driver->module, TUFF_IO_ERROR);
     if (!s->crash_reproducer)
         return;
     if (!tuff_system_stage_file(&staged, s->crash_reproducer, text.bytes, text.size))

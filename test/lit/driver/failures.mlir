@@ -18,6 +18,7 @@
 // RUN: tuff-opt %s --drop-asserts --load-pass-plugin %lib/libtest-plugin.so | FileCheck %s --check-prefix=PLUGIN
 // PLUGIN: gpu.func
 // PLUGIN-NOT: cf.assert
+// RUN: cp %lib/libtest-plugin.so %t.so && not tuff-opt %s --load-pass-plugin=%t.so -o %t.so 2>&1 | grep "would replace the input"
 
 // RUN: not --crash tuff-opt %s --load-pass-plugin=%lib/libtest-plugin.so --cse --crash \
 // RUN:   --mlir-pass-pipeline-crash-reproducer=%t.mlir
