@@ -236,18 +236,20 @@ static void transpose(const tuff_op *op, const tuff_geometry *source, tuff_geome
     }
 }
 
-/* Loads the sizes that the result's type leaves dynamic. */
 static tuff_geometry reshape(tuff_builder *b, const tuff_op *op, const tuff_geometry *source,
                              const tuff_type *type)
 {
     tuff_value *sizes[TUFF_MAX_RANK];
     uint32_t count = 0;
     for (uint32_t i = 0; i < type->rank; i++) {
-        if (type->sizes[i] != TUFF_DYNAMIC)
-            continue;
         tuff_value *at = tuff_const_index(b, i);
         tuff_value *size = tuff_memref_load(b, tuff_operand(op, 1), TUFF_VALUES(at));
-        sizes[count++] = tuff_resize(b, size, at->type, true);
+        size = tuff_resize(b, size, at->type, true);
+        if (type->sizes[i] == TUFF_DYNAMIC)
+            sizes[count++] = size;
+        else
+            tuff_assert(b, tuff_cmpi_int(b, TUFF_EQ, size, type->sizes[i]),
+                        "'memref.reshape' is given a size that its type contradicts");
     }
     tuff_geometry g = tuff_dense_geometry(b, type, (tuff_values){sizes, count});
     if (tuff_is_ranked(tuff_operand(op, 0)->type)) {
@@ -256,6 +258,29 @@ static tuff_geometry reshape(tuff_builder *b, const tuff_op *op, const tuff_geom
                     "'memref.reshape' cannot change the number of elements");
     }
     return g;
+}
+
+tuff_value *tuff_are_sizes_equal(tuff_builder *b, const tuff_geometry *x, const tuff_geometry *y)
+{
+    tuff_value *are_equal = tuff_const_bool(b, true);
+    for (uint32_t i = 0; i < x->rank; i++)
+        are_equal = tuff_both(b, are_equal, tuff_cmpi(b, TUFF_EQ, x->sizes[i], y->sizes[i]));
+    return are_equal;
+}
+
+/* An offset matters only if there is an element, and a stride if there is a second. */
+static void check_cast(tuff_builder *b, const tuff_geometry *from, const tuff_geometry *to)
+{
+    tuff_value *fits = tuff_cmpi(b, TUFF_EQ, from->offset, to->offset);
+    for (uint32_t i = 0; i < to->rank; i++) {
+        tuff_value *is_same = tuff_cmpi(b, TUFF_EQ, from->strides[i], to->strides[i]);
+        tuff_value *is_single = tuff_cmpi_int(b, TUFF_EQ, to->sizes[i], 1);
+        fits = tuff_both(b, fits, tuff_binary(b, TUFF_ARITH_ORI, is_same, is_single));
+    }
+    for (uint32_t i = 0; i < to->rank; i++)
+        fits = tuff_binary(b, TUFF_ARITH_ORI, fits, tuff_cmpi_int(b, TUFF_EQ, to->sizes[i], 0));
+    tuff_assert(b, tuff_both(b, fits, tuff_are_sizes_equal(b, from, to)),
+                "'memref.cast' claims sizes or a layout that the memref lacks");
 }
 
 tuff_geometry tuff_view_geometry(tuff_builder *b, const tuff_op *view, const tuff_geometry *source)
@@ -296,6 +321,8 @@ tuff_geometry tuff_view_geometry(tuff_builder *b, const tuff_op *view, const tuf
     /* The type may know more than the values show. */
     tuff_geometry known = tuff_static_geometry(b, type);
     complete(&known, g.offset, g.sizes, g.strides);
+    if (view->code == TUFF_MEMREF_CAST)
+        check_cast(b, &g, &known);
     return known;
 }
 

@@ -95,6 +95,8 @@ static void expand_copy(folder *f, tuff_op *op)
                      target->geometry.rank);
     if (tuff_is_memref(tuff_operand(op, TUFF_COPY_SOURCE)->type->element))
         tuff_unsupported(b->module, op, "cannot change an array of buffers in a kernel");
+    tuff_assert(b, tuff_are_sizes_equal(b, &source->geometry, &target->geometry),
+                "a copy needs memrefs of the same sizes");
     tuff_value *zero = tuff_const_index(b, 0);
     tuff_value *one = tuff_const_index(b, 1);
     tuff_op *loops[TUFF_MAX_RANK];
@@ -162,6 +164,14 @@ static bool leaves_argument(const tuff_op *cast, const tuff_type *argument, bool
     if (has_dynamic_offset)
         return true;
     return tuff_static_extent(tuff_result(cast)->type) > tuff_static_extent(argument);
+}
+
+static bool fixes_offset(const tuff_op *cast, const tuff_place *source)
+{
+    const tuff_type *type = tuff_result(cast)->type;
+    int64_t strides[TUFF_MAX_RANK], offset;
+    return type->kind == TUFF_TYPE_MEMREF && tuff_strides_of(type, strides, &offset) &&
+           offset != TUFF_DYNAMIC && !tuff_constant_of(source->geometry.offset);
 }
 
 /* The runtime binds only as much of a buffer as the device can, and may move an argument's base and
@@ -267,6 +277,11 @@ static bool absorb(folder *f, tuff_op *op)
         return true;
     case TUFF_MEMREF_REINTERPRET_CAST:
         mark_arguments(f, op);
+        follow_view(f, op);
+        return true;
+    case TUFF_MEMREF_CAST:
+        if (fixes_offset(op, place_of(f, op, 0)))
+            mark_arguments(f, op);
         follow_view(f, op);
         return true;
     case TUFF_MEMREF_EXTRACT_STRIDED_METADATA:
