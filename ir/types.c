@@ -237,16 +237,13 @@ bool tuff_strides_of(const tuff_type *memref, int64_t strides[TUFF_MAX_RANK], in
            add_linear_terms(layout->items[0], 1, strides, offset);
 }
 
-/* One row for each space, in its three spellings. Where upstream's numberings differ, a number
- * means what it does to the gpu dialect. */
+/* One row for each local space, in its three spellings. Where upstream's numberings differ, a
+ * number means what it does to the gpu dialect. */
 static const struct {
     tuff_space space;
     uint32_t gpu, storage_class, number;
 } spaces[] = {
-    {TUFF_SPACE_GLOBAL, TUFF_GPU_SPACE_GLOBAL, SpvStorageClassStorageBuffer, 0},
-    {TUFF_SPACE_GLOBAL, TUFF_ABSENT, SpvStorageClassCrossWorkgroup, 1},
     {TUFF_SPACE_WORKGROUP, TUFF_GPU_SPACE_WORKGROUP, SpvStorageClassWorkgroup, 3},
-    {TUFF_SPACE_UNIFORM, TUFF_ABSENT, SpvStorageClassUniform, 4},
     {TUFF_SPACE_PRIVATE, TUFF_GPU_SPACE_PRIVATE, SpvStorageClassPrivate, 5},
     {TUFF_SPACE_PRIVATE, TUFF_ABSENT, SpvStorageClassFunction, 6},
 };
@@ -262,7 +259,7 @@ tuff_space tuff_space_of(const tuff_type *memref)
              space->bits == spaces[i].storage_class) ||
             (space->kind == TUFF_ATTR_INTEGER && space->bits == spaces[i].number))
             return spaces[i].space;
-    return TUFF_SPACE_UNKNOWN;
+    return TUFF_SPACE_GLOBAL;
 }
 
 const tuff_enum tuff_address_space_enum = {

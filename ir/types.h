@@ -39,15 +39,10 @@ const tuff_type *tuff_with_element(tuff_context *ctx, const tuff_type *type,
 /* A memref's strides and offset, in elements. False if its layout is not strided. */
 bool tuff_strides_of(const tuff_type *memref, int64_t strides[TUFF_MAX_RANK], int64_t *offset);
 
-typedef enum tuff_space {
-    TUFF_SPACE_GLOBAL,
-    TUFF_SPACE_WORKGROUP,
-    TUFF_SPACE_PRIVATE,
-    TUFF_SPACE_UNIFORM,
-    TUFF_SPACE_UNKNOWN
-} tuff_space;
+typedef enum tuff_space { TUFF_SPACE_GLOBAL, TUFF_SPACE_WORKGROUP, TUFF_SPACE_PRIVATE } tuff_space;
 
-/* From any spelling: #gpu.address_space, #spirv.storage_class or a number. */
+/* From any spelling: #gpu.address_space, #spirv.storage_class or a number. Memory
+ * that is neither a workgroup's nor a thread's is global. */
 tuff_space tuff_space_of(const tuff_type *memref);
 
 static inline bool tuff_is_tensor(const tuff_type *type)

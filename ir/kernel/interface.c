@@ -25,6 +25,18 @@ const int64_t *tuff_kernel_numbers(tuff_module *module, const tuff_op *kernel,
     return numbers ? numbers->ints : NULL;
 }
 
+/* A memref is passed as a buffer, which these storage classes never are. */
+static bool can_be_buffer(const tuff_type *memref)
+{
+    const tuff_attr *space = memref->space;
+    uint64_t in = space && space->enumeration == &tuff_storage_class_enum
+                      ? space->bits
+                      : SpvStorageClassStorageBuffer;
+    return tuff_space_of(memref) == TUFF_SPACE_GLOBAL && in != SpvStorageClassPushConstant &&
+           in != SpvStorageClassInput && in != SpvStorageClassOutput &&
+           in != SpvStorageClassUniformConstant && in != SpvStorageClassImage;
+}
+
 /* Each of these returns false for a type that cannot be passed. */
 
 static bool describe_memref(tuff_module *module, const tuff_type *type, tuff_parameter *p)
@@ -36,10 +48,8 @@ static bool describe_memref(tuff_module *module, const tuff_type *type, tuff_par
         type = type->element;
     }
     int64_t *strides = tuff_alloc_raw(&module->scratch, TUFF_MAX_RANK, sizeof *strides);
-    tuff_space space = tuff_space_of(type);
     if (!tuff_held_as(tuff_lane_type(type->element), &p->scalar) ||
-        !tuff_strides_of(type, strides, &p->offset) || space == TUFF_SPACE_WORKGROUP ||
-        space == TUFF_SPACE_PRIVATE)
+        !tuff_strides_of(type, strides, &p->offset) || !can_be_buffer(type))
         return false;
     p->kind = TUFF_PARAMETER_MEMREF;
     p->lanes = (uint32_t)(tuff_storage_bytes(type->element) / tuff_scalar_bytes(p->scalar));

@@ -239,3 +239,13 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// -----
+
+gpu.module @kernels {
+  // expected-error @below {{storage_class<PushConstant>>, which no launch can pass}}
+  gpu.func @k(%a: memref<4xf32, #spirv.storage_class<PushConstant>>) kernel
+      attributes {known_block_size = array<i32: 1, 1, 1>} {
+    gpu.return
+  }
+}
