@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import operator
+import threading
 import warnings
 import weakref
 from collections.abc import Sequence
@@ -52,6 +53,7 @@ class Segment:
         self.weights: list[int] = []  # places among the inputs
         # Dynamo gives one graph to all modules of a class, so each set of parameters has a program.
         self.loaded: dict[tuple[int, ...], Loaded] = {}
+        self.lock = threading.Lock()  # a call may replace the code and the weights
 
     def compile(self, weights: list[int]) -> None:
         f = Function()
@@ -108,9 +110,10 @@ class Segment:
         return self.run(self.load(key, values, digests), values)
 
     def __call__(self, *values: Any) -> list[Any]:
-        if not self.code:
-            self.compile([i for i, node in enumerate(self.inputs) if is_weight(node, values[i])])
-        results = self.results_for(values)
+        with self.lock:
+            if not self.code:
+                self.compile([i for i, x in enumerate(self.inputs) if is_weight(x, values[i])])
+            results = self.results_for(values)
         results = results if isinstance(results, tuple) else (results,)
         return [as_traced(array, node.meta["val"]) for array, node in zip(results, self.outputs)]
 

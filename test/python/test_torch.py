@@ -4,6 +4,7 @@ import ctypes
 import tempfile
 import unittest
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -120,6 +121,18 @@ class Compile(Case):
         self.assertRaisesRegex(tuff.Error, "index out of range", fast, x)
         model.at.data.fill_(2)
         close(fast(x), model(x))
+
+    def test_threads_share_a_graph_whose_buffers_become_arguments(self) -> None:
+        first = module(lambda self, x: x * self.scale + self.shift)
+        models, x = [type(first)() for _ in range(8)], torch.ones(3)
+        for i, model in enumerate(models):
+            model.register_buffer("scale", torch.full((3,), float(i)))
+            model.register_buffer("shift", torch.full((3,), float(i // 2)))
+        fast = [compiled(model) for model in models]
+        fast[0](x)
+        with ThreadPoolExecutor(len(models)) as pool:
+            results = pool.map(torch.no_grad()(lambda f: f(x)), fast)
+        close(list(results), [model(x) for model in models])
 
     def test_a_weight_can_still_grow(self) -> None:
         model = module(lambda self, x: x + self.seen.sum())
