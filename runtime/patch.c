@@ -204,7 +204,8 @@ static bool reaches(bool *has_reached, bool is_reached)
 static uint32_t kind_of(tuff_spirv_instruction in)
 {
     uint32_t glsl = in.op == SpvOpExtInst ? tuff_word(in, 4) : GLSLstd450Bad;
-    if (glsl == GLSLstd450SMin || glsl == GLSLstd450SMax)
+    if (glsl == GLSLstd450SMin || glsl == GLSLstd450SMax || glsl == GLSLstd450UMin ||
+        glsl == GLSLstd450UMax)
         return TUFF_HIDE_EXTREMA;
     if (in.op == SpvOpFAdd || in.op == SpvOpFSub || in.op == SpvOpFMul || in.op == SpvOpSelect ||
         glsl == GLSLstd450Fma)
