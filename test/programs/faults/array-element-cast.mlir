@@ -9,7 +9,6 @@ func.func @main() {
   %c20 = arith.constant 20 : index
   %bytes = memref.alloc() : memref<64xi8>
   %table = memref.alloc() : memref<2x!buffer>
-  %out = memref.alloc() : memref<2xi32>
   %first = memref.view %bytes[%c0][] : memref<64xi8> to memref<4xi32>
   %second = memref.view %bytes[%c20][] : memref<64xi8> to memref<4xi32>
   %seven = arith.constant dense<7> : vector<4xi32>
@@ -24,10 +23,11 @@ func.func @main() {
     %buffer = memref.load %table[%tx] : memref<2x!buffer>
     %plain = memref.cast %buffer : !buffer to memref<4xi32>
     %v = memref.load %plain[%c0] : memref<4xi32>
-    memref.store %v, %out[%tx] : memref<2xi32>
+    %twice = arith.addi %v, %v : i32
+    memref.store %twice, %plain[%c0] : memref<4xi32>
     gpu.terminator
   }
-  %out_all = vector.load %out[%c0] : memref<2xi32>, vector<2xi32>
-  vector.print %out_all : vector<2xi32>
+  %all = vector.load %second[%c0] : memref<4xi32>, vector<4xi32>
+  vector.print %all : vector<4xi32>
   return
 }
