@@ -37,7 +37,4 @@ tuff_value *tuff_size_at(tuff_builder *b, const tuff_geometry *geometry, tuff_va
 /* Replaces the offset, sizes and strides that a memref.extract_strided_metadata gives. */
 void tuff_replace_metadata(tuff_op *op, const tuff_geometry *geometry);
 
-/* An i1, for two of one rank. */
-tuff_value *tuff_are_sizes_equal(tuff_builder *b, const tuff_geometry *x, const tuff_geometry *y);
-
 #endif
