@@ -260,6 +260,14 @@ static tuff_geometry reshape(tuff_builder *b, const tuff_op *op, const tuff_geom
     return g;
 }
 
+tuff_value *tuff_are_sizes_equal(tuff_builder *b, const tuff_geometry *x, const tuff_geometry *y)
+{
+    tuff_value *are_equal = tuff_const_bool(b, true);
+    for (uint32_t i = 0; i < x->rank; i++)
+        are_equal = tuff_both(b, are_equal, tuff_cmpi(b, TUFF_EQ, x->sizes[i], y->sizes[i]));
+    return are_equal;
+}
+
 /* An offset matters only if there is an element, and a stride if there is a second. */
 static void check_cast(tuff_builder *b, const tuff_geometry *from, const tuff_geometry *to)
 {
@@ -271,9 +279,28 @@ static void check_cast(tuff_builder *b, const tuff_geometry *from, const tuff_ge
     }
     for (uint32_t i = 0; i < to->rank; i++)
         fits = tuff_binary(b, TUFF_ARITH_ORI, fits, tuff_cmpi_int(b, TUFF_EQ, to->sizes[i], 0));
-    for (uint32_t i = 0; i < to->rank; i++)
-        fits = tuff_both(b, fits, tuff_cmpi(b, TUFF_EQ, from->sizes[i], to->sizes[i]));
-    tuff_assert(b, fits, "'memref.cast' claims sizes or a layout that the memref lacks");
+    tuff_assert(b, tuff_both(b, fits, tuff_are_sizes_equal(b, from, to)),
+                "'memref.cast' claims sizes or a layout that the memref lacks");
+}
+
+static bool is_open(const tuff_value *memref)
+{
+    return !tuff_is_ranked(memref->type) || tuff_static_extent(memref->type) == UINT64_MAX;
+}
+
+bool tuff_may_check_geometry(const tuff_op *op)
+{
+    switch (op->code) {
+    case TUFF_MEMREF_CAST:
+    case TUFF_MEMREF_COLLAPSE_SHAPE:
+        return is_open(tuff_operand(op, 0));
+    case TUFF_MEMREF_EXPAND_SHAPE:
+        return is_open(tuff_operand(op, 0)) || is_open(tuff_result(op));
+    case TUFF_MEMREF_COPY:
+        return is_open(tuff_operand(op, 0)) || is_open(tuff_operand(op, 1));
+    default:
+        return op->code == TUFF_MEMREF_RESHAPE;
+    }
 }
 
 tuff_geometry tuff_view_geometry(tuff_builder *b, const tuff_op *view, const tuff_geometry *source)

@@ -25,6 +25,9 @@ tuff_geometry tuff_dense_geometry(tuff_builder *b, const tuff_type *type,
 /* The geometry of a view's first result. A result of no rank has the geometry of its source. */
 tuff_geometry tuff_view_geometry(tuff_builder *b, const tuff_op *view, const tuff_geometry *source);
 
+/* Whether lowering that view, or a copy, may assert what its types leave open. */
+bool tuff_may_check_geometry(const tuff_op *op);
+
 /* The elements from the base to the one at these subscripts. */
 tuff_value *tuff_linear_index(tuff_builder *b, const tuff_geometry *geometry,
                               tuff_values subscripts);
@@ -36,5 +39,8 @@ tuff_value *tuff_size_at(tuff_builder *b, const tuff_geometry *geometry, tuff_va
 
 /* Replaces the offset, sizes and strides that a memref.extract_strided_metadata gives. */
 void tuff_replace_metadata(tuff_op *op, const tuff_geometry *geometry);
+
+/* An i1, for two of one rank. */
+tuff_value *tuff_are_sizes_equal(tuff_builder *b, const tuff_geometry *x, const tuff_geometry *y);
 
 #endif

@@ -55,7 +55,7 @@ static bool may_send_messages(const tuff_op *kernel)
 {
     TUFF_EACH_NESTED_OP (op, kernel)
         if (op->code == TUFF_GPU_PRINTF || op->code == TUFF_CF_ASSERT ||
-            op->code == TUFF_VECTOR_PRINT)
+            op->code == TUFF_VECTOR_PRINT || tuff_may_check_geometry(op))
             return true;
     return false;
 }

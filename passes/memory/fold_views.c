@@ -95,6 +95,8 @@ static void expand_copy(folder *f, tuff_op *op)
                      target->geometry.rank);
     if (tuff_is_memref(tuff_operand(op, TUFF_COPY_SOURCE)->type->element))
         tuff_unsupported(b->module, op, "cannot change an array of buffers in a kernel");
+    tuff_assert(b, tuff_are_sizes_equal(b, &source->geometry, &target->geometry),
+                "a copy needs memrefs of the same sizes");
     tuff_value *zero = tuff_const_index(b, 0);
     tuff_value *one = tuff_const_index(b, 1);
     tuff_op *loops[TUFF_MAX_RANK];

@@ -83,3 +83,17 @@ func.func @cast(%size: index, %step: index) {
   }
   return
 }
+
+// RUN: %{fails} copy --input 3 | FileCheck %s --check-prefix=COPY
+func.func @copy(%size: index) {
+  %c1 = arith.constant 1 : index
+  %data = memref.get_global @data : memref<12xi32>
+  %four = memref.alloc() : memref<4xi32>
+  gpu.launch blocks(%x, %y, %z) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%i, %j, %k) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %part = memref.subview %data[0] [%size] [1] : memref<12xi32> to memref<?xi32, strided<[1]>>
+    // COPY: [[@LINE+1]]:5: error: {{.*}}a copy needs memrefs of the same sizes
+    memref.copy %part, %four : memref<?xi32, strided<[1]>> to memref<4xi32>
+    gpu.terminator
+  }
+  return
+}
