@@ -100,39 +100,85 @@ static tuff_value *find_candidate(const body *b, uint32_t result)
     return other && !is_accumulated(b, other) ? other : NULL;
 }
 
-/* What a condition asks about the pairs of a candidate and its accumulator. */
-enum { STRICTLY_BETTER = 1, AS_GOOD = 2, EARLIER = 4, ELSE = 8 };
+/* A set of cases has a bit for each way in which two candidates, neither a NaN, can compare with
+ * their accumulators: a value with the extreme so far, and its index with that of the extreme. */
+enum {
+    LESS = 0007,
+    EQUAL = 0070,
+    GREATER = 0700,
+    EARLIER = 0111,
+    SAME_PLACE = 0222,
+    LATER = 0444,
+    ALL_CASES = 0777
+};
 
-static uint32_t question_in(const body *b, const tuff_op *comparison, tuff_value *const *candidates)
+typedef struct selection {
+    const body *b;
+    tuff_value *candidates[2];
+    bool is_signed[2], is_unsigned[2]; /* in some ordering of that candidate */
+    bool asks_more;                    /* than how candidates compare with their accumulators */
+} selection;
+
+static void note_sign(selection *s, uint32_t result, bool is_unsigned)
 {
-    tuff_value *x = tuff_operand(comparison, 0), *y = tuff_operand(comparison, 1);
-    if (x == y && (x == candidates[0] || x == accumulator(b, 0)))
-        return 0; /* a test for NaN */
-    const char *name = tuff_enum_name(tuff_get(comparison, TUFF_KEY_PREDICATE)->enumeration,
-                                      (uint32_t)tuff_get_bits(comparison, TUFF_KEY_PREDICATE));
-    bool is_strict = strstr(name, "gt") || strstr(name, "lt");
-    bool is_order = is_strict || strstr(name, "ge") || strstr(name, "le");
-    for (uint32_t i = 0; i < b->nest->linalg.output_count; i++) {
-        tuff_value *so_far = accumulator(b, i);
-        if ((x != candidates[i] || y != so_far) && (y != candidates[i] || x != so_far))
-            continue;
-        if (i == 1)
-            return is_order ? EARLIER : ELSE;
-        return is_strict ? STRICTLY_BETTER : is_order || strstr(name, "eq") ? AS_GOOD : ELSE;
-    }
-    return ELSE;
+    (is_unsigned ? s->is_unsigned : s->is_signed)[result] = true;
 }
 
-static uint32_t questions_in(const body *b, const tuff_value *condition,
-                             tuff_value *const *candidates, uint32_t depth)
+static uint32_t cases_of_comparison(selection *s, const tuff_op *comparison)
+{
+    static const uint32_t cases[2][3] = {{LESS, EQUAL, GREATER}, {EARLIER, SAME_PLACE, LATER}};
+    tuff_value *x = tuff_operand(comparison, 0), *y = tuff_operand(comparison, 1);
+    const char *name = tuff_enum_name(tuff_get(comparison, TUFF_KEY_PREDICATE)->enumeration,
+                                      (uint32_t)tuff_get_bits(comparison, TUFF_KEY_PREDICATE));
+    bool always = strstr(name, "ord") || strstr(name, "true");
+    bool if_less = always || strstr(name, "lt") || strstr(name, "le") || strstr(name, "ne");
+    bool if_equal = always || strstr(name, "eq") || strstr(name, "le") || strstr(name, "ge");
+    bool if_greater = always || strstr(name, "gt") || strstr(name, "ge") || strstr(name, "ne");
+    if (x == y && (x == s->candidates[0] || x == accumulator(s->b, 0)))
+        return if_equal ? ALL_CASES : 0; /* a test for NaN */
+    for (uint32_t i = 0; i < s->b->nest->linalg.output_count; i++) {
+        bool is_mirrored = x == accumulator(s->b, i) && y == s->candidates[i];
+        if (!is_mirrored && (x != s->candidates[i] || y != accumulator(s->b, i)))
+            continue;
+        if (if_less != if_greater)
+            note_sign(s, i, comparison->code == TUFF_ARITH_CMPI && name[0] == 'u');
+        return (if_less ? cases[i][is_mirrored ? 2 : 0] : 0) | (if_equal ? cases[i][1] : 0) |
+               (if_greater ? cases[i][is_mirrored ? 0 : 2] : 0);
+    }
+    s->asks_more = true;
+    return 0;
+}
+
+/* Those in which a condition holds. */
+static uint32_t cases_of(selection *s, const tuff_value *condition, uint32_t depth)
 {
     const tuff_op *op = condition->op;
     if (op && (op->code == TUFF_ARITH_CMPF || op->code == TUFF_ARITH_CMPI))
-        return question_in(b, op, candidates);
-    if (!op || depth == 0 || (op->code != TUFF_ARITH_ANDI && op->code != TUFF_ARITH_ORI))
-        return ELSE;
-    return questions_in(b, tuff_operand(op, 0), candidates, depth - 1) |
-           questions_in(b, tuff_operand(op, 1), candidates, depth - 1);
+        return cases_of_comparison(s, op);
+    if (!op || depth == 0 || (op->code != TUFF_ARITH_ANDI && op->code != TUFF_ARITH_ORI)) {
+        s->asks_more = true;
+        return 0;
+    }
+    uint32_t x = cases_of(s, tuff_operand(op, 0), depth - 1);
+    uint32_t y = cases_of(s, tuff_operand(op, 1), depth - 1);
+    return op->code == TUFF_ARITH_ANDI ? x & y : x | y;
+}
+
+/* Those in which a result becomes its candidate. */
+static uint32_t cases_taken(selection *s, uint32_t result)
+{
+    enum { MAX_CONDITION_DEPTH = 4 };
+    const tuff_op *op = yielded(s->b, result)->op;
+    tuff_opcode code = op->code;
+    if (code == TUFF_ARITH_SELECT) {
+        uint32_t cases = cases_of(s, tuff_operand(op, 0), MAX_CONDITION_DEPTH);
+        return tuff_operand(op, 1) == s->candidates[result] ? cases : ALL_CASES & ~cases;
+    }
+    s->asks_more |= result > 0;
+    note_sign(s, result, code == TUFF_ARITH_MAXUI || code == TUFF_ARITH_MINUI);
+    bool is_maximum = code == TUFF_ARITH_MAXIMUMF || code == TUFF_ARITH_MAXNUMF ||
+                      code == TUFF_ARITH_MAXSI || code == TUFF_ARITH_MAXUI;
+    return is_maximum ? GREATER : LESS;
 }
 
 /* Whether it is the index of the only loop that is reduced. */
@@ -144,34 +190,35 @@ static bool is_own_index(const tuff_nest *nest, const tuff_value *value)
            nest->reduced == UINT32_C(1) << tuff_get_bits(value->op, TUFF_KEY_DIM);
 }
 
-/* A maximum written with a select, or an argmax whose ties do not depend on the order. */
+/* Whether the index goes with the extreme, and its ties do not depend on the order. */
+static bool follows_extreme(selection *s, uint32_t better)
+{
+    const tuff_value *index = s->candidates[1];
+    uint32_t taken = cases_taken(s, 1), ties = taken & EQUAL & ~SAME_PLACE;
+    bool keeps_first = !(taken & EQUAL) && tuff_operand(yielded(s->b, 1)->op, 1) == index &&
+                       is_own_index(s->b->nest, index);
+    bool breaks_ties = (ties == (EQUAL & EARLIER) || ties == (EQUAL & LATER)) &&
+                       tuff_is_integer_or_index(index->type);
+    return (taken & ~EQUAL) == better && (keeps_first || breaks_ties) && index != s->candidates[0];
+}
+
+/* A maximum written with a select, or an argmax. */
 static bool find_selection(const body *b)
 {
-    enum { MAX_CONDITION_DEPTH = 4 };
     tuff_nest *nest = b->nest;
     uint32_t count = nest->linalg.output_count;
-    tuff_value *candidates[2];
-    for (uint32_t i = 0; i < count; i++)
-        if (i >= TUFF_COUNT(candidates) || !(candidates[i] = find_candidate(b, i)))
-            return false;
+    selection s = {b};
     for (uint32_t i = 0; i < count; i++) {
-        const tuff_op *op = yielded(b, i)->op;
+        if (i >= TUFF_COUNT(s.candidates) || !(s.candidates[i] = find_candidate(b, i)))
+            return false;
         nest->accumulations[i] = (tuff_accumulation){0};
-        TUFF_PUSH(b->arena, &nest->accumulations[i].terms, candidates[i]);
-        if (i == 0 && is_extremum(op))
-            continue;
-        if (is_extremum(op))
-            return false;
-        uint32_t asked = questions_in(b, tuff_operand(op, 0), candidates, MAX_CONDITION_DEPTH);
-        bool keeps_first = asked == STRICTLY_BETTER && tuff_operand(op, 1) == candidates[i] &&
-                           is_own_index(nest, candidates[i]);
-        bool breaks_ties = asked == (STRICTLY_BETTER | AS_GOOD | EARLIER) &&
-                           tuff_is_integer_or_index(candidates[i]->type);
-        if (!(keeps_first || breaks_ties ||
-              (i == 0 && (asked == STRICTLY_BETTER || asked == AS_GOOD))))
-            return false;
+        TUFF_PUSH(b->arena, &nest->accumulations[i].terms, s.candidates[i]);
     }
-    return true;
+    uint32_t better = cases_taken(&s, 0) & ~EQUAL;
+    if ((better != LESS && better != GREATER) || (count == 2 && !follows_extreme(&s, better)))
+        return false;
+    return !s.asks_more && !(s.is_signed[0] && s.is_unsigned[0]) &&
+           !(s.is_signed[1] && s.is_unsigned[1]);
 }
 
 /* Contractions. */
