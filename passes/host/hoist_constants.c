@@ -24,7 +24,7 @@ enum {
 
 typedef struct hoister {
     tuff_builder *b;
-    tuff_op *function;
+    tuff_op *next;   /* the symbol that new ones go before */
     tuff_map depths; /* for each value that is known at load time, a uint32_t */
 } hoister;
 
@@ -115,13 +115,13 @@ static bool should_hoist(const hoister *h, const tuff_op *group)
 static tuff_op *declare(const hoister *h, tuff_opcode code, const char *stem, tuff_setting type)
 {
     tuff_builder *b = h->b;
-    const tuff_attr *name = tuff_fresh_name(b->module, tuff_parent(h->function), stem);
+    const tuff_attr *name = tuff_fresh_name(b->module, tuff_parent(h->next), stem);
     const tuff_draft draft = {
         code, .attrs = {{TUFF_KEY_SYM_NAME, name},
                         {TUFF_KEY_SYM_VISIBILITY, tuff_string_attr(b->ctx, "private")},
                         type}};
     tuff_op *op = tuff_new_op(b->module, b->location, &draft);
-    tuff_place_op(b->module, op, h->function->block, h->function);
+    tuff_place_op(b->module, op, h->next->block, h->next);
     return op;
 }
 
@@ -177,9 +177,9 @@ static void hoist(hoister *h, tuff_op *group)
     tuff_make(b, &(tuff_draft){TUFF_FUNC_RETURN});
 }
 
-static void hoist_from(tuff_builder *b, tuff_op *function)
+static void hoist_from(tuff_builder *b, tuff_op *function, tuff_op *next_symbol)
 {
-    hoister h = {b, function};
+    hoister h = {b, next_symbol};
     bool has_hoisted = false;
     for (tuff_op *op = tuff_walk_into(function, function), *next; op; op = next) {
         next = tuff_is_group(op) ? tuff_walk_past(op, function) : tuff_walk_into(op, function);
@@ -195,12 +195,20 @@ static void hoist_from(tuff_builder *b, tuff_op *function)
         tuff_erase_dead_ops(function);
 }
 
+/* The program's own initializers may call any function, so the new ones run before them. */
 static void run(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
 {
     (void)use;
-    for (tuff_op *op = root; op; op = tuff_next_symbol(op, root))
-        if (op->code == TUFF_FUNC_FUNC && !tuff_get_named(op, TUFF_INITIALIZER_ATTR))
-            hoist_from(b, op);
+    tuff_map first_initializers = {0}; /* by block */
+    for (tuff_op *op = root; op; op = tuff_next_symbol(op, root)) {
+        if (op->code != TUFF_FUNC_FUNC)
+            continue;
+        tuff_op *first = tuff_map_get(&first_initializers, op->block);
+        if (!tuff_get_named(op, TUFF_INITIALIZER_ATTR))
+            hoist_from(b, op, first ? first : op);
+        else if (!first)
+            tuff_map_put(b->scratch, &first_initializers, op->block, op);
+    }
 }
 
 const tuff_pass tuff_pass_hoist_constants = {
