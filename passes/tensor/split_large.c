@@ -238,13 +238,46 @@ static int axis_of(const tuff_attr *map, uint32_t loop)
     return -1;
 }
 
+/* Whether the parts of a loop write different elements of every output. */
+static bool is_parallel(const tuff_linalg *nest, uint32_t loop)
+{
+    for (uint32_t i = nest->input_count; i < nest->op->operand_count; i++)
+        if (axis_of(nest->maps[i], loop) < 0)
+            return false;
+    return true;
+}
+
+/* Terms that must be taken in order keep it only if their outermost loop is the one to be cut. */
+static uint32_t keeping_order(tuff_builder *b, const tuff_linalg *nest, uint32_t loop)
+{
+    uint32_t outermost = 0;
+    if (is_parallel(nest, loop))
+        return loop;
+    while (is_parallel(nest, outermost) || tuff_static_loop_size(nest, outermost) == 1)
+        outermost++;
+    bool would_reorder =
+        outermost != loop && tuff_nest_of(tuff_new_shapes(b), nest->op)->kind == TUFF_IN_ORDER;
+    return would_reorder ? outermost : loop;
+}
+
+/* The halves of an output are joined along one axis, so the loop must move along no other. */
+static bool can_cut(const tuff_linalg *nest, uint32_t loop)
+{
+    for (uint32_t i = nest->input_count; i < nest->op->operand_count; i++) {
+        const tuff_attr *map = nest->maps[i];
+        for (uint32_t axis = 0; axis < map->count; axis++)
+            if ((tuff_loops_in(map->items[axis]) >> loop & 1) && (int)axis != axis_of(map, loop))
+                return false;
+    }
+    return tuff_static_loop_size(nest, loop) > 1;
+}
+
 /* The second half of a reduction starts from the result of the first. */
 static bool cut_loop(tuff_builder *b, tuff_map *joins, tuff_op *op, const tuff_linalg *nest,
                      uint32_t loop)
 {
-    for (uint32_t i = nest->input_count; i < op->operand_count; i++)
-        if (axis_of(nest->maps[i], loop) < 0 && (tuff_loops_in(nest->maps[i]) >> loop & 1))
-            return false;
+    if (!can_cut(nest, loop))
+        return false;
     int64_t size = tuff_static_loop_size(nest, loop);
     tuff_op *low = part_of(b, joins, nest, loop, (interval){0, cut_of(size)});
     tuff_op *high = part_of(b, joins, nest, loop, (interval){cut_of(size), size});
@@ -369,7 +402,7 @@ static bool split(tuff_builder *b, tuff_op *op, void *joins)
         return false;
     tuff_linalg nest = tuff_linalg_of(b->ctx, op);
     int loop = loop_to_cut(b, joins, &nest);
-    if (loop >= 0 && cut_loop(b, joins, op, &nest, (uint32_t)loop))
+    if (loop >= 0 && cut_loop(b, joins, op, &nest, keeping_order(b, &nest, (uint32_t)loop)))
         return true;
     TUFF_EACH_NESTED_OP (inner, op)
         if (inner->code == TUFF_TENSOR_EXTRACT && is_large(b, tuff_operand(inner, 0)) &&
