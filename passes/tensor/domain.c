@@ -192,9 +192,19 @@ static bool reads_members_in_place(const tuff_domain *d, const tuff_nest *nest, 
     return true;
 }
 
+/* Whether a thread meets the terms of its one reduced loop in their order. A schedule may nest
+ * several loops of columns in any way. */
+static bool is_walked_in_order(const tuff_domain *d, const tuff_nest *nest, tuff_exprs loops)
+{
+    return d->columns.count == 1 &&
+           loops[tuff_trailing_zeros(nest->reduced)] == d->anywhere->loops[d->columns.loops[0]];
+}
+
 /* Its reduced loops must be the columns, and its start must be known before it runs. */
 static bool reduces_columns(const tuff_domain *d, const tuff_nest *nest, tuff_exprs loops)
 {
+    if (nest->keeps_first && !is_walked_in_order(d, nest, loops))
+        return false;
     for (uint32_t i = 0; i < nest->linalg.loop_count; i++)
         if (tuff_varies_along(d, loops[i],
                               loops_of(nest->reduced >> i & 1 ? &d->rows : &d->columns)))

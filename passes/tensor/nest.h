@@ -57,12 +57,13 @@ typedef struct tuff_nest {
     uint32_t parallel, reduced; /* those that the outputs have, and those that they lack */
     bool writes_each_once;      /* every output has each parallel loop as one subscript */
     tuff_reduction_kind kind;
+    bool keeps_first; /* a selection whose ties go to the term that it meets first */
     tuff_accumulation *accumulations; /* for each result */
     tuff_contraction contraction;
 } tuff_nest;
 
 const tuff_nest *tuff_nest_of(tuff_shapes *s, const tuff_op *generic);
-/* reduction.c: fills in the last three fields. */
+/* reduction.c: fills in the last four fields. */
 void tuff_classify_reduction(tuff_arena *arena, tuff_nest *nest);
 
 static inline bool tuff_is_reduction(tuff_shapes *s, const tuff_op *op)

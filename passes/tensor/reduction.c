@@ -199,6 +199,7 @@ static bool follows_extreme(selection *s, uint32_t better)
                        is_own_index(s->b->nest, index);
     bool breaks_ties = (ties == (EQUAL & EARLIER) || ties == (EQUAL & LATER)) &&
                        tuff_is_integer_or_index(index->type);
+    s->b->nest->keeps_first = keeps_first;
     return (taken & ~EQUAL) == better && (keeps_first || breaks_ties) && index != s->candidates[0];
 }
 
