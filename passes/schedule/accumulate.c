@@ -43,11 +43,15 @@ static void run_body(tuff_codegen *c, tuff_frame *frame, tuff_value **accumulato
 void tuff_start_accumulators(tuff_codegen *c, tuff_point *row, const tuff_nest *nest,
                              tuff_value **accumulators)
 {
-    for (uint32_t i = 0; i < nest->linalg.output_count; i++)
-        accumulators[i] = nest->kind == TUFF_COMBINING
-                              ? tuff_neutral(c->b, nest->accumulations[i].combiner,
-                                             tuff_accumulator_type(c->b->ctx, nest, i))
-                              : tuff_start_at(c, row, nest->linalg.op, i);
+    for (uint32_t i = 0; i < nest->linalg.output_count; i++) {
+        const tuff_type *type = tuff_accumulator_type(c->b->ctx, nest, i);
+        if (nest->kind != TUFF_COMBINING)
+            accumulators[i] = tuff_start_at(c, row, nest->linalg.op, i);
+        else if (nest->contraction.factors[0])
+            accumulators[i] = tuff_const_bits(c->b, type, 0); /* as in tiles, and not -0 */
+        else
+            accumulators[i] = tuff_neutral(c->b, nest->accumulations[i].combiner, type);
+    }
 }
 
 void tuff_accumulate(tuff_codegen *c, tuff_point *point, const tuff_nest *nest,
