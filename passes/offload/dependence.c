@@ -34,7 +34,7 @@ static bool is_apart_from(const tuff_allocation_site *x, const tuff_allocation_s
     return x->kind == TUFF_ALLOCATION_DISTINCT && (y->kind == x->kind || (is_new && is_known));
 }
 
-bool tuff_are_apart(const tuff_allocation_site *x, const tuff_allocation_site *y)
+static bool are_apart(const tuff_allocation_site *x, const tuff_allocation_site *y)
 {
     return x->identity != y->identity && (is_apart_from(x, y) || is_apart_from(y, x));
 }
@@ -253,6 +253,15 @@ static tuff_value *allocation_number(tuff_builder *b, tuff_value *memref)
     return tuff_binary_int(b, TUFF_ARITH_DIVUI, address, TUFF_MAX_ALLOCATION);
 }
 
+tuff_value *tuff_check_apart(tuff_builder *b, const tuff_allocation_site *x,
+                             const tuff_allocation_site *y)
+{
+    if (are_apart(x, y))
+        return NULL;
+    tuff_value *first = allocation_number(b, x->root), *second = allocation_number(b, y->root);
+    return tuff_cmpi(b, TUFF_NE, first, second);
+}
+
 tuff_value *tuff_check_overlaps(tuff_ranges *ranges, const tuff_op *outer)
 {
     tuff_builder *b = ranges->b;
@@ -263,13 +272,9 @@ tuff_value *tuff_check_overlaps(tuff_ranges *ranges, const tuff_op *outer)
         const shared_memory *x = &s.memories.items[i];
         if (x->is_written && !tuff_is_contiguous(x->base->type))
             holds = tuff_both(b, holds, has_nested_axes(b, x->base));
-        for (const shared_memory *y = s.memories.items; y < x; y++) {
-            if (!(x->is_written || y->is_written) || tuff_are_apart(&x->site, &y->site))
-                continue;
-            tuff_value *first = allocation_number(b, x->site.root);
-            tuff_value *second = allocation_number(b, y->site.root);
-            holds = tuff_both(b, holds, tuff_cmpi(b, TUFF_NE, first, second));
-        }
+        for (const shared_memory *y = s.memories.items; y < x; y++)
+            if (x->is_written || y->is_written)
+                holds = tuff_both(b, holds, tuff_check_apart(b, &x->site, &y->site));
     }
     return holds;
 }

@@ -5,8 +5,10 @@
 #include "passes/analysis/alias.h"
 #include "passes/analysis/ranges.h"
 
-/* Whether memory from two different sites of host code is known not to overlap. */
-bool tuff_are_apart(const tuff_allocation_site *x, const tuff_allocation_site *y);
+/* A condition at the cursor, that memory from two sites of host code does not overlap. NULL if that
+ * is known. */
+tuff_value *tuff_check_apart(tuff_builder *b, const tuff_allocation_site *x,
+                             const tuff_allocation_site *y);
 
 /* Whether no iteration of `loop` touches what another writes, provided that tuff_check_overlaps
  * holds for `outer`, which is that loop or one around it. */

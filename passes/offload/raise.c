@@ -12,6 +12,7 @@
 #include "ir/kernel/kernel.h"
 #include "passes/control/control.h"
 #include "passes/offload/dependence.h"
+#include "passes/tensor/nest.h"
 
 enum { MAX_AXES = 12, MAX_OPS = 64, LEAST_TERMS = 4096 };
 
@@ -237,25 +238,35 @@ static bool suits_linalg(const loop_nest *n)
 
 /* Whether the loops may read what they have written. */
 
-/* Where several iterations may run at once, overlap would be a race. */
-static bool reads_no_result(const loop_nest *n)
+static bool loads_operand(const loop_nest *n, const tuff_op *op)
+{
+    return op->code == TUFF_MEMREF_LOAD && !loads_result(n, op);
+}
+
+static bool reads_result(const loop_nest *n)
 {
     tuff_allocation_site result = tuff_allocation_site_of(memref_of(n->store));
+    for (uint32_t i = 0; i < n->ops.count; i++)
+        if (loads_operand(n, n->ops.items[i]) &&
+            tuff_allocation_site_of(memref_of(n->ops.items[i])).identity == result.identity)
+            return true;
+    return false;
+}
+
+/* A condition that no operand overlaps the result; NULL if that is known, as it is of one that
+ * parallel iterations share, where overlap would be a race. */
+static tuff_value *check_operands(const loop_nest *n)
+{
+    tuff_allocation_site result = tuff_allocation_site_of(memref_of(n->store));
+    tuff_value *holds = NULL;
     for (uint32_t i = 0; i < n->ops.count; i++) {
         const tuff_op *op = n->ops.items[i];
-        if (op->code != TUFF_MEMREF_LOAD || loads_result(n, op))
+        if (!loads_operand(n, op) || (n->parallel & ~tuff_loops_in(map_of(n, op, n->axis_count))))
             continue;
         tuff_allocation_site read = tuff_allocation_site_of(memref_of(op));
-        if (read.identity == result.identity)
-            return false;
-        if (!n->parallel && !tuff_are_apart(&read, &result)) {
-            tuff_report_at(n->b->module, TUFF_SEVERITY_REMARK, op->location,
-                           "a contraction stays in loops, since this may load what it stores; make "
-                           "a loop parallel, or mark its result llvm.noalias");
-            return false;
-        }
+        holds = tuff_both(n->b, holds, tuff_check_apart(n->b, &read, &result));
     }
-    return true;
+    return holds;
 }
 
 /* Writing linalg. */
@@ -353,19 +364,26 @@ static void write_linalg(loop_nest *n)
         tuff_end(b, branch, TUFF_NO_VALUES);
 }
 
-static bool raise_nest(tuff_builder *b, tuff_op *loop, void *data)
+static bool raise_nest(tuff_builder *b, tuff_op *loop)
 {
-    (void)data;
     loop_nest n = {b, loop};
     bool is_loop = loop->code == TUFF_SCF_FOR || loop->code == TUFF_SCF_PARALLEL;
     if (!is_loop || loop->result_count > 0 || tuff_is_device_code(loop->block) ||
         tuff_enclosing(loop, TUFF_SCF_PARALLEL) || tuff_enclosing(loop, TUFF_SCF_FORALL) ||
         tuff_enclosing_linalg(loop) || !read_loop(&n, loop) || !n.store || !find_sum(&n) ||
-        !suits_linalg(&n) || !reads_no_result(&n))
+        !suits_linalg(&n) || reads_result(&n))
         return false;
     tuff_before(b, loop);
+    tuff_value *are_apart = check_operands(&n);
+    tuff_op *branch = are_apart ? tuff_if_begin(b, are_apart, TUFF_NO_TYPES) : NULL;
     write_linalg(&n);
-    tuff_erase_op(loop);
+    if (branch) {
+        tuff_if_else(b, branch, TUFF_NO_VALUES);
+        tuff_insert(b, loop);
+        tuff_end(b, branch, TUFF_NO_VALUES);
+    } else {
+        tuff_erase_op(loop);
+    }
     return true;
 }
 
@@ -373,7 +391,10 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
     tuff_lower_affine(b, function);
-    tuff_rewrite_all(b, function, raise_nest, NULL);
+    for (tuff_op *op = function; op;) {
+        tuff_op *past = tuff_walk_past(op, function);
+        op = raise_nest(b, op) ? past : tuff_walk_into(op, function);
+    }
 }
 
 const tuff_pass tuff_pass_raise_contractions = {

@@ -4,8 +4,6 @@
 // RUN: tuff-run %s --offload-parallel-loops | diff - %t
 // RUN: tuff-opt %s --raise-contractions --offload-parallel-loops | tuff-run - --check | diff - %t
 
-// CHECK: remark: a contraction stays in loops, since this may load what it stores
-
 func.func @fill(%m: memref<?x?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -47,7 +45,7 @@ func.func @in_memory(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %c: memref<?x?xf3
 // CHECK-LABEL: func.func @carried
 // CHECK-NOT: scf.parallel
 // CHECK: iterator_types = ["parallel", "parallel", "reduction", "reduction"]
-// CHECK-NOT: scf.parallel
+// CHECK: } else {
 func.func @carried(%image: memref<?x?xf32>, %filter: memref<?x?xf32>, %c: memref<?x?xf32>) {
   affine.parallel (%i, %j) = (0, 0) to (19, 18) {
     %bias = affine.load %filter[%j, 0] : memref<?x?xf32>
@@ -72,7 +70,10 @@ func.func @carried(%image: memref<?x?xf32>, %filter: memref<?x?xf32>, %c: memref
 }
 
 // CHECK-LABEL: func.func @may_overlap
-// CHECK-NOT: linalg
+// CHECK: scf.if
+// CHECK: linalg.generic
+// CHECK: } else {
+// CHECK-NEXT: scf.for
 func.func @may_overlap(%a: memref<?x?xf32>, %c: memref<?x?xf32>, %n: index) {
   affine.for %i = 0 to %n {
     affine.for %j = 0 to %n {
@@ -89,10 +90,32 @@ func.func @may_overlap(%a: memref<?x?xf32>, %c: memref<?x?xf32>, %n: index) {
   return
 }
 
+// A row may be updated in place, with no race.
+// CHECK-LABEL: func.func @by_rows
+// CHECK: linalg.generic
+// CHECK: } else {
+// CHECK-NEXT: scf.parallel
+func.func @by_rows(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %c: memref<?x?xf32>, %n: index) {
+  affine.parallel (%i) = (0) to (%n) {
+    affine.for %j = 0 to %n {
+      affine.for %k = 0 to %n {
+        %x = affine.load %a[%i, %k] : memref<?x?xf32>
+        %y = affine.load %b[%k, %j] : memref<?x?xf32>
+        %sum = affine.load %c[%i, %j] : memref<?x?xf32>
+        %product = arith.mulf %x, %y : f32
+        %next = arith.addf %sum, %product : f32
+        affine.store %next, %c[%i, %j] : memref<?x?xf32>
+      }
+    }
+  }
+  return
+}
+
 // CHECK-LABEL: func.func @main
 func.func @main() {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
+  %c3 = arith.constant 3 : index
   %c19 = arith.constant 19 : index
   %c37 = arith.constant 37 : index
   %c41 = arith.constant 41 : index
@@ -104,6 +127,9 @@ func.func @main() {
   call @fill(%b) : (memref<?x?xf32>) -> ()
   call @fill(%c) : (memref<?x?xf32>) -> ()
   call @may_overlap(%c, %c, %c2) : (memref<?x?xf32>, memref<?x?xf32>, index) -> ()
+  call @may_overlap(%a, %c, %c2) : (memref<?x?xf32>, memref<?x?xf32>, index) -> ()
+  call @by_rows(%c, %a, %c, %c3) : (memref<?x?xf32>, memref<?x?xf32>, memref<?x?xf32>, index) -> ()
+  call @by_rows(%a, %b, %c, %c2) : (memref<?x?xf32>, memref<?x?xf32>, memref<?x?xf32>, index) -> ()
   call @in_memory(%a, %b, %c, %c19, %c37) : (memref<?x?xf32>, memref<?x?xf32>, memref<?x?xf32>, index, index) -> ()
   call @in_memory(%a, %b, %c, %c19, %less) : (memref<?x?xf32>, memref<?x?xf32>, memref<?x?xf32>, index, index) -> ()
   call @in_memory(%c, %c, %a, %less, %c37) : (memref<?x?xf32>, memref<?x?xf32>, memref<?x?xf32>, index, index) -> ()
