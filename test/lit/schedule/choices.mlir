@@ -1,4 +1,5 @@
 // Shapes for which the usual schedule would waste most of a GPU's memory speed.
+// REQUIRES: cooperative-matrix
 // DEFINE: %{lower} = tuff-opt %s --target=default,+cooperativeMatrix,matrix=16x16x16:f16:f16:f32:f32,subgroupSize=32,maxComputeSharedMemorySize=49152,shaderCoreCount=132
 // RUN: %{lower} --vulkan-pipeline=until=schedule | FileCheck %s --implicit-check-not=tuff.group
 // RUN: tuff-run %s --device=interpreter > %t.expected
