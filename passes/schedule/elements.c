@@ -158,7 +158,7 @@ static const tuff_expr *divided(tuff_codegen *c, tuff_opcode code, const tuff_ex
 {
     if (!tuff_expr_can_divide(x, y) || (x->min < 0 && code != TUFF_ARITH_FLOORDIVSI))
         return NULL;
-    tuff_division division = tuff_expr_divide(c->a, x, y);
+    tuff_division division = tuff_expr_divide_down(c->a, x, y);
     return code == TUFF_ARITH_REMUI || code == TUFF_ARITH_REMSI ? division.remainder
                                                                 : division.quotient;
 }

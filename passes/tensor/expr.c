@@ -452,6 +452,23 @@ tuff_division tuff_expr_divide(tuff_algebra *a, const tuff_expr *x, const tuff_e
     return result;
 }
 
+/* No constant makes up for a term that falls with a dynamic size, so each such term borrows
+ * multiples of itself: -2 i is 3 (-i) + i. */
+tuff_division tuff_expr_divide_down(tuff_algebra *a, const tuff_expr *x, const tuff_expr *y)
+{
+    if (x->min >= 0 || y->count > 0 || y->constant <= 1)
+        return tuff_expr_divide(a, x, y);
+    const tuff_expr *rest = split(a, x, term_of(y, 0)).remainder;
+    const tuff_expr *borrowed = tuff_expr_number(a, 0);
+    for (uint32_t i = 0; i < rest->count && rest->min <= -LARGEST_SIZE; i++)
+        if (rest->terms[i].factor < 0)
+            borrowed = tuff_expr_add(a, borrowed, 1 - rest->terms[i].factor / y->constant,
+                                     of_atom(a, rest->terms[i].atom));
+    tuff_division result = tuff_expr_divide(a, tuff_expr_add(a, x, y->constant, borrowed), y);
+    result.quotient = tuff_expr_add(a, result.quotient, -1, borrowed);
+    return result;
+}
+
 bool tuff_expr_can_divide(const tuff_expr *x, const tuff_expr *y)
 {
     if (y->count == 0)

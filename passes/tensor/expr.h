@@ -71,7 +71,9 @@ typedef struct tuff_division {
 
 /* Rounds down. It holds wherever `y` is positive and `x` is not negative. */
 tuff_division tuff_expr_divide(tuff_algebra *a, const tuff_expr *x, const tuff_expr *y);
-/* Whether it holds for all their values, as a division that rounds down. */
+/* The same, but if `y` is a number it also holds where `x` is negative, unless `x` has unknowns. */
+tuff_division tuff_expr_divide_down(tuff_algebra *a, const tuff_expr *x, const tuff_expr *y);
+/* Whether that holds for all their values. */
 bool tuff_expr_can_divide(const tuff_expr *x, const tuff_expr *y);
 tuff_division tuff_expr_divide_by(tuff_algebra *a, const tuff_expr *x, int64_t y);
 const tuff_expr *tuff_expr_divide_up(tuff_algebra *a, const tuff_expr *x, int64_t y);

@@ -195,7 +195,7 @@ const tuff_expr *tuff_affine_expr(tuff_algebra *a, const tuff_attr *expression,
     if (kind == TUFF_AFFINE_EXPR_CEILDIV)
         x = tuff_expr_add(a, x, 1, tuff_expr_scale(a, y, 1, -1));
     *is_exact &= tuff_expr_can_divide(x, y);
-    tuff_division division = tuff_expr_divide(a, x, y);
+    tuff_division division = tuff_expr_divide_down(a, x, y);
     return kind == TUFF_AFFINE_EXPR_MOD ? division.remainder : division.quotient;
 }
 
