@@ -11,7 +11,9 @@
  * rewrite removes an op of a kind that none builds, or a generic's scalar or unpacked inputs. */
 #include "passes/tensor/normalize.h"
 
+#include "ir/dialect/memref.h"
 #include "ir/kernel/kernel.h"
+#include "passes/tensor/nest.h"
 
 bool tuff_touches_tensor(const tuff_op *op)
 {
@@ -39,8 +41,19 @@ static bool has_work(const tuff_op *function)
     return false;
 }
 
+/* An output may be indexed by a reduced loop, if its layout makes those elements one. */
+static bool may_reduce_by_layout(tuff_context *ctx, const tuff_op *op)
+{
+    tuff_linalg nest = tuff_linalg_of(ctx, op);
+    for (uint32_t i = nest.input_count; i < op->operand_count; i++)
+        if ((tuff_loops_in(nest.maps[i]) & nest.reductions) &&
+            !tuff_is_contiguous(tuff_operand(op, i)->type))
+            return true;
+    return false;
+}
+
 /* Whether a linalg op on memrefs cannot work on copies of them as tensors. */
-static bool needs_its_memrefs(const tuff_op *op)
+static bool needs_its_memrefs(tuff_context *ctx, const tuff_op *op)
 {
     for (uint32_t i = 0; i < op->operand_count; i++) {
         const tuff_type *type = tuff_operand(op, i)->type;
@@ -51,7 +64,7 @@ static bool needs_its_memrefs(const tuff_op *op)
         if (!tuff_is(inner, TUFF_PURE | TUFF_NESTED_EFFECTS) && inner->code != TUFF_LINALG_INDEX &&
             inner->code != TUFF_CF_ASSERT)
             return true;
-    return tuff_is_device_code(op->block);
+    return tuff_is_device_code(op->block) || may_reduce_by_layout(ctx, op);
 }
 
 static bool generalize(tuff_builder *b, tuff_op *op, void *data)
@@ -64,7 +77,7 @@ static bool generalize(tuff_builder *b, tuff_op *op, void *data)
         tuff_unsupported(b->module, op, "is for host code: a kernel works on memrefs and vectors");
     if (op->code == TUFF_SCF_FORALL || op->code == TUFF_SCF_PARALLEL)
         tuff_lower_parallel_loop(b, op);
-    else if (tuff_is_linalg(op) && !on_tensors && needs_its_memrefs(op))
+    else if (tuff_is_linalg(op) && !on_tensors && needs_its_memrefs(b->ctx, op))
         tuff_lower_to_loops(b, op);
     else
         return tuff_generalize_linalg(b, op) || tuff_generalize_tensor_op(b, op);
