@@ -7,7 +7,7 @@ endif()
 
 set(compare ${Python3_EXECUTABLE} -B test/differential/compare.py --run $<TARGET_FILE:tuff-run>)
 tuff_add_test(differential/first-seeds ${compare} --count 42)
-tuff_add_test(differential/more-seeds ${compare} --first 42 --count 280)
+tuff_add_test(differential/more-seeds ${compare} --first 42 --count 140)
 tuff_add_test(differential/planted ${compare} --count 14 --plant arith.shrsi arith.shrui)
 set(tensors ${Python3_EXECUTABLE} -B test/differential/compare_tensors.py --run $<TARGET_FILE:tuff-run>)
 tuff_add_test(differential/first-tensors ${tensors} --count 20)

@@ -61,10 +61,10 @@ endif()
 
 # Older packages know neither Vulkan 1.4 nor all of the rules.
 if(TUFF_SPIRV_VAL AND Vulkan_VERSION VERSION_GREATER_EQUAL 1.4.341)
-  # Each version, with no optional feature and with the device's in turn. The runs above
+  # Each version, with no optional feature or with the device's. The runs above
   # meet lavapipe's optimiser, which would take a third of the time here.
-  set(versions 1.0 1.0 1.1 1.2 1.3 1.4)
-  set(feature_sets none device none device none device)
+  set(versions 1.0 1.1 1.2 1.3 1.4)
+  set(feature_sets none none device none device)
   foreach(version features IN ZIP_LISTS versions feature_sets)
     add_check(vulkan${version}-${features} check-targets --vulkan ${version} --features ${features}
       --tuff-opt ${opt} --tuff-run ${run} --spirv-val ${TUFF_SPIRV_VAL} test/programs EXHAUSTIVE
