@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from body import Body
 from seeds import check_seeds, output_of
 
 T, HALF = "tensor<4xi32>", "tensor<2xi32>"
@@ -31,24 +32,15 @@ LOWERINGS = [
 ]
 
 
-class Writer:
+class Writer(Body):
     """Writes one function's body. `tensors` and `memrefs` are the values in scope."""
 
     def __init__(self, rng: random.Random, callees: int) -> None:
+        super().__init__()
         self.rng, self.callees = rng, callees
-        self.lines: list[str] = []
         self.tensors: list[str] = []
         self.memrefs: list[str] = []
-        self.count = self.depth = 0
-
-    def name(self) -> str:
-        self.count += 1
-        return f"%v{self.count}"
-
-    def add(self, text: str) -> str:
-        name = self.name()
-        self.lines.append(f"{name} = {text}")
-        return name
+        self.depth = 0
 
     def number(self, bound: int, type_: str = "index") -> str:
         return self.add(f"arith.constant {self.rng.randrange(bound)} : {type_}")

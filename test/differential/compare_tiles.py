@@ -13,6 +13,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from body import Body
 from seeds import check_seeds, output_of
 
 SIDE = 128
@@ -56,10 +57,11 @@ class Tile:
     type: str
 
 
-class Writer:
+class Writer(Body):
     """Writes a function that updates %a and %b. Its argument %s is 1 or 2."""
 
     def __init__(self, rng: random.Random) -> None:
+        super().__init__()
         self.rng = rng
         self.kind = rng.choice(list(WHOLE))
         self.whole = WHOLE[self.kind]
@@ -68,17 +70,6 @@ class Writer:
         self.shape = "{}x{}xi32".format(*self.sizes)
         self.offsets = [self.offset(axis, "{own}") for axis in range(2)]
         self.latest = {"a": "%a", "b": "%b"}
-        self.lines: list[str] = []
-        self.count = 0
-
-    def name(self) -> str:
-        self.count += 1
-        return f"%v{self.count}"
-
-    def add(self, text: str) -> str:
-        name = self.name()
-        self.lines.append(f"{name} = {text}")
-        return name
 
     def index(self, expression: str) -> str:
         return self.add(f"affine.apply affine_map<(i, j)[s] -> ({expression})>(%i, %j)[%s]")
