@@ -39,8 +39,7 @@ static const stage host_stages[] = {
       &tuff_pass_hoist_constants}},
 
     {"schedule",
-     {&tuff_pass_order_groups,
-      &tuff_pass_choose_schedules}},
+     {&tuff_pass_choose_schedules}},
 
     {"bufferize",
      {&tuff_pass_bufferize},
@@ -48,6 +47,7 @@ static const stage host_stages[] = {
 
     {"emit-kernels",
      {&tuff_pass_emit_kernels,
+      &tuff_pass_order_launches,
       &tuff_pass_offload_small_ops},
      "-linalg -tensor -bufferization"},
 

@@ -42,6 +42,23 @@ tuff_allocation_site tuff_allocation_site_of(tuff_value *memory)
     return allocation;
 }
 
+bool tuff_is_promised_distinct(const tuff_value *memref)
+{
+    const tuff_op *owner = memref->op ? memref->op : memref->block->region->op;
+    return tuff_get_named(owner, TUFF_DISTINCT_BUFFERS_ATTR) != NULL;
+}
+
+const void *tuff_memory_behind(tuff_value *value)
+{
+    if (value->type->kind != TUFF_TYPE_MEMREF || tuff_is_memref(value->type->element))
+        return NULL;
+    for (const tuff_value *view = value; view; view = tuff_viewed_memref(view))
+        if (tuff_is_promised_distinct(view))
+            return view;
+    tuff_allocation_site allocation = tuff_allocation_site_of(value);
+    return allocation.kind == TUFF_ALLOCATION_DISTINCT ? allocation.identity : NULL;
+}
+
 bool tuff_is_fence(const tuff_op *op)
 {
     if (tuff_is(op, TUFF_PURE | TUFF_ALLOCATES | TUFF_NESTED_EFFECTS | TUFF_TERMINATOR))

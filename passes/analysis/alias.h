@@ -25,6 +25,11 @@ typedef struct tuff_allocation_site {
 /* For a memref or a pointer. */
 tuff_allocation_site tuff_allocation_site_of(tuff_value *memory);
 
+bool tuff_is_promised_distinct(const tuff_value *memref);
+/* What names the memory behind a host's value: its allocation, its global, or a memref that is
+ * promised to be distinct. NULL if that is unknown. */
+const void *tuff_memory_behind(tuff_value *value);
+
 /* Whether an op, leaving aside the ops in its regions, may touch any memory at all, or let the
  * writes of other threads show: a call, a barrier or an atomic op. */
 bool tuff_is_fence(const tuff_op *op);

@@ -50,7 +50,8 @@ static bool is_in_bounds(const tuff_op *extract)
     return true;
 }
 
-bool tuff_can_run_anywhere(const tuff_builder *b, const tuff_op *op)
+/* Whether a host op gives the same value wherever its operands are at hand, and cannot trap. */
+static bool can_run_anywhere(const tuff_builder *b, const tuff_op *op)
 {
     if (op->result_count != 1 || tuff_is_memref(tuff_result(op)->type))
         return false;
@@ -75,7 +76,7 @@ static void study(hoister *h, const tuff_op *op)
             return;
         depth = (uint32_t)tuff_max(depth, *below + 1);
     }
-    if (depth < MAX_DEPTH && tuff_can_run_anywhere(h->b, op))
+    if (depth < MAX_DEPTH && can_run_anywhere(h->b, op))
         mark_constant(h, tuff_result(op), depth);
 }
 

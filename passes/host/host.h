@@ -28,8 +28,8 @@ static inline bool tuff_runs_in_order(const tuff_op *op)
     return tuff_is_structured(op) || tuff_runs_one_region_once(op);
 }
 
-/* Whether a host op gives the same value wherever its operands are at hand, and cannot trap. */
-bool tuff_can_run_anywhere(const tuff_builder *b, const tuff_op *op);
+/* Of launches that stand side by side and do not depend on each other, joins those that it can. */
+void tuff_join_launches(tuff_builder *b, tuff_op_list launches);
 
 static inline void tuff_mark_distinct(tuff_builder *b, tuff_op *op)
 {

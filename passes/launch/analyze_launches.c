@@ -20,35 +20,17 @@ typedef struct kernel_facts {
     argument_facts *arguments;
 } kernel_facts;
 
-static bool is_promised_distinct(const tuff_value *memref)
-{
-    const tuff_op *owner = memref->op ? memref->op : memref->block->region->op;
-    return tuff_get_named(owner, TUFF_DISTINCT_BUFFERS_ATTR) != NULL;
-}
-
-/* What names the memory behind a value: its allocation or its global. NULL if that is unknown. */
-static const void *origin_of(tuff_value *argument)
-{
-    if (argument->type->kind != TUFF_TYPE_MEMREF || tuff_is_memref(argument->type->element))
-        return NULL;
-    for (const tuff_value *view = argument; view; view = tuff_viewed_memref(view))
-        if (is_promised_distinct(view))
-            return view;
-    tuff_allocation_site allocation = tuff_allocation_site_of(argument);
-    return allocation.kind == TUFF_ALLOCATION_DISTINCT ? allocation.identity : NULL;
-}
-
 /* The runtime places every allocation at an aligned address. */
 static bool is_aligned(tuff_value *argument)
 {
     while (tuff_made_by(argument, TUFF_MEMREF_CAST) &&
            tuff_operand(argument->op, 0)->type->kind == TUFF_TYPE_MEMREF)
         argument = tuff_operand(argument->op, 0);
-    for (const tuff_value *view = argument; view && !is_promised_distinct(view);
+    for (const tuff_value *view = argument; view && !tuff_is_promised_distinct(view);
          view = tuff_viewed_memref(view))
         if (tuff_made_by(view, TUFF_MEMREF_VIEW))
             return false;
-    return origin_of(argument) && tuff_layout_is_aligned(argument->type, TUFF_WIDE_BYTES, true);
+    return tuff_memory_behind(argument) && tuff_layout_is_aligned(argument->type, TUFF_WIDE_BYTES, true);
 }
 
 static void study_arguments(tuff_builder *b, const tuff_op *launch, kernel_facts *facts)
@@ -59,7 +41,7 @@ static void study_arguments(tuff_builder *b, const tuff_op *launch, kernel_facts
     for (uint32_t i = 0; i < arguments.count; i++) {
         tuff_value *argument = arguments.items[i];
         argument_facts *own = &facts->arguments[i];
-        const void *origin = origin_of(argument);
+        const void *origin = tuff_memory_behind(argument);
         own->may_be_misaligned |= !is_aligned(argument);
         if (!origin) {
             own->may_overlap = true;

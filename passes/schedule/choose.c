@@ -150,7 +150,9 @@ static void choose_rows(const shape *w, tuff_schedule *s)
     while (2 * s->lanes <= tuff_min(runs, THREADS) && w->rows / s->x * s->lanes < w->busy / 2)
         s->lanes *= 2;
     s->lanes = tuff_min(s->lanes, most);
-    s->threads = tuff_max(tuff_min(THREADS / 2, most), s->lanes);
+    /* Products of any width get one size of workgroup, so that they can share a launch. */
+    bool is_product = survey->group->domain->root->contraction.factors[0];
+    s->threads = tuff_max(tuff_min(is_product ? THREADS : THREADS / 2, most), s->lanes);
 }
 
 /* The threads of neighbouring rows are. */
