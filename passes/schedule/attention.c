@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MAX_PARTS = 64, MERGING_THREADS = 128, PARTIAL_PADDING = 4 };
+enum { MAX_PARTS = 64, MERGING_THREADS = 128, MERGING_LANES = 4, PARTIAL_PADDING = 4 };
 
 static const tuff_attention_method *method_of(const tuff_attention_job *t)
 {
@@ -270,41 +270,49 @@ void tuff_finish_output(tuff_attention_job *t, tuff_clamped query, tuff_clamped 
         store_output(t, query.index, element.index, output, guard);
 }
 
-static tuff_value *load_partial(tuff_attention_job *t, int64_t part, const tuff_expr *query,
+/* Of the `i`th part that the lane takes. */
+static tuff_value *load_partial(tuff_attention_job *t, int64_t i, const tuff_expr *query,
                                 const tuff_expr *element)
 {
-    return tuff_load_element(t->c, t->partials,
-                             partial_at(t, tuff_number(t->c, part), query, element));
+    const tuff_expr *part = tuff_expr_scale(t->c->a, t->lane, 1, i * t->lanes);
+    return tuff_load_element(t->c, t->partials, partial_at(t, part, query, element));
 }
 
-/* A thread has one output. */
+/* A few lanes share an output, since the kernel is too short to hide a long chain of loads. */
 static void emit_merging_kernel(tuff_attention_job *t)
 {
     tuff_codegen *c = t->c;
     tuff_builder *b = c->b;
+    t->stride = 1;
+    t->lanes = tuff_min(t->s->parts & -t->s->parts, MERGING_LANES);
+    int64_t outputs = MERGING_THREADS / t->lanes, parts = t->s->parts / t->lanes;
     const tuff_expr *sizes[] = {t->axes.batch.total, t->axes.sides[0].total, t->head.total};
     const tuff_expr *count = tuff_expr_product(c->a, sizes, TUFF_COUNT(sizes)), *at[3];
-    tuff_kernel_begin(c, tuff_expr_divide_up(c->a, count, MERGING_THREADS), MERGING_THREADS, false);
-    tuff_clamped own = tuff_lane_index(
-        c, tuff_scaled_plus(c, c->workgroup, MERGING_THREADS, c->thread), 1, 0, count);
+    tuff_kernel_begin(c, tuff_expr_divide_up(c->a, count, outputs), MERGING_THREADS, true);
+    tuff_division place = tuff_expr_divide_by(c->a, c->thread, t->lanes);
+    tuff_clamped own =
+        tuff_lane_index(c, tuff_scaled_plus(c, c->workgroup, outputs, place.quotient), 1, 0, count);
     tuff_delinearize(c->a, own.index, sizes, TUFF_COUNT(sizes), at);
+    t->lane = place.remainder;
     t->batch = at[0];
     t->places = (tuff_pair_map){0};
 
     tuff_value *greatest[MAX_PARTS], *base = tuff_const_float(b, t->single, -INFINITY);
-    for (int64_t i = 0; i < t->s->parts; i++) {
+    for (int64_t i = 0; i < parts; i++) {
         greatest[i] = load_partial(t, i, at[1], statistic(t, TUFF_GREATEST));
         base = tuff_binary(b, TUFF_ARITH_MAXNUMF, base, greatest[i]);
     }
-    base = base_for(b, base);
+    base = base_for(b, across_lanes(t, b, TUFF_ARITH_MAXNUMF, base));
     tuff_value *sum = tuff_const_float(b, t->single, 0), *output = sum;
-    for (int64_t i = 0; i < t->s->parts; i++) {
+    for (int64_t i = 0; i < parts; i++) {
         tuff_value *scale = exp_of_difference(t, greatest[i], base);
         sum = tuff_multiply_add(b, scale, load_partial(t, i, at[1], statistic(t, TUFF_SUM)), sum);
         output = tuff_multiply_add(b, scale, load_partial(t, i, at[1], at[2]), output);
     }
+    sum = across_lanes(t, b, TUFF_ARITH_ADDF, sum);
+    output = across_lanes(t, b, TUFF_ARITH_ADDF, output);
     store_output(t, at[1], at[2], tuff_binary(b, TUFF_ARITH_MULF, output, final_scale(t, sum)),
-                 own.guard);
+                 tuff_join_guards(c, own.guard, tuff_is_less(c, t->lane, tuff_number(c, 1))));
     tuff_kernel_end(c, ", sum of parts");
 }
 

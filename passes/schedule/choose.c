@@ -6,16 +6,15 @@ enum {
     USUAL_CORES = 16,
     THREADS = 256,
     BUSY_THREADS = 1024, /* in a core, to hide the latency of memory */
-    VECTOR_BYTES = 16,
-    SECTOR_BYTES = 32, /* the least that memory moves */
+    SECTOR_BYTES = 32,   /* the least that memory moves */
     WIDEST = 8,
-    SHORT_ROW = 32, /* columns that one thread takes alone */
-    HELD = 32,      /* elements that a thread keeps between passes */
-    UNROLLED = 512, /* terms in a thread that has a window */
-    IN_FLIGHT = 4,  /* loads in one round of a loop */
-    LONG_WALK = 32, /* steps beyond which few rows are worth a second kernel */
-    FEW_ROWS = 64,  /* of a product, which one tile holds */
-    CACHED_BYTES = 32 << 20,
+    SHORT_ROW = 32,           /* columns that one thread takes alone */
+    HELD = 32,                /* elements that a thread keeps between passes */
+    UNROLLED = 512,           /* terms in a thread that has a window */
+    IN_FLIGHT = 4,            /* loads in one round of a loop */
+    LONG_WALK = 32,           /* steps beyond which few rows are worth a second kernel */
+    FEW_ROWS = 64,            /* of a product, which one tile holds */
+    STREAMED_BYTES = 2 << 20, /* of weights; a model has too many such for them to stay cached */
     MAX_PARTS = 1024
 };
 
@@ -45,7 +44,7 @@ static int64_t most_threads(const tuff_target *target)
 
 static int64_t widest_vector(int64_t element_bytes)
 {
-    return tuff_min(VECTOR_BYTES / element_bytes, WIDEST);
+    return tuff_min(TUFF_VECTOR_BYTES / element_bytes, WIDEST);
 }
 
 /* The widest vector of such elements that divides the extent. */
@@ -390,7 +389,7 @@ static work work_of(const tuff_survey *survey)
               {axes.is_depth_minor[0], axes.is_depth_minor[1]}};
     const tuff_pattern *larger =
         &survey->factors[survey->factors[1].bytes > survey->factors[0].bytes];
-    w.is_streamed = larger->bytes > CACHED_BYTES && (w.m <= FEW_ROWS || w.n <= FEW_ROWS) &&
+    w.is_streamed = larger->bytes > STREAMED_BYTES && (w.m <= FEW_ROWS || w.n <= FEW_ROWS) &&
                     !attention && !tuff_has_window(nest, 0);
     return w;
 }
@@ -423,15 +422,17 @@ static ranked rank_product(const tuff_survey *survey, const work *w, tuff_schedu
                       (s.family == TUFF_UNITS ? survey->target->subgroupSize : 1);
     double steps = w->k / (double)s.k;
     ranked best = {s, estimate(w, &s, speed, threads)};
-    for (s.parts = 2; s.parts <= MAX_PARTS / 4 && 2 * (double)s.parts <= steps;
-         s.parts += s.parts < 4 ? 1 : s.parts / 2 & -2) {
+    for (s.parts = 2; s.parts <= MAX_PARTS / 4; s.parts += s.parts < 4 ? 1 : s.parts / 2 & -2) {
         double time = estimate(w, &s, speed, threads);
-        if (time < 0.95 * best.time && !tuff_schedule_objection(survey, &s))
+        if (time < 0.95 * best.time && can_take_parts(survey, s, s.parts, steps))
             best = (ranked){s, time};
     }
-    /* Weights stream at full speed only if each core has several tiles in flight. */
+    /* Weights stream at full speed only if each core has several tiles in flight, and each of those
+     * has a few rounds. */
     double tiles_in_all = w->batch * ceiling(w->m, (double)s.m) * ceiling(w->n, (double)s.n);
     int64_t parts = w->is_streamed ? (int64_t)(IN_FLIGHT * w->cores / tiles_in_all) : 1;
+    while ((double)(IN_FLIGHT * parts) > steps)
+        parts /= 2;
     if (s.family == TUFF_UNITS && parts > best.schedule.parts &&
         can_take_parts(survey, s, parts, steps))
         best.schedule.parts = parts;

@@ -6,8 +6,6 @@
 
 #include "passes/schedule/schedule.h"
 
-enum { TUFF_VECTOR_BYTES = 16 };
-
 /* A load or a store of one element, until neighbours are merged into vectors. */
 typedef struct tuff_element_access {
     tuff_value *memref;      /* of the host */

@@ -4,6 +4,8 @@
 
 #include "passes/tensor/domain.h"
 
+enum { TUFF_VECTOR_BYTES = 16 }; /* of the widest access that a kernel makes */
+
 /* On a group: a string that names its ops and shapes. */
 #define TUFF_GROUP_ATTR "tuff.group"
 /* On the generic in a group whose loops its kernel runs over. */

@@ -4,7 +4,7 @@
 
 #include "ir/affine_expr.h"
 
-enum { LEAST_PACKED_CHANNELS = 16, CHANNEL_MULTIPLE = 4, VECTOR_BYTES = 16 };
+enum { LEAST_PACKED_CHANNELS = 16, CHANNEL_MULTIPLE = 4 };
 
 /* The last axis from `first` to below `end` with a size other than 1; -1 if there is none. */
 static int last_long_axis(const tuff_type *type, uint32_t first, uint32_t end)
@@ -83,30 +83,31 @@ static uint32_t channel_loop(tuff_fusion *f, const tuff_nest *nest)
 }
 
 /* A window of one element makes a plain product, which can read vectors along the image's rows. */
-static bool reads_rows_as_vectors(tuff_fusion *f, const tuff_nest *nest, uint32_t image)
+static bool reads_rows_as_vectors(tuff_fusion *f, const tuff_nest *nest, uint32_t image,
+                                  uint32_t channels)
 {
     const tuff_value *tensor = tuff_operand(nest->linalg.op, image);
     int minor = tuff_plan_of(f, tensor)->minor;
-    uint32_t channels = channel_loop(f, nest);
     if (minor < 0 || tuff_trips_of(nest, nest->reduced & ~channels) != 1)
         return false;
     const tuff_attr *subscript = nest->linalg.maps[image]->items[minor];
     uint32_t along = tuff_loops_in(subscript) & nest->parallel;
     int64_t size = tensor->type->sizes[minor];
     return along && size == tuff_trips_of(nest, along) &&
-           size * tuff_storage_bytes(tensor->type->element) % VECTOR_BYTES == 0;
+           size * tuff_storage_bytes(tensor->type->element) % TUFF_VECTOR_BYTES == 0;
 }
 
 int tuff_wanted_minor(tuff_fusion *f, const tuff_op *generic, uint32_t operand)
 {
     const tuff_nest *nest = tuff_nest_of(f->shapes, generic);
-    int wanted = axis_along(nest, operand, channel_loop(f, nest));
+    uint32_t channels = channel_loop(f, nest);
+    int wanted = axis_along(nest, operand, channels);
     if (wanted < 0)
         return -1;
     /* A filter with its output channels minor is as good. */
     int side = image_side(nest), minor = tuff_plan_of(f, tuff_operand(generic, operand))->minor;
     bool is_filter = side >= 0 && operand == nest->contraction.operands[!side];
-    if (side >= 0 && !is_filter && reads_rows_as_vectors(f, nest, operand))
+    if (side >= 0 && !is_filter && reads_rows_as_vectors(f, nest, operand, channels))
         return -1;
     if (is_filter && minor == axis_along(nest, operand, nest->contraction.sides[!side]))
         return -1;
