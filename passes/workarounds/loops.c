@@ -12,7 +12,8 @@
 #include "passes/analysis/ranges.h"
 #include "passes/pass.h"
 
-/* crashesOnBooleanPhis: a boolean goes around a loop as a word. */
+/* crashesOnBooleanPhis: a boolean goes around a loop as a word. From a word of 0 or 1 the driver
+ * can find its way back to the boolean, so true is the size of the grid. */
 
 static bool word_for_boolean(tuff_builder *b, const tuff_type *type, tuff_type_list *parts,
                              void *data)
@@ -29,14 +30,14 @@ static void to_word(tuff_builder *b, tuff_value *whole, tuff_value_list *parts, 
 {
     (void)data;
     const tuff_op *test = tuff_made_by(whole, TUFF_ARITH_CMPI);
-    tuff_value *one = tuff_const_i32(b, 1), *zero = tuff_const_i32(b, 0);
-    bool tests_word =
-        test && tuff_get_bits(test, TUFF_KEY_PREDICATE) == TUFF_NE && tuff_operand(test, 1) == zero;
-    tuff_value *word =
-        tests_word
-            ? tuff_operand(test, 0)
-            : tuff_result(tuff_make_plain(b, TUFF_ARITH_SELECT, TUFF_VALUES(whole, one, zero),
-                                          TUFF_TYPES(one->type)));
+    tuff_value *zero = tuff_const_i32(b, 0);
+    if (test && tuff_get_bits(test, TUFF_KEY_PREDICATE) == TUFF_NE &&
+        tuff_operand(test, 1) == zero) {
+        TUFF_PUSH(b->scratch, parts, tuff_operand(test, 0));
+        return;
+    }
+    tuff_value *size = tuff_resize(b, tuff_gpu_id(b, TUFF_GPU_GRID_DIM, 0), zero->type, false);
+    tuff_value *word = tuff_select(b, whole, size, zero);
     TUFF_PUSH(b->scratch, parts, word);
 }
 
