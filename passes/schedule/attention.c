@@ -7,7 +7,13 @@
 
 #include <math.h>
 
-enum { MAX_PARTS = 64, MERGING_THREADS = 128, MERGING_LANES = 4, PARTIAL_PADDING = 4 };
+enum {
+    MAX_PARTS = 64,
+    SCORE_STEPS = 6, /* from a sum to its score, that are looked through */
+    MERGING_THREADS = 128,
+    MERGING_LANES = 4,
+    PARTIAL_PADDING = 4
+};
 
 static const tuff_attention_method *method_of(const tuff_attention_job *t)
 {
@@ -141,12 +147,30 @@ static tuff_fetched fetch_values(tuff_attention_job *t, const tuff_expr *block)
 
 /* The softmax. */
 
+/* A score in f32. One that is only scaled and masked is not rounded on its way from the sum. */
+static tuff_value *unrounded(tuff_attention_job *t, tuff_value *score, uint32_t depth)
+{
+    tuff_builder *b = t->c->b;
+    const tuff_op *op = depth > 0 ? score->op : NULL;
+    bool is_rounding = op && op->code == TUFF_ARITH_TRUNCF && score->type->width == 16 &&
+                       !tuff_get(op, TUFF_KEY_ROUNDINGMODE);
+    if (is_rounding || (op && op->code == TUFF_ARITH_EXTF))
+        return unrounded(t, tuff_operand(op, 0), depth - 1);
+    bool is_scaling = op && (op->code == TUFF_ARITH_MULF || op->code == TUFF_ARITH_DIVF) &&
+                      tuff_constant_of(tuff_operand(op, 1));
+    if (score->type->width > 32 || !(is_scaling || (op && op->code == TUFF_ARITH_SELECT)))
+        return tuff_resize(b, score, t->single, true);
+    tuff_value *x = unrounded(t, tuff_operand(op, op->operand_count - 2), depth - 1);
+    tuff_value *y = unrounded(t, tuff_operand(op, op->operand_count - 1), depth - 1);
+    return is_scaling ? tuff_binary(b, op->code, x, y) : tuff_select(b, tuff_operand(op, 0), x, y);
+}
+
 tuff_value *tuff_score_at(tuff_attention_job *t, const tuff_expr *query, const tuff_expr *key,
                           tuff_value *dot)
 {
     tuff_point *point = tuff_new_point(t->found->domain, first_loops(t, query, key), NULL);
     tuff_finish_accumulators(t->c, point, t->first, &dot);
-    return tuff_resize(t->c->b, tuff_value_at(t->c, point, t->found->scores), dot->type, true);
+    return unrounded(t, tuff_value_at(t->c, point, t->found->scores), SCORE_STEPS);
 }
 
 static tuff_value *across_lanes(tuff_attention_job *t, tuff_builder *b, tuff_opcode code,
@@ -190,6 +214,12 @@ tuff_value *tuff_weigh(tuff_attention_job *t, const tuff_expr *query, const tuff
         greatest = tuff_binary(&unordered, TUFF_ARITH_MAXNUMF, greatest, dots[i]);
     }
     greatest = across_lanes(t, &unordered, TUFF_ARITH_MAXNUMF, greatest);
+    if (t->slack > 0) {
+        tuff_value *limit = tuff_binary(b, TUFF_ARITH_ADDF, statistics[TUFF_GREATEST],
+                                        tuff_const_float(b, t->single, t->slack));
+        greatest = tuff_select(b, tuff_cmpf(b, TUFF_F_OGT, greatest, limit), greatest,
+                               statistics[TUFF_GREATEST]);
+    }
     tuff_value *base = base_for(b, greatest);
     tuff_value *scale = exp_of_difference(t, statistics[TUFF_GREATEST], base);
     tuff_value *sum = tuff_binary(b, TUFF_ARITH_MULF, statistics[TUFF_SUM], scale);

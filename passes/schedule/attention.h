@@ -21,6 +21,7 @@ typedef struct tuff_attention_job {
     bool are_values_depth_minor; /* as they lie in memory */
     int64_t threads, bytes;
     int64_t lanes, stride; /* the threads that share a query, and the distance between them */
+    double slack;          /* by which a score may pass the greatest, without taking its place */
 
     const tuff_expr *batch, *block, *part, *lane;
     tuff_value *partials; /* if there are parts */

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { STEP = 8 /* terms in one round of a loop */, MAX_KEYS = 16, MAX_OUTPUTS = 64 };
+enum { STEP = 8 /* terms in one round of a loop */, MAX_KEYS = 16 };
 
 typedef struct in_threads {
     tuff_tile weights;
@@ -33,7 +33,7 @@ static const char *plan(tuff_attention_job *t, const tuff_target *target)
         t->lanes > tuff_target_full_subgroup(target, (uint32_t)t->threads))
         return "several lanes of a full subgroup must share a query, each with a key and an output";
     bool is_much = s->n / t->lanes > MAX_KEYS ||
-                   s->rows * tuff_max(s->n, t->values.lines) > MAX_OUTPUTS * t->lanes;
+                   s->rows * tuff_max(s->n, t->values.lines) > TUFF_ATTENTION_OUTPUTS * t->lanes;
     return is_much ? "a thread would hold too much" : NULL;
 }
 

@@ -4,10 +4,12 @@
 #include "passes/schedule/attention.h"
 
 #include "ir/dialect/gpu.h"
+#include "ir/dialect/spirv.h"
 
 #include <math.h>
 
-enum { SCORE_BYTES = 4, SCORE_PADDING = 4, HALF_RUN = 8, MMA_MULF = 1, MAX_OUTPUTS = 64 };
+enum { SCORE_BYTES = 4, SCORE_PADDING = 4, HALF_RUN = 8, MMA_MULF = 1, MAX_KEYS = 64 };
+#define SLACK 5.5 /* so that weights stay below 256 */
 
 typedef struct on_units {
     const tuff_matrix_shape *units;
@@ -39,13 +41,15 @@ static const char *plan(tuff_attention_job *t, const tuff_target *target)
     t->threads = s->m / s->rows * subgroup;
     t->lanes = subgroup / s->rows;
     t->stride = s->rows;
+    t->slack = target->subgroupVote ? SLACK : 0;
     on_units u = layout_of(t);
     t->bytes = tuff_max(u.scales_at + s->m * SCORE_BYTES,
                         tuff_unpacking_bytes(s->m / s->rows, u.units->m, t->values.lines));
     if (s->rows % u.units->m != 0 || s->n % u.units->n != 0 || u.segment % u.units->k != 0 ||
         u.segment < HALF_RUN || s->rows < HALF_RUN || t->keys.depth % u.units->k != 0)
         return "its tiles do not suit the matrix units";
-    bool is_much = s->rows * t->values.lines > MAX_OUTPUTS * subgroup || u.segment > MAX_OUTPUTS;
+    bool is_much =
+        s->rows * t->values.lines > TUFF_ATTENTION_OUTPUTS * subgroup || u.segment > MAX_KEYS;
     return is_much ? "a thread would hold too much" : NULL;
 }
 
@@ -108,7 +112,7 @@ static tuff_value *pack_weights(tuff_builder *b, const tuff_type *half, tuff_val
     const tuff_type *word = tuff_scalar_type(b->ctx, TUFF_I32);
     if (half->variant != TUFF_BRAIN_FLOAT)
         return tuff_pack_halves(b, pair);
-    /* Weights are from 0 to 1, so adding half a unit rounds them. A NaN is still in their sum. */
+    /* Weights are small, so adding half a unit rounds them. A NaN is still in their sum. */
     tuff_value *bits[2];
     for (uint32_t i = 0; i < 2; i++)
         bits[i] = tuff_binary_int(b, TUFF_ARITH_ADDI,
@@ -167,7 +171,7 @@ static void weigh(tuff_attention_job *t, const tuff_expr *block, tuff_value **st
         tuff_duplicate(c->b->scratch, tuff_load_run(c, u->scores, at, u->segment).items,
                        u->segment * sizeof *scores);
     const tuff_expr *first_run = tuff_scaled_plus(c, block, t->lanes, t->lane);
-    tuff_clamped keys[MAX_OUTPUTS];
+    tuff_clamped keys[MAX_KEYS];
     for (int64_t i = 0; i < u->segment; i++)
         keys[i] = tuff_lane_index(
             c, tuff_expr_scale(c->a, first_run, u->segment / HALF_RUN, i / HALF_RUN), HALF_RUN,
@@ -200,6 +204,30 @@ static void multiply_values(const tuff_attention_job *t, tuff_value **outputs)
     }
 }
 
+/* With slack, the greatest scores seldom change after the first block (Zadouri et al.,
+ * FlashAttention-4), and the outputs are scaled only when one has. */
+static void scale_outputs_if(const tuff_attention_job *t, tuff_value *has_risen,
+                             tuff_value **outputs)
+{
+    tuff_builder *b = t->c->b;
+    const on_units *u = t->own;
+    if (t->slack == 0) {
+        scale_outputs(t, outputs);
+        return;
+    }
+    const tuff_attr *scope = tuff_enum_attr(b->ctx, &tuff_scope_enum, SpvScopeSubgroup);
+    tuff_value *has_any =
+        tuff_compute(b, &(tuff_draft){TUFF_SPIRV_GROUP_ANY, .operands = TUFF_VALUES(has_risen),
+                                      .results = TUFF_TYPES(has_risen->type),
+                                      .attrs = {{TUFF_KEY_EXECUTION_SCOPE, scope}}});
+    size_t bytes = (size_t)u->matrices * sizeof *outputs;
+    tuff_values old = {tuff_duplicate(b->scratch, outputs, bytes), (uint32_t)u->matrices};
+    tuff_op *branch = tuff_if_begin(b, has_any, tuff_types_of(b->module, old));
+    scale_outputs(t, outputs);
+    tuff_if_else(b, branch, (tuff_values){outputs, old.count});
+    memcpy(outputs, tuff_end(b, branch, old).items, bytes);
+}
+
 static void take_block(tuff_attention_job *t, const tuff_expr *block, const tuff_fetched fetched[2],
                        tuff_value **carried)
 {
@@ -207,11 +235,13 @@ static void take_block(tuff_attention_job *t, const tuff_expr *block, const tuff
     tuff_barrier(c->b);
     multiply_keys(t);
     tuff_barrier(c->b);
+    tuff_value *before = carried[TUFF_GREATEST];
     weigh(t, block, carried);
     for (uint32_t i = 0; i < 2; i++)
         tuff_stage(c, &fetched[i], tuff_number(c, 0));
     tuff_barrier(c->b);
-    scale_outputs(t, carried + TUFF_STATISTICS);
+    scale_outputs_if(t, tuff_cmpf(c->b, TUFF_F_OGT, carried[TUFF_GREATEST], before),
+                     carried + TUFF_STATISTICS);
     multiply_values(t, carried + TUFF_STATISTICS);
 }
 

@@ -300,6 +300,8 @@ static const tile_row tiles[] = {
     {TUFF_ATTENTION, 32, 16, 1, 8, 1, 1, 30},
     {TUFF_ATTENTION, 16, 16, 1, 16, 1, 1, 20},
     {TUFF_ATTENTION, 16, 32, 1, 16, 1, 1, 45},
+    {TUFF_ATTENTION, 32, 32, 1, 32, 1, 1, 10}, /* these two fit long heads in 64 and 16 lanes */
+    {TUFF_ATTENTION, 32, 32, 1, 8, 1, 1, 10},
 
     /* Without units, the columns are the lanes that share a query. */
     {TUFF_ATTENTION, 64, 32, 1, 4, 8, 1, 93},
@@ -404,8 +406,8 @@ static bool can_take_parts(const tuff_survey *survey, tuff_schedule s, int64_t p
 static ranked rank_attention(const tuff_survey *survey, const work *w, tuff_schedule s,
                              double speed)
 {
-    enum { IDLE = 2, BUSY = 6 }; /* subgroups in a core */
-    enum { LAUNCH = 4 };         /* the blocks that take as long as a second kernel */
+    enum { IDLE = 2, BUSY = 6, FULL = 12 }; /* subgroups in a core */
+    enum { LAUNCH = 4 };                    /* the blocks that take as long as a second kernel */
     double groups = w->batch * ceiling(w->m, (double)s.m);
     int64_t size = survey->target->subgroupSize;
     int64_t subgroups = tuff_divide_up(s.m / s.rows * (s.columns > 1 ? s.columns : size), size);
@@ -413,6 +415,8 @@ static ranked rank_attention(const tuff_survey *survey, const work *w, tuff_sche
     while (load < IDLE && blocks > LAUNCH && load * (double)s.parts < BUSY &&
            can_take_parts(survey, s, 2 * s.parts, blocks))
         s.parts *= 2;
+    if (survey->group->attention->units && load < FULL)
+        speed *= 0.7 + 0.3 * load / FULL;
     return (ranked){s, ceiling(groups, w->cores) * (double)s.m / speed};
 }
 

@@ -16,6 +16,7 @@ enum {
     MAX_HEAD_SIZE = 128,
     LEAST_SHARED_BYTES = 32768,
     LEAST_LANES = 4,
+    MOST_LANES = 64, /* on matrix units */
     MANY_KEYS = 32,
     MANY_SCORES = 1 << 28
 };
@@ -214,22 +215,25 @@ static bool has_kernel_for_attention(const tuff_target *target)
            target->maxComputeSharedMemorySize >= LEAST_SHARED_BYTES;
 }
 
-static const tuff_matrix_shape *units_for(const tuff_target *target, const tuff_nest *nest)
+/* A subgroup holds a matrix of outputs, and a few of its lanes share each query. */
+static const tuff_matrix_shape *units_for(const tuff_target *target, const tuff_nest *first,
+                                          const tuff_nest *second, int64_t head)
 {
-    const tuff_matrix_shape *units = tuff_units_for(target, nest);
-    bool suits =
-        units && units->c == TUFF_MATRIX_F32 && units->k <= 16 && target->subgroupSize >= units->m;
+    const tuff_matrix_shape *units = tuff_units_for(target, first);
+    int64_t lanes = target->subgroupSize;
+    bool suits = units && units == tuff_units_for(target, second) && units->c == TUFF_MATRIX_F32 &&
+                 units->k <= 16 && lanes >= units->m && lanes <= MOST_LANES &&
+                 units->m * head <= TUFF_ATTENTION_OUTPUTS * lanes;
     return suits ? units : NULL;
 }
 
 /* Units have time to spare for a few queries. Without them, a long head leaves room for only small
  * tiles, which are slower than three kernels until the scores are too many to store. */
 static bool is_worth_one_kernel(const tuff_attention *found, const tuff_nest *first,
-                                const tuff_nest *second)
+                                const tuff_nest *second, int64_t head)
 {
     bool are_products = tuff_is_matrix_product(first) && tuff_is_matrix_product(second);
     int64_t depth = tuff_trips_of(first, first->reduced);
-    int64_t head = tuff_trips_of(second, second->contraction.sides[found->value_side]);
     if (found->units)
         return are_products ||
                (tuff_trips_of(second, second->reduced) >= MANY_KEYS && tuff_min(depth, head) >= 16);
@@ -256,12 +260,12 @@ tuff_attention *tuff_find_attention(tuff_shapes *s, tuff_op *product)
         !is_head_size(second, second->contraction.sides[found.value_side]))
         return NULL;
 
-    found.units =
-        units_for(target, first) == units_for(target, second) ? units_for(target, first) : NULL;
+    int64_t head = tuff_trips_of(second, second->contraction.sides[found.value_side]);
+    found.units = units_for(target, first, second, head);
 
     /* Once it is a group, it stays one whatever is learnt about its sizes. */
     const tuff_attr *grouped = tuff_get_named(op, TUFF_QUERIES_ATTR);
-    if (!grouped && !is_worth_one_kernel(&found, first, second))
+    if (!grouped && !is_worth_one_kernel(&found, first, second, head))
         return NULL;
     for (; found.query_side < 2; found.query_side++) {
         if (grouped && grouped->bits != found.query_side)

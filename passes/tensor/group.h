@@ -40,6 +40,8 @@ typedef struct tuff_attention {
     const tuff_matrix_shape *units; /* if both products run on them */
 } tuff_attention;
 
+enum { TUFF_ATTENTION_OUTPUTS = 64 }; /* the most that a thread holds */
+
 /* The attention that ends in this product, if nothing else uses its steps; or NULL. */
 tuff_attention *tuff_find_attention(tuff_shapes *s, tuff_op *product);
 /* What a value was before it was widened or rounded. */
