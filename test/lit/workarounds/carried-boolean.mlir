@@ -2,7 +2,16 @@
 // set. The first loop only leaves a number in that register.
 
 // RUN: tuff-run %s --target=native,+index64 -O0 | FileCheck %s
+// RUN: tuff-opt %s -O0 --target=default,-losesLoopResults --vulkan-pipeline=until=workarounds \
+// RUN:   | FileCheck %s --check-prefix=WORD
 // CHECK: {{^}}2
+
+// WORD:      arith.cmpi sge
+// WORD:      gpu.grid_dim x
+// WORD:      gpu.grid_dim x
+// WORD-NEXT: [[SIZE:%[0-9]+]] = arith.index_castui
+// WORD-NEXT: [[WORD:%[0-9]+]] = arith.select %{{[0-9]+}}, [[SIZE]], %c0_i32
+// WORD-NEXT: scf.while (%{{arg[0-9]+}} = [[WORD]],
 
 func.func @count(%out: memref<i32>, %rows: memref<3xf32>, %x: index) {
   %c1 = arith.constant 1 : index

@@ -7,7 +7,6 @@
 
 gpu.module @kernels {
   // NVIDIA's compiler crashes if this is a phi of booleans.
-  // FLAG: BuiltIn NumWorkgroups
   // FLAG: OpPhi %uint
   // FLAG: [[WORD:%[0-9]+]] = OpPhi %uint
   // FLAG: OpINotEqual %bool [[WORD]] %uint_0
