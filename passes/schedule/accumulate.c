@@ -1,9 +1,14 @@
 /* The arithmetic of a reduction: starting it, adding a term, merging two partial results, and
  * finishing. One that combines starts from its neutral value, and takes its `outs` at the end. The
- * others start from their `outs`, which a selection may see any number of times. */
+ * others start from their `outs`, which a selection may see any number of times.
+ *
+ * What a selection makes of NaNs may depend on their order. Such a one ends as a NaN if it has met
+ * any, and then takes that row again, in order. */
 #include "passes/schedule/codegen.h"
 
 #include "ir/dialect/arith.h"
+
+#include <math.h>
 
 const tuff_type *tuff_accumulator_type(tuff_context *ctx, const tuff_nest *nest, uint32_t result)
 {
@@ -40,6 +45,19 @@ static void run_body(tuff_codegen *c, tuff_frame *frame, tuff_value **accumulato
         accumulators[i] = tuff_in_frame(c, frame, tuff_operand(linalg->body->last, i));
 }
 
+/* The same, for terms that may come in any order. */
+static void run_unordered(tuff_codegen *c, tuff_frame *frame, tuff_value **accumulators)
+{
+    tuff_value *before = accumulators[0];
+    run_body(c, frame, accumulators);
+    if (frame->nest->kind != TUFF_SELECTING || frame->nest->nan_order != TUFF_NANS_PASS)
+        return;
+    tuff_value *term = tuff_in_frame(c, frame, frame->nest->accumulations[0].terms.items[0]);
+    tuff_value *has_nan = tuff_cmpf(c->b, TUFF_F_UNO, before, term);
+    accumulators[0] =
+        tuff_select(c->b, has_nan, tuff_const_float(c->b, term->type, NAN), accumulators[0]);
+}
+
 void tuff_start_accumulators(tuff_codegen *c, tuff_point *row, const tuff_nest *nest,
                              tuff_value **accumulators)
 {
@@ -59,7 +77,7 @@ void tuff_accumulate(tuff_codegen *c, tuff_point *point, const tuff_nest *nest,
 {
     tuff_frame frame = {nest, tuff_loops_at(point, nest->linalg.op), point};
     if (nest->kind != TUFF_COMBINING) {
-        run_body(c, &frame, accumulators);
+        run_unordered(c, &frame, accumulators);
         return;
     }
     tuff_run_frame(c, &frame, TUFF_ALL_INPUTS);
@@ -93,7 +111,7 @@ static void merge_selections(tuff_codegen *c, const tuff_nest *nest, tuff_value 
         accumulators[i] = tuff_select(b, is_swapped, others[i], accumulators[i]);
         tuff_set_in_frame(c, &frame, nest->accumulations[i].terms.items[0], later);
     }
-    run_body(c, &frame, accumulators);
+    run_unordered(c, &frame, accumulators);
 }
 
 void tuff_merge_accumulators(tuff_codegen *c, const tuff_nest *nest, tuff_value **accumulators,
@@ -106,6 +124,33 @@ void tuff_merge_accumulators(tuff_codegen *c, const tuff_nest *nest, tuff_value 
     for (uint32_t i = 0; i < nest->linalg.output_count; i++)
         accumulators[i] =
             tuff_binary(c->b, nest->accumulations[i].combiner, accumulators[i], others[i]);
+}
+
+void tuff_retake_if_nan(tuff_codegen *c, tuff_point *row, const tuff_nest *nest,
+                        tuff_value **accumulators)
+{
+    if (nest->kind != TUFF_SELECTING || nest->nan_order == TUFF_NANS_IN_ANY_ORDER)
+        return;
+    tuff_builder *b = c->b;
+    tuff_domain *d = row->domain;
+    tuff_values found = {accumulators, nest->linalg.output_count};
+    tuff_value *has_nan = tuff_cmpf(b, TUFF_F_UNO, accumulators[0], accumulators[0]);
+    tuff_op *branch = tuff_if_begin(b, has_nan, tuff_types_of(b->module, found));
+
+    tuff_value **again = TUFF_NEW(b->scratch, tuff_value *, found.count);
+    tuff_values carried = {again, found.count};
+    const tuff_expr *column, **loops = tuff_first_iteration(c->shapes, d->root);
+    tuff_start_accumulators(c, row, nest, again);
+    tuff_op *loop = tuff_loop_begin(c, d->columns.total, carried, &column);
+    tuff_keep_rolled(c, loop);
+    memcpy(again, tuff_carried_in(loop).items, found.count * sizeof *again);
+    memcpy(loops, row->loops, d->root->linalg.loop_count * sizeof *loops);
+    tuff_set_along(c->shapes, &d->columns, column, loops);
+    tuff_point *point = tuff_new_point(d, loops, row);
+    run_body(c, &(tuff_frame){nest, tuff_loops_at(point, nest->linalg.op), point}, again);
+
+    tuff_if_else(b, branch, tuff_end(b, loop, carried));
+    memcpy(accumulators, tuff_end(b, branch, found).items, found.count * sizeof *accumulators);
 }
 
 void tuff_finish_accumulators(tuff_codegen *c, tuff_point *row, const tuff_nest *nest,

@@ -156,6 +156,9 @@ void tuff_accumulate(tuff_codegen *c, tuff_point *point, const tuff_nest *nest,
                      tuff_value **accumulators);
 void tuff_merge_accumulators(tuff_codegen *c, const tuff_nest *nest, tuff_value **accumulators,
                              tuff_value *const *others);
+/* Once all of a row is merged: a selection that needs its NaNs in order gets them so. */
+void tuff_retake_if_nan(tuff_codegen *c, tuff_point *row, const tuff_nest *nest,
+                        tuff_value **accumulators);
 /* Sets the reduction's results at the row. */
 void tuff_finish_accumulators(tuff_codegen *c, tuff_point *row, const tuff_nest *nest,
                               tuff_value *const *accumulators);

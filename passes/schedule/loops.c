@@ -342,8 +342,10 @@ static void finish(nest_job *j, const tuff_nest *nest, uint32_t first, void *dat
     (void)data;
     for (uint32_t k = 0; k < j->row_count; k++) {
         row *r = enter_row(j, k);
-        if (!j->to)
+        if (!j->to) {
+            tuff_retake_if_nan(j->c, r->point, nest, r->accumulators + first);
             tuff_finish_accumulators(j->c, r->point, nest, r->accumulators + first);
+        }
         for (uint32_t i = first; i < first + nest->linalg.output_count; i++) {
             if (j->to)
                 tuff_store_partial(j->c, j->to, i, j->part, r->point->loops, r->accumulators[i],

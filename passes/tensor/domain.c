@@ -200,10 +200,20 @@ static bool is_walked_in_order(const tuff_domain *d, const tuff_nest *nest, tuff
            loops[tuff_trailing_zeros(nest->reduced)] == d->anywhere->loops[d->columns.loops[0]];
 }
 
+/* Whether its terms are numbered as the root's are. */
+static bool has_order_of_columns(const tuff_domain *d, const tuff_nest *nest, tuff_exprs loops)
+{
+    tuff_axes own = tuff_axes_of(d->shapes, nest, nest->reduced, NULL);
+    return tuff_number_along(d->shapes, &own, loops) ==
+           tuff_number_along(d->shapes, &d->columns, d->anywhere->loops);
+}
+
 /* Its reduced loops must be the columns, and its start must be known before it runs. */
 static bool reduces_columns(const tuff_domain *d, const tuff_nest *nest, tuff_exprs loops)
 {
     if (nest->keeps_first && !is_walked_in_order(d, nest, loops))
+        return false;
+    if (nest->nan_order != TUFF_NANS_IN_ANY_ORDER && !has_order_of_columns(d, nest, loops))
         return false;
     for (uint32_t i = 0; i < nest->linalg.loop_count; i++)
         if (tuff_varies_along(d, loops[i],

@@ -38,6 +38,13 @@ typedef enum tuff_reduction_kind {
     TUFF_SELECTING  /* the body picks an extreme, and perhaps its index */
 } tuff_reduction_kind;
 
+/* Whether a selection from terms with a NaN among them depends on their order. */
+typedef enum tuff_nan_order {
+    TUFF_NANS_IN_ANY_ORDER,
+    TUFF_NANS_STAY, /* it does, and its extreme is then a NaN */
+    TUFF_NANS_PASS  /* it does, and may show no trace of the NaN */
+} tuff_nan_order;
+
 typedef struct tuff_accumulation {
     tuff_opcode combiner;
     tuff_value_list terms; /* of the body; a selection has one, its candidate */
@@ -58,12 +65,13 @@ typedef struct tuff_nest {
     bool writes_each_once;      /* every output has each parallel loop as one subscript */
     tuff_reduction_kind kind;
     bool keeps_first; /* a selection whose ties go to the term that it meets first */
+    tuff_nan_order nan_order;
     tuff_accumulation *accumulations; /* for each result */
     tuff_contraction contraction;
 } tuff_nest;
 
 const tuff_nest *tuff_nest_of(tuff_shapes *s, const tuff_op *generic);
-/* reduction.c: fills in the last four fields. */
+/* reduction.c: fills in the last five fields. */
 void tuff_classify_reduction(tuff_arena *arena, tuff_nest *nest);
 
 static inline bool tuff_is_reduction(tuff_shapes *s, const tuff_op *op)

@@ -100,16 +100,21 @@ static tuff_value *find_candidate(const body *b, uint32_t result)
     return other && !is_accumulated(b, other) ? other : NULL;
 }
 
-/* A set of cases has a bit for each way in which two candidates, neither a NaN, can compare with
- * their accumulators: a value with the extreme so far, and its index with that of the extreme. */
+/* A set of cases has a bit for each way in which two candidates can compare with their
+ * accumulators: a value with the extreme so far, and its index with that of the extreme. */
 enum {
-    LESS = 0007,
-    EQUAL = 0070,
-    GREATER = 0700,
-    EARLIER = 0111,
-    SAME_PLACE = 0222,
-    LATER = 0444,
-    ALL_CASES = 0777
+    LESS = 0000007,
+    EQUAL = 0000070,
+    GREATER = 0000700,
+    NEW_NAN = 0007000, /* only the value is a NaN */
+    TWO_NANS = 0070000,
+    OLD_NAN = 0700000, /* only the extreme so far is */
+    EARLIER = 0111111,
+    SAME_PLACE = 0222222,
+    LATER = 0444444,
+    ORDERED = LESS | EQUAL | GREATER,
+    UNORDERED = NEW_NAN | TWO_NANS | OLD_NAN,
+    ALL_CASES = ORDERED | UNORDERED
 };
 
 typedef struct selection {
@@ -134,8 +139,12 @@ static uint32_t cases_of_comparison(selection *s, const tuff_op *comparison)
     bool if_less = always || strstr(name, "lt") || strstr(name, "le") || strstr(name, "ne");
     bool if_equal = always || strstr(name, "eq") || strstr(name, "le") || strstr(name, "ge");
     bool if_greater = always || strstr(name, "gt") || strstr(name, "ge") || strstr(name, "ne");
-    if (x == y && (x == s->candidates[0] || x == accumulator(s->b, 0)))
-        return if_equal ? ALL_CASES : 0; /* a test for NaN */
+    bool if_unordered =
+        comparison->code == TUFF_ARITH_CMPF && (name[0] == 'u' || strstr(name, "true"));
+    if (x == y && (x == s->candidates[0] || x == accumulator(s->b, 0))) {
+        uint32_t nans = TWO_NANS | (x == s->candidates[0] ? NEW_NAN : OLD_NAN);
+        return (if_equal ? ALL_CASES & ~nans : 0) | (if_unordered ? nans : 0);
+    }
     for (uint32_t i = 0; i < s->b->nest->linalg.output_count; i++) {
         bool is_mirrored = x == accumulator(s->b, i) && y == s->candidates[i];
         if (!is_mirrored && (x != s->candidates[i] || y != accumulator(s->b, i)))
@@ -143,7 +152,7 @@ static uint32_t cases_of_comparison(selection *s, const tuff_op *comparison)
         if (if_less != if_greater)
             note_sign(s, i, comparison->code == TUFF_ARITH_CMPI && name[0] == 'u');
         return (if_less ? cases[i][is_mirrored ? 2 : 0] : 0) | (if_equal ? cases[i][1] : 0) |
-               (if_greater ? cases[i][is_mirrored ? 0 : 2] : 0);
+               (if_greater ? cases[i][is_mirrored ? 0 : 2] : 0) | (if_unordered ? UNORDERED : 0);
     }
     s->asks_more = true;
     return 0;
@@ -178,7 +187,8 @@ static uint32_t cases_taken(selection *s, uint32_t result)
     note_sign(s, result, code == TUFF_ARITH_MAXUI || code == TUFF_ARITH_MINUI);
     bool is_maximum = code == TUFF_ARITH_MAXIMUMF || code == TUFF_ARITH_MAXNUMF ||
                       code == TUFF_ARITH_MAXSI || code == TUFF_ARITH_MAXUI;
-    return is_maximum ? GREATER : LESS;
+    bool spreads_nans = code == TUFF_ARITH_MAXIMUMF || code == TUFF_ARITH_MINIMUMF;
+    return (is_maximum ? GREATER : LESS) | (spreads_nans ? NEW_NAN : OLD_NAN);
 }
 
 /* Whether it is the index of the only loop that is reduced. */
@@ -194,13 +204,29 @@ static bool is_own_index(const tuff_nest *nest, const tuff_value *value)
 static bool follows_extreme(selection *s, uint32_t better)
 {
     const tuff_value *index = s->candidates[1];
-    uint32_t taken = cases_taken(s, 1), ties = taken & EQUAL & ~SAME_PLACE;
+    uint32_t taken = cases_taken(s, 1) & ORDERED, ties = taken & EQUAL & ~SAME_PLACE;
     bool keeps_first = !(taken & EQUAL) && tuff_operand(yielded(s->b, 1)->op, 1) == index &&
                        is_own_index(s->b->nest, index);
     bool breaks_ties = (ties == (EQUAL & EARLIER) || ties == (EQUAL & LATER)) &&
                        tuff_is_integer_or_index(index->type);
     s->b->nest->keeps_first = keeps_first;
     return (taken & ~EQUAL) == better && (keeps_first || breaks_ties) && index != s->candidates[0];
+}
+
+/* Their order does not matter if a NaN is above all numbers, or below them, or is passed over; and
+ * if the index, where it is used, goes with it and treats two NaNs as any other tie. */
+static tuff_nan_order nan_order_of(selection *s)
+{
+    const tuff_op *generic = s->b->nest->linalg.op;
+    if (s->candidates[0]->type->kind != TUFF_TYPE_FLOAT)
+        return TUFF_NANS_IN_ANY_ORDER;
+    uint32_t taken = cases_taken(s, 0) & (NEW_NAN | OLD_NAN);
+    bool is_ranked = taken == NEW_NAN || taken == OLD_NAN || taken == 0;
+    if (generic->result_count == 2 && generic->results[1]->uses) {
+        uint32_t index = cases_taken(s, 1), ties = (index & EQUAL) * (TWO_NANS / EQUAL);
+        is_ranked &= (index & UNORDERED) == (taken | ties) || !((index & UNORDERED) | taken);
+    }
+    return is_ranked ? TUFF_NANS_IN_ANY_ORDER : taken == NEW_NAN ? TUFF_NANS_STAY : TUFF_NANS_PASS;
 }
 
 /* A maximum written with a select, or an argmax. */
@@ -215,9 +241,10 @@ static bool find_selection(const body *b)
         nest->accumulations[i] = (tuff_accumulation){0};
         TUFF_PUSH(b->arena, &nest->accumulations[i].terms, s.candidates[i]);
     }
-    uint32_t better = cases_taken(&s, 0) & ~EQUAL;
+    uint32_t better = cases_taken(&s, 0) & (LESS | GREATER);
     if ((better != LESS && better != GREATER) || (count == 2 && !follows_extreme(&s, better)))
         return false;
+    nest->nan_order = nan_order_of(&s);
     return !s.asks_more && !(s.is_signed[0] && s.is_unsigned[0]) &&
            !(s.is_signed[1] && s.is_unsigned[1]);
 }

@@ -255,9 +255,11 @@ static uint32_t keeping_order(tuff_builder *b, const tuff_linalg *nest, uint32_t
         return loop;
     while (is_parallel(nest, outermost) || tuff_static_loop_size(nest, outermost) == 1)
         outermost++;
-    bool would_reorder =
-        outermost != loop && tuff_nest_of(tuff_new_shapes(b), nest->op)->kind == TUFF_IN_ORDER;
-    return would_reorder ? outermost : loop;
+    if (outermost == loop)
+        return loop;
+    const tuff_nest *terms = tuff_nest_of(tuff_new_shapes(b), nest->op);
+    bool needs_order = terms->kind == TUFF_IN_ORDER || terms->nan_order != TUFF_NANS_IN_ANY_ORDER;
+    return needs_order ? outermost : loop;
 }
 
 /* The halves of an output are joined along one axis, so the loop must move along no other. */
