@@ -68,6 +68,10 @@ void *tuff_memoize(tuff_codegen *c, const void *x, const void *y, const void *z,
 /* indices.c */
 
 tuff_value *tuff_index_value(tuff_codegen *c, const tuff_expr *x);
+/* That fails the call where sizes multiply to more than 2^30. This says whether such a product in
+ * `x` would take as large a tensor, or is in an index that was accepted as the schedule's own. */
+bool tuff_has_small_products(tuff_codegen *c, const tuff_expr *x);
+void tuff_accept_products(tuff_codegen *c, const tuff_expr *x);
 tuff_value *tuff_is_less(tuff_codegen *c, const tuff_expr *x, const tuff_expr *y);
 /* An `arith.andi`, `ori` or `xori` of booleans, made once. */
 tuff_value *tuff_logic(tuff_codegen *c, tuff_opcode code, tuff_value *x, tuff_value *y);

@@ -76,8 +76,9 @@ static element *outer_scalar(tuff_codegen *c, tuff_value *value)
         return of_value(c, tuff_const(c->b, tuff_constant_of(value)));
     if (!is_in_group(c, value)) {
         bool is_index = value->type->kind == TUFF_TYPE_INDEX;
-        return new_element(
-            c, (element){value, is_index ? tuff_host_index(c->shapes, value) : NULL, value->type});
+        const tuff_expr *index = is_index ? tuff_host_index(c->shapes, value) : NULL;
+        index = index && tuff_has_small_products(c, index) ? index : NULL;
+        return new_element(c, (element){value, index, value->type});
     }
     element *known = tuff_memoized(c, value, c, NULL);
     if (known)
@@ -329,6 +330,10 @@ static element *simple_result(tuff_codegen *c, tuff_frame *frame, const tuff_op 
         const tuff_expr *index = computed_index(c, frame, op);
         bool fits =
             index && (type->width == 64 || (index->min >= INT32_MIN && index->max <= INT32_MAX));
+        if (op->code == TUFF_LINALG_INDEX || op->code == TUFF_TENSOR_DIM)
+            tuff_accept_products(c, index);
+        else /* a hash of a size, say, is left to the body's own ops */
+            fits = fits && tuff_has_small_products(c, index);
         return fits ? new_element(c, (element){NULL, index, type}) : NULL;
     }
     tuff_value *truth = op->code == TUFF_ARITH_CMPI ? compared_indices(c, frame, op) : NULL;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* The second word of a key for tuff_memoized. */
-static const char is_negative, is_clamped, is_bounded;
+static const char is_negative, is_clamped, is_bounded, is_small;
 
 static tuff_value *atom_value(tuff_codegen *c, const tuff_atom *atom)
 {
@@ -44,12 +44,52 @@ static tuff_value *bounded_size(tuff_codegen *c, const tuff_expr *size)
 static tuff_value *term_value(tuff_codegen *c, tuff_term term)
 {
     const tuff_atom *atom = term.atom;
-    bool is_size = atom->last && atom->first == atom->last,
-         is_product = atom->head || llabs(term.factor) > 1;
-    if (!c->launch || !is_size || !is_product || c->b->target->index64)
+    if (!c->launch || !tuff_term_multiplies_sizes(term) || c->b->target->index64)
         return tuff_binary_int(c->b, TUFF_ARITH_MULI, atom_value(c, atom), term.factor);
     tuff_value *size = bounded_size(c, tuff_expr_scale(c->a, atom->last, llabs(term.factor), 0));
     return tuff_binary_int(c->b, TUFF_ARITH_MULI, size, term.factor < 0 ? -1 : 1);
+}
+
+static bool is_within_a_tensor(tuff_codegen *c, tuff_term term)
+{
+    TUFF_EACH_NESTED_OP (op, c->group->op) {
+        bool reads = op->code == TUFF_LINALG_GENERIC || op->code == TUFF_TENSOR_EXTRACT;
+        for (uint32_t i = 0; reads && i < op->operand_count; i++) {
+            tuff_value *tensor = tuff_operand(op, i);
+            if (tensor->type->kind != TUFF_TYPE_TENSOR)
+                continue;
+            tuff_exprs sizes = tuff_sizes_of(c->shapes, tensor);
+            if (tuff_term_is_within(c->a, term, tuff_expr_product(c->a, sizes, tensor->type->rank)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_small_atom(tuff_codegen *c, const tuff_atom *atom)
+{
+    if (atom->kind == TUFF_ATOM_VALUE || tuff_memoized(c, atom, &is_small, NULL))
+        return true;
+    bool holds = atom->head
+                     ? is_small_atom(c, atom->head) && is_small_atom(c, atom->rest)
+                     : tuff_has_small_products(c, atom->x) && tuff_has_small_products(c, atom->y);
+    return holds && tuff_memoize(c, atom, &is_small, NULL, c);
+}
+
+bool tuff_has_small_products(tuff_codegen *c, const tuff_expr *x)
+{
+    for (const tuff_term *term = x->terms; term < x->terms + x->count; term++)
+        if (!is_small_atom(c, term->atom) ||
+            (tuff_term_multiplies_sizes(*term) && !is_within_a_tensor(c, *term)))
+            return false;
+    return true;
+}
+
+void tuff_accept_products(tuff_codegen *c, const tuff_expr *x)
+{
+    for (uint32_t i = 0; i < x->count; i++)
+        if (x->terms[i].atom->kind != TUFF_ATOM_VALUE)
+            tuff_memoize(c, x->terms[i].atom, &is_small, NULL, c);
 }
 
 tuff_value *tuff_index_value(tuff_codegen *c, const tuff_expr *x)

@@ -577,6 +577,18 @@ const tuff_expr *tuff_expr_product(tuff_algebra *a, tuff_exprs sizes, uint32_t c
 
 /* Questions. */
 
+bool tuff_term_multiplies_sizes(tuff_term term)
+{
+    return is_invariant(term.atom) && (term.atom->head || term.factor > 1 || term.factor < -1);
+}
+
+bool tuff_term_is_within(tuff_algebra *a, tuff_term term, const tuff_expr *product)
+{
+    tuff_term whole = term_of(product, 0);
+    return common_atoms(a, whole.atom, term.atom) == term.atom && term.factor <= whole.factor &&
+           term.factor >= -whole.factor;
+}
+
 int64_t tuff_expr_stride(const tuff_expr *x)
 {
     int64_t stride = 0;

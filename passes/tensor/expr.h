@@ -82,6 +82,10 @@ const tuff_expr *tuff_expr_divide_up(tuff_algebra *a, const tuff_expr *x, int64_
 bool tuff_expr_is_below(tuff_algebra *a, const tuff_expr *x, const tuff_expr *y);
 /* Whether its range is known, so that computing it cannot wrap. */
 bool tuff_expr_is_bounded(const tuff_expr *x);
+/* Whether a term is a product of dynamic sizes, or of one and a number. */
+bool tuff_term_multiplies_sizes(tuff_term term);
+/* Whether such a term is no larger than a product of sizes, if none of those is 0. */
+bool tuff_term_is_within(tuff_algebra *a, tuff_term term, const tuff_expr *product);
 /* The greatest common divisor of its terms' factors; 0 for a number. */
 int64_t tuff_expr_stride(const tuff_expr *x);
 bool tuff_expr_is_multiple(const tuff_expr *x, int64_t n);
