@@ -7,10 +7,12 @@
  *
  * Fusion leaves the slices of such a tensor to the host, where they are views or copies. A cut
  * depends only on the size, so the next op finds the pieces that it wants, and fuses with those.
- * Each rewrite makes a loop or a tensor smaller. */
+ * Each rewrite makes a loop or a tensor smaller, or leaves one large input fewer. */
 #include "ir/affine_expr.h"
+#include "ir/dialect/affine.h"
 #include "ir/kernel/kernel.h"
 #include "passes/analysis/ranges.h"
+#include "passes/optimize/optimize.h"
 #include "passes/pass.h"
 #include "passes/tensor/nest.h"
 
@@ -121,7 +123,7 @@ static tuff_value *join_halves(tuff_builder *b, tuff_map *joins, tuff_value *lik
 
 /* Cutting a loop. */
 
-/* The values of an expression over a box of loops. */
+/* Bounds on the values of an expression over a box of loops. */
 static interval values_of(const tuff_attr *expression, const interval *loops)
 {
     if (expression->variant == TUFF_AFFINE_EXPR_DIMENSION)
@@ -130,13 +132,15 @@ static interval values_of(const tuff_attr *expression, const interval *loops)
         return (interval){(int64_t)expression->bits, (int64_t)expression->bits + 1};
     interval x = values_of(expression->items[0], loops), y = values_of(expression->items[1], loops);
     bool is_sum = expression->variant == TUFF_AFFINE_EXPR_ADD;
-    if (x.end == TUFF_DYNAMIC || y.end == TUFF_DYNAMIC || (!is_sum && y.first <= 0))
+    if (x.end <= x.first || y.end <= y.first) /* unknown, or empty */
         return (interval){0, TUFF_DYNAMIC};
     if (is_sum)
         return (interval){x.first + y.first, x.end + y.end - 1};
-    if (expression->variant == TUFF_AFFINE_EXPR_MUL)
-        return (interval){x.first * y.first, (x.end - 1) * y.first + 1};
-    if (expression->variant == TUFF_AFFINE_EXPR_FLOORDIV && x.first >= 0)
+    if (expression->variant == TUFF_AFFINE_EXPR_MUL) {
+        int64_t from = x.first * y.first, to = (x.end - 1) * y.first;
+        return (interval){tuff_min(from, to), tuff_max(from, to) + 1};
+    }
+    if (expression->variant == TUFF_AFFINE_EXPR_FLOORDIV && x.first >= 0 && y.first > 0)
         return (interval){x.first / y.first, (x.end - 1) / y.first + 1};
     return (interval){0, TUFF_DYNAMIC};
 }
@@ -202,8 +206,12 @@ static tuff_op *part_of(tuff_builder *b, const tuff_map *joins, const tuff_linal
         for (uint32_t axis = 0; axis < operand->type->rank; axis++) {
             const tuff_attr *subscript = nest->maps[i]->items[axis];
             interval reached = values_of(subscript, loops);
-            if ((tuff_loops_in(subscript) >> loop & 1) && reached.end != TUFF_DYNAMIC)
+            bool moves = (tuff_loops_in(subscript) >> loop & 1) && reached.end != TUFF_DYNAMIC;
+            if (moves && subscript->variant == TUFF_AFFINE_EXPR_DIMENSION)
                 box[axis] = reached;
+            else if (moves && box[axis].end != TUFF_DYNAMIC) /* its bounds may be too wide */
+                box[axis] =
+                    (interval){tuff_max(reached.first, 0), tuff_min(reached.end, box[axis].end)};
             subscripts[axis] = tuff_affine_binary(ctx, TUFF_AFFINE_EXPR_ADD,
                                                   tuff_affine_substitute(ctx, subscript, shifted),
                                                   tuff_affine_constant(ctx, -box[axis].first));
@@ -351,19 +359,42 @@ static bool confine_to_reach(tuff_builder *b, const tuff_map *joins, tuff_op *ex
     return shrinks;
 }
 
-/* A gather runs on each half of its table, and the second keeps what the first found. */
-static bool cut_table(tuff_builder *b, const tuff_map *joins, tuff_op *extract, tuff_op *op,
-                      const tuff_linalg *nest)
+/* Whether the op can run with a wrong element from the extract, and its results be thrown away. */
+static bool can_run_twice(tuff_builder *b, const tuff_op *extract, const tuff_linalg *nest)
 {
-    const tuff_type *type = tuff_operand(extract, TUFF_EXTRACT_TENSOR)->type;
     bool starts_afresh = nest->reductions == 0 && extract->block == nest->body;
-    for (uint32_t i = nest->input_count; i < op->operand_count; i++)
+    for (uint32_t i = nest->input_count; i < nest->op->operand_count; i++)
         starts_afresh &= !nest->body->arguments[i]->uses;
     if (!starts_afresh)
         return false;
+    tuff_map wrong = {0}; /* the ops that depend on it */
+    tuff_map_put(b->scratch, &wrong, extract, &wrong);
+    for (const tuff_op *op = extract->next; op != nest->body->last; op = op->next) {
+        for (const tuff_op *inner = op; inner; inner = tuff_walk_into(inner, op))
+            for (uint32_t i = 0; i < inner->operand_count; i++)
+                if (tuff_operand(inner, i)->op && tuff_map_get(&wrong, tuff_operand(inner, i)->op))
+                    tuff_map_put(b->scratch, &wrong, op, &wrong);
+        if (tuff_map_get(&wrong, op) && op->code != TUFF_TENSOR_EXTRACT &&
+            !tuff_is_speculatable(b, op))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t first_long_axis(const tuff_type *type)
+{
     uint32_t axis = 0;
     while (type->sizes[axis] <= 1)
         axis++;
+    return axis;
+}
+
+/* A gather runs on each half of its table, and the second keeps what the first found. */
+static void cut_table(tuff_builder *b, const tuff_map *joins, tuff_op *extract, tuff_op *op,
+                      const tuff_linalg *nest)
+{
+    const tuff_type *type = tuff_operand(extract, TUFF_EXTRACT_TENSOR)->type;
+    uint32_t axis = first_long_axis(type);
     int64_t cut = cut_of(type->sizes[axis]);
     tuff_map copies = {0};
     tuff_before(b, op);
@@ -395,7 +426,44 @@ static bool cut_table(tuff_builder *b, const tuff_map *joins, tuff_op *extract, 
     whole_box(type, box);
     box[axis].first = cut;
     confine(b, joins, extract, op, box);
-    return true;
+}
+
+/* One that cannot run twice reads either half, and so takes a buffer for each piece. */
+static void choose_half(tuff_builder *b, const tuff_map *joins, tuff_op *extract, tuff_op *generic)
+{
+    const tuff_type *type = tuff_operand(extract, TUFF_EXTRACT_TENSOR)->type;
+    uint32_t axis = first_long_axis(type);
+    int64_t cut = cut_of(type->sizes[axis]);
+    tuff_before(b, extract);
+    tuff_value *is_low =
+        tuff_cmpi_int(b, TUFF_SLT, tuff_operand(extract, TUFF_EXTRACT_INDICES + axis), cut);
+    tuff_op *branch = tuff_if_begin(b, is_low, TUFF_TYPES(type->element)), *halves[2];
+    halves[0] = tuff_insert(b, tuff_clone_op(b->module, extract, &(tuff_map){0}));
+    tuff_if_else(b, branch, tuff_results(halves[0]));
+    halves[1] = tuff_insert(b, tuff_clone_op(b->module, extract, &(tuff_map){0}));
+    tuff_replace_op(extract, tuff_end(b, branch, tuff_results(halves[1])));
+    for (int half = 0; half < 2; half++) {
+        interval box[TUFF_MAX_RANK];
+        whole_box(type, box);
+        box[axis] = half ? (interval){cut, type->sizes[axis]} : (interval){0, cut};
+        confine(b, joins, halves[half], generic, box);
+    }
+}
+
+/* An input that no loop can cut, as with `i mod n`, is gathered. */
+static void gather_input(tuff_builder *b, tuff_op *op, const tuff_linalg *nest, uint32_t input)
+{
+    tuff_value *tensor = tuff_operand(op, input), *loops[TUFF_MAX_LOOPS], *at[TUFF_MAX_RANK];
+    const tuff_attr *map = nest->maps[input];
+    tuff_set_operand(op, input, tuff_tensor_empty_like(b, tensor, tensor->type->element));
+    tuff_at_start(b, nest->body);
+    for (uint32_t k = 0; k < nest->loop_count; k++)
+        loops[k] = tuff_linalg_index(b, k);
+    for (uint32_t axis = 0; axis < map->count; axis++)
+        at[axis] =
+            tuff_expand_affine(b, map, map->items[axis], (tuff_values){loops, nest->loop_count});
+    tuff_replace_uses(nest->body->arguments[input],
+                      tuff_tensor_extract(b, tensor, (tuff_values){at, tensor->type->rank}));
 }
 
 static bool split(tuff_builder *b, tuff_op *op, void *joins)
@@ -406,11 +474,23 @@ static bool split(tuff_builder *b, tuff_op *op, void *joins)
     int loop = loop_to_cut(b, joins, &nest);
     if (loop >= 0 && cut_loop(b, joins, op, &nest, keeping_order(b, &nest, (uint32_t)loop)))
         return true;
-    TUFF_EACH_NESTED_OP (inner, op)
-        if (inner->code == TUFF_TENSOR_EXTRACT && is_large(b, tuff_operand(inner, 0)) &&
-            !tuff_is_defined_inside(tuff_operand(inner, 0), op) &&
-            (confine_to_reach(b, joins, inner, op, nest) || cut_table(b, joins, inner, op, &nest)))
+    for (uint32_t i = 0; i < nest.input_count; i++)
+        if (is_large(b, tuff_operand(op, i)) && nest.body->arguments[i]->uses) {
+            gather_input(b, op, &nest, i);
             return true;
+        }
+    TUFF_EACH_NESTED_OP (inner, op) {
+        if (inner->code != TUFF_TENSOR_EXTRACT || !is_large(b, tuff_operand(inner, 0)) ||
+            tuff_is_defined_inside(tuff_operand(inner, 0), op))
+            continue;
+        if (confine_to_reach(b, joins, inner, op, nest))
+            return true;
+        if (can_run_twice(b, inner, &nest))
+            cut_table(b, joins, inner, op, &nest);
+        else
+            choose_half(b, joins, inner, op);
+        return true;
+    }
     return false;
 }
 
