@@ -9,7 +9,7 @@
 
 typedef struct tuff_globals {
     tuff_map state;    /* the names of the mutable ml_program globals, which no memref reached */
-    tuff_map changing; /* those of them that are stored outside an initializer */
+    tuff_map changing; /* those of them that may be stored after the program is loaded */
     tuff_pair_map constants; /* a symbol table and a tensor attribute, to the global that has it */
 } tuff_globals;
 

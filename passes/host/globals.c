@@ -53,17 +53,31 @@ static void lower_global(tuff_builder *b, tuff_globals *globals, tuff_op *op)
         tuff_set(global, TUFF_KEY_CONSTANT, tuff_unit_attr(b->ctx));
 }
 
+static tuff_map called_functions(tuff_builder *b, const tuff_op *root)
+{
+    tuff_map called = {0};
+    TUFF_EACH_NESTED_OP (op, root)
+        if (op->code == TUFF_FUNC_CALL || op->code == TUFF_FUNC_CONSTANT) {
+            tuff_key key = op->code == TUFF_FUNC_CALL ? TUFF_KEY_CALLEE : TUFF_KEY_VALUE;
+            tuff_map_put(b->scratch, &called, tuff_resolve(op, tuff_get(op, key)), op);
+        }
+    return called;
+}
+
 tuff_globals tuff_lower_globals(tuff_builder *b, tuff_op *root)
 {
     tuff_globals globals = {0};
     if (!tuff_may_hold(b->module, TUFF_ML_PROGRAM_GLOBAL))
         return globals;
+    tuff_map called = called_functions(b, root);
     for (tuff_op *op = tuff_walk_into(root, root), *next; op; op = next) {
         next = tuff_walk_into(op, root);
         if (op->code == TUFF_ML_PROGRAM_GLOBAL)
             lower_global(b, &globals, op);
-        if (op->code == TUFF_ML_PROGRAM_GLOBAL_STORE &&
-            !tuff_get_named(tuff_enclosing_with(op, TUFF_FUNCTION), TUFF_INITIALIZER_ATTR))
+        if (op->code != TUFF_ML_PROGRAM_GLOBAL_STORE)
+            continue;
+        const tuff_op *function = tuff_enclosing_with(op, TUFF_FUNCTION);
+        if (!tuff_get_named(function, TUFF_INITIALIZER_ATTR) || tuff_map_get(&called, function))
             tuff_map_put(b->scratch, &globals.changing, tuff_get(op, TUFF_KEY_GLOBAL), op);
     }
     return globals;
