@@ -7,9 +7,10 @@
  *                                             %t = ml_program.global_load @hoisted
  *
  * Each group has an initializer of its own, so that what only it reads can be freed at once. The
- * group may have sat in a branch that is never taken. So it must not divide by what could be zero,
- * and the host ops that go with it are only those that cannot trap. A kernel clamps its subscripts.
- */
+ * group may have sat in a branch that is never taken. So it must not divide by what could be zero
+ * or have a loop that may not end, and the host ops that go with it are only those that cannot
+ * trap. A kernel clamps its subscripts. */
+#include "ir/dialect/scf.h"
 #include "ir/dialect/tensor.h"
 #include "ir/kernel/kernel.h"
 #include "passes/control/control.h"
@@ -85,13 +86,19 @@ static double bytes_of(const tuff_type *type)
     return (double)tuff_element_count(type) * (double)tuff_storage_bytes(type->element);
 }
 
+static bool may_not_end(const tuff_op *op)
+{
+    return op->code == TUFF_SCF_WHILE ||
+           (op->code == TUFF_SCF_FOR && !tuff_constant_of(tuff_operand(op, TUFF_LOOP_STEP)));
+}
+
 static bool should_hoist(const hoister *h, const tuff_op *group)
 {
     double read = 0, written = 0;
     tuff_map seen = {0};
     TUFF_EACH_NESTED_OP (op, group) {
         bool reads_memory = tuff_is(op, TUFF_READS) && op->code != TUFF_LINALG_INDEX;
-        if (reads_memory || (op->info->eval && !tuff_is_speculatable(h->b, op)))
+        if (reads_memory || may_not_end(op) || (op->info->eval && !tuff_is_speculatable(h->b, op)))
             return false;
         for (uint32_t i = 0; i < op->operand_count; i++) {
             tuff_value *value = tuff_operand(op, i);

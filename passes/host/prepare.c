@@ -24,13 +24,22 @@ tuff_op *tuff_yielded_insertion(const tuff_value *result)
                : NULL;
 }
 
+/* A left-over thread may not read what is updated in place, and runs the body on a zero instead. */
+static bool can_run_on_zeros(const tuff_op *generic)
+{
+    TUFF_EACH_NESTED_OP (op, generic)
+        if (op->code == TUFF_CF_ASSERT || tuff_is(op, TUFF_LOOP))
+            return false;
+    return true;
+}
+
 /* Only of a group with one result: otherwise a thread could read what another has overwritten. */
 static tuff_value *overwritable_output(const tuff_value *result)
 {
     const tuff_value *yielded = yielded_as(result);
     const tuff_op *generic = tuff_made_by(yielded, TUFF_LINALG_GENERIC);
     if (!generic || tuff_parent(generic) != result->op || result->op->result_count > 1 ||
-        generic->result_count > 1 || !tuff_has_one_use(yielded))
+        generic->result_count > 1 || !tuff_has_one_use(yielded) || !can_run_on_zeros(generic))
         return NULL;
     tuff_value *output = tuff_group_operand(generic, TUFF_LINALG_OUTPUTS);
     return tuff_is_defined_inside(output, result->op) ? NULL : output;

@@ -399,7 +399,7 @@ static void cut_table(tuff_builder *b, const tuff_map *joins, tuff_op *extract, 
     tuff_map copies = {0};
     tuff_before(b, op);
     tuff_op *low = tuff_insert(b, tuff_clone_op(b->module, op, &copies));
-    interval box[TUFF_MAX_RANK];
+    interval box[TUFF_MAX_RANK] = {0};
     whole_box(type, box);
     box[axis].end = cut;
     confine(b, joins, tuff_mapped(&copies, tuff_result(extract))->op, low, box);
@@ -443,7 +443,7 @@ static void choose_half(tuff_builder *b, const tuff_map *joins, tuff_op *extract
     halves[1] = tuff_insert(b, tuff_clone_op(b->module, extract, &(tuff_map){0}));
     tuff_replace_op(extract, tuff_end(b, branch, tuff_results(halves[1])));
     for (int half = 0; half < 2; half++) {
-        interval box[TUFF_MAX_RANK];
+        interval box[TUFF_MAX_RANK] = {0};
         whole_box(type, box);
         box[axis] = half ? (interval){cut, type->sizes[axis]} : (interval){0, cut};
         confine(b, joins, halves[half], generic, box);
