@@ -224,6 +224,8 @@ tuff_value *tuff_load_element(tuff_codegen *c, tuff_value *shaped, tuff_exprs su
         return tuff_new_placeholder(c->b->module, element);
     if (rank_of(access) > 0) {
         const tuff_expr *last = last_subscript(access);
+        if (c->guard)
+            tuff_allow_large_products(c, last);
         access->base = tuff_index_value(c, tuff_expr_scale(c->a, last, 1, -last->constant));
     }
     access->view = view_of(c, shaped);

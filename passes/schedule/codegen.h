@@ -72,6 +72,8 @@ tuff_value *tuff_index_value(tuff_codegen *c, const tuff_expr *x);
  * `x` would take as large a tensor, or is in an index that was accepted as the schedule's own. */
 bool tuff_has_small_products(tuff_codegen *c, const tuff_expr *x);
 void tuff_accept_products(tuff_codegen *c, const tuff_expr *x);
+/* Lifts the limit for an address, which may lie far outside its tensor where a guard fails. */
+void tuff_allow_large_products(tuff_codegen *c, const tuff_expr *x);
 tuff_value *tuff_is_less(tuff_codegen *c, const tuff_expr *x, const tuff_expr *y);
 /* An `arith.andi`, `ori` or `xori` of booleans, made once. */
 tuff_value *tuff_logic(tuff_codegen *c, tuff_opcode code, tuff_value *x, tuff_value *y);

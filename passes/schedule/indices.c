@@ -92,6 +92,20 @@ void tuff_accept_products(tuff_codegen *c, const tuff_expr *x)
             tuff_memoize(c, x->terms[i].atom, &is_small, NULL, c);
 }
 
+void tuff_allow_large_products(tuff_codegen *c, const tuff_expr *x)
+{
+    for (const tuff_term *term = x->terms; term < x->terms + x->count; term++) {
+        if (!tuff_term_multiplies_sizes(*term) || is_within_a_tensor(c, *term))
+            continue;
+        const tuff_expr *size = tuff_expr_scale(c->a, term->atom->last, llabs(term->factor), 0);
+        if (tuff_memoized(c, size, &is_bounded, NULL))
+            continue;
+        tuff_value *sizes = atom_value(c, term->atom);
+        tuff_memoize(c, size, &is_bounded, NULL,
+                     tuff_binary_int(c->b, TUFF_ARITH_MULI, sizes, llabs(term->factor)));
+    }
+}
+
 tuff_value *tuff_index_value(tuff_codegen *c, const tuff_expr *x)
 {
     tuff_builder *b = c->b;
