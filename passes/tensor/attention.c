@@ -21,9 +21,16 @@ enum {
     MANY_SCORES = 1 << 28
 };
 
+/* Rounding to fewer bits is a quantisation, which a program asks for, and no loss to be spared. */
+static bool is_precise(const tuff_value *value)
+{
+    return value->type->width >= 16;
+}
+
 static bool is_cast(const tuff_value *value)
 {
-    return tuff_made_by(value, TUFF_ARITH_EXTF) || tuff_made_by(value, TUFF_ARITH_TRUNCF);
+    return (tuff_made_by(value, TUFF_ARITH_EXTF) || tuff_made_by(value, TUFF_ARITH_TRUNCF)) &&
+           is_precise(value);
 }
 
 const tuff_value *tuff_without_float_casts(const tuff_value *value)
@@ -61,7 +68,9 @@ static tuff_value *origin_of(tuff_shapes *s, tuff_value *value)
 /* The origin of one operand of the op that made `value`; NULL if that has another code. */
 static tuff_value *part_of(tuff_shapes *s, const tuff_value *value, tuff_opcode code, uint32_t i)
 {
-    return value && tuff_made_by(value, code) ? origin_of(s, tuff_operand(value->op, i)) : NULL;
+    return value && tuff_made_by(value, code) && is_precise(value)
+               ? origin_of(s, tuff_operand(value->op, i))
+               : NULL;
 }
 
 static double number_in(tuff_shapes *s, tuff_value *value)
