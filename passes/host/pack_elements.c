@@ -5,8 +5,9 @@
  *   %x = memref.load %m[%i, %j]            ->   %word = memref.load %m[(%i * 8 + %j) / 8]
  *                                               %x = arith.trunci (%word >> %j % 8 * 4)
  *
- * A store to part of a word is two atomics, since other threads may store the rest. Memory that is
- * put to any other use, such as a call or a copy, keeps a byte for each element. */
+ * A store to part of a word is two atomics, since other threads may store the rest. In a launch
+ * that stores, a load of part of a word is an atomic too. Memory that is put to any other use, such
+ * as a call or a copy, keeps a byte for each element. */
 #include "ir/dialect/vector.h"
 #include "ir/kernel/kernel.h"
 #include "passes/analysis/ranges.h"
@@ -20,6 +21,7 @@ enum { WORD_BITS = 8 * TUFF_PACKED_WORD_BYTES };
 /* A memref, and where its elements now are. */
 typedef struct view {
     tuff_value *memref, *words;
+    const tuff_map *writers; /* the launches that store to those words */
     tuff_geometry geometry;
 } view;
 
@@ -38,7 +40,7 @@ static tuff_value *accessed_value(const tuff_op *op)
     return is_store ? tuff_operand(op, TUFF_STORE_VALUE) : NULL;
 }
 
-static bool can_pack(tuff_builder *b, tuff_value *root)
+static bool can_pack(tuff_builder *b, tuff_value *root, tuff_map *writers)
 {
     tuff_value_list views = {0};
     TUFF_PUSH(b->scratch, &views, root);
@@ -46,6 +48,9 @@ static bool can_pack(tuff_builder *b, tuff_value *root)
         TUFF_EACH_USE (use, views.items[i]) {
             const tuff_op *op = use->user;
             const tuff_value *value = accessed_value(op);
+            tuff_op *launch = tuff_enclosing(op, TUFF_GPU_LAUNCH);
+            if (launch && value && op->result_count == 0)
+                tuff_map_put(b->scratch, writers, launch, launch);
             if (is_plain_view(op))
                 TUFF_PUSH(b->scratch, &views, tuff_result(op));
             else if (value ? !tuff_is_scalar(tuff_lane_type(value->type)) || value->type->rank > 1
@@ -76,17 +81,19 @@ static tuff_value *quotient(tuff_ranges *ranges, tuff_value *x, int64_t divisor,
     return tuff_binary_int(b, TUFF_ARITH_SHRSI, x, tuff_trailing_zeros((uint64_t)divisor));
 }
 
-static void update(tuff_builder *b, tuff_atomic_kind kind, tuff_value *x, tuff_value *words,
-                   tuff_value *at)
+static tuff_value *update(tuff_builder *b, tuff_atomic_kind kind, tuff_value *x, tuff_value *words,
+                          tuff_value *at)
 {
     const tuff_attr *how = tuff_enum_attr(b->ctx, &tuff_atomic_kind_enum, kind);
-    tuff_make(b, &(tuff_draft){TUFF_MEMREF_ATOMIC_RMW, .operands = TUFF_VALUES(x, words, at),
-                               .results = TUFF_TYPES(x->type), .attrs = {{TUFF_KEY_KIND, how}}});
+    const tuff_draft draft = {TUFF_MEMREF_ATOMIC_RMW, .operands = TUFF_VALUES(x, words, at),
+                              .results = TUFF_TYPES(x->type), .attrs = {{TUFF_KEY_KIND, how}}};
+    return tuff_result(tuff_make(b, &draft));
 }
 
 /* Accesses `count` elements from `place` on, which fill whole words or else lie within one. */
 static void access_run(tuff_ranges *ranges, tuff_value *words, tuff_value *place,
-                       tuff_value **lanes, uint32_t count, const tuff_type *element)
+                       tuff_value **lanes, uint32_t count, const tuff_type *element,
+                       bool is_written)
 {
     enum { PATIENCE = 8 };
     tuff_builder *b = ranges->b;
@@ -99,12 +106,13 @@ static void access_run(tuff_ranges *ranges, tuff_value *words, tuff_value *place
     shift = tuff_binary_int(b, TUFF_ARITH_ANDI, shift, bits < WORD_BITS ? per_word - 1 : 0);
     shift = tuff_binary_int(b, TUFF_ARITH_MULI, shift, element->width);
     if (!lanes[0]) {
-        tuff_value *loaded = tuff_vector_load(b, held, words, TUFF_VALUES(at));
-        if (bits < WORD_BITS)
-            loaded =
-                tuff_from_lanes(b, held,
-                                TUFF_VALUES(tuff_binary(b, TUFF_ARITH_SHRUI,
-                                                        tuff_to_lanes(b, loaded).items[0], shift)));
+        tuff_value *loaded = is_written && bits < WORD_BITS
+                                 ? update(b, TUFF_ATOMIC_ORI, tuff_const_i32(b, 0), words, at)
+                                 : tuff_vector_load(b, held, words, TUFF_VALUES(at));
+        if (bits < WORD_BITS) {
+            loaded = tuff_binary(b, TUFF_ARITH_SHRUI, tuff_to_lanes(b, loaded).items[0], shift);
+            loaded = tuff_from_lanes(b, held, TUFF_VALUES(loaded));
+        }
         loaded = tuff_apply(b, TUFF_VECTOR_BITCAST, run, TUFF_VALUES(loaded));
         memcpy(lanes, tuff_to_lanes(b, loaded).items, count * sizeof *lanes);
         return;
@@ -138,6 +146,8 @@ static void rewrite_access(tuff_ranges *ranges, const view *v, tuff_op *op)
     tuff_values subscripts =
         tuff_values_from(tuff_operands(b->module, op), tuff_memref_operand(op) + 1);
     tuff_value *first = tuff_linear_index(b, &v->geometry, subscripts);
+    const tuff_op *launch = tuff_enclosing(op, TUFF_GPU_LAUNCH);
+    bool is_written = launch && tuff_map_get(v->writers, launch);
     uint32_t together = per_word;
     while (!tuff_is_multiple(ranges, first, together))
         together /= 2;
@@ -146,7 +156,7 @@ static void rewrite_access(tuff_ranges *ranges, const view *v, tuff_op *op)
         run = fills_words ? (count - i) / per_word * per_word
                           : (uint32_t)tuff_min(together, count - i);
         access_run(ranges, v->words, tuff_binary_int(b, TUFF_ARITH_ADDI, first, i), lanes + i, run,
-                   element);
+                   element, is_written);
     }
     if (op->result_count != 0)
         tuff_replace_with_lanes(b, value, (tuff_values){lanes, count});
@@ -154,11 +164,12 @@ static void rewrite_access(tuff_ranges *ranges, const view *v, tuff_op *op)
 }
 
 /* Puts `words` in the place of the memref that `root` makes. */
-static void redirect(tuff_ranges *ranges, tuff_op *root, tuff_value *words, tuff_geometry geometry)
+static void redirect(tuff_ranges *ranges, tuff_op *root, tuff_value *words, const tuff_map *writers,
+                     tuff_geometry geometry)
 {
     tuff_builder *b = ranges->b;
     TUFF_LIST(view) views = {0};
-    TUFF_PUSH(b->scratch, &views, ((view){tuff_result(root), words, geometry}));
+    TUFF_PUSH(b->scratch, &views, ((view){tuff_result(root), words, writers, geometry}));
     for (uint32_t i = 0; i < views.count; i++) {
         const view v = views.items[i];
         for (tuff_use *use = v.memref->uses, *next; use; use = next) {
@@ -167,7 +178,8 @@ static void redirect(tuff_ranges *ranges, tuff_op *root, tuff_value *words, tuff
             tuff_before(b, op);
             if (is_plain_view(op))
                 TUFF_PUSH(b->scratch, &views,
-                          ((view){tuff_result(op), words, tuff_view_geometry(b, op, &v.geometry)}));
+                          ((view){tuff_result(op), words, writers,
+                                  tuff_view_geometry(b, op, &v.geometry)}));
             else if (op->code == TUFF_MEMREF_DIM)
                 tuff_replace(op, tuff_size_at(b, &v.geometry, tuff_operand(op, 1)));
             else if (op->code == TUFF_MEMREF_DEALLOC)
@@ -202,6 +214,9 @@ static bool is_candidate(tuff_builder *b, const tuff_op *op)
 static void pack_allocation(tuff_ranges *ranges, tuff_op *op)
 {
     tuff_builder *b = ranges->b;
+    tuff_map writers = {0};
+    if (!can_pack(b, tuff_result(op), &writers))
+        return;
     const tuff_type *type = tuff_result(op)->type;
     int64_t per_word = WORD_BITS / type->element->width;
     tuff_before(b, op);
@@ -213,7 +228,7 @@ static void pack_allocation(tuff_ranges *ranges, tuff_op *op)
     tuff_value *words = tuff_memref_allocate(b, TUFF_MEMREF_ALLOC, packed_type(b->ctx, type),
                                              (tuff_values){&length, op->operand_count > 0});
     words->op->extra = op->extra;
-    redirect(ranges, op, words, geometry);
+    redirect(ranges, op, words, &writers, geometry);
 }
 
 static const tuff_attr *packed_value(tuff_builder *b, const tuff_op *global, const tuff_attr *value,
@@ -241,8 +256,9 @@ static void pack_global(tuff_ranges *ranges, tuff_op *global, const tuff_op_list
     if (value && value->kind == TUFF_ATTR_RESOURCE &&
         !tuff_dictionary_get(b->module->resources, value->text))
         return;
+    tuff_map writers = {0};
     for (uint32_t i = 0; i < gets->count; i++)
-        if (!can_pack(b, tuff_result(gets->items[i])))
+        if (!can_pack(b, tuff_result(gets->items[i]), &writers))
             return;
     const tuff_type *packed = packed_type(b->ctx, declared->type);
     tuff_set(global, TUFF_KEY_TYPE, tuff_attr_for_type(b->ctx, packed));
@@ -253,7 +269,7 @@ static void pack_global(tuff_ranges *ranges, tuff_op *global, const tuff_op_list
     for (uint32_t i = 0; i < gets->count; i++) {
         tuff_before(b, gets->items[i]);
         tuff_value *words = tuff_get_global(b, global);
-        redirect(ranges, gets->items[i], words,
+        redirect(ranges, gets->items[i], words, &writers,
                  tuff_dense_geometry(b, declared->type, TUFF_NO_VALUES));
     }
 }
@@ -291,7 +307,7 @@ static void run(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
         tuff_op *op = roots.items[i];
         if (op->code == TUFF_MEMREF_GLOBAL)
             pack_global(&ranges, op, tuff_map_get(&gets, op));
-        else if (can_pack(b, tuff_result(op)))
+        else
             pack_allocation(&ranges, op);
     }
 }
