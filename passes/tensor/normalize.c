@@ -41,13 +41,13 @@ static bool has_work(const tuff_op *function)
     return false;
 }
 
-/* An output may be indexed by a reduced loop, if its layout makes those elements one. */
-static bool may_reduce_by_layout(tuff_context *ctx, const tuff_op *op)
+/* An output may be indexed by a reduced loop. Its steps then depend on each other through memory:
+ * its layout makes those elements one, or an input overlaps it, as in a scan. */
+static bool may_reduce_through_memory(tuff_context *ctx, const tuff_op *op)
 {
     tuff_linalg nest = tuff_linalg_of(ctx, op);
     for (uint32_t i = nest.input_count; i < op->operand_count; i++)
-        if ((tuff_loops_in(nest.maps[i]) & nest.reductions) &&
-            !tuff_is_contiguous(tuff_operand(op, i)->type))
+        if (tuff_loops_in(nest.maps[i]) & nest.reductions)
             return true;
     return false;
 }
@@ -64,7 +64,7 @@ static bool needs_its_memrefs(tuff_context *ctx, const tuff_op *op)
         if (!tuff_is(inner, TUFF_PURE | TUFF_NESTED_EFFECTS) && inner->code != TUFF_LINALG_INDEX &&
             inner->code != TUFF_CF_ASSERT)
             return true;
-    return tuff_is_device_code(op->block) || may_reduce_by_layout(ctx, op);
+    return tuff_is_device_code(op->block) || may_reduce_through_memory(ctx, op);
 }
 
 static bool generalize(tuff_builder *b, tuff_op *op, void *data)
