@@ -126,30 +126,45 @@ void tuff_merge_accumulators(tuff_codegen *c, const tuff_nest *nest, tuff_value 
             tuff_binary(c->b, nest->accumulations[i].combiner, accumulators[i], others[i]);
 }
 
+/* The loop carries the accumulators, and then the column. */
+static tuff_values take_in_order(tuff_codegen *c, tuff_point *row, const tuff_nest *nest)
+{
+    tuff_builder *b = c->b;
+    tuff_domain *d = row->domain;
+    uint32_t count = nest->linalg.output_count;
+    tuff_value **next = TUFF_NEW(b->scratch, tuff_value *, count + 1);
+    tuff_values carried = {next, count + 1};
+    tuff_start_accumulators(c, row, nest, next);
+    next[count] = tuff_const_index(b, 0);
+    tuff_value *end = tuff_index_value(c, d->columns.total);
+
+    tuff_op *loop = tuff_while_begin(b, carried, tuff_types_of(b->module, carried));
+    tuff_values last = tuff_arguments(b->cursor.block);
+    tuff_value *goes_on = tuff_cmpi(b, TUFF_ULT, last.items[count], end);
+    if (nest->nan_order == TUFF_NANS_STAY)
+        goes_on = tuff_both(b, goes_on, tuff_cmpf(b, TUFF_F_ORD, last.items[0], last.items[0]));
+    memcpy(next, tuff_while_do(b, loop, goes_on, last).items, carried.count * sizeof *next);
+
+    const tuff_expr **loops = tuff_first_iteration(c->shapes, d->root);
+    memcpy(loops, row->loops, d->root->linalg.loop_count * sizeof *loops);
+    tuff_set_along(c->shapes, &d->columns, tuff_expr_variable(c->a, next[count], d->columns.total),
+                   loops);
+    tuff_point *point = tuff_new_point(d, loops, row);
+    run_body(c, &(tuff_frame){nest, tuff_loops_at(point, nest->linalg.op), point}, next);
+    next[count] = tuff_binary_int(b, TUFF_ARITH_ADDI, next[count], 1);
+    return (tuff_values){tuff_end(b, loop, carried).items, count};
+}
+
 void tuff_retake_if_nan(tuff_codegen *c, tuff_point *row, const tuff_nest *nest,
                         tuff_value **accumulators)
 {
     if (nest->kind != TUFF_SELECTING || nest->nan_order == TUFF_NANS_IN_ANY_ORDER)
         return;
     tuff_builder *b = c->b;
-    tuff_domain *d = row->domain;
     tuff_values found = {accumulators, nest->linalg.output_count};
     tuff_value *has_nan = tuff_cmpf(b, TUFF_F_UNO, accumulators[0], accumulators[0]);
     tuff_op *branch = tuff_if_begin(b, has_nan, tuff_types_of(b->module, found));
-
-    tuff_value **again = TUFF_NEW(b->scratch, tuff_value *, found.count);
-    tuff_values carried = {again, found.count};
-    const tuff_expr *column, **loops = tuff_first_iteration(c->shapes, d->root);
-    tuff_start_accumulators(c, row, nest, again);
-    tuff_op *loop = tuff_loop_begin(c, d->columns.total, carried, &column);
-    tuff_keep_rolled(c, loop);
-    memcpy(again, tuff_carried_in(loop).items, found.count * sizeof *again);
-    memcpy(loops, row->loops, d->root->linalg.loop_count * sizeof *loops);
-    tuff_set_along(c->shapes, &d->columns, column, loops);
-    tuff_point *point = tuff_new_point(d, loops, row);
-    run_body(c, &(tuff_frame){nest, tuff_loops_at(point, nest->linalg.op), point}, again);
-
-    tuff_if_else(b, branch, tuff_end(b, loop, carried));
+    tuff_if_else(b, branch, take_in_order(c, row, nest));
     memcpy(accumulators, tuff_end(b, branch, found).items, found.count * sizeof *accumulators);
 }
 

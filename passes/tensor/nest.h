@@ -41,8 +41,8 @@ typedef enum tuff_reduction_kind {
 /* Whether a selection from terms with a NaN among them depends on their order. */
 typedef enum tuff_nan_order {
     TUFF_NANS_IN_ANY_ORDER,
-    TUFF_NANS_STAY, /* it does, and its extreme is then a NaN */
-    TUFF_NANS_PASS  /* it does, and may show no trace of the NaN */
+    TUFF_NANS_STAY, /* it does: the first is its extreme, and no later term changes anything */
+    TUFF_NANS_PASS  /* it does in some other way, and may show no trace of the NaN */
 } tuff_nan_order;
 
 typedef struct tuff_accumulation {

@@ -221,12 +221,13 @@ static tuff_nan_order nan_order_of(selection *s)
     if (s->candidates[0]->type->kind != TUFF_TYPE_FLOAT)
         return TUFF_NANS_IN_ANY_ORDER;
     uint32_t taken = cases_taken(s, 0) & (NEW_NAN | OLD_NAN);
-    bool is_ranked = taken == NEW_NAN || taken == OLD_NAN || taken == 0;
+    bool is_ranked = taken == NEW_NAN || taken == OLD_NAN || taken == 0, stays = taken == NEW_NAN;
     if (generic->result_count == 2 && generic->results[1]->uses) {
         uint32_t index = cases_taken(s, 1), ties = (index & EQUAL) * (TWO_NANS / EQUAL);
         is_ranked &= (index & UNORDERED) == (taken | ties) || !((index & UNORDERED) | taken);
+        stays &= !(index & (OLD_NAN | TWO_NANS));
     }
-    return is_ranked ? TUFF_NANS_IN_ANY_ORDER : taken == NEW_NAN ? TUFF_NANS_STAY : TUFF_NANS_PASS;
+    return is_ranked ? TUFF_NANS_IN_ANY_ORDER : stays ? TUFF_NANS_STAY : TUFF_NANS_PASS;
 }
 
 /* A maximum written with a select, or an argmax. */
