@@ -1,7 +1,8 @@
 /* Inlines the calls that would hide work from fusion: those that pass tensors, those in a
- * linalg body, and those that may be a loop's work on one tile. Callees are done before their
- * callers, so each copy is final. A call stays if it closes a cycle, or if its callee is too large,
- * too deep or needs a frame of its own. */
+ * linalg body, and those that may be a loop's work on one tile. So too a kernel's calls of linalg
+ * ops, which would otherwise get launches of their own. Callees are done before their callers, so
+ * each copy is final. A call stays if it closes a cycle, or if its callee is too large, too deep or
+ * needs a frame of its own. */
 #include "passes/tensor/normalize.h"
 
 #include "ir/kernel/kernel.h"
@@ -96,13 +97,15 @@ static bool inline_call(tuff_builder *b, tuff_op *call, void *data)
     function *callee = tuff_map_get(&in->functions, callee_of(call));
     bool is_in_body = tuff_enclosing_linalg(call) != NULL;
     bool is_on_tile = !is_in_body && may_work_on_tile(call, callee);
-    if (!(is_in_body || is_on_tile || tuff_touches_tensor(call)) || !callee->is_done ||
-        callee->is_recursive || !tuff_body(callee->op, 0))
+    bool is_in_thread = !is_in_body && callee->largest > 0 && tuff_is_device_code(call->block);
+    if (!(is_in_body || is_on_tile || is_in_thread || tuff_touches_tensor(call)) ||
+        !callee->is_done || callee->is_recursive || !tuff_body(callee->op, 0))
         return false;
     if (!callee->is_measured)
         measure(b, callee);
     const tuff_block *body = tuff_body(callee->op, 0);
-    if ((callee->has_frame && (!is_on_tile || call->result_count > 0)) || body->next ||
+    bool needs_scope = callee->has_frame && !is_in_thread; /* a thread has no stack to exhaust */
+    if ((needs_scope && (!is_on_tile || call->result_count > 0)) || body->next ||
         body->last->code != TUFF_FUNC_RETURN || in->copied + callee->size > MOST_COPIED_OPS ||
         tuff_nesting_of(call) + callee->depth > TUFF_MAX_NESTING / 2)
         return false;
@@ -110,7 +113,7 @@ static bool inline_call(tuff_builder *b, tuff_op *call, void *data)
     callee->is_inlined = true;
     tuff_arena_mark mark = tuff_arena_save(b->scratch);
     tuff_before(b, call);
-    if (callee->has_frame)
+    if (needs_scope)
         enter_scope(b);
     tuff_replace_op(call, tuff_copy_block(b, body, tuff_operands(b->module, call), &(tuff_map){0}));
     tuff_arena_restore(b->scratch, mark);
