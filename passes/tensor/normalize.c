@@ -26,6 +26,12 @@ bool tuff_touches_tensor(const tuff_op *op)
     return false;
 }
 
+void tuff_report_host_op(tuff_builder *b, const tuff_op *op, const char *reason)
+{
+    tuff_report_host_work(b->module, op->location, "'%s' op stays on the host: it %s",
+                          op->info->name, reason);
+}
+
 static bool is_tensor_op(const tuff_op *op)
 {
     return tuff_is(op, TUFF_PURE_ON_TENSORS) || tuff_touches_tensor(op) ||
@@ -52,19 +58,32 @@ static bool may_reduce_through_memory(tuff_context *ctx, const tuff_op *op)
     return false;
 }
 
-/* Whether a linalg op on memrefs cannot work on copies of them as tensors. */
-static bool needs_its_memrefs(tuff_context *ctx, const tuff_op *op)
+/* Why a linalg op on memrefs cannot work on copies of them as tensors; or NULL. */
+static const char *need_for_memrefs(tuff_context *ctx, const tuff_op *op)
 {
     for (uint32_t i = 0; i < op->operand_count; i++) {
         const tuff_type *type = tuff_operand(op, i)->type;
         if (tuff_is_memref(type) && !tuff_is_scalar(type->element))
-            return true;
+            return "has a memref whose elements are not scalars";
     }
     TUFF_EACH_NESTED_OP (inner, op)
         if (!tuff_is(inner, TUFF_PURE | TUFF_NESTED_EFFECTS) && inner->code != TUFF_LINALG_INDEX &&
             inner->code != TUFF_CF_ASSERT)
-            return true;
-    return tuff_is_device_code(op->block) || may_reduce_through_memory(ctx, op);
+            return "has an effect in its body";
+    return may_reduce_through_memory(ctx, op) ? "has an output that a reduction loop indexes"
+                                              : NULL;
+}
+
+static bool lower_on_memrefs(tuff_builder *b, tuff_op *op)
+{
+    if (!tuff_is_device_code(op->block)) {
+        const char *reason = need_for_memrefs(b->ctx, op);
+        if (!reason)
+            return false;
+        tuff_report_host_op(b, op, reason);
+    }
+    tuff_lower_to_loops(b, op);
+    return true;
 }
 
 static bool generalize(tuff_builder *b, tuff_op *op, void *data)
@@ -75,13 +94,12 @@ static bool generalize(tuff_builder *b, tuff_op *op, void *data)
         return false;
     if (tuff_is_device_code(op->block) && (on_tensors || !tuff_is_linalg(op)))
         tuff_unsupported(b->module, op, "is for host code: a kernel works on memrefs and vectors");
-    if (op->code == TUFF_SCF_FORALL || op->code == TUFF_SCF_PARALLEL)
+    if (op->code == TUFF_SCF_FORALL || op->code == TUFF_SCF_PARALLEL) {
         tuff_lower_parallel_loop(b, op);
-    else if (tuff_is_linalg(op) && !on_tensors && needs_its_memrefs(b->ctx, op))
-        tuff_lower_to_loops(b, op);
-    else
-        return tuff_generalize_linalg(b, op) || tuff_generalize_tensor_op(b, op);
-    return true;
+        return true;
+    }
+    return (tuff_is_linalg(op) && !on_tensors && lower_on_memrefs(b, op)) ||
+           tuff_generalize_linalg(b, op) || tuff_generalize_tensor_op(b, op);
 }
 
 static void run_on(tuff_builder *b, tuff_op *function, const tuff_pass *pass)

@@ -10,6 +10,9 @@
 /* Whether an operand or a result is a tensor. */
 bool tuff_touches_tensor(const tuff_op *op);
 
+/* For an op that is about to become loops on the host. The reason follows "it". */
+void tuff_report_host_op(tuff_builder *b, const tuff_op *op, const char *reason);
+
 /* Inlines the calls inside `root` that pass tensors or are in a linalg body, where it can. */
 void tuff_inline_tensor_calls(tuff_builder *b, tuff_op *root);
 

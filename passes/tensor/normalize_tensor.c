@@ -296,6 +296,7 @@ static bool generalize_gather(tuff_builder *b, tuff_op *op)
 static bool lower_scatter(tuff_builder *b, tuff_op *op)
 {
     tuff_value *source = tuff_operand(op, TUFF_INSERT_SOURCE), *counters[TUFF_MAX_RANK];
+    tuff_report_host_op(b, op, "chooses where it writes");
     tuff_values sizes = picked_sizes(b, op, TUFF_KEY_SCATTER_DIMS, source->type);
     for (uint32_t i = 0; i < sizes.count; i++)
         tuff_check(b, op, tuff_cmpi(b, TUFF_EQ, tuff_tensor_size(b, source, i), sizes.items[i]),
