@@ -157,7 +157,7 @@ static tuff_value *unrounded(tuff_attention_job *t, tuff_value *score, uint32_t 
     if (is_rounding || (op && op->code == TUFF_ARITH_EXTF))
         return unrounded(t, tuff_operand(op, 0), depth - 1);
     bool is_scaling = op && (op->code == TUFF_ARITH_MULF || op->code == TUFF_ARITH_DIVF) &&
-                      tuff_constant_of(tuff_operand(op, 1));
+                      score->type->width >= 16 && tuff_constant_of(tuff_operand(op, 1));
     if (score->type->width > 32 || !(is_scaling || (op && op->code == TUFF_ARITH_SELECT)))
         return tuff_resize(b, score, t->single, true);
     tuff_value *x = unrounded(t, tuff_operand(op, op->operand_count - 2), depth - 1);
