@@ -7,9 +7,11 @@
  *   gpu.launch (%q from %x)
  *
  * A large launch fills the device alone, and would only take its memory sooner. Nothing passes an
- * assertion or another effect, but for allocating and freeing. */
+ * assertion or another effect, but for allocating and freeing.
+ *
+ * It takes only the launches that --emit-kernels has marked, and removes the marks. Any other may
+ * ask for its place in the grid, or lie in an arena that was planned for the present order. */
 #include "ir/dialect/gpu.h"
-#include "ir/kernel/interface.h"
 #include "passes/host/host.h"
 #include "passes/optimize/optimize.h"
 #include "passes/schedule/tuning.h"
@@ -66,7 +68,7 @@ static double temporary_bytes(const tuff_value *root)
 static bool find_footprint(orderer *o, const tuff_op *launch, footprint *f)
 {
     if (launch->code != TUFF_GPU_LAUNCH || launch->result_count > 0 ||
-        !tuff_get_named(launch, TUFF_UNSHARED_BUFFERS_ATTR))
+        !tuff_get_named(launch, TUFF_UNORDERED_ATTR))
         return false;
     tuff_map written = {0};
     double bytes = 0;
@@ -203,6 +205,9 @@ static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
     (void)use;
     TUFF_EACH_BLOCK (block, &function->regions[0])
         order_block(b, function, block);
+    TUFF_EACH_NESTED_OP (op, function)
+        if (op->code == TUFF_GPU_LAUNCH)
+            tuff_set_named(b->module, op, TUFF_UNORDERED_ATTR, NULL);
 }
 
 static bool concerns(tuff_opcode code)

@@ -97,6 +97,7 @@ void tuff_kernel_end(tuff_codegen *c, const char *suffix)
         tuff_format(b->scratch, "%s%s", name->kind == TUFF_ATTR_STRING ? name->text : "", suffix);
     tuff_set_named(b->module, c->launch, TUFF_LABEL_ATTR, tuff_string_attr(b->ctx, label));
     tuff_set_named(b->module, c->launch, TUFF_UNSHARED_BUFFERS_ATTR, tuff_unit_attr(b->ctx));
+    tuff_set_named(b->module, c->launch, TUFF_UNORDERED_ATTR, tuff_unit_attr(b->ctx));
     tuff_after(b, c->launch);
     c->launch = NULL;
 }

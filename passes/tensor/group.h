@@ -12,6 +12,8 @@ enum { TUFF_VECTOR_BYTES = 16 }; /* of the widest access that a kernel makes */
 #define TUFF_ROOT_ATTR "tuff.root"
 /* On the first product of a fused attention: which factor, 0 or 1, has the queries. */
 #define TUFF_QUERIES_ATTR "tuff.queries"
+/* On a launch of a group's kernel, until --order-launches has given it its place. */
+#define TUFF_UNORDERED_ATTR "tuff.unordered"
 /* On a loop: no op in it gets a group. See passes/offload/small_ops.c. */
 #define TUFF_SMALL_OPS_ATTR "tuff.small_ops"
 enum { TUFF_SMALL_TILE = 1024 }; /* the most iterations of such an op */

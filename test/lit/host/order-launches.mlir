@@ -1,4 +1,7 @@
-// RUN: tuff-opt %s --vulkan-pipeline=until=emit-kernels --verify-each | FileCheck %s
+// RUN: tuff-opt %s --vulkan-pipeline=until=emit-kernels --verify-each -o %t
+// RUN: FileCheck %s --implicit-check-not=tuff.unordered < %t
+// RUN: tuff-opt %t --order-launches -o %t.again
+// RUN: tuff-opt %t | diff - %t.again
 
 ml_program.global private @w(#ml_program.extern<tensor<16x64xf32>>) : tensor<16x64xf32>
 
