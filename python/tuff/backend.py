@@ -15,6 +15,7 @@ from torch._functorch.aot_autograd import make_boxed_func
 from torch.nn import Parameter
 
 from ._core import Error
+from .aliases import defer_shared_views, needs_true_strides
 from .compiler import compile_program
 from .decompositions import decompositions
 from .device import Device, default_device
@@ -164,6 +165,7 @@ def refusal(node: Any, sizes: Sequence[Any]) -> str | None:
 
 def partition(module: Any, options: Options) -> Any:
     """A module in which segments stand for all that tuff can run."""
+    views = defer_shared_views(module.graph)
     nodes = list(module.graph.nodes)
     placeholders = [node for node in nodes if node.op == "placeholder"]
     sizes = [node for node in placeholders if isinstance(node.meta.get("val"), torch.SymInt)]
@@ -175,12 +177,13 @@ def partition(module: Any, options: Options) -> Any:
         elif node.op == "call_function" and not is_number(node):
             if reason := refusal(node, sizes):
                 refusals[reason] = node
-            else:
+            elif node not in views:
                 lowered.add(node)
     if refusals:
         warn(", ".join(refusals))
     # Such an op sees the memory behind a view, which a segment does not keep.
     if any("as_strided" in reason for reason in refusals):
+        module.recompile()
         return module
 
     # PyTorch computes a number only for its own ops and for the results.
@@ -221,6 +224,7 @@ def backend(module: Any, example_inputs: Sequence[Any], options: Any = None) -> 
     if torch.is_grad_enabled() and any(getattr(x, "requires_grad", False) for x in example_inputs):
         warn("a graph that needs gradients; call it under torch.no_grad()")
         return module
-    return aot_autograd(fw_compiler=for_inference, decompositions=decompositions(for_export=False))(
-        module, example_inputs
-    )
+    table = decompositions(for_export=False)
+    if needs_true_strides(module.graph):
+        del table[torch.ops.aten.as_strided.default]
+    return aot_autograd(fw_compiler=for_inference, decompositions=table)(module, example_inputs)

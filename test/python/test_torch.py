@@ -212,6 +212,35 @@ class Compile(Case):
         compiled(lambda x: x[1].mul_(4))(x)
         self.assertEqual(x.tolist(), [[1, 1, 1], [4, 4, 4]])
 
+    def test_results_that_share_memory(self) -> None:
+        def f(x: Any) -> Any:
+            y = x + 1
+            return y[1], *y.t().chunk(2), y[0] * 2
+
+        actual, expected = compiled(f)(torch.eye(2)), f(torch.eye(2))
+        for results in actual, expected:
+            results[0].add_(5)
+        close(actual, expected)
+
+    def test_views_by_strides(self) -> None:
+        def written(x: Any, y: Any) -> Any:
+            return x.add_(1) + y
+
+        warnings.simplefilter("ignore", FallbackWarning)
+        x = torch.arange(6.0)
+        close(compiled(lambda x: x.as_strided([2], [len(x) // 2]), dynamic=True)(x), x[::3])
+        fast = compiled(lambda x: x.as_strided([2], [1], 3) + 0)
+        close([fast(x[:5]), fast(x[1:])], [x[3:5]] * 2)
+        close(compiled(written, dynamic=True)(x[:4], x[2:]), torch.tensor([4.0, 6, 7, 9]))
+
+    def test_operands_of_other_types(self) -> None:
+        def f(x: Any) -> Any:
+            zeros = -x.float() // -300
+            return x % -3, x.maximum(torch.tensor(300)), x < len(x) / 2, 1 / zeros
+
+        x = torch.tensor([0, 1, 2, 200, 255], dtype=torch.uint8)
+        close(compiled(f, dynamic=True)(x), f(x))
+
     def test_an_index_out_of_range(self) -> None:
         fast, x = compiled(lambda x, i: x[i] + 1), torch.arange(4.0)
         close(fast(x, torch.tensor([-1, 0])), torch.tensor([4.0, 1.0]))

@@ -40,7 +40,7 @@ def divide(x: Scalar, y: Scalar, *, rounding_mode: str | None = None) -> Scalar:
     # As Python does it: flooring the rounded quotient would make 1 // 0.1 ten.
     rest = fmod(x, y)
     whole = ((x - rest) / y).math("roundeven") - has_other_sign(rest, y).to(x.scalar)
-    return y.compare("eq", 0).select(x / y, whole)
+    return y.compare("eq", 0).select(x / y, whole.math("copysign", x / y))
 
 
 def raised(x: Scalar, y: Scalar) -> Scalar:
@@ -138,11 +138,12 @@ def each(
     b: Builder, out: Tensor, scalar: str, body: Callable[..., Scalar], *operands: Any
 ) -> Tensor:
     """The operands are tensors, numbers or None. `body` gets them as elements of one type."""
+    first = "u8" if out.scalar == "u8" else scalar  # PyTorch wraps an operand that does not fit
 
     def converted(*elements: Scalar) -> Scalar:
         rest = iter(elements)
         values = (next(rest) if isinstance(x, Tensor) else x for x in operands)
-        return body(*(None if v is None else b.scalar(v, scalar) for v in values))
+        return body(*(None if v is None else b.scalar(v, first).to(scalar) for v in values))
 
     return b.map(out.shape, out.scalar, converted, *(x for x in operands if isinstance(x, Tensor)))
 
@@ -166,7 +167,9 @@ def promoted(body: Lowering, b: Builder, out: Tensor, *operands: Any) -> Tensor:
     def example(x: Any) -> Any:
         if isinstance(x, Tensor):
             return torch.empty([1] * x.rank, dtype=DTYPES[x.scalar], device="meta")
-        return x if isinstance(x, int | float) else 1
+        if isinstance(x, int | float):
+            return x
+        return {"f64": 1.0, "i1": True}.get(b.size(x).scalar, 1)
 
     dtype = torch.result_type(example(operands[0]), example(operands[-1]))
     if dtype not in SCALARS:
