@@ -134,11 +134,21 @@ typedef struct tuff_entry_point {
     bool is_initializer;
 } tuff_entry_point;
 
-/* Whether value `i`, of the arguments and then the results, holds pairs of f32 or f64 that the
- * source had as complex numbers. */
+/* What an argument or a result was in the source. The call has these bits in its `ints`. */
+enum {
+    TUFF_WAS_COMPLEX = 1, /* and is now pairs of f32 or f64 */
+    TUFF_WAS_TENSOR = 2   /* among arguments that were memrefs */
+};
+
+/* `i` counts the arguments, and then the results. */
+static inline bool tuff_was(const tuff_entry_point *entry, uint32_t i, unsigned what)
+{
+    return i < entry->call->int_count && (entry->call->ints[i] & what);
+}
+
 static inline bool tuff_is_complex_value(const tuff_entry_point *entry, uint32_t i)
 {
-    return i < entry->call->int_count && entry->call->ints[i];
+    return tuff_was(entry, i, TUFF_WAS_COMPLEX);
 }
 
 typedef struct tuff_global {

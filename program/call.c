@@ -98,14 +98,60 @@ static void borrow_arguments(tuff_invocation *call)
     }
 }
 
-/* A memref that lacks its type's layout is passed as a copy. Returns the originals of those. */
-static tuff_datum *conform_layouts(tuff_here here)
+/* Whether the function could write a tensor argument through a memref. */
+static bool is_exposed(const tuff_invocation *call, uint32_t number)
 {
+    tuff_here here = call->here;
+    tuff_datum tensor = tuff_input_at(here.thread, here.site, number);
+    for (uint32_t i = 0; i < here.site->input_count; i++) {
+        tuff_datum other = tuff_input_at(here.thread, here.site, i);
+        if (!tuff_has_descriptor(other.type) || tuff_was(call->entry, i, TUFF_WAS_TENSOR) ||
+            tuff_descriptor_of(other)->handle != tuff_descriptor_of(tensor)->handle)
+            continue;
+        tuff_extent a = tuff_extent_of(here, tensor), b = tuff_extent_of(here, other);
+        if (a.begin < b.end && b.begin < a.end)
+            return true;
+    }
+    return false;
+}
+
+/* A memref that is passed twice must still be one. */
+static bool share_earlier_copy(const tuff_invocation *call, const tuff_datum *originals,
+                               uint32_t number)
+{
+    tuff_here here = call->here;
+    tuff_datum memref = tuff_input_at(here.thread, here.site, number);
+    for (uint32_t i = 0; i < number; i++) {
+        if (!originals[i].bits || tuff_was(call->entry, i, TUFF_WAS_TENSOR) ||
+            originals[i].type->element != memref.type->element ||
+            originals[i].type->rank != memref.type->rank ||
+            memcmp(originals[i].bits, memref.bits, tuff_export_bytes(memref)) != 0)
+            continue;
+        tuff_datum copy = {tuff_input_at(here.thread, here.site, i).bits, memref.type};
+        if (!tuff_layout_mismatch(here, copy)) {
+            tuff_copy_registers(memref, copy.bits);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Passes as a copy a memref that lacks its type's layout, and a tensor that could change. Returns
+ * the originals of those. */
+static tuff_datum *conform_arguments(const tuff_invocation *call)
+{
+    tuff_here here = call->here;
     tuff_datum *originals =
         TUFF_NEW(tuff_temporaries(here.thread), tuff_datum, here.site->input_count + 1);
     for (uint32_t i = 0; i < here.site->input_count; i++) {
         tuff_datum memref = tuff_input_at(here.thread, here.site, i);
-        if (!tuff_is_ranked(memref.type) || !tuff_layout_mismatch(here, memref))
+        if (!tuff_has_descriptor(memref.type))
+            continue;
+        bool is_misfit = tuff_is_ranked(memref.type) && tuff_layout_mismatch(here, memref);
+        bool needs_copy = tuff_was(call->entry, i, TUFF_WAS_TENSOR)
+                              ? is_misfit || is_exposed(call, i)
+                              : is_misfit && !share_earlier_copy(call, originals, i);
+        if (!needs_copy)
             continue;
         originals[i] = tuff_copy_descriptor(here, memref);
         tuff_allocation *copy = tuff_move_to_copy(here, memref);
@@ -275,7 +321,7 @@ static void run(tuff_invocation *call, tuff_replay *replay)
     borrow_arguments(call);
     if (replay)
         tuff_begin_watching(call, replay);
-    const tuff_datum *originals = conform_layouts(call->here);
+    const tuff_datum *originals = conform_arguments(call);
     tuff_machine_run(&instance->machine);
     copy_back(call->here, originals);
     make_results(call);

@@ -97,20 +97,23 @@ static void translate_routine(tuff_translation *whole, tuff_routine *routine)
 }
 
 /* With each routine that it is the first to need. */
-static void note_complex_values(tuff_translator *tr, const tuff_op *function, tuff_site *site)
+static void note_source_types(tuff_translator *tr, const tuff_op *function, tuff_site *site)
 {
     const tuff_attr *declared = tuff_get_named(function, TUFF_DECLARED_ATTR);
-    if (!declared || declared->kind != TUFF_ATTR_TYPE ||
-        declared->type->count != site->input_count + site->output_count)
-        return;
-    int64_t *flags = TUFF_NEW(tr->arena, int64_t, declared->type->count);
-    for (uint32_t i = 0; i < declared->type->count; i++) {
-        const tuff_type *type = declared->type->members[i];
-        type = type->element ? type->element : type;
-        flags[i] = type->kind == TUFF_TYPE_COMPLEX && type->width >= 64;
-    }
+    uint32_t count = site->input_count + site->output_count;
+    bool is_declared =
+        declared && declared->kind == TUFF_ATTR_TYPE && declared->type->count == count;
+    int64_t *flags = TUFF_NEW(tr->arena, int64_t, count);
     site->ints = flags;
-    site->int_count = declared->type->count;
+    for (uint32_t i = 0; i < count; i++) {
+        const tuff_type *type = is_declared ? declared->type->members[i] : NULL;
+        type = type && type->element ? type->element : type;
+        if (type && type->kind == TUFF_TYPE_COMPLEX && type->width >= 64)
+            flags[i] |= TUFF_WAS_COMPLEX;
+        if (i < site->input_count && tuff_argument_attr(function, i, TUFF_TENSOR_ATTR))
+            flags[i] |= TUFF_WAS_TENSOR;
+        site->int_count = flags[i] ? i + 1 : site->int_count;
+    }
 }
 
 static void translate_entry_point(tuff_translation *whole, const tuff_op *function,
@@ -125,7 +128,7 @@ static void translate_entry_point(tuff_translation *whole, const tuff_op *functi
 
     tuff_site *site = site_of_signature(&tr, function);
     entry->start.name = tuff_symbol_name(function);
-    note_complex_values(&tr, function, site);
+    note_source_types(&tr, function, site);
     entry->call = site;
     entry->is_initializer = is_initializer;
     tuff_instruction call = {TUFF_DO_CALL, .result = (int32_t)entry->start.parameter_size};

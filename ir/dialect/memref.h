@@ -5,7 +5,8 @@
 #include "ir/dialect/arith.h"
 #include "ir/dialect/shaped.h"
 
-/* Marks that tensors leave behind. */
+/* Marks that tensors leave behind. The first is also on a function's argument that was a tensor,
+ * if others were memrefs. */
 #define TUFF_TENSOR_ATTR "tuff.tensor"           /* on a memref.alloc: it starts undefined */
 #define TUFF_EXTERN_ATTR "tuff.extern"           /* on a memref.global: weights fill it */
 #define TUFF_INITIALIZER_ATTR "tuff.initializer" /* on a function: it runs once, at load */

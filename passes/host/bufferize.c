@@ -498,6 +498,18 @@ static void drop_unchanged(bufferizer *z, tuff_op *function)
         tuff_sweep_function(z->b, function);
 }
 
+/* Nothing can write a tensor, unless a caller from outside passes its memory as a memref too. */
+static void mark_tensors_among_memrefs(tuff_builder *b, tuff_op *function)
+{
+    tuff_values arguments = tuff_arguments(tuff_body(function, 0));
+    if (!has_any(arguments, tuff_is_memref))
+        return;
+    bool *is_tensor = TUFF_NEW(b->scratch, bool, arguments.count);
+    for (uint32_t i = 0; i < arguments.count; i++)
+        is_tensor[i] = tuff_is_tensor(arguments.items[i]->type);
+    tuff_mark_arguments(b->module, function, is_tensor, TUFF_TENSOR_ATTR);
+}
+
 static void bufferize_body(tuff_builder *b, tuff_globals *globals, tuff_op *function)
 {
     tuff_structure_all(b, function);
@@ -505,6 +517,7 @@ static void bufferize_body(tuff_builder *b, tuff_globals *globals, tuff_op *func
     bufferizer z = {b, .shapes = tuff_prepare_tensors(b, function)};
     z.lifetimes = tuff_find_lifetimes(b, globals, function);
     promise_distinct(b, function);
+    mark_tensors_among_memrefs(b, function);
     bufferize_block(&z, tuff_body(function, 0), (buffer_list){0});
     while (z.replaced.count > 0)
         tuff_erase_op(z.replaced.items[--z.replaced.count]);
