@@ -217,10 +217,17 @@ static void attach_weights(loader *l)
             if (code->globals.items[i]->is_extern && weight->name &&
                 strcmp(weight->name, code->globals.items[i]->name) == 0)
                 attach_weight(l, code->globals.items[i], weight);
+    for (size_t i = 0; o->npy_weights && i < o->npy_weight_count; i++) {
+        const tuff_weight *weight = &o->npy_weights[i];
+        if (!weight->name || !weight->elements)
+            tuff_fail(at(l, NULL), TUFF_INVALID, "a .npy weight needs a name and host memory");
+        tuff_weights_add_array(&program->weights, tuff_format(&program->arena, "%s", weight->name),
+                               weight->elements, weight->bytes);
+    }
     const tuff_site *site = NULL;
     size_t file_count = o->weight_files ? o->weight_file_count : 0;
     const char *problem =
-        file_count || o->weight_count
+        file_count || o->weight_count || o->npy_weight_count
             ? tuff_fill_externs(code, &program->weights, o->weight_files, file_count, &site)
             : NULL;
     if (problem)

@@ -329,6 +329,13 @@ const char *tuff_weights_add_file(tuff_weights *weights, const char *path)
     return tuff_weights_add_bytes(weights, added.path, added.contents.bytes, added.contents.size);
 }
 
+void tuff_weights_add_array(tuff_weights *weights, const char *name, const void *bytes,
+                            uint64_t size)
+{
+    add(&(file){weights, "memory"},
+        (tuff_stored_tensor){name, .member = bytes, .member_size = size, .is_lone = true});
+}
+
 static const char *explain_absence(const tuff_weights *weights, const char *name)
 {
     tuff_spelling spelling = {name, strlen(name)};
@@ -344,9 +351,13 @@ static const char *explain_absence(const tuff_weights *weights, const char *name
 }
 
 /* A complex<f32> is held as an i64. Bytes may hold rows of 2-bit or 4-bit elements packed, as their
- * shape then shows. */
-static tuff_array as_elements_of(tuff_array array, const tuff_type *type)
+ * shape then shows. NumPy itself has no bf16. */
+static tuff_array as_elements_of(const tuff_stored_tensor *tensor, const tuff_type *type)
 {
+    tuff_array array = tensor->array;
+    if (tensor->is_lone && array.kind == 'u' && tuff_array_of(type->element).kind == 'V' &&
+        array.item_size == 2)
+        array.kind = 'V';
     if (array.kind == 'c' && array.item_size == sizeof(int64_t))
         array.kind = 'i';
     if (array.rank == 0 || array.rank != type->rank || array.minifloat ||
@@ -366,7 +377,7 @@ const char *tuff_weights_find(tuff_weights *weights, const char *name, const tuf
         return explain_absence(weights, name);
     if (tensor->member && !tensor->problem)
         tensor->problem = read_member(weights->arena, tensor);
-    tuff_array array = as_elements_of(tensor->array, type);
+    tuff_array array = as_elements_of(tensor, type);
     const char *problem =
         tensor->problem ? tensor->problem : tuff_array_mismatch(weights->arena, &array, type, "it");
     if (problem)

@@ -20,6 +20,7 @@ typedef struct tuff_stored_tensor {
     const unsigned char *member; /* of a .npz, until it is read into `array` */
     uint64_t member_size, inflated_size;
     bool is_deflated;
+    bool is_lone; /* it came in no file */
 } tuff_stored_tensor;
 
 /* From a safetensors file's metadata. */
@@ -40,6 +41,10 @@ const char *tuff_weights_add_file(tuff_weights *weights, const char *path);
 /* The same for a file's bytes, which are kept. */
 const char *tuff_weights_add_bytes(tuff_weights *weights, const char *path, const void *bytes,
                                    size_t size);
+
+/* Adds one tensor, from the bytes of a .npy file. They and the name are kept. */
+void tuff_weights_add_array(tuff_weights *weights, const char *name, const void *bytes,
+                            uint64_t size);
 
 /* The elements of the tensor of that name, which must suit a memref or a tensor of `type`.
  * Those of 2 or 4 bits may be packed, as their size shows. */

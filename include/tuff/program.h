@@ -66,6 +66,11 @@ typedef struct tuff_program_options {
 
     const tuff_callback *callbacks; /* these win over the built-in helpers of the same name */
     size_t callback_count;
+
+    /* Weights whose `elements` are a whole .npy file, so that their dtypes and shapes are checked
+     * as a file's are. A bf16 may be a uint16 here. */
+    const tuff_weight *npy_weights;
+    size_t npy_weight_count;
 } tuff_program_options;
 
 /* The program's first target that the device fits is used. The file is mapped, as weights are. */

@@ -274,8 +274,8 @@ static PyObject *load(PyObject *self, PyObject *args)
                                           .device = PyCapsule_GetPointer(device, "device"),
                                           .weight_files = paths,
                                           .weight_file_count = PyTuple_Size(files),
-                                          .weights = weights,
-                                          .weight_count = PyTuple_Size(arrays)};
+                                          .npy_weights = weights,
+                                          .npy_weight_count = PyTuple_Size(arrays)};
     const tuff_instance_options callbacks = {.size = sizeof callbacks,
                                              .print = print,
                                              .print_error = print_error,
@@ -432,6 +432,19 @@ static bool view_as_it_is(PyObject *object, PyObject *dtype, Py_buffer *view)
     return false;
 }
 
+/* A memref of vectors has their lanes as the array's last axis. */
+static bool ends_in_lanes(const Py_buffer *view, uint32_t lanes)
+{
+    const int last = view->ndim - 1;
+    if (lanes < 2 || last < 0 || view->shape[last] != lanes ||
+        view->strides[last] != view->itemsize)
+        return false;
+    for (int i = 0; i < last; i++)
+        if (view->strides[i] % (lanes * view->itemsize) != 0)
+            return false;
+    return true;
+}
+
 static void describe_array(const tuff_argument_type *type, host_array *array,
                            tuff_argument *argument)
 {
@@ -441,13 +454,15 @@ static void describe_array(const tuff_argument_type *type, host_array *array,
         memcpy(&bits, view->buf, Py_MIN((size_t)view->len, sizeof bits));
         *argument = tuff_argument_int(type->scalar, bits);
     } else if (type->kind == TUFF_ARGUMENT_MEMREF) {
+        const uint32_t lanes = ends_in_lanes(view, type->lanes) ? type->lanes : 1;
         for (int i = 0; i < view->ndim; i++) {
             array->sizes[i] = view->shape[i];
-            array->strides[i] = view->strides[i] / view->itemsize;
+            array->strides[i] = view->strides[i] / (lanes * view->itemsize);
         }
         *argument = tuff_argument_memref((tuff_memref){.host = view->buf,
                                                        .scalar = type->scalar,
-                                                       .rank = view->ndim,
+                                                       .lanes = lanes,
+                                                       .rank = view->ndim - (lanes > 1),
                                                        .sizes = array->sizes,
                                                        .strides = array->strides});
     } else {

@@ -1,5 +1,6 @@
 """Loads compiled programs, and calls their functions with arrays."""
 
+import io
 import operator
 import os
 from collections.abc import Iterable, Mapping
@@ -37,6 +38,18 @@ def as_array(value: Any, dtype: Any = None) -> NDArray[Any]:
         if dtype is not None and np.can_cast(array.dtype, dtype, "same_kind"):
             array = np.asarray(value, dtype)
     return array
+
+
+def as_npy(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """The bytes of its .npy file, with one copy of the elements."""
+    fields = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, fields)
+    start = header.tell()
+    file = np.empty(start + array.nbytes, np.uint8)
+    file[:start] = header.getbuffer()
+    file[start:].view(array.dtype).reshape(array.shape)[...] = array
+    return file
 
 
 class DeviceArray:
@@ -132,6 +145,6 @@ def load(program: Path | bytes, weights: Weights = (), *, device: Device | None 
     path, code = (b"", program) if isinstance(program, bytes) else (os.fsencode(program), b"")
     handle = (device or default_device())._handle
     if isinstance(weights, Mapping):
-        arrays = tuple((name, as_array(array).copy()) for name, array in weights.items())
+        arrays = tuple((name, as_npy(as_array(array))) for name, array in weights.items())
         return Program(_core.load(path, code, handle, (), arrays))
     return Program(_core.load(path, code, handle, encoded_paths(weights), ()))

@@ -37,6 +37,14 @@ func.func @check(%is_fine: i1) {
   cf.assert %is_fine, "not fine"
   return
 }
+func.func @overwrite(%x: tensor<3xf32>, %a: memref<3xf32>, %b: memref<3xf32>) -> tensor<3xf32> {
+  linalg.negf ins(%a : memref<3xf32>) outs(%b : memref<3xf32>)
+  linalg.add ins(%a, %b : memref<3xf32>, memref<3xf32>) outs(%a : memref<3xf32>)
+  return %x : tensor<3xf32>
+}
+func.func @vectors(%x: memref<?xvector<4xf32>>) -> memref<?xvector<4xf32>> {
+  return %x : memref<?xvector<4xf32>>
+}
 """
 # Each runs for as many rounds as it is told.
 LOOPS = """
@@ -86,6 +94,15 @@ class OnlyDLPack:
 
 
 class Calls(unittest.TestCase):
+    def test_one_array_as_several_arguments(self) -> None:
+        for step in 1, 1, 1, 2, 2, 2:  # the third of each is replayed
+            x = BIAS.repeat(step)[::step]
+            equal(PROGRAM.overwrite(x, x, x), BIAS)
+            equal(x, -2 * BIAS)
+
+    def test_a_memref_of_vectors(self) -> None:
+        equal(PROGRAM.vectors(X[::-2]), X[::-2])
+
     def test_layouts(self) -> None:
         unaligned = np.zeros(X.shape, [("pad", "i1"), ("x", "f4")])["x"]
         unaligned[:] = X
@@ -170,6 +187,12 @@ class Compiling(unittest.TestCase):
             equal(tuff.load(tuff.compile_program(SOURCE, weights)).shift(BIAS), 2 * BIAS)
             self.assertRaisesRegex(tuff.Error, "bias", tuff.load, path)
             self.assertRaisesRegex(tuff.Error, "b.tuff", tuff.load, Path(folder, "b.tuff"))
+
+    def test_arrays_as_weights_are_checked(self) -> None:
+        code = tuff.compile_program(SOURCE)
+        equal(tuff.load(code, {"bias": BIAS.astype(">f4")}).shift(BIAS), 2 * BIAS)
+        for bias, word in (BIAS.astype(np.int32), "int32"), (BIAS[None], "shape"):
+            self.assertRaisesRegex(tuff.Error, word, tuff.load, code, {"bias": bias})
 
     def test_errors_have_a_place(self) -> None:
         self.assertRaisesRegex(tuff.Error, "a.mlir:2:1: ", tuff.compile, "\nno.op", name="a.mlir")
