@@ -209,6 +209,8 @@ static void verify_global(tuff_module *module, const tuff_op *op)
         tuff_invalid(module, op, "must be a memref of a static shape, not %s",
                      tuff_show_type(module, type));
     verify_alignment(module, op);
+    if (value && tuff_get_named(op, TUFF_EXTERN_ATTR))
+        tuff_invalid(module, op, "is " TUFF_EXTERN_ATTR ", so it takes no '=' and no value");
     if (!value || value->kind == TUFF_ATTR_UNIT)
         return;
     const tuff_type *contents = tuff_contents_type(module->ctx, type);

@@ -31,6 +31,7 @@
 // RUN:   not tuff-run %s --weights %t.cut 2>&1 | grep -E "'(cache|table)'.* it is truncated" || exit 1; \
 // RUN: done
 // RUN: head -c 100 %{in}/all.safetensors > %t.cut && not tuff-run %s --weights %t.cut 2>&1 | grep "truncated, inside its header"
+// RUN: sed 's/> {tuff/> = uninitialized {tuff/' %s | not tuff-opt 2>&1 | grep "is tuff.extern, so it takes no"
 // RUN: not tuff-run %s --weights %s 2>&1 | grep "it is not a safetensors file"
 // RUN: not tuff-run %s --weights %t.absent 2>&1 | grep "cannot read '.*absent'"
 
