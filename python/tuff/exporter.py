@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from torch._guards import detect_fake_mode
+from torch.utils._pytree import tree_map_only
 
 from ._core import Error
 from .compiler import compile_program
@@ -16,12 +17,25 @@ from .graph import Function, as_numpy, described
 from .values import Unsupported
 
 
+def distinct(inputs: Any) -> Any:
+    """Tracing reads a tensor that it is given twice from only one of the arguments."""
+    seen: set[int] = set()
+
+    def own(x: Any) -> Any:
+        is_repeated = id(x) in seen
+        seen.add(id(x))
+        return x.detach() if is_repeated else x
+
+    return tree_map_only(torch.Tensor, own, inputs)
+
+
 def to_mlir(
     model: Any, example_inputs: Sequence[Any], dynamic_shapes: Any = None
 ) -> tuple[str, dict[str, Any]]:
     """The text of `forward`, and its weights by name. A buffer that it writes is mutable."""
     with torch.no_grad():
-        traced = torch.export.export(model, tuple(example_inputs), dynamic_shapes=dynamic_shapes)
+        inputs = distinct(tuple(example_inputs))
+        traced = torch.export.export(model, inputs, dynamic_shapes=dynamic_shapes)
         program = traced.run_decompositions(decompositions(for_export=True))
     signature, stored = program.graph_signature, {**program.state_dict, **program.constants}
     names = {spec.arg.name: spec.target for spec in signature.input_specs}

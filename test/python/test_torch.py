@@ -274,6 +274,14 @@ class Export(Case):
         self.assertEqual(forward(torch.ones(3, 5)).sum(), 30)
         self.assertRaisesRegex(tuff.Error, "must satisfy", forward, torch.ones(5, 3))
 
+    def test_what_the_examples_do_not_show(self) -> None:
+        model, x = module(lambda _, x, y: (x - y).squeeze(0).sum(0)), torch.ones(2, 3)
+        shapes = [{0: torch.export.Dim("rows")}] * 2
+        tuff.export(model, [x, x], self.folder / "a.tuff", dynamic_shapes=shapes)
+        forward = tuff.load(self.folder / "a.tuff").forward
+        self.assertEqual(forward(3 * x, x).tolist(), [4, 4, 4])
+        self.assertRaisesRegex(tuff.Error, "squeezed", forward, x[:1], x[:1])
+
     def test_ops_that_no_sample_reaches(self) -> None:
         def f(_: Any, packed: Any, q: Any, k: Any, mask: Any) -> Any:
             attend = nn.functional.scaled_dot_product_attention

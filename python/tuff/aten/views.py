@@ -6,8 +6,8 @@ from typing import Any
 import sympy
 from torch.utils._sympy.functions import FloorDiv
 
-from ..builder import Builder, replaced
-from ..values import Scalar, Size, Tensor, Unsupported, names, types
+from ..builder import Builder, replaced, several
+from ..values import Scalar, Size, Tensor, Unsupported, is_static, names, types
 from .table import lowers, wide
 
 
@@ -57,8 +57,19 @@ def iota(b: Builder, out: Tensor, _: Any, *, start: Any, step: Any, **__: Any) -
     return arange(b, out, start, None, step)
 
 
-@lowers("view _unsafe_view squeeze squeeze.dim squeeze.dims unsqueeze prims.split_dim")
+@lowers("view _unsafe_view unsqueeze prims.split_dim")
 def view(b: Builder, out: Tensor, x: Tensor, *_: Any) -> Tensor:
+    return b.reshape(x, out.shape)
+
+
+@lowers("squeeze squeeze.dim squeeze.dims")
+def squeeze(b: Builder, out: Tensor, x: Tensor, axes: Any = None) -> Tensor:
+    """Where tracing keeps a dynamic axis, it records no guard that the size is not 1."""
+    for axis in range(x.rank) if axes is None or not x.rank else several(axes):
+        size = x.shape[axis]
+        if not is_static(size) and out.shape.count(size) == x.shape.count(size):
+            with b.in_prologue():
+                b.require(b.size(size).compare("ne", 1), "a squeezed size must not be 1")
     return b.reshape(x, out.shape)
 
 
