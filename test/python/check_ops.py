@@ -59,7 +59,8 @@ class Checker:
             if op.name in UNORDERED and not kwargs.get("stable"):
                 axis = kwargs.get("dim", [*args[op.name == "topk" :], -1][0])
                 results[1] = x.gather(axis, results[1])
-            return results
+            # A result that is a view of an input would not be lowered.
+            return pytree.tree_map_only(torch.Tensor, torch.clone, results)
 
         try:
             expected = f(*tensors)
