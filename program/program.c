@@ -205,11 +205,54 @@ static void attach_weight(loader *l, tuff_global *global, const tuff_weight *wei
     global->is_extern = false;
 }
 
+static bool has_externs(const tuff_code *code)
+{
+    for (uint32_t i = 0; i < code->globals.count; i++)
+        if (code->globals.items[i]->is_extern)
+            return true;
+    return false;
+}
+
+/* NULL if the weights have none of the global's name and type. */
+static const void *given_for(loader *l, const tuff_global *global, uint64_t *size)
+{
+    const tuff_program_options *o = &l->options;
+    for (size_t i = 0; o->weights && i < o->weight_count; i++)
+        if (o->weights[i].name && strcmp(o->weights[i].name, global->name) == 0) {
+            *size = o->weights[i].bytes;
+            return o->weights[i].elements;
+        }
+    const void *elements = NULL;
+    const tuff_type *type = global->declared ? global->declared : global->type;
+    if (tuff_weights_have(&l->program->weights, global->name))
+        (void)tuff_weights_find(&l->program->weights, global->name, type, &elements, size);
+    return elements;
+}
+
+/* A program with its weights inside would run with those, whatever it is given. */
+static void refuse_other_weights(loader *l)
+{
+    const tuff_code *code = l->program->code;
+    for (uint32_t i = 0; i < code->globals.count; i++) {
+        const tuff_global *own = code->globals.items[i];
+        tuff_global other = *own;
+        uint64_t size = 0;
+        const void *elements = own->contents && own->name ? given_for(l, own, &size) : NULL;
+        if (elements && !tuff_fill_extern(&l->machine.scratch, &other, elements, size) &&
+            other.contents_size == own->contents_size &&
+            memcmp(other.contents, own->contents, own->contents_size) != 0)
+            tuff_fail(at(l, own->site), TUFF_INVALID,
+                      "the tensor '%s' is inside the program, and the weights have another",
+                      own->name);
+    }
+}
+
 static void attach_weights(loader *l)
 {
     tuff_program *program = l->program;
     const tuff_program_options *o = &l->options;
     const tuff_code *code = program->code;
+    bool takes_weights = has_externs(code);
     program->shared = TUFF_NEW(&program->arena, tuff_shared_global, code->globals.count + 1);
     for (uint32_t i = 0; o->weights && i < code->globals.count; i++)
         for (const tuff_weight *weight = o->weights; weight < o->weights + o->weight_count;
@@ -232,6 +275,8 @@ static void attach_weights(loader *l)
             : NULL;
     if (problem)
         tuff_fail(at(l, site), TUFF_INVALID, "%s", problem);
+    if (!takes_weights)
+        refuse_other_weights(l);
 }
 
 static const tuff_argument_type *describe_values(tuff_arena *arena, const tuff_registers *values,

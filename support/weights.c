@@ -369,6 +369,11 @@ static tuff_array as_elements_of(const tuff_stored_tensor *tensor, const tuff_ty
     return array;
 }
 
+bool tuff_weights_have(const tuff_weights *weights, const char *name)
+{
+    return find_tied(weights, name) != NULL;
+}
+
 const char *tuff_weights_find(tuff_weights *weights, const char *name, const tuff_type *type,
                               const void **elements, uint64_t *size)
 {

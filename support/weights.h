@@ -46,6 +46,7 @@ const char *tuff_weights_add_bytes(tuff_weights *weights, const char *path, cons
 void tuff_weights_add_array(tuff_weights *weights, const char *name, const void *bytes,
                             uint64_t size);
 
+bool tuff_weights_have(const tuff_weights *weights, const char *name);
 /* The elements of the tensor of that name, which must suit a memref or a tensor of `type`.
  * Those of 2 or 4 bits may be packed, as their size shows. */
 const char *tuff_weights_find(tuff_weights *weights, const char *name, const tuff_type *type,

@@ -184,7 +184,10 @@ class Compiling(unittest.TestCase):
             np.savez(weights, bias=BIAS)
             path.write_bytes(tuff.compile_program(SOURCE))
             equal(tuff.load(path, weights).shift(BIAS), 2 * BIAS)
-            equal(tuff.load(tuff.compile_program(SOURCE, weights)).shift(BIAS), 2 * BIAS)
+            whole = tuff.compile_program(SOURCE, weights)
+            equal(tuff.load(whole).shift(BIAS), 2 * BIAS)
+            equal(tuff.load(whole, weights).shift(BIAS), 2 * BIAS)
+            self.assertRaisesRegex(tuff.Error, "is inside", tuff.load, whole, {"bias": -BIAS})
             self.assertRaisesRegex(tuff.Error, "bias", tuff.load, path)
             self.assertRaisesRegex(tuff.Error, "b.tuff", tuff.load, Path(folder, "b.tuff"))
 
