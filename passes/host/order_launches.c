@@ -14,7 +14,6 @@
 #include "ir/dialect/gpu.h"
 #include "passes/host/host.h"
 #include "passes/optimize/optimize.h"
-#include "passes/schedule/tuning.h"
 
 enum {
     SMALL_BYTES = 1 << 21, /* of the temporaries that a launch writes */
@@ -194,9 +193,7 @@ static void order_block(tuff_builder *b, const tuff_op *function, tuff_block *bl
             TUFF_EACH_BLOCK (inner, &op->regions[i])
                 order_block(b, function, inner);
     }
-    /* The tuner times each kernel by itself. */
-    const tuff_tuning *tuning = b->module->flags.tuning;
-    for (uint32_t i = 0; i < o.levels.count && !(tuning && tuning->trial > 0); i++)
+    for (uint32_t i = 0; i < o.levels.count; i++)
         tuff_join_launches(b, o.levels.items[i]);
 }
 

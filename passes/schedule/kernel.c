@@ -6,6 +6,7 @@
 #include "ir/dialect/scf.h"
 #include "ir/kernel/interface.h"
 #include "passes/host/host.h"
+#include "passes/schedule/tuning.h"
 
 typedef struct entry {
     const void *key[3];
@@ -97,7 +98,10 @@ void tuff_kernel_end(tuff_codegen *c, const char *suffix)
         tuff_format(b->scratch, "%s%s", name->kind == TUFF_ATTR_STRING ? name->text : "", suffix);
     tuff_set_named(b->module, c->launch, TUFF_LABEL_ATTR, tuff_string_attr(b->ctx, label));
     tuff_set_named(b->module, c->launch, TUFF_UNSHARED_BUFFERS_ATTR, tuff_unit_attr(b->ctx));
-    tuff_set_named(b->module, c->launch, TUFF_UNORDERED_ATTR, tuff_unit_attr(b->ctx));
+    /* The tuner times each kernel by itself. */
+    const tuff_tuning *tuning = b->module->flags.tuning;
+    if (!tuning || tuning->trial == 0)
+        tuff_set_named(b->module, c->launch, TUFF_UNORDERED_ATTR, tuff_unit_attr(b->ctx));
     tuff_after(b, c->launch);
     c->launch = NULL;
 }
