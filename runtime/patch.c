@@ -13,10 +13,13 @@ enum {
     WORD, BOOLEAN, ZERO, ONE, LAST, MARK, BLOCK, BLOCK_POINTER, WORD_POINTER, MESSAGES, FLAG_POINTER,
     FLAG, WORKGROUP, KERNEL, ENTRY, FIRST, SECOND, EXISTS, RUN, CALL, RAN,
     HEADER, VALUE, SQUARE, NEXT, GOES_ON, AFTER, WAS_CUT, REPORT, PLACE, END,
-    TRIPLE, GRID_POINTER, GRID, SIZES, WIDTH, BITS, MANY, ALWAYS,
+    TRIPLE, GRID_POINTER, GRID, SIZES, WIDTH, BITS, MANY, ALWAYS, RUNS, LOW_BYTE, HIGH_BYTES,
     NEW_IDS
 };
 /* clang-format on */
+
+/* What is noted of an id, for TUFF_MARK_CHOICES. */
+enum { IS_DESCRIPTOR = 1, IS_CONSTANT = 2, IS_NON_UNIFORM = 4 };
 
 typedef struct patcher {
     tuff_spirv_code code;
@@ -24,6 +27,7 @@ typedef struct patcher {
     uint32_t *end; /* of the copy */
     uint32_t id[NEW_IDS];
     uint32_t *bound;
+    uint8_t *notes;                                /* by id; NULL if none are needed */
     uint32_t floats[3];                            /* the scalar types, by width / 32 */
     uint32_t function, function_type, result_type; /* of the entry point */
     bool has_extensions, has_decorations, has_declarations, has_body;
@@ -49,20 +53,34 @@ static bool is_new(const patcher *p, unsigned name)
     return p->id[name] >= p->code.words[BOUND_WORD];
 }
 
+static bool hides(const patcher *p)
+{
+    return p->patch->kinds & TUFF_HIDE_ANY;
+}
+
+static bool has_note(const patcher *p, uint32_t id, unsigned note)
+{
+    return id < p->code.words[BOUND_WORD] && p->notes[id] & note;
+}
+
 static void add_extensions(patcher *p)
 {
-    static const char name[24] = "SPV_KHR_float_controls";
-    if (p->patch->preserved_widths == 0)
-        return;
-    PUT(p, SpvOpCapability, SpvCapabilitySignedZeroInfNanPreserve);
-    if (is_before(p, 4))
-        put(p, SpvOpExtension, name, sizeof name / sizeof(uint32_t));
+    static const char floats[24] = "SPV_KHR_float_controls";
+    static const char indexing[28] = "SPV_EXT_descriptor_indexing";
+    if (p->patch->preserved_widths)
+        PUT(p, SpvOpCapability, SpvCapabilitySignedZeroInfNanPreserve);
+    if (p->notes)
+        PUT(p, SpvOpCapability, SpvCapabilityShaderNonUniform);
+    if (p->patch->preserved_widths && is_before(p, 4))
+        put(p, SpvOpExtension, floats, sizeof floats / sizeof(uint32_t));
+    if (p->notes && is_before(p, 5))
+        put(p, SpvOpExtension, indexing, sizeof indexing / sizeof(uint32_t));
 }
 
 /* `copy` is the entry point, which is the last instruction so far. */
 static void extend_entry_point(patcher *p, uint32_t *copy)
 {
-    if (p->patch->hidden && is_new(p, GRID)) {
+    if (hides(p) && is_new(p, GRID)) {
         *copy += 1 << SpvWordCountShift;
         *p->end++ = p->id[GRID];
     }
@@ -77,10 +95,26 @@ static void extend_entry_point(patcher *p, uint32_t *copy)
                 width);
 }
 
+/* readsIdleLanes. The driver takes a uniform index from the first lane, even if that lane has not
+ * come this way. So every index into descriptors that is no constant is called non-uniform. */
+static void mark_choices(patcher *p)
+{
+    tuff_spirv_instruction in;
+    for (size_t at = HEADER_WORDS; at < p->code.count; at += in.count) {
+        in = tuff_instruction_at(p->code, at);
+        if (in.op == SpvOpAccessChain && has_note(p, tuff_word(in, 3), IS_DESCRIPTOR) &&
+            !has_note(p, tuff_word(in, 4), IS_CONSTANT) &&
+            !has_note(p, tuff_word(in, 2), IS_NON_UNIFORM))
+            PUT(p, SpvOpDecorate, tuff_word(in, 2), SpvDecorationNonUniform);
+    }
+}
+
 static void add_decorations(patcher *p)
 {
     const uint32_t *id = p->id;
-    if (p->patch->hidden && is_new(p, GRID))
+    if (p->notes)
+        mark_choices(p);
+    if (hides(p) && is_new(p, GRID))
         PUT(p, SpvOpDecorate, id[GRID], SpvDecorationBuiltIn, SpvBuiltInNumWorkgroups);
     if (!p->patch->checks_loops)
         return;
@@ -95,16 +129,20 @@ static void add_decorations(patcher *p)
 static void add_declarations(patcher *p)
 {
     const uint32_t *id = p->id;
-    if (!p->patch->checks_loops && !p->patch->drops_fences && !p->patch->hidden)
+    if (!p->patch->checks_loops && !p->patch->drops_fences && !p->patch->kinds)
         return;
     if (is_new(p, WORD))
         PUT(p, SpvOpTypeInt, id[WORD], 32, 0);
     if (is_new(p, BOOLEAN))
         PUT(p, SpvOpTypeBool, id[BOOLEAN]);
     PUT(p, SpvOpConstant, id[WORD], id[ZERO], 0);
-    if (p->patch->hidden)
+    if (hides(p))
         PUT(p, SpvOpConstant, id[WORD], id[MANY], 64);
-    if (p->patch->hidden && is_new(p, GRID)) {
+    if (p->patch->kinds & TUFF_SPLIT_CONVERSIONS) {
+        PUT(p, SpvOpConstant, id[WORD], id[LOW_BYTE], UINT8_MAX);
+        PUT(p, SpvOpConstant, id[WORD], id[HIGH_BYTES], UINT32_MAX - UINT8_MAX);
+    }
+    if (hides(p) && is_new(p, GRID)) {
         if (is_new(p, TRIPLE))
             PUT(p, SpvOpTypeVector, id[TRIPLE], id[WORD], 3);
         PUT(p, SpvOpTypePointer, id[GRID_POINTER], SpvStorageClassInput, id[TRIPLE]);
@@ -207,9 +245,16 @@ static uint32_t kind_of(tuff_spirv_instruction in)
     if (glsl == GLSLstd450SMin || glsl == GLSLstd450SMax || glsl == GLSLstd450UMin ||
         glsl == GLSLstd450UMax)
         return TUFF_HIDE_EXTREMA;
-    if (in.op == SpvOpFAdd || in.op == SpvOpFSub || in.op == SpvOpFMul || in.op == SpvOpSelect ||
-        glsl == GLSLstd450Fma)
+    if (glsl == GLSLstd450Fma)
+        return TUFF_HIDE_TERMS | TUFF_HIDE_FACTORS;
+    if (in.op == SpvOpFAdd || in.op == SpvOpFSub || in.op == SpvOpFMul || in.op == SpvOpSelect)
         return TUFF_HIDE_TERMS;
+    if (in.op >= SpvOpGroupNonUniformShuffle && in.op <= SpvOpGroupNonUniformShuffleDown)
+        return TUFF_HIDE_LANES;
+    if (in.op == SpvOpConvertUToF)
+        return TUFF_SPLIT_CONVERSIONS;
+    if (in.op == SpvOpAccessChain)
+        return TUFF_MARK_CHOICES;
     return in.op == SpvOpFDiv ? TUFF_HIDE_QUOTIENTS : 0;
 }
 
@@ -226,14 +271,16 @@ uint32_t tuff_kinds_in(tuff_spirv_code code)
  *
  *     bitCount(grid.x) < 64 ? x : grid.x
  *
- * That is opaque to the part of the driver that has the fault, and LLVM then removes it. */
-static void put_hiding(patcher *p, tuff_spirv_instruction in)
+ * That is opaque to the part of the driver that has the fault, and LLVM then removes it.
+ * foldsFactors and crashesOnFarShuffles are LLVM's own, so there one operand tests grid.x != 0. */
+static void put_hiding(patcher *p, tuff_spirv_instruction in, uint32_t kind)
 {
-    enum { MOST_WORDS = 8 };
-    uint32_t words[MOST_WORDS], type = tuff_word(in, 1);
+    enum { MOST_WORDS = 8, SECOND_FACTOR = 6 };
+    bool from_llvm = kind & (TUFF_HIDE_FACTORS | TUFF_HIDE_LANES);
+    uint32_t words[MOST_WORDS], type = kind == TUFF_HIDE_LANES ? p->id[WORD] : tuff_word(in, 1);
     bool is_float = type == p->floats[0] || type == p->floats[1] || type == p->floats[2];
     if (in.count > MOST_WORDS || in.count < 5 ||
-        (kind_of(in) == TUFF_HIDE_EXTREMA ? type != p->id[WORD] : !is_float)) {
+        (kind & (TUFF_HIDE_EXTREMA | TUFF_HIDE_LANES) ? type != p->id[WORD] : !is_float)) {
         put(p, in.op, in.words + 1, in.count - 1);
         return;
     }
@@ -242,11 +289,28 @@ static void put_hiding(patcher *p, tuff_spirv_instruction in)
         PUT(p, SpvOpConvertUToF, type, other, p->id[WIDTH]);
     memcpy(words, in.words, in.count * sizeof *words);
     /* Only a select's last operand: the driver would undo it for both. */
-    for (uint32_t i = in.op == SpvOpExtInst || in.op == SpvOpSelect ? 5 : 3; i < in.count; i++) {
+    uint32_t first = in.op == SpvOpExtInst || in.op == SpvOpSelect || from_llvm ? 5 : 3;
+    for (uint32_t i = first; i < in.count; i++) {
+        if (kind == TUFF_HIDE_FACTORS && i != SECOND_FACTOR)
+            continue;
         words[i] = (*p->bound)++;
-        PUT(p, SpvOpSelect, type, words[i], p->id[ALWAYS], in.words[i], other);
+        PUT(p, SpvOpSelect, type, words[i], p->id[from_llvm ? RUNS : ALWAYS], in.words[i], other);
     }
     put(p, in.op, words + 1, in.count - 1);
+}
+
+/* misroundsUnsigned. Both parts of the word convert exactly, so only their sum rounds. The driver
+ * has no other integers. */
+static void put_conversion(patcher *p, tuff_spirv_instruction in)
+{
+    uint32_t type = tuff_word(in, 1), parts[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        uint32_t bits = (*p->bound)++;
+        parts[i] = (*p->bound)++;
+        PUT(p, SpvOpBitwiseAnd, p->id[WORD], bits, in.words[3], p->id[i ? LOW_BYTE : HIGH_BYTES]);
+        PUT(p, SpvOpConvertUToF, type, parts[i], bits);
+    }
+    PUT(p, SpvOpFAdd, type, tuff_word(in, 2), parts[0], parts[1]);
 }
 
 static void add_opaque_values(patcher *p)
@@ -256,6 +320,13 @@ static void add_opaque_values(patcher *p)
     PUT(p, SpvOpCompositeExtract, id[WORD], id[WIDTH], id[SIZES], 0);
     PUT(p, SpvOpBitCount, id[WORD], id[BITS], id[WIDTH]);
     PUT(p, SpvOpULessThan, id[BOOLEAN], id[ALWAYS], id[BITS], id[MANY]);
+    PUT(p, SpvOpINotEqual, id[BOOLEAN], id[RUNS], id[WIDTH], id[ZERO]);
+}
+
+static void add_note(patcher *p, uint32_t id, unsigned note)
+{
+    if (p->notes && id < p->code.words[BOUND_WORD])
+        p->notes[id] |= note;
 }
 
 /* What the module already has must not be declared again. */
@@ -273,6 +344,12 @@ static void note_declaration(patcher *p, tuff_spirv_instruction in)
     if (in.op == SpvOpDecorate && first == SpvDecorationBuiltIn &&
         second == SpvBuiltInNumWorkgroups)
         p->id[GRID] = id;
+    if (in.op == SpvOpDecorate && first == SpvDecorationDescriptorSet)
+        add_note(p, id, IS_DESCRIPTOR);
+    if (in.op == SpvOpDecorate && first == SpvDecorationNonUniform)
+        add_note(p, id, IS_NON_UNIFORM);
+    if (in.op == SpvOpConstant)
+        add_note(p, first, IS_CONSTANT);
 }
 
 static void copy_instruction(patcher *p, tuff_spirv_instruction in)
@@ -285,11 +362,13 @@ static void copy_instruction(patcher *p, tuff_spirv_instruction in)
         add_declarations(p);
     bool opens = in.op == SpvOpFunction || in.op == SpvOpLabel || in.op == SpvOpVariable ||
                  in.op == SpvOpLine;
-    if (reaches(&p->has_body, p->patch->hidden && p->has_declarations && !opens))
+    if (reaches(&p->has_body, hides(p) && p->has_declarations && !opens))
         add_opaque_values(p);
-    uint32_t *copy = p->end;
-    if (kind_of(in) & p->patch->hidden)
-        put_hiding(p, in);
+    uint32_t *copy = p->end, kind = kind_of(in) & p->patch->kinds;
+    if (kind & TUFF_HIDE_ANY)
+        put_hiding(p, in, kind);
+    else if (kind == TUFF_SPLIT_CONVERSIONS && in.count == 4 && in.words[1] == p->floats[1])
+        put_conversion(p, in);
     else
         put(p, in.op, in.words + 1, in.count - 1);
     if (in.op == SpvOpEntryPoint && p->patch->entry_point == in.words) {
@@ -306,10 +385,24 @@ static void copy_instruction(patcher *p, tuff_spirv_instruction in)
         drop_fence(p, in, copy);
 }
 
+static size_t most_words(tuff_spirv_code code, const tuff_patch *patch)
+{
+    return code.count * (patch->kinds ? 6 : 1) + 360;
+}
+
+/* The notes lie after the copy. */
+size_t tuff_patched_size(tuff_spirv_code code, const tuff_patch *patch)
+{
+    size_t notes = patch->kinds & TUFF_MARK_CHOICES ? code.words[BOUND_WORD] : 0;
+    return most_words(code, patch) + notes / sizeof(uint32_t) + 1;
+}
+
 tuff_spirv_code tuff_patch_module(tuff_spirv_code code, const tuff_patch *patch, uint32_t *words)
 {
     patcher p = {code, patch, words + HEADER_WORDS, .bound = words + BOUND_WORD};
     memcpy(words, code.words, HEADER_WORDS * sizeof *words);
+    if (patch->kinds & TUFF_MARK_CHOICES)
+        p.notes = memset(words + most_words(code, patch), 0, words[BOUND_WORD]);
     for (uint32_t i = 0; i < NEW_IDS; i++)
         p.id[i] = words[BOUND_WORD]++;
     for (size_t at = HEADER_WORDS; at < code.count; at += tuff_instruction_at(code, at).count)

@@ -22,12 +22,25 @@ static uint32_t first_free_binding(const tuff_signature *signature)
     return (uint32_t)(last + 1);
 }
 
-/* Only in tuff's own modules, of whose form the patch knows enough. */
-static uint32_t kinds_to_hide(const tuff_kernel *kernel, const tuff_target *target)
+static bool has_array(const tuff_kernel *kernel)
 {
+    bool found = false;
+    for (uint32_t i = 0; i < kernel->signature.parameter_count; i++)
+        found |= kernel->signature.parameters[i].array_size > 0;
+    return found;
+}
+
+/* Only in tuff's own modules, of whose form the patch knows enough. */
+static uint32_t kinds_to_change(const tuff_kernel *kernel, const tuff_target *target)
+{
+    bool must_fuse = kernel->signature.needs[TUFF_FEATURE_splitsFma];
     uint32_t wanted = (target->foldsZeros ? TUFF_HIDE_QUOTIENTS : 0) |
                       (target->foldsZeroTerms ? TUFF_HIDE_TERMS : 0) |
-                      (target->misfoldsExtrema ? TUFF_HIDE_EXTREMA : 0);
+                      (target->misfoldsExtrema ? TUFF_HIDE_EXTREMA : 0) |
+                      (target->foldsFactors && must_fuse ? TUFF_HIDE_FACTORS : 0) |
+                      (target->crashesOnFarShuffles ? TUFF_HIDE_LANES : 0) |
+                      (target->misroundsUnsigned ? TUFF_SPLIT_CONVERSIONS : 0) |
+                      (target->readsIdleLanes && has_array(kernel) ? TUFF_MARK_CHOICES : 0);
     return wanted && kernel->reflection.signature_text ? wanted & tuff_kinds_in(kernel->code) : 0;
 }
 
@@ -41,8 +54,8 @@ tuff_status tuff_plan_patch(tuff_kernel *kernel, tuff_failure *failure)
         signature->unpreserved_widths & tuff_target_float_widths(target, TUFF_PRESERVE_SPECIALS);
     patch->drops_fences = target->takesFencesForBarriers && kernel->reflection.has_fences;
     patch->checks_loops = target->endsLongLoops && kernel->reflection.has_loops;
-    patch->hidden = kinds_to_hide(kernel, target);
-    if (patch->preserved_widths || patch->hidden || patch->drops_fences || patch->checks_loops)
+    patch->kinds = kinds_to_change(kernel, target);
+    if (patch->preserved_widths || patch->kinds || patch->drops_fences || patch->checks_loops)
         patch->entry_point = kernel->reflection.entry_point;
     if (!patch->checks_loops)
         return TUFF_OK;

@@ -108,8 +108,7 @@ bool tuff_fuse_by_hand(tuff_builder *b, tuff_op *op)
     if (x->type->width < 32 || has_instruction || may_split ||
         tuff_has_fastmath(op, TUFF_FAST_CONTRACT))
         return false;
-    /* LLVM, under lavapipe, rounds a product of constants. */
-    if (!target->splitsFma && !(tuff_constant_of(x) && tuff_constant_of(y))) {
+    if (!target->splitsFma) {
         tuff_note_need(b->module, tuff_enclosing_with(op, TUFF_FUNCTION), TUFF_FEATURE_splitsFma);
         return false;
     }

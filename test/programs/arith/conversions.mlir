@@ -36,17 +36,18 @@ func.func @narrow_f32() {
   return
 }
 
-memref.global "private" constant @from_i32_x : memref<16xi32> = dense<[0, 1, -1, 127, -128, 255,
-    257, 2049, 2051, -32768, 65519, 65520, 16777217, -16777219, 2147483647, -2147483648]>
+memref.global "private" constant @from_i32_x : memref<17xi32> = dense<[0, 1, -1, 127, -128, 255,
+    257, 2049, 2051, -32768, 65519, 65520, 16777217, -16777219, 2147483647, -2147483648,
+    -1793614719]>
 func.func @from_i32() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %rows = arith.constant 16 : index
-  %xs = memref.get_global @from_i32_x : memref<16xi32>
-  %out = memref.alloc() : memref<16x14xi32>
+  %rows = arith.constant 17 : index
+  %xs = memref.get_global @from_i32_x : memref<17xi32>
+  %out = memref.alloc() : memref<17x14xi32>
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
              threads(%row, %ty, %tz) in (%sx = %rows, %sy = %c1, %sz = %c1) {
-    %x = memref.load %xs[%row] : memref<16xi32>
+    %x = memref.load %xs[%row] : memref<17xi32>
     %i1 = arith.trunci %x : i32 to i1
     %i8 = arith.trunci %x : i32 to i8
     %i16 = arith.trunci %x : i32 to i16
@@ -81,10 +82,10 @@ func.func @from_i32() {
     %nans = math.isnan %all : vector<14xf32>
     %any_nan = arith.constant dense<-1> : vector<14xi32>
     %shown = arith.select %nans, %any_nan, %bits : vector<14xi1>, vector<14xi32>
-    vector.store %shown, %out[%row, %c0] : memref<16x14xi32>, vector<14xi32>
+    vector.store %shown, %out[%row, %c0] : memref<17x14xi32>, vector<14xi32>
     gpu.terminator
   }
-  %any = memref.cast %out : memref<16x14xi32> to memref<*xi32>
+  %any = memref.cast %out : memref<17x14xi32> to memref<*xi32>
   call @printMemrefI32(%any) : (memref<*xi32>) -> ()
   return
 }

@@ -10,9 +10,10 @@ func.func @main() {
   %c3 = arith.constant 3 : index
   %c4 = arith.constant 4 : index
   %c5 = arith.constant 5 : index
+  %c6 = arith.constant 6 : index
   %c16 = arith.constant 16 : index
   %x = memref.get_global @x : memref<4xf32>
-  %floats = memref.alloc() : memref<16x6x4xf32>
+  %floats = memref.alloc() : memref<16x7x4xf32>
   %extrema = memref.alloc() : memref<2x4xi32>
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
              threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) {
@@ -36,12 +37,16 @@ func.func @main() {
       %sign_of_chosen = arith.divf %one, %chosen : f32
       %rest = math.fma %near_root, %near_root, %v : f32
       %fused = arith.mulf %rest, %scale : f32
-      memref.store %over, %floats[%i, %c0, %tx] : memref<16x6x4xf32>
-      memref.store %under, %floats[%i, %c1, %tx] : memref<16x6x4xf32>
-      memref.store %product, %floats[%i, %c2, %tx] : memref<16x6x4xf32>
-      memref.store %sign_of_sum, %floats[%i, %c3, %tx] : memref<16x6x4xf32>
-      memref.store %sign_of_chosen, %floats[%i, %c4, %tx] : memref<16x6x4xf32>
-      memref.store %fused, %floats[%i, %c5, %tx] : memref<16x6x4xf32>
+      %found = arith.addf %n, %near_root : f32
+      %found_rest = math.fma %found, %found, %v : f32
+      %found_fused = arith.mulf %found_rest, %scale : f32
+      memref.store %over, %floats[%i, %c0, %tx] : memref<16x7x4xf32>
+      memref.store %under, %floats[%i, %c1, %tx] : memref<16x7x4xf32>
+      memref.store %product, %floats[%i, %c2, %tx] : memref<16x7x4xf32>
+      memref.store %sign_of_sum, %floats[%i, %c3, %tx] : memref<16x7x4xf32>
+      memref.store %sign_of_chosen, %floats[%i, %c4, %tx] : memref<16x7x4xf32>
+      memref.store %fused, %floats[%i, %c5, %tx] : memref<16x7x4xf32>
+      memref.store %found_fused, %floats[%i, %c6, %tx] : memref<16x7x4xf32>
     }
     %least, %most = scf.for %i = %c0 to %tx step %c1 iter_args(%a = %seven, %b = %negative) -> (i32, i32) {
       %lower = arith.minsi %a, %negative : i32
@@ -52,8 +57,8 @@ func.func @main() {
     memref.store %most, %extrema[%c1, %tx] : memref<2x4xi32>
     gpu.terminator
   }
-  affine.for %i = 0 to 6 {
-    %row = vector.load %floats[%c0, %i, %c0] : memref<16x6x4xf32>, vector<4xf32>
+  affine.for %i = 0 to 7 {
+    %row = vector.load %floats[%c0, %i, %c0] : memref<16x7x4xf32>, vector<4xf32>
     vector.print %row : vector<4xf32>
   }
   affine.for %i = 0 to 2 {
