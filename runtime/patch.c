@@ -18,8 +18,11 @@ enum {
 };
 /* clang-format on */
 
-/* What is noted of an id, for TUFF_MARK_CHOICES. */
-enum { IS_DESCRIPTOR = 1, IS_CONSTANT = 2, IS_NON_UNIFORM = 4 };
+/* What TUFF_MARK_CHOICES must know of an id. */
+typedef struct note {
+    uint32_t length; /* its id, for an array of descriptors and the types that lead to one */
+    bool is_constant, is_non_uniform;
+} note;
 
 typedef struct patcher {
     tuff_spirv_code code;
@@ -27,7 +30,7 @@ typedef struct patcher {
     uint32_t *end; /* of the copy */
     uint32_t id[NEW_IDS];
     uint32_t *bound;
-    uint8_t *notes;                                /* by id; NULL if none are needed */
+    note *notes;                                   /* by id; NULL if none are needed */
     uint32_t floats[3];                            /* the scalar types, by width / 32 */
     uint32_t function, function_type, result_type; /* of the entry point */
     bool has_extensions, has_decorations, has_declarations, has_body;
@@ -58,9 +61,16 @@ static bool hides(const patcher *p)
     return p->patch->kinds & TUFF_HIDE_ANY;
 }
 
-static bool has_note(const patcher *p, uint32_t id, unsigned note)
+/* No instruction has the id 0, so that note stands for any that is out of range. */
+static note *note_on(const patcher *p, uint32_t id)
 {
-    return id < p->code.words[BOUND_WORD] && p->notes[id] & note;
+    return &p->notes[id < p->code.words[BOUND_WORD] ? id : 0];
+}
+
+static bool chooses_descriptor(const patcher *p, tuff_spirv_instruction in)
+{
+    return in.op == SpvOpAccessChain && in.count > 4 && note_on(p, in.words[3])->length &&
+           !note_on(p, in.words[4])->is_constant;
 }
 
 static void add_extensions(patcher *p)
@@ -102,11 +112,20 @@ static void mark_choices(patcher *p)
     tuff_spirv_instruction in;
     for (size_t at = HEADER_WORDS; at < p->code.count; at += in.count) {
         in = tuff_instruction_at(p->code, at);
-        if (in.op == SpvOpAccessChain && has_note(p, tuff_word(in, 3), IS_DESCRIPTOR) &&
-            !has_note(p, tuff_word(in, 4), IS_CONSTANT) &&
-            !has_note(p, tuff_word(in, 2), IS_NON_UNIFORM))
-            PUT(p, SpvOpDecorate, tuff_word(in, 2), SpvDecorationNonUniform);
+        if (chooses_descriptor(p, in) && !note_on(p, in.words[2])->is_non_uniform)
+            PUT(p, SpvOpDecorate, in.words[2], SpvDecorationNonUniform);
     }
+}
+
+/* It then reads a descriptor for each lane, so an idle one's index must be in range too. */
+static void put_choice(patcher *p, tuff_spirv_instruction in)
+{
+    uint32_t index = in.words[4], is_inside = (*p->bound)++, safe = (*p->bound)++;
+    PUT(p, SpvOpULessThan, p->id[BOOLEAN], is_inside, index, note_on(p, in.words[3])->length);
+    PUT(p, SpvOpSelect, p->id[WORD], safe, is_inside, index, p->id[ZERO]);
+    uint32_t *copy = p->end;
+    put(p, in.op, in.words + 1, in.count - 1);
+    copy[4] = safe;
 }
 
 static void add_decorations(patcher *p)
@@ -323,10 +342,22 @@ static void add_opaque_values(patcher *p)
     PUT(p, SpvOpINotEqual, id[BOOLEAN], id[RUNS], id[WIDTH], id[ZERO]);
 }
 
-static void add_note(patcher *p, uint32_t id, unsigned note)
+static void take_notes(patcher *p, tuff_spirv_instruction in)
 {
-    if (p->notes && id < p->code.words[BOUND_WORD])
-        p->notes[id] |= note;
+    uint32_t first = tuff_word(in, 1), second = tuff_word(in, 2), third = tuff_word(in, 3);
+    bool holds_descriptors = third == SpvStorageClassStorageBuffer ||
+                             third == SpvStorageClassUniform ||
+                             third == SpvStorageClassUniformConstant;
+    if (in.op == SpvOpTypeArray)
+        note_on(p, first)->length = third;
+    if (in.op == SpvOpTypePointer)
+        note_on(p, first)->length = note_on(p, third)->length;
+    if (in.op == SpvOpVariable && holds_descriptors)
+        note_on(p, second)->length = note_on(p, first)->length;
+    if (in.op == SpvOpConstant)
+        note_on(p, second)->is_constant = true;
+    if (in.op == SpvOpDecorate && second == SpvDecorationNonUniform)
+        note_on(p, first)->is_non_uniform = true;
 }
 
 /* What the module already has must not be declared again. */
@@ -344,12 +375,8 @@ static void note_declaration(patcher *p, tuff_spirv_instruction in)
     if (in.op == SpvOpDecorate && first == SpvDecorationBuiltIn &&
         second == SpvBuiltInNumWorkgroups)
         p->id[GRID] = id;
-    if (in.op == SpvOpDecorate && first == SpvDecorationDescriptorSet)
-        add_note(p, id, IS_DESCRIPTOR);
-    if (in.op == SpvOpDecorate && first == SpvDecorationNonUniform)
-        add_note(p, id, IS_NON_UNIFORM);
-    if (in.op == SpvOpConstant)
-        add_note(p, first, IS_CONSTANT);
+    if (p->notes)
+        take_notes(p, in);
 }
 
 static void copy_instruction(patcher *p, tuff_spirv_instruction in)
@@ -369,6 +396,8 @@ static void copy_instruction(patcher *p, tuff_spirv_instruction in)
         put_hiding(p, in, kind);
     else if (kind == TUFF_SPLIT_CONVERSIONS && in.count == 4 && in.words[1] == p->floats[1])
         put_conversion(p, in);
+    else if (p->notes && chooses_descriptor(p, in))
+        put_choice(p, in);
     else
         put(p, in.op, in.words + 1, in.count - 1);
     if (in.op == SpvOpEntryPoint && p->patch->entry_point == in.words) {
@@ -394,7 +423,7 @@ static size_t most_words(tuff_spirv_code code, const tuff_patch *patch)
 size_t tuff_patched_size(tuff_spirv_code code, const tuff_patch *patch)
 {
     size_t notes = patch->kinds & TUFF_MARK_CHOICES ? code.words[BOUND_WORD] : 0;
-    return most_words(code, patch) + notes / sizeof(uint32_t) + 1;
+    return most_words(code, patch) + notes * sizeof(note) / sizeof(uint32_t);
 }
 
 tuff_spirv_code tuff_patch_module(tuff_spirv_code code, const tuff_patch *patch, uint32_t *words)
@@ -402,7 +431,7 @@ tuff_spirv_code tuff_patch_module(tuff_spirv_code code, const tuff_patch *patch,
     patcher p = {code, patch, words + HEADER_WORDS, .bound = words + BOUND_WORD};
     memcpy(words, code.words, HEADER_WORDS * sizeof *words);
     if (patch->kinds & TUFF_MARK_CHOICES)
-        p.notes = memset(words + most_words(code, patch), 0, words[BOUND_WORD]);
+        p.notes = memset(words + most_words(code, patch), 0, words[BOUND_WORD] * sizeof(note));
     for (uint32_t i = 0; i < NEW_IDS; i++)
         p.id[i] = words[BOUND_WORD]++;
     for (size_t at = HEADER_WORDS; at < code.count; at += tuff_instruction_at(code, at).count)

@@ -1,4 +1,5 @@
-// All threads that load choose the same buffer, but the first thread is not among them.
+// All threads that load choose the same buffer, but the first thread is not among them. Then
+// it alone loads, and what the others would choose is far outside the array.
 
 memref.global "private" @a : memref<1xi32> = dense<10>
 memref.global "private" @b : memref<1xi32> = dense<20>
@@ -34,7 +35,11 @@ func.func @main() {
       }
       scf.yield %sum : i32
     } else {
-      scf.yield %zero : i32
+      %far = arith.constant 10000019 : index
+      %choice = arith.muli %tx, %far : index
+      %buffer = memref.load %table[%choice] : memref<3xmemref<1xi32>>
+      %term = memref.load %buffer[%c0] : memref<1xi32>
+      scf.yield %term : i32
     }
     memref.store %total, %out[%tx] : memref<4xi32>
     gpu.terminator
