@@ -156,18 +156,34 @@ bool tuff_expand_extf(tuff_builder *b, tuff_op *op)
 }
 
 /* Rounding in a direction: to nearest, and then to a neighbour if that was the wrong way. Floats of
- * one sign are in the order of their bits. */
+ * one sign are in the order of their bits. Magnitudes are compared and never subtracted, since a
+ * device may flush a small difference. */
 
 typedef struct rounded {
     tuff_value *bits;
-    tuff_value *excess; /* of its magnitude over that of the original; NaN for inf and NaN */
+    tuff_value *size, *exact_size; /* in the original's type */
 } rounded;
 
 static rounded measure(tuff_builder *b, tuff_value *x, const tuff_type *type, tuff_value *bits)
 {
     tuff_value *narrow = tuff_cast(b, TUFF_ARITH_BITCAST, bits, type);
     tuff_value *size = f_abs(b, tuff_cast(b, TUFF_ARITH_EXTF, narrow, x->type));
-    return (rounded){bits, f_sub(b, size, f_abs(b, x))};
+    return (rounded){bits, size, f_abs(b, x)};
+}
+
+static tuff_value *compare_sizes(tuff_builder *b, tuff_float_predicate predicate, rounded r)
+{
+    return tuff_cmpf(b, predicate, r.size, r.exact_size);
+}
+
+/* Large neighbours are halved, so that their sum cannot overflow. */
+static tuff_value *is_halfway(tuff_builder *b, rounded below, rounded above)
+{
+    tuff_value *x = below.exact_size, *is_large = f_cmpc(b, TUFF_F_OGT, x, 1);
+    tuff_value *scale = f_selectc(b, is_large, 0.5, tuff_const_float(b, x->type, 1));
+    tuff_value *lower = f_mul(b, below.size, scale), *upper = f_mul(b, above.size, scale);
+    tuff_value *sum = f_add(b, lower, upper), *scaled = f_mul(b, x, scale);
+    return tuff_cmpf(b, TUFF_F_OEQ, sum, f_mulc(b, scaled, 2));
 }
 
 static rounded round_to_nearest(tuff_builder *b, tuff_value *x, const tuff_type *type)
@@ -184,7 +200,7 @@ static tuff_value *step_if(tuff_builder *b, tuff_value *condition, tuff_value *b
 
 static tuff_value *bits_toward_zero(tuff_builder *b, rounded nearest)
 {
-    return step_if(b, f_cmpc(b, TUFF_F_OGT, nearest.excess, 0), nearest.bits, -1);
+    return step_if(b, compare_sizes(b, TUFF_F_OGT, nearest), nearest.bits, -1);
 }
 
 static tuff_value *round_to_odd(tuff_builder *b, tuff_value *x)
@@ -192,7 +208,7 @@ static tuff_value *round_to_odd(tuff_builder *b, tuff_value *x)
     rounded nearest = round_to_nearest(b, x, f32_type(b));
     tuff_value *bits = bits_toward_zero(b, nearest);
     tuff_value *odd = tuff_binary_int(b, TUFF_ARITH_ORI, bits, 1);
-    return float_from(b, tuff_select(b, f_cmpc(b, TUFF_F_ONE, nearest.excess, 0), odd, bits));
+    return float_from(b, tuff_select(b, compare_sizes(b, TUFF_F_ONE, nearest), odd, bits));
 }
 
 static tuff_value *bits_in_mode(tuff_builder *b, tuff_value *x, const tuff_type *type,
@@ -201,10 +217,10 @@ static tuff_value *bits_in_mode(tuff_builder *b, tuff_value *x, const tuff_type 
     rounded nearest = round_to_nearest(b, x, type);
     if (mode == TUFF_ROUND_TOWARD_ZERO)
         return bits_toward_zero(b, nearest);
-    tuff_value *is_short = f_cmpc(b, TUFF_F_OLT, nearest.excess, 0);
+    tuff_value *is_short = compare_sizes(b, TUFF_F_OLT, nearest);
     if (mode == TUFF_ROUND_TO_NEAREST_AWAY) {
         rounded next = measure(b, x, type, tuff_binary_int(b, TUFF_ARITH_ADDI, nearest.bits, 1));
-        tuff_value *is_tie = tuff_cmpf(b, TUFF_F_OEQ, next.excess, f_neg(b, nearest.excess));
+        tuff_value *is_tie = is_halfway(b, nearest, next);
         return step_if(b, tuff_binary(b, TUFF_ARITH_ANDI, is_short, is_tie), nearest.bits, 1);
     }
     tuff_value *outward = step_if(b, is_short, nearest.bits, 1);

@@ -4,17 +4,19 @@
 // REQUIRES: shaderFloat64
 func.func private @printMemrefI32(memref<*xi32>)
 
-memref.global "private" constant @from_f32_x : memref<11xf32> = dense<[-0.0, 1.0, 1.00048828125,
-    -1.00048828125, 1.00390625, -1.0001, 65510.0, -1000000.0, 1.0e-09, 0x7F800000, 0x7FC00000]>
+// The last two differ from their neighbours in bf16 by a subnormal.
+memref.global "private" constant @from_f32_x : memref<13xf32> = dense<[-0.0, 1.0, 1.00048828125,
+    -1.00048828125, 1.00390625, -1.0001, 65510.0, -1000000.0, 1.0e-09, 0x7F800000, 0x7FC00000,
+    0x02007FFF, 0x82008000]>
 func.func @from_f32() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %rows = arith.constant 11 : index
-  %xs = memref.get_global @from_f32_x : memref<11xf32>
-  %out = memref.alloc() : memref<11x10xi32>
+  %rows = arith.constant 13 : index
+  %xs = memref.get_global @from_f32_x : memref<13xf32>
+  %out = memref.alloc() : memref<13x10xi32>
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
              threads(%row, %ty, %tz) in (%sx = %rows, %sy = %c1, %sz = %c1) {
-    %x = memref.load %xs[%row] : memref<11xf32>
+    %x = memref.load %xs[%row] : memref<13xf32>
     %f16_even = arith.truncf %x to_nearest_even : f32 to f16
     %wide_f16_even = arith.extf %f16_even : f16 to f32
     %f16_downward = arith.truncf %x downward : f32 to f16
@@ -42,10 +44,10 @@ func.func @from_f32() {
     %nans = math.isnan %all : vector<10xf32>
     %any_nan = arith.constant dense<-1> : vector<10xi32>
     %shown = arith.select %nans, %any_nan, %bits : vector<10xi1>, vector<10xi32>
-    vector.store %shown, %out[%row, %c0] : memref<11x10xi32>, vector<10xi32>
+    vector.store %shown, %out[%row, %c0] : memref<13x10xi32>, vector<10xi32>
     gpu.terminator
   }
-  %any = memref.cast %out : memref<11x10xi32> to memref<*xi32>
+  %any = memref.cast %out : memref<13x10xi32> to memref<*xi32>
   call @printMemrefI32(%any) : (memref<*xi32>) -> ()
   return
 }
