@@ -116,9 +116,22 @@ TUFF_EVAL(copysign, TUFF_WITH_SIGN(in[0] ^ ((in[0] ^ in[1]) & tuff_sign_bit(lane
                                    copysign(TUFF_FLOAT_IN(0), TUFF_FLOAT_IN(1))))
 TUFF_EVAL_FLOAT(rsqrt, 1 / rounded(lane, sqrt(TUFF_FLOAT_IN(0))))
 TUFF_EVAL_FLOAT(fpowi, integer_power_of(lane, TUFF_FLOAT_IN(0), TUFF_SIGNED_IN(1)))
+
+/* A product of narrower floats is exact. Their sum is rounded to odd, which keeps the rounding to
+ * their own type from seeing a tie that is not one. */
+static double multiply_add(const tuff_lane *lane, double x, double y, double z)
+{
+    if (lane->result == TUFF_F64)
+        return fma(x, y, z);
+    double product = x * y, sum = product + z, from_z = sum - product;
+    double error = (product - (sum - from_z)) + (z - from_z);
+    bool is_odd = tuff_float_to_bits(TUFF_F64, sum) & 1;
+    return fabs(error) > 0 && !is_odd ? nextafter(sum, copysign(INFINITY, error)) : sum;
+}
+
 TUFF_EVAL_FLOAT(fma, lane->result == TUFF_F32
                          ? fmaf(SINGLE_IN(0), SINGLE_IN(1), SINGLE_IN(2))
-                         : fma(TUFF_FLOAT_IN(0), TUFF_FLOAT_IN(1), TUFF_FLOAT_IN(2)))
+                         : multiply_add(lane, TUFF_FLOAT_IN(0), TUFF_FLOAT_IN(1), TUFF_FLOAT_IN(2)))
 
 const char *tuff_eval_sincos(const tuff_lane *lane, const uint64_t *in, uint64_t *out)
 {

@@ -98,6 +98,22 @@ static tuff_value *fuse_scaled(tuff_builder *b, tuff_value *x, tuff_value *y, tu
     return tuff_select(b, both, result, f_add(b, plain_product, z));
 }
 
+/* On any driver, an fma in f32 would round once before the narrow type does. The product is exact
+ * in f32, unless that of two bf16s overflows, and then so is any finite result. */
+static tuff_value *fuse_in_f32(tuff_builder *b, tuff_value *x, tuff_value *y, tuff_value *z)
+{
+    const tuff_type *narrow = x->type, *f32 = tuff_scalar_type(b->ctx, TUFF_F32);
+    x = tuff_cast(b, TUFF_ARITH_EXTF, x, f32);
+    y = tuff_cast(b, TUFF_ARITH_EXTF, y, f32);
+    z = tuff_cast(b, TUFF_ARITH_EXTF, z, f32);
+    tuff_value *product = f_mul(b, x, y), *sum = odd_sum(b, product, z);
+    if (narrow->variant == TUFF_BRAIN_FLOAT) {
+        tuff_value *fused = tuff_apply(b, TUFF_MATH_FMA, f32, TUFF_VALUES(x, y, z));
+        sum = tuff_select(b, is_ordinary(b, f_abs(b, product)), sum, fused);
+    }
+    return tuff_cast(b, TUFF_ARITH_TRUNCF, sum, narrow);
+}
+
 bool tuff_fuse_by_hand(tuff_builder *b, tuff_op *op)
 {
     const tuff_target *target = b->target;
@@ -105,8 +121,11 @@ bool tuff_fuse_by_hand(tuff_builder *b, tuff_op *op)
     bool has_instruction = is_double(x) ? target->shaderFmaFloat64 : target->shaderFmaFloat32;
     /* A formula's x * small + x may round twice, but not lose its product to underflow. */
     bool may_split = tuff_has_fastmath(op, TUFF_FAST_AFN) && !(target->splitsFma && z == x);
-    if (x->type->width < 32 || has_instruction || may_split ||
-        tuff_has_fastmath(op, TUFF_FAST_CONTRACT))
+    if (may_split || tuff_has_fastmath(op, TUFF_FAST_CONTRACT))
+        return false;
+    if (x->type->width < 32)
+        return tuff_replace(op, fuse_in_f32(b, x, y, z));
+    if (has_instruction)
         return false;
     if (!target->splitsFma) {
         tuff_note_need(b->module, tuff_enclosing_with(op, TUFF_FUNCTION), TUFF_FEATURE_splitsFma);
