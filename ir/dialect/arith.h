@@ -85,7 +85,8 @@ tuff_opcode tuff_atomic_combiner_of(tuff_atomic_kind kind, const tuff_type *type
 bool tuff_is_combiner(tuff_opcode code);
 
 /* The value that leaves any other as it is: -0.0 for addf, and NaN for minnumf. An index has the
- * width that it has at the cursor. */
+ * width that it has at the cursor. Where the builder's flags or --fast-math rule out a NaN or an
+ * infinity, the first gives the last number that they allow. */
 tuff_value *tuff_neutral(tuff_builder *b, tuff_opcode code, const tuff_type *type);
 uint64_t tuff_neutral_bits(tuff_opcode code, tuff_scalar scalar, unsigned width);
 

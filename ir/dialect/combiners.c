@@ -120,5 +120,15 @@ uint64_t tuff_neutral_bits(tuff_opcode code, tuff_scalar scalar, unsigned width)
 tuff_value *tuff_neutral(tuff_builder *b, tuff_opcode code, const tuff_type *type)
 {
     unsigned width = (unsigned)tuff_min(tuff_width_at(b, type), 64);
-    return tuff_const_wrapped(b, type, tuff_neutral_bits(code, tuff_lane_scalar(type), width));
+    tuff_scalar scalar = tuff_lane_scalar(type);
+    bool is_fast = b->module->flags.fast_math && tuff_is_device_code(b->cursor.block);
+    uint32_t flags = is_fast ? TUFF_FAST_ALL : b->fastmath;
+    if (flags & TUFF_FAST_NNAN && isnan(row_of(code)->neutral))
+        code = code == TUFF_ARITH_MAXNUMF ? TUFF_ARITH_MAXIMUMF : TUFF_ARITH_MINIMUMF;
+    uint64_t bits = tuff_neutral_bits(code, scalar, width);
+    /* The bits just before an infinity's are those of the largest number. */
+    if (flags & TUFF_FAST_NINF && row_of(code)->is_float &&
+        isinf(tuff_float_from_bits(scalar, bits)))
+        bits--;
+    return tuff_const_wrapped(b, type, bits);
 }

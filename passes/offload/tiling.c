@@ -124,10 +124,14 @@ static tuff_values no_progress(tuff_builder *b, const tuff_op *loop)
     bool all_neutral = true;
     for (uint32_t i = 0; i < loop->result_count; i++) {
         const tuff_type *type = loop->results[i]->type;
-        tuff_opcode combiner = combiner_in(tuff_body(tuff_body(loop, 0)->last, i));
+        const tuff_block *region = tuff_body(tuff_body(loop, 0)->last, i);
+        tuff_opcode combiner = combiner_in(region);
+        tuff_builder flagged = *b;
+        flagged.fastmath = (uint32_t)tuff_get_bits(region->first, TUFF_KEY_FASTMATH);
         all_neutral &= combiner != TUFF_FOREIGN;
         TUFF_PUSH(b->scratch, &sums,
-                  all_neutral ? tuff_neutral(b, combiner, type) : tuff_const_bits(b, type, 0));
+                  all_neutral ? tuff_neutral(&flagged, combiner, type)
+                              : tuff_const_bits(b, type, 0));
     }
     if (sums.count == 0)
         return TUFF_NO_VALUES;

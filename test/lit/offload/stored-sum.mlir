@@ -34,6 +34,23 @@ func.func @twice_the_sum(%m: memref<?xi32>, %n: index, %out: memref<i32>) {
   return
 }
 
+// Its flags would make poison of a NaN or an infinity to start from.
+// IR-LABEL: @fast_maximum(
+// IR: arith.constant -3.4028{{.*}} : f32
+func.func @fast_maximum(%m: memref<?xf32>, %n: index, %initial: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %most = scf.parallel (%i) = (%c0) to (%n) step (%c1) init (%initial) -> f32 {
+    %x = memref.load %m[%i] : memref<?xf32>
+    scf.reduce(%x : f32) {
+    ^larger(%a: f32, %b: f32):
+      %larger = arith.maxnumf %a, %b fastmath<fast> : f32
+      scf.reduce.return %larger : f32
+    }
+  }
+  return %most : f32
+}
+
 func.func @try(%n: index) {
   %m = memref.alloc(%n) : memref<?xi32>
   %out = memref.alloca() : memref<i32>
