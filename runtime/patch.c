@@ -285,6 +285,16 @@ uint32_t tuff_kinds_in(tuff_spirv_code code)
     return kinds;
 }
 
+/* A quotient, which the driver cannot prove to be a number. It takes the product of two numbers,
+ * such as 0 and infinity, for a third. */
+static uint32_t put_unknown_float(patcher *p, uint32_t type)
+{
+    uint32_t width = (*p->bound)++, quotient = (*p->bound)++;
+    PUT(p, SpvOpConvertUToF, type, width, p->id[WIDTH]);
+    PUT(p, SpvOpFDiv, type, quotient, width, width);
+    return quotient;
+}
+
 /* foldsZeros, foldsZeroTerms and misfoldsExtrema. A driver finds constants that tuff does not, as
  * when it unrolls a loop, so each operand x becomes
  *
@@ -303,9 +313,7 @@ static void put_hiding(patcher *p, tuff_spirv_instruction in, uint32_t kind)
         put(p, in.op, in.words + 1, in.count - 1);
         return;
     }
-    uint32_t other = is_float ? (*p->bound)++ : p->id[WIDTH];
-    if (is_float)
-        PUT(p, SpvOpConvertUToF, type, other, p->id[WIDTH]);
+    uint32_t other = is_float ? put_unknown_float(p, type) : p->id[WIDTH];
     memcpy(words, in.words, in.count * sizeof *words);
     /* Only a select's last operand: the driver would undo it for both. */
     uint32_t first = in.op == SpvOpExtInst || in.op == SpvOpSelect || from_llvm ? 5 : 3;
