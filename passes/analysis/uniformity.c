@@ -250,6 +250,16 @@ static void visit_other_regions(analysis *a, const tuff_op *op)
         }
 }
 
+bool tuff_has_uniform_control(const tuff_uniformities *all, const tuff_op *op)
+{
+    if (op->code == TUFF_SCF_WHILE)
+        op = tuff_body(op, TUFF_WHILE_BEFORE)->last;
+    for (uint32_t i = 0; i < (op->code == TUFF_SCF_FOR ? TUFF_LOOP_INITIAL : 1); i++)
+        if (tuff_uniformity_of(all, tuff_operand(op, i)) != TUFF_WORKGROUP_UNIFORM)
+            return false;
+    return true;
+}
+
 bool tuff_waits_for_workgroup(const tuff_op *op)
 {
     return op->code == TUFF_GPU_BARRIER || op->code == TUFF_GPU_ALL_REDUCE ||

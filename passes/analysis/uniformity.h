@@ -20,6 +20,9 @@ typedef struct tuff_uniformities {
 /* For a kernel whose control flow is structured. The result is in the scratch arena. */
 tuff_uniformities tuff_analyze_uniformity(tuff_builder *b, const tuff_op *kernel);
 
+/* Whether the threads of a workgroup all go the same way through a branch or a loop. */
+bool tuff_has_uniform_control(const tuff_uniformities *all, const tuff_op *op);
+
 /* Whether every thread of the workgroup must reach the op. */
 bool tuff_waits_for_workgroup(const tuff_op *op);
 

@@ -15,6 +15,7 @@
 #include "ir/kernel/kernel.h"
 #include "ir/kernel/spirv_attributes.h"
 #include "passes/analysis/ranges.h"
+#include "passes/analysis/uniformity.h"
 
 enum { MATRIX_ALIGNMENT = 16 }; /* in bytes, unless a line is shorter */
 
@@ -214,15 +215,12 @@ static uint32_t count_sharers(tuff_builder *b, const tuff_op *kernel, const tuff
     return lanes;
 }
 
-static bool is_reached_by_all(const tuff_op *op, const tuff_op *kernel)
+static bool is_reached_by_all(const tuff_uniformities *uniformities, const tuff_op *op,
+                              const tuff_op *kernel)
 {
-    for (op = tuff_parent(op); op != kernel; op = tuff_parent(op)) {
-        if (op->code != TUFF_SCF_FOR)
+    for (op = tuff_parent(op); op != kernel; op = tuff_parent(op))
+        if (!tuff_is_structured(op) || !tuff_has_uniform_control(uniformities, op))
             return false;
-        for (uint32_t i = 0; i < TUFF_LOOP_INITIAL; i++)
-            if (!tuff_constant_of(tuff_operand(op, i)))
-                return false;
-    }
     return true;
 }
 
@@ -232,9 +230,11 @@ static void hold_back_stores(tuff_builder *b, const tuff_op *kernel, const tuff_
 {
     if (tuff_target_least_subgroup(b->target) >= TUFF_COMMON_SUBGROUP)
         return;
+    tuff_uniformities uniformities = tuff_analyze_uniformity(b, kernel);
     for (uint32_t i = 0; i < ops->count; i++) {
         tuff_op *op = ops->items[i];
-        if (op->code == TUFF_GPU_SUBGROUP_MMA_STORE_MATRIX && is_reached_by_all(op, kernel)) {
+        if (op->code == TUFF_GPU_SUBGROUP_MMA_STORE_MATRIX &&
+            is_reached_by_all(&uniformities, op, kernel)) {
             tuff_before(b, op);
             tuff_barrier(b);
         }
