@@ -33,10 +33,20 @@ static tuff_values blanks(tuff_builder *b, tuff_values like)
     return (tuff_values){values, like.count};
 }
 
-/* Ops that make a name for memory touch none, and some such names cannot pass through a branch. */
+/* Whether making its memref takes a load or a check of sizes, which an idle thread could fail. */
+static bool inspects_memref(const tuff_op *op)
+{
+    bool inspects = op->code == TUFF_MEMREF_LOAD || op->code == TUFF_MEMREF_CAST ||
+                    op->code == TUFF_MEMREF_EXPAND_SHAPE || op->code == TUFF_MEMREF_RESHAPE ||
+                    op->code == TUFF_MEMREF_COLLAPSE_SHAPE;
+    return inspects && tuff_result(op)->type->kind == TUFF_TYPE_MEMREF &&
+           !tuff_is_memref(tuff_result(op)->type->element);
+}
+
+/* Other ops that make a name for memory touch none, and some names cannot pass through a branch. */
 static bool is_harmless(const tuff_op *op)
 {
-    if (op->region_count != 0)
+    if (op->region_count != 0 || inspects_memref(op))
         return false;
     const tuff_type *type = op->result_count != 0 ? tuff_result(op)->type : NULL;
     return (tuff_is(op, TUFF_PURE) && !tuff_is(op, TUFF_MAY_TRAP)) ||
@@ -157,15 +167,8 @@ static void prolong_loop(lockstep *l, tuff_op *loop, tuff_value *mask)
  * constants. */
 static bool is_uniform(const lockstep *l, const tuff_op *op, const tuff_value *mask)
 {
-    if (op->code == TUFF_SCF_WHILE)
-        op = tuff_body(op, TUFF_WHILE_BEFORE)->last;
-    for (uint32_t i = 0; i < (op->code == TUFF_SCF_FOR ? TUFF_LOOP_INITIAL : 1); i++) {
-        const tuff_value *control = tuff_operand(op, i);
-        if (mask ? !tuff_constant_of(control)
-                 : tuff_uniformity_of(l->uniformities, control) != TUFF_WORKGROUP_UNIFORM)
-            return false;
-    }
-    return true;
+    static const tuff_uniformities only_constants = {0};
+    return tuff_has_uniform_control(mask ? &only_constants : l->uniformities, op);
 }
 
 static void visit_structured(lockstep *l, tuff_op *op, tuff_value *mask)
