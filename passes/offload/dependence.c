@@ -9,6 +9,7 @@
 #include "ir/dialect/memref.h"
 #include "ir/dialect/scf.h"
 #include "ir/kernel/kernel.h"
+#include "passes/geometry.h"
 #include "passes/tensor/nest.h"
 
 #include <math.h>
@@ -231,19 +232,32 @@ bool tuff_is_independent(tuff_ranges *ranges, const tuff_op *outer, const tuff_o
 
 /* Checks at run time. */
 
-/* Whether each axis steps over all that the later ones span, so that no two elements coincide. */
-static tuff_value *has_nested_axes(tuff_builder *b, tuff_value *memref)
+/* No two elements coincide if each axis steps over all that those with shorter steps span. */
+tuff_value *tuff_check_layout(tuff_builder *b, tuff_value *memref)
 {
-    uint32_t rank = memref->type->rank;
-    tuff_value *const *sizes = tuff_memref_metadata(b, memref)->results + TUFF_METADATA_SIZES;
-    tuff_value *span = tuff_const_index(b, 1), *holds = NULL;
-    for (uint32_t i = rank; i-- > 0;) {
-        holds = tuff_both(b, holds, tuff_cmpi(b, TUFF_SGE, sizes[rank + i], span));
-        tuff_value *steps = tuff_binary_int(b, TUFF_ARITH_SUBI, sizes[i], 1);
-        tuff_value *further = tuff_binary(b, TUFF_ARITH_MULI, steps, sizes[rank + i]);
-        span = tuff_binary(b, TUFF_ARITH_ADDI, span, further);
+    int64_t strides[TUFF_MAX_RANK], offset;
+    if (tuff_is_contiguous(memref->type))
+        return NULL;
+    if (!tuff_strides_of(memref->type, strides, &offset))
+        return tuff_const_bool(b, false);
+    tuff_geometry g = tuff_geometry_of(b, memref);
+    tuff_value *zero = tuff_const_index(b, 0), *holds = tuff_const_bool(b, true);
+    for (uint32_t i = 0; i < g.rank; i++) {
+        tuff_value *span = zero;
+        for (uint32_t k = 0; k < g.rank; k++) {
+            if (k == i)
+                continue;
+            tuff_value *steps = tuff_binary_int(b, TUFF_ARITH_SUBI, g.sizes[k], 1);
+            tuff_value *further = tuff_binary(b, TUFF_ARITH_MULI, steps, g.strides[k]);
+            tuff_value *is_shorter = tuff_cmpi(b, TUFF_SLE, g.strides[k], g.strides[i]);
+            span = tuff_binary(b, TUFF_ARITH_ADDI, span, tuff_select(b, is_shorter, further, zero));
+        }
+        tuff_value *is_single = tuff_cmpi_int(b, TUFF_SLE, g.sizes[i], 1);
+        span = tuff_binary_int(b, TUFF_ARITH_MAXSI, span, 0);
+        tuff_value *steps_over = tuff_cmpi(b, TUFF_SGT, g.strides[i], span);
+        holds = tuff_both(b, holds, tuff_binary(b, TUFF_ARITH_ORI, is_single, steps_over));
     }
-    return holds;
+    return tuff_is_constant_int(holds, -1) ? NULL : holds;
 }
 
 static tuff_value *allocation_number(tuff_builder *b, tuff_value *memref)
@@ -270,8 +284,8 @@ tuff_value *tuff_check_overlaps(tuff_ranges *ranges, const tuff_op *outer)
     note_accesses(&s);
     for (uint32_t i = 0; i < s.memories.count; i++) {
         const shared_memory *x = &s.memories.items[i];
-        if (x->is_written && !tuff_is_contiguous(x->base->type))
-            holds = tuff_both(b, holds, has_nested_axes(b, x->base));
+        if (x->is_written)
+            holds = tuff_both(b, holds, tuff_check_layout(b, x->base));
         for (const shared_memory *y = s.memories.items; y < x; y++)
             if (x->is_written || y->is_written)
                 holds = tuff_both(b, holds, tuff_check_apart(b, &x->site, &y->site));

@@ -253,18 +253,33 @@ static bool reads_result(const loop_nest *n)
     return false;
 }
 
-/* A condition that no operand overlaps the result; NULL if that is known, as it is of one that
- * parallel iterations share, where overlap would be a race. */
+/* Whether several parallel iterations load the same elements, so that overlap would be a race. */
+static tuff_value *is_shared(const loop_nest *n, const tuff_op *load)
+{
+    tuff_builder *b = n->b;
+    uint32_t sharing = n->parallel & ~tuff_loops_in(map_of(n, load, n->axis_count));
+    tuff_value *any = tuff_const_bool(b, false);
+    for (uint32_t i = 0; i < n->axis_count; i++)
+        if (sharing >> i & 1)
+            any = tuff_binary(b, TUFF_ARITH_ORI, any, tuff_cmpi_int(b, TUFF_SGT, n->extents[i], 1));
+    return any;
+}
+
+/* A condition that the result overlaps no operand, nor itself; NULL if that is known. */
 static tuff_value *check_operands(const loop_nest *n)
 {
     tuff_allocation_site result = tuff_allocation_site_of(memref_of(n->store));
-    tuff_value *holds = NULL;
+    bool is_all_parallel = (n->parallel | n->reduced) == (UINT32_C(1) << n->axis_count) - 1;
+    tuff_value *holds = is_all_parallel ? NULL : tuff_check_layout(n->b, memref_of(n->store));
     for (uint32_t i = 0; i < n->ops.count; i++) {
         const tuff_op *op = n->ops.items[i];
-        if (!loads_operand(n, op) || (n->parallel & ~tuff_loops_in(map_of(n, op, n->axis_count))))
+        tuff_value *shared = loads_operand(n, op) ? is_shared(n, op) : NULL;
+        if (!shared || tuff_is_constant_int(shared, -1))
             continue;
         tuff_allocation_site read = tuff_allocation_site_of(memref_of(op));
-        holds = tuff_both(n->b, holds, tuff_check_apart(n->b, &read, &result));
+        tuff_value *apart = tuff_check_apart(n->b, &read, &result);
+        if (apart)
+            holds = tuff_both(n->b, holds, tuff_binary(n->b, TUFF_ARITH_ORI, apart, shared));
     }
     return holds;
 }

@@ -4,6 +4,8 @@
 // RUN: tuff-run %s --offload-parallel-loops | diff - %t
 // RUN: tuff-opt %s --raise-contractions --offload-parallel-loops | tuff-run - --check | diff - %t
 
+!any = memref<1x19xf32, strided<[?, ?], offset: ?>>
+
 func.func @fill(%m: memref<?x?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -111,6 +113,26 @@ func.func @by_rows(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %c: memref<?x?xf32>
   return
 }
 
+// One parallel iteration cannot race, so its result may be a row of %b, or have a stride of 0.
+// CHECK-LABEL: func.func @one_row
+// CHECK: linalg.generic
+// CHECK: } else {
+func.func @one_row(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %c: !any, %rows: index) {
+  affine.parallel (%i) = (0) to (%rows) {
+    affine.for %j = 0 to 19 {
+      affine.for %k = 0 to 3 {
+        %x = affine.load %a[%i, %k] : memref<?x?xf32>
+        %y = affine.load %b[%k, %j] : memref<?x?xf32>
+        %sum = affine.load %c[%i, %j] : !any
+        %product = arith.mulf %x, %y : f32
+        %next = arith.addf %sum, %product : f32
+        affine.store %next, %c[%i, %j] : !any
+      }
+    }
+  }
+  return
+}
+
 // CHECK-LABEL: func.func @main
 func.func @main() {
   %c0 = arith.constant 0 : index
@@ -134,6 +156,11 @@ func.func @main() {
   call @in_memory(%a, %b, %c, %c19, %less) : (memref<?x?xf32>, memref<?x?xf32>, memref<?x?xf32>, index, index) -> ()
   call @in_memory(%c, %c, %a, %less, %c37) : (memref<?x?xf32>, memref<?x?xf32>, memref<?x?xf32>, index, index) -> ()
   call @carried(%a, %b, %c) : (memref<?x?xf32>, memref<?x?xf32>, memref<?x?xf32>) -> ()
+  %c1 = arith.constant 1 : index
+  %row = memref.reinterpret_cast %c to offset: [%c19], sizes: [1, 19], strides: [%c19, %c1] : memref<?x?xf32> to !any
+  %point = memref.reinterpret_cast %c to offset: [%c3], sizes: [1, 19], strides: [%c0, %c0] : memref<?x?xf32> to !any
+  call @one_row(%a, %c, %row, %c1) : (memref<?x?xf32>, memref<?x?xf32>, !any, index) -> ()
+  call @one_row(%a, %b, %point, %c1) : (memref<?x?xf32>, memref<?x?xf32>, !any, index) -> ()
   %none = arith.constant 0.0 : f32
   %all = vector.transfer_read %c[%c0, %c0], %none {in_bounds = [true, true]} : memref<?x?xf32>, vector<19x19xf32>
   vector.print %all : vector<19x19xf32>
