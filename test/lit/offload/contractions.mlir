@@ -140,6 +140,7 @@ func.func @main() {
   %c3 = arith.constant 3 : index
   %c19 = arith.constant 19 : index
   %c37 = arith.constant 37 : index
+  %c38 = arith.constant 38 : index
   %c41 = arith.constant 41 : index
   %less = arith.constant -3 : index
   %a = memref.alloc(%c41, %c41) : memref<?x?xf32>
@@ -157,7 +158,7 @@ func.func @main() {
   call @in_memory(%c, %c, %a, %less, %c37) : (memref<?x?xf32>, memref<?x?xf32>, memref<?x?xf32>, index, index) -> ()
   call @carried(%a, %b, %c) : (memref<?x?xf32>, memref<?x?xf32>, memref<?x?xf32>) -> ()
   %c1 = arith.constant 1 : index
-  %row = memref.reinterpret_cast %c to offset: [%c19], sizes: [1, 19], strides: [%c19, %c1] : memref<?x?xf32> to !any
+  %row = memref.reinterpret_cast %c to offset: [%c38], sizes: [1, 19], strides: [%c19, %c1] : memref<?x?xf32> to !any
   %point = memref.reinterpret_cast %c to offset: [%c3], sizes: [1, 19], strides: [%c0, %c0] : memref<?x?xf32> to !any
   call @one_row(%a, %c, %row, %c1) : (memref<?x?xf32>, memref<?x?xf32>, !any, index) -> ()
   call @one_row(%a, %b, %point, %c1) : (memref<?x?xf32>, memref<?x?xf32>, !any, index) -> ()
