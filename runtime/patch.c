@@ -18,10 +18,13 @@ enum {
 };
 /* clang-format on */
 
-/* What TUFF_MARK_CHOICES must know of an id. */
+/* What a change to an access chain must know of an id. */
+enum { NEEDS_NOTES = TUFF_HIDE_SUBSCRIPTS | TUFF_MARK_CHOICES };
 typedef struct note {
     uint32_t length; /* its id, for an array of descriptors and the types that lead to one */
+    uint32_t type;   /* of an integer that a function computes */
     bool is_constant, is_non_uniform;
+    bool is_integer_type, is_private_pointer_type;
 } note;
 
 typedef struct patcher {
@@ -33,6 +36,7 @@ typedef struct patcher {
     note *notes;                                   /* by id; NULL if none are needed */
     uint32_t floats[3];                            /* the scalar types, by width / 32 */
     uint32_t function, function_type, result_type; /* of the entry point */
+    bool is_in_functions;                          /* as the notes are taken */
     bool has_extensions, has_decorations, has_declarations, has_body;
 } patcher;
 
@@ -67,6 +71,11 @@ static note *note_on(const patcher *p, uint32_t id)
     return &p->notes[id < p->code.words[BOUND_WORD] ? id : 0];
 }
 
+static bool marks_choices(const patcher *p)
+{
+    return p->patch->kinds & TUFF_MARK_CHOICES;
+}
+
 static bool chooses_descriptor(const patcher *p, tuff_spirv_instruction in)
 {
     return in.op == SpvOpAccessChain && in.count > 4 && note_on(p, in.words[3])->length &&
@@ -79,11 +88,11 @@ static void add_extensions(patcher *p)
     static const char indexing[28] = "SPV_EXT_descriptor_indexing";
     if (p->patch->preserved_widths)
         PUT(p, SpvOpCapability, SpvCapabilitySignedZeroInfNanPreserve);
-    if (p->notes)
+    if (marks_choices(p))
         PUT(p, SpvOpCapability, SpvCapabilityShaderNonUniform);
     if (p->patch->preserved_widths && is_before(p, 4))
         put(p, SpvOpExtension, floats, sizeof floats / sizeof(uint32_t));
-    if (p->notes && is_before(p, 5))
+    if (marks_choices(p) && is_before(p, 5))
         put(p, SpvOpExtension, indexing, sizeof indexing / sizeof(uint32_t));
 }
 
@@ -131,7 +140,7 @@ static void put_choice(patcher *p, tuff_spirv_instruction in)
 static void add_decorations(patcher *p)
 {
     const uint32_t *id = p->id;
-    if (p->notes)
+    if (marks_choices(p))
         mark_choices(p);
     if (hides(p) && is_new(p, GRID))
         PUT(p, SpvOpDecorate, id[GRID], SpvDecorationBuiltIn, SpvBuiltInNumWorkgroups);
@@ -273,7 +282,7 @@ static uint32_t kind_of(tuff_spirv_instruction in)
     if (in.op == SpvOpConvertUToF)
         return TUFF_SPLIT_CONVERSIONS;
     if (in.op == SpvOpAccessChain)
-        return TUFF_MARK_CHOICES;
+        return TUFF_HIDE_SUBSCRIPTS | TUFF_MARK_CHOICES;
     return in.op == SpvOpFDiv ? TUFF_HIDE_QUOTIENTS : 0;
 }
 
@@ -326,6 +335,31 @@ static void put_hiding(patcher *p, tuff_spirv_instruction in, uint32_t kind)
     put(p, in.op, words + 1, in.count - 1);
 }
 
+/* overwritesSubscripts. The driver reads a subscript again at each access, from a register that a
+ * loop may have given its next value. One that is hidden has a register of its own. */
+static void put_subscripts(patcher *p, tuff_spirv_instruction in)
+{
+    enum { FIRST_SUBSCRIPT = 4 };
+    uint32_t next = *p->bound;
+    uint32_t end = note_on(p, tuff_word(in, 1))->is_private_pointer_type ? in.count : 0;
+    for (uint32_t i = FIRST_SUBSCRIPT; i < end; i++) {
+        uint32_t type = note_on(p, in.words[i])->type;
+        if (type == 0)
+            continue;
+        uint32_t hidden = (*p->bound)++, other = (*p->bound)++;
+        PUT(p, SpvOpNot, type, other, in.words[i]);
+        PUT(p, SpvOpSelect, type, hidden, p->id[ALWAYS], in.words[i], other);
+    }
+    uint32_t *copy = p->end;
+    put(p, in.op, in.words + 1, in.count - 1);
+    for (uint32_t i = FIRST_SUBSCRIPT; i < end; i++) {
+        if (note_on(p, in.words[i])->type == 0)
+            continue;
+        copy[i] = next;
+        next += 2;
+    }
+}
+
 /* misroundsUnsigned. Both parts of the word convert exactly, so only their sum rounds. The driver
  * has no other integers. */
 static void put_conversion(patcher *p, tuff_spirv_instruction in)
@@ -356,6 +390,14 @@ static void take_notes(patcher *p, tuff_spirv_instruction in)
     bool holds_descriptors = third == SpvStorageClassStorageBuffer ||
                              third == SpvStorageClassUniform ||
                              third == SpvStorageClassUniformConstant;
+    p->is_in_functions |= in.op == SpvOpFunction;
+    if (p->is_in_functions && note_on(p, first)->is_integer_type)
+        note_on(p, second)->type = first;
+    if (in.op == SpvOpTypeInt)
+        note_on(p, first)->is_integer_type = true;
+    if (in.op == SpvOpTypePointer)
+        note_on(p, first)->is_private_pointer_type =
+            second == SpvStorageClassFunction || second == SpvStorageClassPrivate;
     if (in.op == SpvOpTypeArray)
         note_on(p, first)->length = third;
     if (in.op == SpvOpTypePointer)
@@ -400,11 +442,13 @@ static void copy_instruction(patcher *p, tuff_spirv_instruction in)
     if (reaches(&p->has_body, hides(p) && p->has_declarations && !opens))
         add_opaque_values(p);
     uint32_t *copy = p->end, kind = kind_of(in) & p->patch->kinds;
-    if (kind & TUFF_HIDE_ANY)
+    if (kind & TUFF_HIDE_SUBSCRIPTS)
+        put_subscripts(p, in);
+    else if (kind & TUFF_HIDE_ANY)
         put_hiding(p, in, kind);
     else if (kind == TUFF_SPLIT_CONVERSIONS && in.count == 4 && in.words[1] == p->floats[1])
         put_conversion(p, in);
-    else if (p->notes && chooses_descriptor(p, in))
+    else if (marks_choices(p) && chooses_descriptor(p, in))
         put_choice(p, in);
     else
         put(p, in.op, in.words + 1, in.count - 1);
@@ -424,13 +468,13 @@ static void copy_instruction(patcher *p, tuff_spirv_instruction in)
 
 static size_t most_words(tuff_spirv_code code, const tuff_patch *patch)
 {
-    return code.count * (patch->kinds ? 6 : 1) + 360;
+    return code.count * (patch->kinds & TUFF_HIDE_SUBSCRIPTS ? 11 : patch->kinds ? 6 : 1) + 360;
 }
 
 /* The notes lie after the copy. */
 size_t tuff_patched_size(tuff_spirv_code code, const tuff_patch *patch)
 {
-    size_t notes = patch->kinds & TUFF_MARK_CHOICES ? code.words[BOUND_WORD] : 0;
+    size_t notes = patch->kinds & NEEDS_NOTES ? code.words[BOUND_WORD] : 0;
     return most_words(code, patch) + notes * sizeof(note) / sizeof(uint32_t);
 }
 
@@ -438,7 +482,7 @@ tuff_spirv_code tuff_patch_module(tuff_spirv_code code, const tuff_patch *patch,
 {
     patcher p = {code, patch, words + HEADER_WORDS, .bound = words + BOUND_WORD};
     memcpy(words, code.words, HEADER_WORDS * sizeof *words);
-    if (patch->kinds & TUFF_MARK_CHOICES)
+    if (patch->kinds & NEEDS_NOTES)
         p.notes = memset(words + most_words(code, patch), 0, words[BOUND_WORD] * sizeof(note));
     for (uint32_t i = 0; i < NEW_IDS; i++)
         p.id[i] = words[BOUND_WORD]++;

@@ -39,6 +39,7 @@ static uint32_t kinds_to_change(const tuff_kernel *kernel, const tuff_target *ta
                       (target->misfoldsExtrema ? TUFF_HIDE_EXTREMA : 0) |
                       (target->foldsFactors && must_fuse ? TUFF_HIDE_FACTORS : 0) |
                       (target->crashesOnFarShuffles ? TUFF_HIDE_LANES : 0) |
+                      (target->overwritesSubscripts ? TUFF_HIDE_SUBSCRIPTS : 0) |
                       (target->misroundsUnsigned ? TUFF_SPLIT_CONVERSIONS : 0) |
                       (target->readsIdleLanes && has_array(kernel) ? TUFF_MARK_CHOICES : 0);
     return wanted && kernel->reflection.signature_text ? wanted & tuff_kinds_in(kernel->code) : 0;
