@@ -1,4 +1,6 @@
 // One pass of a bubble sort in a private array, where k + 1 is a subscript and the next counter.
+// RUN: tuff-run %s | FileCheck %s
+// CHECK: ( 3, 7, 1, 9 )
 
 memref.global "private" @x : memref<4xi32> = dense<[9, 3, 7, 1]>
 
