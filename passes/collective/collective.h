@@ -63,7 +63,7 @@ typedef struct tuff_reduction {
     const tuff_block *region;    /* of two arguments; associative, but perhaps not commutative */
     SpvGroupOperation operation; /* not ClusteredReduce */
     uint32_t cluster, stride;    /* 0 for the whole subgroup, and for neighbours */
-    bool as_instruction;         /* a float extremum may be as loose about NaNs as SPIR-V's is */
+    bool as_instruction;         /* floats may be as loose about NaNs and -0 as in SPIR-V */
 } tuff_reduction;
 
 tuff_value *tuff_combine(tuff_builder *b, const tuff_reduction *how, tuff_value *x, tuff_value *y);

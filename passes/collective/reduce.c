@@ -85,14 +85,31 @@ static tuff_value *reduce_keys(tuff_collective *c, const tuff_reduction *how, tu
     return tuff_float_of(b, (tuff_float_words){reorder(b, key)});
 }
 
+/* The instruction starts from +0, so it loses the sign of a sum of only -0. */
+static tuff_value *add_keeping_sign(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
+{
+    tuff_builder *b = c->b;
+    tuff_value *sum = instruction(c, how, TUFF_ARITH_ADDF, x), *high = tuff_words_of(b, x).high;
+    tuff_value *are_all_negative =
+        is_clustered(c, how)
+            ? tuff_cmpi_int(b, TUFF_SLT, instruction(c, how, TUFF_ARITH_ANDI, high), 0)
+            : tuff_vote(c, TUFF_SPIRV_GROUP_ALL, tuff_cmpi_int(b, TUFF_SLT, high, 0));
+    return tuff_select(b, are_all_negative, f_neg(b, f_abs(b, sum)), sum);
+}
+
 static tuff_value *reduce_natively(tuff_collective *c, const tuff_reduction *how, tuff_value *x)
 {
     if (x->type->kind != TUFF_TYPE_FLOAT)
         return reduce_integers(c, how, x);
     const tuff_type *type = x->type->width < 32 ? tuff_scalar_type(c->b->ctx, TUFF_F32) : x->type;
     tuff_value *wide = tuff_cast(c->b, TUFF_ARITH_EXTF, x, type);
-    wide = needs_keys(how, type) ? reduce_keys(c, how, wide)
-                                 : instruction(c, how, how->combiner, wide);
+    if (needs_keys(how, type))
+        wide = reduce_keys(c, how, wide);
+    else if (how->combiner == TUFF_ARITH_ADDF && how->operation == SpvGroupOperationReduce &&
+             !how->as_instruction && !c->b->module->flags.fast_math)
+        wide = add_keeping_sign(c, how, wide);
+    else
+        wide = instruction(c, how, how->combiner, wide);
     return tuff_cast(c->b, TUFF_ARITH_TRUNCF, wide, x->type);
 }
 
