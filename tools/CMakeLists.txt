@@ -12,8 +12,16 @@ set_target_properties(tuff-driver PROPERTIES EXPORT_NAME driver)
 set_property(GLOBAL APPEND PROPERTY TUFF_LIBRARIES tuff-driver)
 target_link_libraries(tuff-driver PUBLIC tuff::compiler-static PRIVATE ${CMAKE_DL_LIBS})
 if(TUFF_HAVE_SPIRV_TOOLS)
-  target_link_libraries(tuff-driver PRIVATE tuff::validate-static)
   target_compile_definitions(tuff-driver-objects PRIVATE TUFF_HAVE_SPIRV_TOOLS)
+  if(TUFF_SPIRV_TOOLS_LIBRARY MATCHES "\\.so$") # which is then loaded at need
+    target_sources(tuff-driver-objects PRIVATE ${validate_sources})
+    target_include_directories(tuff-driver-objects SYSTEM PRIVATE ${TUFF_SPIRV_TOOLS_INCLUDE_DIR})
+    target_compile_definitions(tuff-driver-objects PRIVATE
+      TUFF_SPIRV_TOOLS_FILE="${TUFF_SPIRV_TOOLS_LIBRARY}"
+      $<TARGET_PROPERTY:tuff-validate-objects,COMPILE_DEFINITIONS>)
+  else()
+    target_link_libraries(tuff-driver PRIVATE tuff::validate-static)
+  endif()
 endif()
 
 # It exports all of the compiler's API, and nothing else, to plugins.

@@ -1,6 +1,7 @@
 /* Validates and disassembles SPIR-V through the C API of SPIRV-Tools. */
 #include "tuff/validate.h"
 
+#include "support/system.h"
 #include "support/target.h"
 
 #include <spirv-tools/libspirv.h>
@@ -13,6 +14,25 @@ static tuff_status fail(tuff_failure *failure, tuff_status status, const char *m
     return status;
 }
 
+/* tuff-opt loads a shared SPIRV-Tools only when it is asked for, since that and the C++ library
+ * take half the time of a process that compiles one kernel. */
+#ifdef TUFF_SPIRV_TOOLS_FILE
+static void *load_tools(tuff_failure *failure)
+{
+    const char *reason = NULL;
+    void *library = tuff_system_load_library(TUFF_SPIRV_TOOLS_FILE, &reason);
+    if (!library)
+        fail(failure, TUFF_UNSUPPORTED, reason);
+    return library;
+}
+
+#define HAS_TOOLS(failure) (load_tools(failure) != NULL)
+#define SPV(name) ((__typeof__(&(name)))(uintptr_t)tuff_system_find_symbol(load_tools(NULL), #name))
+#else
+#define HAS_TOOLS(failure) true
+#define SPV(name) name
+#endif
+
 /* Takes the diagnostic. */
 static tuff_status status_of(spv_result_t result, spv_diagnostic diagnostic, tuff_failure *failure)
 {
@@ -20,7 +40,7 @@ static tuff_status status_of(spv_result_t result, spv_diagnostic diagnostic, tuf
     if (result != SPV_SUCCESS)
         status = fail(failure, result == SPV_ERROR_OUT_OF_MEMORY ? TUFF_NO_MEMORY : TUFF_INVALID,
                       diagnostic ? diagnostic->error : "this is not valid SPIR-V");
-    spvDiagnosticDestroy(diagnostic);
+    SPV(spvDiagnosticDestroy)(diagnostic);
     return status;
 }
 
@@ -33,17 +53,18 @@ static spv_target_env environment_of(const tuff_target *target)
     char name[32];
     snprintf(name, sizeof name, "vulkan1.%u", minor);
     spv_target_env environment;
-    return spvParseTargetEnv(name, &environment) ? environment : SPV_ENV_VULKAN_1_3;
+    return SPV(spvParseTargetEnv)(name, &environment) ? environment : SPV_ENV_VULKAN_1_3;
 }
 
 static spv_validator_options options_for(const tuff_target *target)
 {
-    spv_validator_options options = spvValidatorOptionsCreate();
-    spvValidatorOptionsSetScalarBlockLayout(options, target->scalarBlockLayout);
-    spvValidatorOptionsSetUniformBufferStandardLayout(options, target->uniformBufferStandardLayout);
-    spvValidatorOptionsSetAllowLocalSizeId(options, target->maintenance4);
+    spv_validator_options options = SPV(spvValidatorOptionsCreate)();
+    SPV(spvValidatorOptionsSetScalarBlockLayout)(options, target->scalarBlockLayout);
+    SPV(spvValidatorOptionsSetUniformBufferStandardLayout)
+    (options, target->uniformBufferStandardLayout);
+    SPV(spvValidatorOptionsSetAllowLocalSizeId)(options, target->maintenance4);
 #ifdef TUFF_HAVE_WIDE_BITWISE_OPTION
-    spvValidatorOptionsSetAllowVulkan32BitBitwise(options, target->maintenance9);
+    SPV(spvValidatorOptionsSetAllowVulkan32BitBitwise)(options, target->maintenance9);
 #endif
     return options;
 }
@@ -59,14 +80,16 @@ tuff_status tuff_validate(const uint32_t *words, size_t word_count, const char *
         return fail(failure, status, problem.message);
     if (!words)
         return fail(failure, TUFF_INVALID, "tuff_validate: the words are NULL");
+    if (!HAS_TOOLS(failure))
+        return TUFF_UNSUPPORTED;
 
-    spv_context context = spvContextCreate(environment_of(&declared));
+    spv_context context = SPV(spvContextCreate)(environment_of(&declared));
     spv_validator_options options = options_for(&declared);
     spv_const_binary_t binary = {words, word_count};
     spv_diagnostic diagnostic = NULL;
-    spv_result_t result = spvValidateWithOptions(context, options, &binary, &diagnostic);
-    spvValidatorOptionsDestroy(options);
-    spvContextDestroy(context);
+    spv_result_t result = SPV(spvValidateWithOptions)(context, options, &binary, &diagnostic);
+    SPV(spvValidatorOptionsDestroy)(options);
+    SPV(spvContextDestroy)(context);
     return status_of(result, diagnostic, failure);
 }
 
@@ -76,15 +99,18 @@ tuff_status tuff_disassemble(const uint32_t *words, size_t word_count,
 {
     if (!words || !take)
         return fail(failure, TUFF_INVALID, "tuff_disassemble: the words or the callback are NULL");
+    if (!HAS_TOOLS(failure))
+        return TUFF_UNSUPPORTED;
     const uint32_t style =
         SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
-    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spv_context context = SPV(spvContextCreate)(SPV_ENV_UNIVERSAL_1_6);
     spv_text text = NULL;
     spv_diagnostic diagnostic = NULL;
-    spv_result_t result = spvBinaryToText(context, words, word_count, style, &text, &diagnostic);
+    spv_result_t result =
+        SPV(spvBinaryToText)(context, words, word_count, style, &text, &diagnostic);
     if (result == SPV_SUCCESS)
         take(user, text->str, text->length);
-    spvTextDestroy(text);
-    spvContextDestroy(context);
+    SPV(spvTextDestroy)(text);
+    SPV(spvContextDestroy)(context);
     return status_of(result, diagnostic, failure);
 }

@@ -19,7 +19,11 @@ static void validate(tuff_module *module, const tuff_op *op, tuff_binary_module 
     char text[TUFF_TARGET_TEXT_MAX];
     tuff_target_format(tuff_target_of(module, op), text, sizeof text);
     tuff_failure failure;
-    if (tuff_validate(binary.words, binary.word_count, text, &failure) != TUFF_OK)
+    tuff_status status = tuff_validate(binary.words, binary.word_count, text, &failure);
+    if (status == TUFF_UNSUPPORTED)
+        tuff_fail_at(module, status, op->location, "cannot validate the SPIR-V: %s",
+                     failure.message);
+    if (status != TUFF_OK)
         tuff_fail_at(module, TUFF_INTERNAL, op->location, "the SPIR-V is not valid: %s",
                      failure.message);
 }
