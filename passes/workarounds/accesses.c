@@ -15,6 +15,11 @@ typedef struct usage {
     bool has_other_offset, is_read, is_written;
 } usage;
 
+typedef struct access {
+    tuff_op *op, *global;
+    usage *usage;
+} access;
+
 static bool is_in_buffer(const tuff_value *pointer)
 {
     return pointer->type->kind == TUFF_TYPE_SPIRV_POINTER &&
@@ -55,8 +60,7 @@ static void note_offsets(usage *u, const tuff_op *op, uint32_t steps_left)
 /* The variable of a buffer that the op may write; or NULL. */
 static tuff_op *writable_buffer_of(const tuff_op *op)
 {
-    if (!tuff_is(op, TUFF_READS | TUFF_WRITES) || !op->operand_count ||
-        !is_in_buffer(tuff_operand(op, 0)))
+    if (!op->operand_count || !is_in_buffer(tuff_operand(op, 0)))
         return NULL;
     tuff_op *global = tuff_global_behind(tuff_operand(op, 0));
     return global && !tuff_get_named(global, TUFF_NON_WRITABLE) ? global : NULL;
@@ -82,21 +86,24 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
     if (!b->target->reordersLoadedOffsets)
         return;
     tuff_pair_map usages = {0};
-    tuff_op_list accesses = {0};
+    TUFF_LIST(access) accesses = {0};
     TUFF_EACH_NESTED_OP (op, kernel) {
-        const tuff_op *global = writable_buffer_of(op);
+        tuff_op *global = tuff_is(op, TUFF_READS | TUFF_WRITES) ? writable_buffer_of(op) : NULL;
         if (!global)
             continue;
         usage *u = usage_of(b, &usages, global);
         u->is_read |= op->code == TUFF_SPIRV_LOAD;
         u->is_written |= tuff_is(op, TUFF_WRITES);
-        note_offsets(u, tuff_operand(op, 0)->op, MOST_STEPS);
-        TUFF_PUSH(b->scratch, &accesses, op);
+        TUFF_PUSH(b->scratch, &accesses, ((access){op, global, u}));
     }
     for (uint32_t i = 0; i < accesses.count; i++) {
-        tuff_op *op = accesses.items[i], *global = writable_buffer_of(op);
-        const usage *u = usage_of(b, &usages, global);
-        if (!u->is_read || !u->is_written || !u->has_other_offset)
+        const access *a = &accesses.items[i];
+        if (a->usage->is_read && a->usage->is_written)
+            note_offsets(a->usage, tuff_operand(a->op, 0)->op, MOST_STEPS);
+    }
+    for (uint32_t i = 0; i < accesses.count; i++) {
+        tuff_op *op = accesses.items[i].op, *global = accesses.items[i].global;
+        if (!accesses.items[i].usage->has_other_offset)
             continue;
         tuff_set_named(b->module, global, TUFF_ALIASED, tuff_unit_attr(b->ctx));
         tuff_set_named(b->module, global, TUFF_VOLATILE, tuff_unit_attr(b->ctx));
