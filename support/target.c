@@ -7,7 +7,6 @@ enum { NEVER = 255 };
 
 typedef struct feature_row {
     const char *name;
-    uint16_t offset;
     uint8_t needs, possible, guaranteed;
     bool desktop;
 } feature_row;
@@ -16,7 +15,7 @@ typedef struct feature_row {
 static const feature_row features[TUFF_FEATURE_COUNT] = {
     {.name = "none"},
 #define TUFF_FEATURE(name, source, needs, possible, guaranteed, desktop) \
-    {#name, offsetof(tuff_target, name), TUFF_FEATURE_##needs, possible, guaranteed, desktop},
+    {#name, TUFF_FEATURE_##needs, possible, guaranteed, desktop},
 #include "support/target.def"
 };
 
@@ -37,11 +36,6 @@ enum { FIRST_FAULT = TUFF_FEATURE_COUNT - TUFF_COUNT(faults) };
 
 typedef enum limit_column { VULKAN_1_0, VULKAN_1_4, DESKTOP } limit_column;
 
-bool *tuff_feature_field(tuff_target *target, tuff_feature feature)
-{
-    return (bool *)((char *)target + features[feature].offset);
-}
-
 const char *tuff_feature_name(tuff_feature feature)
 {
     return features[feature].name;
@@ -53,12 +47,6 @@ tuff_feature tuff_feature_named(const char *name, size_t length)
         if (strncmp(features[feature].name, name, length) == 0 && !features[feature].name[length])
             return feature;
     return TUFF_FEATURE_none;
-}
-
-bool tuff_target_has(const tuff_target *target, tuff_feature feature)
-{
-    return feature == TUFF_FEATURE_none ||
-           *(const bool *)((const char *)target + features[feature].offset);
 }
 
 const tuff_driver_fault *tuff_fault_of(tuff_feature feature)

@@ -78,8 +78,13 @@ typedef struct tuff_target {
 #define TUFF_LIMIT(name, ...) uint32_t name;
 #define TUFF_AXES(name, ...) uint32_t name[3];
 #include "support/target.def"
+    union {
+        struct {
 #define TUFF_FEATURE(name, ...) bool name;
 #include "support/target.def"
+        };
+        bool features[TUFF_FEATURE_COUNT - 1]; /* the same, in the order of tuff_feature */
+    };
     uint32_t matrix_shape_count; /* 0 without cooperativeMatrix */
     tuff_matrix_shape matrix_shapes[TUFF_MAX_MATRIX_SHAPES];
 } tuff_target;
@@ -99,8 +104,16 @@ uint32_t tuff_spirv_version_of(uint32_t vulkan_version);
 
 const char *tuff_feature_name(tuff_feature feature);
 tuff_feature tuff_feature_named(const char *name, size_t length); /* or TUFF_FEATURE_none */
-bool *tuff_feature_field(tuff_target *target, tuff_feature feature);
-bool tuff_target_has(const tuff_target *target, tuff_feature feature);
+
+static inline bool *tuff_feature_field(tuff_target *target, tuff_feature feature)
+{
+    return &target->features[feature - 1];
+}
+
+static inline bool tuff_target_has(const tuff_target *target, tuff_feature feature)
+{
+    return feature == TUFF_FEATURE_none || target->features[feature - 1];
+}
 
 /* NULL unless the feature is a driver's fault. */
 const tuff_driver_fault *tuff_fault_of(tuff_feature feature);
