@@ -102,15 +102,6 @@ uint64_t tuff_hash(const void *bytes, size_t size, uint64_t seed)
     return tuff_mix(seed, XXH3_64bits(bytes, size));
 }
 
-static void fill_slot(tuff_table *table, struct tuff_table_slot slot)
-{
-    uint32_t mask = table->capacity - 1, i = (uint32_t)slot.hash & mask;
-    while (table->slots[i].item)
-        i = (i + 1) & mask;
-    table->slots[i] = slot;
-    table->count++;
-}
-
 /* A small table skips a size, since most that grow once grow again. */
 static uint32_t larger_table(tuff_arena *arena, uint32_t capacity)
 {
@@ -122,31 +113,27 @@ static TUFF_RARE void resize_table(tuff_arena *arena, tuff_table *table, uint32_
     tuff_table larger = {TUFF_NEW(arena, struct tuff_table_slot, capacity), 0, capacity};
     for (uint32_t i = 0; i < table->capacity; i++)
         if (table->slots[i].item)
-            fill_slot(&larger, table->slots[i]);
+            tuff_table_fill(&larger, table->slots[i].hash, table->slots[i].item);
     *table = larger;
+}
+
+static uint32_t capacity_for(tuff_arena *arena, uint32_t capacity, uint32_t count)
+{
+    while (capacity / 2 < count)
+        capacity = doubled(arena, capacity, FIRST_TABLE_CAPACITY);
+    return capacity;
 }
 
 void tuff_table_reserve(tuff_arena *arena, tuff_table *table, uint32_t count)
 {
-    uint32_t capacity = table->capacity;
-    while (capacity / 2 < count)
-        capacity = doubled(arena, capacity, FIRST_TABLE_CAPACITY);
+    uint32_t capacity = capacity_for(arena, table->capacity, count);
     if (capacity != table->capacity)
         resize_table(arena, table, capacity);
 }
 
-static TUFF_RARE void grow_and_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item)
+void tuff_table_grow(tuff_arena *arena, tuff_table *table)
 {
     resize_table(arena, table, larger_table(arena, table->capacity));
-    fill_slot(table, (struct tuff_table_slot){hash, item});
-}
-
-void tuff_table_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item)
-{
-    if (table->count == table->capacity / 2)
-        grow_and_add(arena, table, hash, item);
-    else
-        fill_slot(table, (struct tuff_table_slot){hash, item});
 }
 
 /* The entry with that key, or the empty one where it belongs. Keys often lie at even steps, and the
@@ -172,14 +159,25 @@ static inline void fill_entry(tuff_map *map, const void *key, void *value)
     *entry = (struct tuff_map_entry){key, value};
 }
 
-static TUFF_RARE void grow_and_put(tuff_arena *arena, tuff_map *map, const void *key, void *value)
+static void resize_map(tuff_arena *arena, tuff_map *map, uint32_t capacity)
 {
-    tuff_map larger = {NULL, map->count, larger_table(arena, map->capacity)};
-    larger.entries = TUFF_NEW(arena, struct tuff_map_entry, larger.capacity);
+    tuff_map larger = {TUFF_NEW(arena, struct tuff_map_entry, capacity), map->count, capacity};
     for (uint32_t i = 0; i < map->capacity; i++)
         if (map->entries[i].key)
             *find_entry(&larger, map->entries[i].key) = map->entries[i];
     *map = larger;
+}
+
+void tuff_map_reserve(tuff_arena *arena, tuff_map *map, uint32_t count)
+{
+    uint32_t capacity = capacity_for(arena, map->capacity, count);
+    if (capacity != map->capacity)
+        resize_map(arena, map, capacity);
+}
+
+static TUFF_RARE void grow_and_put(tuff_arena *arena, tuff_map *map, const void *key, void *value)
+{
+    resize_map(arena, map, larger_table(arena, map->capacity));
     fill_entry(map, key, value);
 }
 

@@ -92,7 +92,24 @@ static inline void *tuff_table_find(const tuff_table *table, uint64_t hash,
 
 /* Makes room for that many items in all, so that adding them moves none. */
 void tuff_table_reserve(tuff_arena *arena, tuff_table *table, uint32_t count);
-void tuff_table_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item);
+void tuff_table_grow(tuff_arena *arena, tuff_table *table);
+
+/* For a table that has room. */
+static inline void tuff_table_fill(tuff_table *table, uint64_t hash, void *item)
+{
+    uint32_t mask = table->capacity - 1, i = (uint32_t)hash & mask;
+    while (table->slots[i].item)
+        i = (i + 1) & mask;
+    table->slots[i] = (struct tuff_table_slot){hash, item};
+    table->count++;
+}
+
+static inline void tuff_table_add(tuff_arena *arena, tuff_table *table, uint64_t hash, void *item)
+{
+    if (table->count == table->capacity / 2)
+        tuff_table_grow(arena, table);
+    tuff_table_fill(table, hash, item);
+}
 
 /* A map from an address that is not NULL to an address. A missing key gives NULL. As with
  * bsearch, whether a value is const is for the caller to know. */
@@ -104,6 +121,7 @@ typedef struct tuff_map {
     uint32_t count, capacity;
 } tuff_map;
 
+void tuff_map_reserve(tuff_arena *arena, tuff_map *map, uint32_t count);
 void *tuff_map_get(const tuff_map *map, const void *key);
 void tuff_map_put(tuff_arena *arena, tuff_map *map, const void *key, const void *value);
 

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { HEADER_WORDS = 5, UNREGISTERED_GENERATOR = 0, MAX_IDS = 0x3fffff };
+enum { USUAL_DECLARATIONS = 64 }; /* of a small kernel */
 
 /* Cooperative matrices need it. So does the scope of a whole device, where the model is enabled
  * but only its own name for that scope is. */
@@ -157,6 +158,8 @@ tuff_binary_module tuff_emit_spirv(tuff_module *module, const tuff_op *kernel)
     if (!tuff_is_numbered(module, kernel))
         tuff_number_values(module, kernel);
     e.value_ids = TUFF_NEW(e.arena, uint32_t, module->value_count);
+    tuff_table_reserve(e.arena, &e.unique, USUAL_DECLARATIONS);
+    tuff_map_reserve(e.arena, &e.known, USUAL_DECLARATIONS);
     e.signature = tuff_kernel_signature(module, kernel);
     memcpy(e.needs, e.signature->needs, sizeof e.needs);
     e.vulkan_memory_model = needs_vulkan_memory_model(&e);

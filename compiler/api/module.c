@@ -116,7 +116,9 @@ static void fill_from_original(void *data)
     tuff_index_lines(copy);
     copy->resources = from->original->resources;
     copy->external_resources = from->original->external_resources;
-    copy->root = tuff_clone_op(copy, from->original->root, &(tuff_map){0});
+    tuff_map copies = {0};
+    tuff_map_reserve(&copy->scratch, &copies, from->original->value_count);
+    copy->root = tuff_clone_op(copy, from->original->root, &copies);
 }
 
 tuff_status tuff_module_clone(tuff_module *module, tuff_module **copy)
