@@ -164,7 +164,7 @@ static bool apply_formula(tuff_builder *b, tuff_op *op, const rule *how)
 }
 
 /* An i64 that the target lacks is left for --emulate-i64. */
-static TUFF_RARE void check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type)
+static TUFF_RARE void check_unusual_type(tuff_builder *b, const tuff_op *op, const tuff_type *type)
 {
     const tuff_type *lane = tuff_lane_type(type);
     tuff_scalar scalar;
@@ -187,29 +187,37 @@ static bool is_basic(const tuff_type *type)
            type->kind == TUFF_TYPE_SPIRV_POINTER;
 }
 
-/* What all of an op's operands and results are. */
-typedef struct typing {
-    bool are_basic, are_scalars;
-} typing;
-
-static inline void note_type(tuff_builder *b, const tuff_op *op, const tuff_type *type, typing *all)
+/* Returns whether it is a scalar. */
+static inline bool check_type(tuff_builder *b, const tuff_op *op, const tuff_type *type)
 {
-    all->are_scalars &= tuff_is_scalar(type);
-    if (is_basic(type))
-        return;
-    all->are_basic = false;
-    if (!tuff_is_bool(type))
-        check_type(b, op, type);
+    if (!is_basic(type) && !tuff_is_bool(type))
+        check_unusual_type(b, op, type);
+    return tuff_is_scalar(type);
 }
 
-static typing check_types(tuff_builder *b, const tuff_op *op)
+/* A comparison's i1 does not count, since only its operands are ever promoted. */
+static inline bool has_basic_types(const tuff_op *op)
 {
-    typing all = {true, true};
     for (uint32_t i = 0; i < op->operand_count; i++)
-        note_type(b, op, tuff_operand(op, i)->type, &all);
+        if (!is_basic(tuff_operand(op, i)->type))
+            return false;
+    if (op->code == TUFF_ARITH_CMPI || op->code == TUFF_ARITH_CMPF)
+        return true;
     for (uint32_t i = 0; i < op->result_count; i++)
-        note_type(b, op, op->results[i]->type, &all);
-    return all;
+        if (!is_basic(op->results[i]->type))
+            return false;
+    return true;
+}
+
+/* Returns whether they are all scalars. */
+static bool check_types(tuff_builder *b, const tuff_op *op)
+{
+    bool are_scalars = true;
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        are_scalars &= check_type(b, op, tuff_operand(op, i)->type);
+    for (uint32_t i = 0; i < op->result_count; i++)
+        are_scalars &= check_type(b, op, op->results[i]->type);
+    return are_scalars;
 }
 
 static bool promote(tuff_builder *b, tuff_op *op, promotion when)
@@ -217,6 +225,25 @@ static bool promote(tuff_builder *b, tuff_op *op, promotion when)
     if (when == UNLESS_CONTRACT)
         when = tuff_has_fastmath(op, TUFF_FAST_CONTRACT) ? IF_EMULATED : ALWAYS;
     return when != NEVER && tuff_promote(b, op, when == ALWAYS);
+}
+
+static TUFF_RARE bool expand(tuff_builder *b, tuff_op *op, const rule *how)
+{
+    bool are_scalars = check_types(b, op);
+    if (op->region_count != 0)
+        return tuff_widen_carried_values(b, op);
+    if (op->code == TUFF_UB_POISON)
+        return tuff_expand_poison(b, op);
+    if (!are_scalars)
+        return false;
+
+    b->fastmath = 0;
+    if (tuff_work_around(b, op))
+        return true;
+    if (!op->info->eval)
+        return false;
+    return (!has_basic_types(op) && promote(b, op, how->promotion)) ||
+           (how->expand && how->expand(b, op)) || (how->formula && apply_formula(b, op, how));
 }
 
 static bool legalize(tuff_builder *b, tuff_op *op, void *data)
@@ -232,30 +259,15 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
         return true;
     }
     const rule *how = &rules[op->code];
-    typing types = check_types(b, op);
-    if (op->region_count != 0)
-        return tuff_widen_carried_values(b, op);
-    if (types.are_basic && !how->expand && !how->formula &&
-        !tuff_arithmetic_workarounds[op->code].rewrite)
-        return false;
-    if (op->code == TUFF_UB_POISON)
-        return tuff_expand_poison(b, op);
-    if (!types.are_scalars)
-        return false;
-
-    b->fastmath = 0;
-    if (tuff_work_around(b, op))
-        return true;
-    if (!op->info->eval)
-        return false;
-    return (!types.are_basic && promote(b, op, how->promotion)) ||
-           (how->expand && how->expand(b, op)) || (how->formula && apply_formula(b, op, how));
+    bool is_legal = !how->expand && !how->formula &&
+                    !tuff_arithmetic_workarounds[op->code].rewrite && op->region_count == 0 &&
+                    has_basic_types(op);
+    return !is_legal && expand(b, op, how);
 }
 
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
-    tuff_erase_dead_ops(function);
     if (tuff_rewrite_all(b, function, legalize, NULL))
         tuff_erase_dead_ops(function);
 }

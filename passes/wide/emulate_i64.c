@@ -438,6 +438,7 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
     }
     if (!has_any || !tuff_rewrite_all(b, kernel, emulate, &ranges))
         return;
+    tuff_erase_dead_ops(kernel);
     tuff_run_pass_on(b, kernel, &(tuff_pass_use){&tuff_pass_legalize_arithmetic});
     if (b->target->miscomputesInt64)
         tuff_guard_words(b, kernel);
