@@ -11,6 +11,26 @@
 
 enum { MAX_DEPTH = 48, MAX_RECURRENCE_STEPS = 16, MAX_GUARDS = 8, MAX_GUESSES = 256 };
 
+void tuff_ranges_reserve(tuff_ranges *ranges)
+{
+    ranges->id_count = ranges->b->module->value_count;
+    ranges->by_id = TUFF_NEW(ranges->b->scratch, tuff_range *, ranges->id_count);
+}
+
+static inline const tuff_range *recall(const tuff_ranges *ranges, const tuff_value *value)
+{
+    return value->id < ranges->id_count ? ranges->by_id[value->id]
+                                        : tuff_map_get(&ranges->known, value);
+}
+
+static void remember(tuff_ranges *ranges, const tuff_value *value, tuff_range *range)
+{
+    if (value->id < ranges->id_count)
+        ranges->by_id[value->id] = range;
+    else
+        tuff_map_put(ranges->b->scratch, &ranges->known, value, range);
+}
+
 static tuff_range whole(unsigned width, uint32_t zeros)
 {
     int64_t max = width > 0 && width < 64 ? (INT64_C(1) << (width - 1)) - 1 : INT64_MAX;
@@ -177,13 +197,13 @@ static tuff_range given(tuff_ranges *ranges, const tuff_value *value, tuff_range
                     tuff_range_of(ranges, tuff_operand(op, is_left)));
 }
 
-tuff_range tuff_range_at(tuff_ranges *ranges, const tuff_op *op, uint32_t i)
+static TUFF_RARE tuff_range guarded_range(tuff_ranges *ranges, const tuff_op *op,
+                                          const tuff_value *value)
 {
-    const tuff_value *value = tuff_operand(op, i);
     tuff_range range = tuff_range_of(ranges, value);
-    const tuff_block *home = tuff_defining_block(value);
-    if (!ranges->follows_control || range.min == range.max)
+    if (range.min == range.max)
         return range;
+    const tuff_block *home = tuff_defining_block(value);
     for (int level = 0; level < MAX_GUARDS && op->block != home; level++) {
         const tuff_op *parent = tuff_parent(op);
         if (parent->code == TUFF_SCF_IF)
@@ -192,6 +212,14 @@ tuff_range tuff_range_at(tuff_ranges *ranges, const tuff_op *op, uint32_t i)
         op = parent;
     }
     return range;
+}
+
+tuff_range tuff_range_at(tuff_ranges *ranges, const tuff_op *op, uint32_t i)
+{
+    const tuff_value *value = tuff_operand(op, i);
+    if (ranges->follows_control && op->block != tuff_defining_block(value))
+        return guarded_range(ranges, op, value);
+    return tuff_range_of(ranges, value);
 }
 
 static tuff_range of_cast(tuff_ranges *ranges, const tuff_op *op, unsigned width)
@@ -309,8 +337,7 @@ static tuff_range of_carried(tuff_ranges *ranges, const tuff_op *loop, uint32_t 
         tuff_ranges trial = {ranges->b,      .data = ranges->data,   .limit = ranges->limit,
                              .loop = loop,   .depth = ranges->depth, .follows_control = true,
                              .outer = ranges};
-        tuff_map_put(ranges->b->scratch, &trial.known, tuff_carried_arguments(loop).items[i],
-                     &guess);
+        remember(&trial, tuff_carried_arguments(loop).items[i], &guess);
         tuff_range all =
             either(start, tuff_range_at(&trial, tuff_body(loop, loop->region_count - 1)->last, i));
         if (all.min >= guess.min && all.max <= guess.max)
@@ -468,20 +495,18 @@ static TUFF_RARE tuff_range find_range(tuff_ranges *ranges, const tuff_value *va
     }
     if (ranges->outer && !tuff_is_defined_inside(value, ranges->loop))
         return tuff_range_of(ranges->outer, value);
-    tuff_range *known = NULL;
     if (ranges->depth == MAX_DEPTH && ranges->follows_control && !ranges->outer &&
         !ranges->is_catching_up && value->op) {
         catch_up(ranges, value->op);
-        known = tuff_map_get(&ranges->known, value);
+        if (recall(ranges, value))
+            return *recall(ranges, value);
     }
-    if (known)
-        return *known;
     if (ranges->depth == MAX_DEPTH)
         return whole(width, 0);
 
-    known = TUFF_NEW_RAW(ranges->b->scratch, tuff_range);
+    tuff_range *known = TUFF_NEW_RAW(ranges->b->scratch, tuff_range);
     *known = whole(width, 0);
-    tuff_map_put(ranges->b->scratch, &ranges->known, value, known);
+    remember(ranges, value, known);
     ranges->depth++;
     tuff_range range = work_out(ranges, value, width);
     ranges->depth--;
@@ -496,6 +521,6 @@ static TUFF_RARE tuff_range find_range(tuff_ranges *ranges, const tuff_value *va
 
 tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value)
 {
-    const tuff_range *known = tuff_map_get(&ranges->known, value);
+    const tuff_range *known = recall(ranges, value);
     return known ? *known : find_range(ranges, value);
 }

@@ -22,13 +22,18 @@ typedef struct tuff_ranges {
      * takes longer. */
     bool follows_control;
 
-    tuff_map known; /* of values; and for a block, the op up to which all are known */
+    tuff_range **by_id; /* what is known of the first `id_count` values */
+    uint32_t id_count;
+    tuff_map known; /* of the others; and for a block, the op up to which all are known */
     uint32_t depth;
     bool is_catching_up;
     uint32_t guesses;          /* at what loops carry, so far */
     struct tuff_ranges *outer; /* while a guess is tried: for what is outside its loop */
     const tuff_op *loop;
 } tuff_ranges;
+
+/* For a pass that may ask about most of a function's values, which must be numbered. */
+void tuff_ranges_reserve(tuff_ranges *ranges);
 
 /* For a scalar integer or index. */
 tuff_range tuff_range_of(tuff_ranges *ranges, const tuff_value *value);

@@ -256,7 +256,9 @@ static void simplify_regions(tuff_ranges *ranges, tuff_op *op)
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
-    simplify_regions(&(tuff_ranges){b}, function);
+    tuff_ranges ranges = {b};
+    tuff_ranges_reserve(&ranges);
+    simplify_regions(&ranges, function);
     tuff_sweep_function(b, function);
 }
 

@@ -426,6 +426,7 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
         return;
     /* A joined value hides its range, so all are worked out first. */
     tuff_ranges ranges = {b, .follows_control = true};
+    tuff_ranges_reserve(&ranges);
     bool has_any = false;
     TUFF_EACH_NESTED_OP (op, kernel) {
         for (uint32_t i = 0; i < op->result_count; i++) {

@@ -232,6 +232,7 @@ static tuff_ranges *ranges_within(tuff_builder *b, const limits *l)
                                       tuff_leading_arguments(l->kernel).count * sizeof(tuff_range));
     tuff_ranges *ranges = TUFF_NEW_RAW(b->scratch, tuff_ranges);
     *ranges = (tuff_ranges){b, .limit = limit_range, .follows_control = true, .data = copy};
+    tuff_ranges_reserve(ranges);
     return ranges;
 }
 
