@@ -4,9 +4,10 @@
  *                                       %carry = arith.cmpi ult, %s0, %y0 : i32
  *                                       %s1 = %x1 + %y1 + %carry
  *
- * It needs legal arithmetic, and leaves it so. Each result is joined again by a spirv.Bitcast,
- * which later ops look through, so that it dies unused. Where ranges show that a value fits one
- * word, its high word is zero or its sign, and the ops that take it have a short form.
+ * It needs legal arithmetic, and leaves it so. A result that only arithmetic uses has its words
+ * noted, and its op dies once that is emulated too. Any other is joined again by a spirv.Bitcast,
+ * which later ops look through. Where ranges show that a value fits one word, its high word is zero
+ * or its sign, and the ops that take it have a short form.
  *
  * The walk revisits what it builds: division and control flow become simpler ops on i64. */
 #include "passes/wide/wide.h"
@@ -21,10 +22,17 @@ typedef struct words {
     tuff_value *low, *high;
 } words;
 
+typedef struct emulator {
+    tuff_ranges ranges;
+    words *noted; /* by id, for the `value_count` values that the kernel came with */
+    uint32_t value_count;
+    bool has_noted;
+} emulator;
+
 static bool is_i64(const tuff_builder *b, const tuff_type *type)
 {
-    return type->kind == TUFF_TYPE_INDEX ? b->target->index64
-                                         : type->kind == TUFF_TYPE_INTEGER && type->width == 64;
+    return type->width == 64 &&
+           (type->kind == TUFF_TYPE_INDEX ? b->target->index64 : type->kind == TUFF_TYPE_INTEGER);
 }
 
 static const tuff_type *word_type(tuff_builder *b)
@@ -33,8 +41,11 @@ static const tuff_type *word_type(tuff_builder *b)
 }
 
 /* For any type of 64 bits. */
-static words split(tuff_builder *b, tuff_value *x)
+static words split(const emulator *e, tuff_value *x)
 {
+    if (x->id < e->value_count && e->noted[x->id].low)
+        return e->noted[x->id];
+    tuff_builder *b = e->ranges.b;
     uint64_t bits;
     if (tuff_constant_lanes(b, x, &bits)) {
         tuff_value *low = tuff_const_bits(b, word_type(b), (uint32_t)bits);
@@ -303,46 +314,78 @@ static words of_binary(tuff_builder *b, tuff_opcode code, words x, words y)
     }
 }
 
-static words of_unary(tuff_builder *b, tuff_opcode code, tuff_value *x)
+static words of_unary(const emulator *e, tuff_opcode code, tuff_value *x)
 {
+    tuff_builder *b = e->ranges.b;
     if (code == TUFF_ARITH_FPTOSI || code == TUFF_ARITH_FPTOUI)
         return from_float(b, x);
     if (code == TUFF_MATH_ABSI)
-        return unsigned_magnitude(b, split(b, x));
+        return unsigned_magnitude(b, split(e, x));
     if (tuff_width_at(b, x->type) == 64) /* only its type changes */
-        return split(b, x);
+        return split(e, x);
     bool is_signed = code == TUFF_ARITH_EXTSI || code == TUFF_ARITH_INDEX_CAST;
     return extend(b, tuff_resize(b, x, word_type(b), is_signed), is_signed);
 }
 
 /* For an op whose result has 64 bits, or is a number made of them. */
-static words words_of_result(tuff_builder *b, const tuff_op *op)
+static words words_of_result(const emulator *e, const tuff_op *op)
 {
+    tuff_builder *b = e->ranges.b;
     if (op->operand_count == 1)
-        return of_unary(b, op->code, tuff_operand(op, 0));
-    words x = split(b, tuff_operand(op, op->operand_count - 2));
-    words y = split(b, tuff_operand(op, op->operand_count - 1));
+        return of_unary(e, op->code, tuff_operand(op, 0));
+    words x = split(e, tuff_operand(op, op->operand_count - 2));
+    words y = split(e, tuff_operand(op, op->operand_count - 1));
     return op->code == TUFF_ARITH_SELECT ? choose(b, tuff_operand(op, 0), x, y)
                                          : of_binary(b, op->code, x, y);
 }
 
-static tuff_value *emulate_op(tuff_ranges *ranges, const tuff_op *op)
+static bool computes(const tuff_op *op)
 {
-    tuff_builder *b = ranges->b;
+    return op->info->eval && !tuff_is_in_dialect(op->code, "spirv");
+}
+
+static bool may_stay_wide(const tuff_builder *b, const tuff_op *op)
+{
+    return b->target->shaderInt64 && tuff_only_makes_addresses(op);
+}
+
+/* Whether nothing will want the op's result whole. What a division builds must be walked again, as
+ * only a replacement is. */
+static bool can_stay_split(const emulator *e, const tuff_op *op)
+{
+    if (tuff_result(op)->id >= e->value_count || tuff_is(op, TUFF_MAY_TRAP))
+        return false;
+    TUFF_EACH_USE (use, tuff_result(op))
+        if (!computes(use->user) || may_stay_wide(e->ranges.b, use->user))
+            return false;
+    return true;
+}
+
+/* Returns whether the op has been replaced. */
+static bool emulate_op(emulator *e, tuff_op *op)
+{
+    tuff_builder *b = e->ranges.b;
     const tuff_type *type = tuff_result(op)->type;
-    if (op->code == TUFF_ARITH_SITOFP || op->code == TUFF_ARITH_UITOFP)
-        return to_float(b, op->code == TUFF_ARITH_SITOFP, split(b, tuff_operand(op, 0)), type);
-    if (op->code == TUFF_ARITH_CMPI) {
-        words x = split(b, tuff_operand(op, 0));
-        return compare(b, tuff_get_bits(op, TUFF_KEY_PREDICATE), x, split(b, tuff_operand(op, 1)));
+    if (op->code == TUFF_ARITH_SITOFP || op->code == TUFF_ARITH_UITOFP) {
+        words x = split(e, tuff_operand(op, 0));
+        return tuff_replace(op, to_float(b, op->code == TUFF_ARITH_SITOFP, x, type));
     }
-    words result = words_of_result(b, op);
+    if (op->code == TUFF_ARITH_CMPI) {
+        words x = split(e, tuff_operand(op, 0));
+        words y = split(e, tuff_operand(op, 1));
+        return tuff_replace(op, compare(b, tuff_get_bits(op, TUFF_KEY_PREDICATE), x, y));
+    }
+    words result = words_of_result(e, op);
     if (tuff_width_at(b, type) < 64)
-        return tuff_resize(b, result.low, type, true);
-    tuff_range range = tuff_range_of(ranges, tuff_result(op));
+        return tuff_replace(op, tuff_resize(b, result.low, type, true));
+    tuff_range range = tuff_range_of(&e->ranges, tuff_result(op));
     if (tuff_fits_signed_word(range) || tuff_fits_unsigned_word(range))
         result = extend(b, result.low, range.min < 0);
-    return join(b, result, type);
+    if (!can_stay_split(e, op))
+        return tuff_replace(op, join(b, result, type));
+    e->noted[tuff_result(op)->id] = result;
+    e->has_noted = true;
+    return false;
 }
 
 /* Control flow. */
@@ -398,9 +441,9 @@ static bool involves_i64(const tuff_builder *b, const tuff_op *op)
     return does;
 }
 
-static bool emulate(tuff_builder *b, tuff_op *op, void *ranges)
+static bool emulate(tuff_builder *b, tuff_op *op, void *e)
 {
-    if (!involves_i64(b, op) || (b->target->shaderInt64 && tuff_only_makes_addresses(op)))
+    if (!involves_i64(b, op) || may_stay_wide(b, op))
         return false;
     b->fastmath = 0;
     if (op->code == TUFF_SCF_FOR && is_i64(b, tuff_for_counter(op)->type)) {
@@ -415,29 +458,31 @@ static bool emulate(tuff_builder *b, tuff_op *op, void *ranges)
     bool changes_sign = op->code == TUFF_BUILTIN_UNREALIZED_CONVERSION_CAST &&
                         op->operand_count == 1 && op->result_count == 1 &&
                         is_i64(b, tuff_operand(op, 0)->type) && is_i64(b, tuff_result(op)->type);
-    bool computes = op->info->eval && !tuff_is_in_dialect(op->code, "spirv");
-    return (computes || changes_sign) && tuff_replace(op, emulate_op(ranges, op));
+    return (computes(op) || changes_sign) && emulate_op(e, op);
+}
+
+static bool makes_i64(const tuff_builder *b, const tuff_op *kernel)
+{
+    TUFF_EACH_NESTED_OP (op, kernel)
+        for (uint32_t i = 0; i < op->result_count; i++)
+            if (is_i64(b, op->results[i]->type))
+                return true;
+    return false;
 }
 
 static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
     (void)use;
-    if (!tuff_emulates_i64(b->target))
+    if (!tuff_emulates_i64(b->target) || !makes_i64(b, kernel))
         return;
+    uint32_t count = b->module->value_count;
+    emulator e = {{b, .follows_control = true}, TUFF_NEW(b->scratch, words, count), count};
     /* A joined value hides its range, so all are worked out first. */
-    tuff_ranges ranges = {b, .follows_control = true};
-    tuff_ranges_reserve(&ranges);
-    bool has_any = false;
-    TUFF_EACH_NESTED_OP (op, kernel) {
-        for (uint32_t i = 0; i < op->result_count; i++) {
-            if (!is_i64(b, op->results[i]->type))
-                continue;
-            has_any = true;
-            if (op->result_count == 1)
-                tuff_range_of(&ranges, tuff_result(op));
-        }
-    }
-    if (!has_any || !tuff_rewrite_all(b, kernel, emulate, &ranges))
+    tuff_ranges_reserve(&e.ranges);
+    TUFF_EACH_NESTED_OP (op, kernel)
+        if (op->result_count == 1 && is_i64(b, tuff_result(op)->type))
+            tuff_range_of(&e.ranges, tuff_result(op));
+    if (!tuff_rewrite_all(b, kernel, emulate, &e) && !e.has_noted)
         return;
     tuff_erase_dead_ops(kernel);
     tuff_run_pass_on(b, kernel, &(tuff_pass_use){&tuff_pass_legalize_arithmetic});
