@@ -57,7 +57,6 @@ static const rule rules[TUFF_OPCODE_COUNT] = {
     [TUFF_MATH_IPOWI]           = {tuff_expand_ipowi, .promotion = ALWAYS},
     [TUFF_MATH_FPOWI]           = {tuff_expand_fpowi, .promotion = NEVER},
 
-    [TUFF_ARITH_SELECT]         = {tuff_expand_select, .promotion = NEVER},
     [TUFF_ARITH_EXTSI]          = {tuff_expand_resize, .promotion = NEVER},
     [TUFF_ARITH_EXTUI]          = {tuff_expand_resize, .promotion = NEVER},
     [TUFF_ARITH_TRUNCI]         = {tuff_expand_resize, .promotion = NEVER},
@@ -163,7 +162,6 @@ static bool apply_formula(tuff_builder *b, tuff_op *op, const rule *how)
     return tuff_replace(op, y);
 }
 
-/* An i64 that the target lacks is left for --emulate-i64. */
 static TUFF_RARE void check_unusual_type(tuff_builder *b, const tuff_op *op, const tuff_type *type)
 {
     const tuff_type *lane = tuff_lane_type(type);
@@ -180,10 +178,11 @@ static TUFF_RARE void check_unusual_type(tuff_builder *b, const tuff_op *op, con
         TUFF_REQUIRE(b, op, shaderFloat64, "f64");
 }
 
-/* Every target has these, and none is ever promoted. */
+/* None of these is ever refused or promoted. An i64 that the target lacks is left for
+ * --emulate-i64. */
 static bool is_basic(const tuff_type *type)
 {
-    return type->width == 32 || type->kind == TUFF_TYPE_INDEX ||
+    return type->width == 32 || (type->width == 64 && type->kind != TUFF_TYPE_FLOAT) ||
            type->kind == TUFF_TYPE_SPIRV_POINTER;
 }
 
@@ -195,10 +194,10 @@ static inline bool check_type(tuff_builder *b, const tuff_op *op, const tuff_typ
     return tuff_is_scalar(type);
 }
 
-/* A comparison's i1 does not count, since only its operands are ever promoted. */
+/* The i1 that a comparison gives or a select takes does not count, since it is never promoted. */
 static inline bool has_basic_types(const tuff_op *op)
 {
-    for (uint32_t i = 0; i < op->operand_count; i++)
+    for (uint32_t i = op->code == TUFF_ARITH_SELECT; i < op->operand_count; i++)
         if (!is_basic(tuff_operand(op, i)->type))
             return false;
     if (op->code == TUFF_ARITH_CMPI || op->code == TUFF_ARITH_CMPF)
@@ -238,6 +237,8 @@ static TUFF_RARE bool expand(tuff_builder *b, tuff_op *op, const rule *how)
         return false;
 
     b->fastmath = 0;
+    if (op->code == TUFF_ARITH_SELECT)
+        return tuff_expand_select(b, op);
     if (tuff_work_around(b, op))
         return true;
     if (!op->info->eval)

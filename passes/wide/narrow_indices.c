@@ -21,11 +21,11 @@
 typedef struct widener {
     tuff_builder *b;
     tuff_ranges ranges;
-    /* The ops that take and give i64, leaving aside what they only carry, and the indices that
-     * become i64. The map has both. */
-    tuff_op_list ops;
-    tuff_value_list values;
-    tuff_map wide;
+    tuff_op_list ops; /* that take and give i64, leaving aside what they only carry */
+    tuff_map is_wide_op;
+    tuff_value_list values; /* the indices that become i64 */
+    bool *is_wide;          /* by id, for the `value_count` values before any cast */
+    uint32_t value_count;
     tuff_map casts;         /* the last that was made of each value */
     tuff_value_list wanted; /* indices whose high words are needed, and not yet looked at */
 } widener;
@@ -34,14 +34,14 @@ typedef struct widener {
 
 static bool is_wide(const widener *w, const tuff_value *value)
 {
-    return tuff_map_get(&w->wide, value) != NULL;
+    return value->id < w->value_count && w->is_wide[value->id];
 }
 
 static void widen_value(widener *w, tuff_value *value)
 {
     if (!value || !tuff_holds_indices(value) || is_wide(w, value))
         return;
-    tuff_map_put(w->b->scratch, &w->wide, value, value);
+    w->is_wide[value->id] = true;
     TUFF_PUSH(w->b->scratch, &w->values, value);
 }
 
@@ -53,11 +53,11 @@ static uint32_t wide_operand_count(const tuff_op *op)
 
 static void widen_op(widener *w, tuff_op *op)
 {
-    if (tuff_map_get(&w->wide, op))
+    if (tuff_map_get(&w->is_wide_op, op))
         return;
-    tuff_map_put(w->b->scratch, &w->wide, op, op);
+    tuff_map_put(w->b->scratch, &w->is_wide_op, op, op);
     TUFF_PUSH(w->b->scratch, &w->ops, op);
-    for (uint32_t i = 0; i < wide_operand_count(op); i++)
+    for (uint32_t i = 0, count = wide_operand_count(op); i < count; i++)
         TUFF_PUSH(w->b->scratch, &w->wanted, tuff_operand(op, i));
     for (uint32_t i = 0; i < op->result_count && !tuff_is_structured(op); i++)
         widen_value(w, op->results[i]);
@@ -181,14 +181,13 @@ static void respell(widener *w, tuff_op *op)
 static void convert_operands(widener *w, tuff_op *op)
 {
     tuff_before(w->b, op);
-    bool op_is_wide = tuff_map_get(&w->wide, op) != NULL;
+    uint32_t wide_count = tuff_map_get(&w->is_wide_op, op) ? wide_operand_count(op) : 0;
     for (uint32_t i = 0; i < op->operand_count; i++) {
         tuff_value *operand = tuff_operand(op, i);
         if (!tuff_holds_indices(operand) && !is_wide(w, operand))
             continue;
         const tuff_value *destination = tuff_destination_of(op, i);
-        bool wants_i64 =
-            destination ? is_wide(w, destination) : op_is_wide && i < wide_operand_count(op);
+        bool wants_i64 = destination ? is_wide(w, destination) : i < wide_count;
         if (wants_i64 == is_wide(w, operand))
             continue;
         tuff_value *cast = tuff_map_get(&w->casts, operand);
@@ -209,9 +208,14 @@ static void narrow_indices(tuff_builder *b, tuff_op *kernel, const tuff_pass_use
     tuff_op_list inexact = tuff_limit_launches(b, kernel, &w.ranges);
     if (inexact.count == 0)
         return;
+    uint32_t left = 0;
     for (uint32_t i = 0; i < inexact.count; i++)
         if (!count_unsigned(&w, inexact.items[i]))
-            widen_op(&w, inexact.items[i]);
+            inexact.items[left++] = inexact.items[i];
+    w.value_count = b->module->value_count;
+    w.is_wide = TUFF_NEW(b->scratch, bool, w.value_count);
+    for (uint32_t i = 0; i < left; i++)
+        widen_op(&w, inexact.items[i]);
     while (w.wanted.count > 0)
         want_high_word(&w, w.wanted.items[--w.wanted.count]);
 
