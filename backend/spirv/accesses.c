@@ -152,7 +152,7 @@ static void emit_texel_access(tuff_emitter *e, const tuff_op *op)
 
 bool tuff_emit_access(tuff_emitter *e, const tuff_op *op)
 {
-    if (tuff_is(op, TUFF_LANEWISE) || (!op->info->spirv && op->code != TUFF_GPU_BARRIER))
+    if (!op->info->spirv && op->code != TUFF_GPU_BARRIER)
         return false;
     if (op->code == TUFF_GPU_BARRIER)
         emit_barrier(e);

@@ -236,7 +236,7 @@ static void emit_while(tuff_emitter *e, const tuff_op *op)
 
 void tuff_emit_block(tuff_emitter *e, const tuff_block *block)
 {
-    for (const tuff_op *op = block->first; op != block->last; op = tuff_next_op(op)) {
+    for (const tuff_op *op = tuff_first_unpooled(block); op != block->last; op = tuff_next_op(op)) {
         e->op = op;
         if (op->region_count != 0)
             tuff_emit_line(e, op);

@@ -324,7 +324,7 @@ static uint32_t emit_op(tuff_emitter *e, const tuff_op *op)
     case TUFF_SPIRV_VARIABLE:
         return tuff_emit_variable(e, op);
     default:
-        return tuff_emit_access(e, op) ? 0 : emit_row(e, op);
+        return !tuff_is(op, TUFF_LANEWISE) && tuff_emit_access(e, op) ? 0 : emit_row(e, op);
     }
 }
 

@@ -235,6 +235,8 @@ uint32_t tuff_constant_id(tuff_emitter *e, const tuff_type *type, const tuff_att
 {
     if (value->kind == TUFF_ATTR_RESOURCE)
         tuff_unsupported(e->module, e->op, "holds a dense_resource, which was not expanded");
+    if (!type->element)
+        return scalar_constant_id(e, type, tuff_element_of(value, 0));
     if (tuff_is_splat(value) && tuff_element_of(value, 0) == 0)
         return tuff_put_unique(e, SpvOpConstantNull, tuff_type_id(e, type), NULL, 0);
     size_t next = 0;

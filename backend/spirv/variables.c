@@ -175,29 +175,31 @@ static const struct {
     {TUFF_GPU_NUM_SUBGROUPS, SpvBuiltInNumSubgroups},
 };
 
-static uint32_t load_builtin(tuff_emitter *e, SpvBuiltIn builtin, const tuff_type *type)
+static uint32_t load_builtin(tuff_emitter *e, SpvBuiltIn builtin, uint32_t type)
 {
     if (e->builtins[builtin] == 0) {
-        uint32_t pointer = tuff_type_id(e, tuff_pointer_type(e->ctx, type, SpvStorageClassInput));
+        uint32_t pointer =
+            tuff_put_unique(e, SpvOpTypePointer, 0, TUFF_WORDS(SpvStorageClassInput, type));
         e->builtins[builtin] = declare_variable(e, pointer, SpvStorageClassInput, 0);
         tuff_decorate_with(e, e->builtins[builtin], SpvDecorationBuiltIn, builtin);
     }
-    return tuff_put_value(e, SpvOpLoad, tuff_type_id(e, type), TUFF_WORDS(e->builtins[builtin]));
+    return tuff_put_value(e, SpvOpLoad, type, TUFF_WORDS(e->builtins[builtin]));
 }
 
 static uint32_t read_builtin(tuff_emitter *e, const tuff_op *op, SpvBuiltIn builtin)
 {
-    const tuff_type *word = tuff_scalar_type(e->ctx, TUFF_I32);
     const tuff_attr *axis = tuff_get(op, TUFF_KEY_DIMENSION);
     if (!axis) {
         tuff_need_capability(e, SpvCapabilityGroupNonUniform, "subgroups");
-        return load_builtin(e, builtin, word);
+        return load_builtin(e, builtin, tuff_scalar_type_id(e, TUFF_I32));
     }
     if (builtin == SpvBuiltInWorkgroupSize)
         return tuff_workgroup_size_id(e, (uint32_t)axis->bits);
-    uint32_t axes = load_builtin(e, builtin, tuff_vector_1d_type(e->ctx, word, 3));
-    return tuff_put_value(e, SpvOpCompositeExtract, tuff_type_id(e, word),
-                          TUFF_WORDS(axes, (uint32_t)axis->bits));
+    /* A vector type in the context would make passes search each later kernel for vectors. */
+    uint32_t word = tuff_scalar_type_id(e, TUFF_I32);
+    uint32_t axes =
+        load_builtin(e, builtin, tuff_put_unique(e, SpvOpTypeVector, 0, TUFF_WORDS(word, 3)));
+    return tuff_put_value(e, SpvOpCompositeExtract, word, TUFF_WORDS(axes, (uint32_t)axis->bits));
 }
 
 uint32_t tuff_emit_builtin(tuff_emitter *e, const tuff_op *op)
