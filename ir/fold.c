@@ -72,13 +72,23 @@ static bool has_equal_lanes(const tuff_attr *constant)
     return constant->kind != TUFF_ATTR_DENSE || tuff_is_splat(constant);
 }
 
-bool tuff_read_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
+static TUFF_RARE bool read_splat(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
 {
     const tuff_attr *constant = elements_of(value);
-    if (!constant || !has_equal_lanes(constant))
+    if (!constant || !tuff_is_splat(constant))
         return false;
-    *bits = constant->kind == TUFF_ATTR_DENSE ? tuff_element_of(constant, 0) : constant->bits;
-    *bits = tuff_truncate(*bits, tuff_width_at(b, value->type));
+    *bits = tuff_truncate(tuff_element_of(constant, 0), tuff_width_at(b, value->type));
+    return true;
+}
+
+bool tuff_read_lanes(const tuff_builder *b, const tuff_value *value, uint64_t *bits)
+{
+    const tuff_attr *constant = tuff_constant_of(value);
+    if (constant->kind != TUFF_ATTR_INTEGER && constant->kind != TUFF_ATTR_FLOAT)
+        return read_splat(b, value, bits);
+    if (value->type->width < 1 || value->type->width > 64)
+        return false;
+    *bits = tuff_truncate(constant->bits, tuff_width_at(b, value->type));
     return true;
 }
 
@@ -177,7 +187,7 @@ bool tuff_fold(tuff_builder *b, tuff_op *op, tuff_value *results[TUFF_MAX_FOLDED
 {
     if (op->result_count == 0 || op->result_count > TUFF_MAX_FOLDED)
         return false;
-    if (tuff_is_tensor(tuff_result(op)->type) && op->info->eval)
+    if (b->module->has_held_tensors && op->info->eval && tuff_is_tensor(tuff_result(op)->type))
         return false;
     if (op->operand_count == 0 || tuff_constant_of(tuff_operand(op, 0)))
         return fold_from_constant(b, op, results);

@@ -4,8 +4,6 @@
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
-/* A type is its fields up to here, which have no padding, and the three arrays after them. */
-enum { FIXED_BYTES = offsetof(tuff_type, sizes) };
 enum { USUAL_TYPES = 64 }; /* of a small kernel, by the end of the pipeline */
 
 static const tuff_type scalar_sketches[TUFF_SCALAR_COUNT] = {
@@ -33,13 +31,22 @@ static size_t placements_bytes(const tuff_type *type)
 
 static bool same_bytes(const void *a, const void *b, size_t size)
 {
-    return size == 0 || (a && b && memcmp(a, b, size) == 0);
+    return size == 0 || (a && b && tuff_same_bytes(a, b, size));
+}
+
+static inline bool same_fields(const tuff_type *a, const tuff_type *b)
+{
+    return a->kind == b->kind && a->width == b->width && a->variant == b->variant &&
+           a->rank == b->rank && a->count == b->count && a->input_count == b->input_count &&
+           a->length == b->length && a->stride == b->stride && a->element == b->element &&
+           a->layout == b->layout && a->space == b->space && a->text == b->text &&
+           memcmp(&a->image, &b->image, sizeof a->image) == 0;
 }
 
 static inline bool same_type(const void *item, const void *key)
 {
     const tuff_type *a = item, *b = key;
-    return memcmp(a, b, FIXED_BYTES) == 0 && same_bytes(a->sizes, b->sizes, sizes_bytes(a)) &&
+    return same_fields(a, b) && same_bytes(a->sizes, b->sizes, sizes_bytes(a)) &&
            same_bytes(a->members, b->members, members_bytes(a)) &&
            placements_bytes(a) == placements_bytes(b) &&
            same_bytes(a->placements, b->placements, placements_bytes(a));
