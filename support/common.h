@@ -11,9 +11,11 @@
 #if defined(__GNUC__)
 #define TUFF_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define TUFF_RARE __attribute__((noinline)) /* keeps a slow path out of its caller's fast one */
+#define TUFF_SPECIALIZED inline __attribute__((always_inline)) /* for constant arguments */
 #else
 #define TUFF_PRINTF(format_at)
 #define TUFF_RARE
+#define TUFF_SPECIALIZED inline
 #endif
 
 enum { TUFF_MAX_RANK = 16 };
