@@ -78,7 +78,9 @@ static void retype_chain(tuff_context *ctx, tuff_op *chain)
     const tuff_type *base = tuff_operand(chain, 0)->type, *part = base->element;
     for (uint32_t i = 1; i < chain->operand_count; i++)
         part = tuff_indexed_type(part, tuff_operand(chain, i));
-    tuff_result(chain)->type = tuff_pointer_type(ctx, part, base->variant);
+    const tuff_type *old = tuff_result(chain)->type;
+    if (old->element != part || old->variant != base->variant)
+        tuff_result(chain)->type = tuff_pointer_type(ctx, part, base->variant);
 }
 
 /* Returns the last op that belongs to the load. */
@@ -121,6 +123,8 @@ static void decorate_kernel(decorator *d, tuff_op *kernel)
 {
     uint32_t copies = d->originals.count;
     TUFF_EACH_NESTED_OP (op, kernel) {
+        if (op->region_count == 0 && op->result_count == 1 && tuff_is_scalar(tuff_result(op)->type))
+            continue;
         if (op->code == TUFF_SPIRV_MLIR_ADDRESSOF)
             tuff_result(op)->type = tuff_get(tuff_referenced_symbol(op), TUFF_KEY_TYPE)->type;
         else if (op->code == TUFF_SPIRV_ACCESS_CHAIN)
