@@ -269,6 +269,7 @@ static bool legalize(tuff_builder *b, tuff_op *op, void *data)
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
     (void)use;
+    tuff_erase_dead_ops(function); /* which may have types that the target lacks */
     if (tuff_rewrite_all(b, function, legalize, NULL))
         tuff_erase_dead_ops(function);
 }

@@ -235,8 +235,8 @@ static bool emulate_cast(tuff_builder *b, tuff_op *op, void *data)
 static void emulate_casts(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
 {
     (void)use;
-    if (!b->target->shaderFloat64 && tuff_rewrite_all(b, kernel, emulate_cast, NULL))
-        tuff_erase_dead_ops(kernel);
+    if (!b->target->shaderFloat64)
+        tuff_rewrite_all(b, kernel, emulate_cast, NULL);
 }
 
 const tuff_pass tuff_pass_emulate_f64_casts = {

@@ -484,7 +484,6 @@ static void run(tuff_builder *b, tuff_op *kernel, const tuff_pass_use *use)
             tuff_range_of(&e.ranges, tuff_result(op));
     if (!tuff_rewrite_all(b, kernel, emulate, &e) && !e.has_noted)
         return;
-    tuff_erase_dead_ops(kernel);
     tuff_run_pass_on(b, kernel, &(tuff_pass_use){&tuff_pass_legalize_arithmetic});
     if (b->target->miscomputesInt64)
         tuff_guard_words(b, kernel);
