@@ -31,6 +31,19 @@ START_TEST(floats_read_back_exactly)
 }
 END_TEST
 
+START_TEST(decimals_of_any_length_are_rounded_once)
+{
+    for (uint64_t i = 1; i < 1 << 14; i++) {
+        char digits[32], text[40];
+        snprintf(digits, sizeof digits, "%020llu", i * 0x9E3779B97F4A7C15ULL);
+        int whole = 1 + (int)(i % 9), fraction = (int)(i % 11);
+        snprintf(text, sizeof text, "%.*s.%.*s ", whole, digits + 1, fraction, digits + 10);
+        if (tuff_read_decimal(text) != strtod(text, NULL))
+            ck_abort_msg("%s is misread", text);
+    }
+}
+END_TEST
+
 /* Text of the form: head, `opening` many times, core, `closing` as many times, tail. Each %1$d in
  * `opening` is its number, and %2$d the next. */
 typedef struct nest {
@@ -184,6 +197,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, floats_read_back_exactly, 0, 4);
+    tcase_add_test(tests, decimals_of_any_length_are_rounded_once);
     tcase_add_loop_test(tests, nesting_fits_the_stack_or_is_refused, 0, TUFF_COUNT(nests));
     tcase_add_test(tests, the_manual_lists_every_op);
 }
