@@ -19,7 +19,8 @@ static bool verifies_each(const tuff_pass_plan *plan)
 static tuff_pass_scope scope_of(const tuff_pass_plan *plan, uint32_t i)
 {
     tuff_pass_scope scope = plan->passes[i].pass->scope;
-    return scope == TUFF_ON_FUNCTIONS && plan->kernels_only ? TUFF_ON_KERNELS : scope;
+    bool has_callees = scope == TUFF_ON_FUNCTIONS || scope == TUFF_ON_DEVICE_FUNCTIONS;
+    return has_callees && plan->kernels_only ? TUFF_ON_KERNELS : scope;
 }
 
 static bool is_in_scope(const tuff_pass_plan *plan, tuff_pass_scope scope, const tuff_op *op)

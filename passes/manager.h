@@ -15,7 +15,7 @@ typedef struct tuff_pass_hooks {
 typedef struct tuff_pass_plan {
     const tuff_pass_use *passes;
     uint32_t count;
-    bool kernels_only;            /* narrows TUFF_ON_FUNCTIONS */
+    bool kernels_only;            /* narrows the scopes that have other device functions */
     bool host_only;               /* narrows it to functions outside any gpu.module */
     const tuff_pass_hooks *hooks; /* may be NULL */
 } tuff_pass_plan;

@@ -7,7 +7,7 @@
 typedef enum tuff_pass_scope {
     TUFF_ON_MODULE,           /* once, on the root */
     TUFF_ON_FUNCTIONS,        /* each function with a body; in the standard pipeline, each kernel */
-    TUFF_ON_DEVICE_FUNCTIONS, /* each function with a body in a gpu.module */
+    TUFF_ON_DEVICE_FUNCTIONS, /* the same, but only in a gpu.module */
     TUFF_ON_HOST_FUNCTIONS,   /* each other one */
     TUFF_ON_KERNELS,
     TUFF_ON_GPU_MODULES
