@@ -65,8 +65,10 @@ static const tuff_type *local_item(const tuff_binder *binder, const tuff_kernel_
     tuff_context *ctx = binder->b->ctx;
     const tuff_type *word = tuff_scalar_type(ctx, TUFF_I32);
     const tuff_type *cell = memory->is_mixed ? word : tuff_cell_for(binder, memory, memory->lane);
+    /* A thread's own arrays may become registers, where NVIDIA keeps stray bits above a narrow
+     * integer. */
     if (!tuff_is_shared(memory))
-        return cell;
+        return cell->kind == TUFF_TYPE_INTEGER && cell->width < 32 ? word : cell;
     /* A wide item costs each narrow store two atomics, which two lanes are not worth. */
     uint32_t bytes = (uint32_t)tuff_min(memory->widest_access, memory->largest_item);
     if (memory->needs_integers || (cell->width < 32 && bytes > TUFF_WORD_BYTES))
