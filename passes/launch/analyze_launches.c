@@ -30,7 +30,8 @@ static bool is_aligned(tuff_value *argument)
          view = tuff_viewed_memref(view))
         if (tuff_made_by(view, TUFF_MEMREF_VIEW))
             return false;
-    return tuff_memory_behind(argument) && tuff_layout_is_aligned(argument->type, TUFF_WIDE_BYTES, true);
+    return tuff_memory_behind(argument) &&
+           tuff_layout_is_aligned(argument->type, TUFF_WIDE_BYTES, true);
 }
 
 static void study_arguments(tuff_builder *b, const tuff_op *launch, kernel_facts *facts)
