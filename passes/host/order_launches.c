@@ -31,17 +31,21 @@ typedef struct footprint {
     bool is_small;
 } footprint;
 
+typedef struct launch_level {
+    tuff_op *first, *last; /* of its launches */
+    tuff_op_list small;    /* a large one is not joined, since it could lose occupancy */
+} launch_level;
+
 typedef struct orderer {
     tuff_builder *b;
     const tuff_op *function;
-    TUFF_LIST(tuff_op_list) levels;
+    TUFF_LIST(launch_level) levels;
     uint32_t first;    /* the first level after the last effect */
     tuff_map ready;    /* for a host op, a uint32_t: the first level that it comes before */
     tuff_map memories; /* by what names them */
 } orderer;
 
-/* NULL if it could be any. Without a promise, a function's arguments and the globals count as one.
- */
+/* NULL if it could be any. Without a promise, arguments and globals all count as one. */
 static memory *memory_of(orderer *o, tuff_value *root)
 {
     const void *name = tuff_memory_behind(root);
@@ -136,7 +140,7 @@ static void move_operands_up(orderer *o, const tuff_op *op, uint32_t level)
                 continue;
             tuff_op *maker = tuff_operand(inner, i)->op;
             move_operands_up(o, maker, level);
-            tuff_before(o->b, o->levels.items[level].items[0]);
+            tuff_before(o->b, o->levels.items[level].first);
             set_ready(o, tuff_insert(o->b, maker), level);
         }
 }
@@ -154,16 +158,17 @@ static uint32_t choose_level(const orderer *o, const tuff_op *launch, const foot
 static void place_launch(orderer *o, tuff_op *launch, const footprint *f)
 {
     uint32_t level = choose_level(o, launch, f);
-    if (level == o->levels.count)
-        TUFF_PUSH(o->b->scratch, &o->levels, (tuff_op_list){0});
-    tuff_op_list *others = &o->levels.items[level];
-    if (others->count > 0) {
+    if (level == o->levels.count) {
+        TUFF_PUSH(o->b->scratch, &o->levels, ((launch_level){launch}));
+    } else {
         move_operands_up(o, launch, level);
         tuff_detach_op(launch);
-        tuff_after(o->b, others->items[others->count - 1]);
+        tuff_after(o->b, o->levels.items[level].last);
         tuff_insert(o->b, launch);
     }
-    TUFF_PUSH(o->b->scratch, others, launch);
+    o->levels.items[level].last = launch;
+    if (f->is_small)
+        TUFF_PUSH(o->b->scratch, &o->levels.items[level].small, launch);
     for (uint32_t i = 0; i < f->reads.count; i++)
         f->reads.items[i]->to_write = (uint32_t)tuff_max(f->reads.items[i]->to_write, level + 1);
     for (uint32_t i = 0; i < f->writes.count; i++)
@@ -194,7 +199,7 @@ static void order_block(tuff_builder *b, const tuff_op *function, tuff_block *bl
                 order_block(b, function, inner);
     }
     for (uint32_t i = 0; i < o.levels.count; i++)
-        tuff_join_launches(b, o.levels.items[i]);
+        tuff_join_launches(b, o.levels.items[i].small);
 }
 
 static void run(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)

@@ -48,6 +48,18 @@ func.func @large(%x: tensor<64xf32>, %a: tensor<32x64xf32>, %b: tensor<8x32xf32>
   return %y, %z : tensor<8xf32>, tensor<1000000xf32>
 }
 
+// A small launch may run beside a large one, but does not join it.
+
+// CHECK-LABEL: func.func @beside_large
+// CHECK:         tuff.label = "matvec 1000000x64 f32"
+// CHECK:         tuff.label = "matvec 32x64 f32"
+func.func @beside_large(%x: tensor<64xf32>, %a: tensor<32x64xf32>, %w: tensor<1000000x64xf32>,
+                        %h0: tensor<32xf32>, %z0: tensor<1000000xf32>) -> (tensor<32xf32>, tensor<1000000xf32>) {
+  %z = linalg.matvec ins(%w, %x : tensor<1000000x64xf32>, tensor<64xf32>) outs(%z0 : tensor<1000000xf32>) -> tensor<1000000xf32>
+  %h = linalg.matvec ins(%a, %x : tensor<32x64xf32>, tensor<64xf32>) outs(%h0 : tensor<32xf32>) -> tensor<32xf32>
+  return %h, %z : tensor<32xf32>, tensor<1000000xf32>
+}
+
 // An update in place stays behind the readers of what it replaces.
 
 // CHECK-LABEL: func.func @updated
