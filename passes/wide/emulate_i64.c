@@ -349,11 +349,12 @@ static bool may_stay_wide(const tuff_builder *b, const tuff_op *op)
     return b->target->shaderInt64 && tuff_only_makes_addresses(op);
 }
 
-/* Whether nothing will want the op's result whole. What a division builds must be walked again, as
- * only a replacement is. */
+/* Whether nothing will want the op's result whole, as the users of a float do. What a division
+ * builds must be walked again, as only a replacement is. */
 static bool can_stay_split(const emulator *e, const tuff_op *op)
 {
-    if (tuff_result(op)->id >= e->value_count || tuff_is(op, TUFF_MAY_TRAP))
+    if (tuff_result(op)->id >= e->value_count || !is_i64(e->ranges.b, tuff_result(op)->type) ||
+        tuff_is(op, TUFF_MAY_TRAP))
         return false;
     TUFF_EACH_USE (use, tuff_result(op))
         if (!computes(use->user) || may_stay_wide(e->ranges.b, use->user))
