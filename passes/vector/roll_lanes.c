@@ -92,7 +92,8 @@ tuff_value *tuff_accessed_vector(const tuff_op *op)
     access a = describe_access(op);
     const tuff_type *memref = tuff_operand(op, a.base)->type;
     bool is_simple = tuff_is_memref(memref) && tuff_is_scalar(memref->element) &&
-                     (!a.offsets || memref->rank == 1) &&
+                     (a.offsets ? memref->rank == 1
+                                : tuff_is_transfer(op) || a.vector->type->rank <= memref->rank) &&
                      (!tuff_packs_lanes(op) || a.vector->type->rank == 1);
     return is_simple ? a.vector : NULL;
 }
