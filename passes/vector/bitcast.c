@@ -1,4 +1,5 @@
 /* vector.bitcast on lanes: shifts split a wide lane into narrow ones, or join them. */
+#include "passes/memory/words.h"
 #include "passes/vector/scalarize.h"
 
 /* Between a scalar and the integer of its width. */
@@ -6,7 +7,7 @@ static tuff_value *reinterpret(tuff_builder *b, tuff_value *x, const tuff_type *
 {
     if (x->type->kind == TUFF_TYPE_INDEX || type->kind == TUFF_TYPE_INDEX)
         return tuff_resize(b, x, type, true);
-    return tuff_cast(b, TUFF_ARITH_BITCAST, x, type);
+    return tuff_same_bits(b, x, type);
 }
 
 static tuff_value *bits_of(tuff_builder *b, tuff_value *x)
