@@ -327,6 +327,7 @@ void tuff_lower_for_machine(tuff_module *module, bool kernels_too)
     tuff_pass_use uses[TUFF_COUNT(for_machine)];
     tuff_pass_plan plan = {uses, .host_only = !kernels_too};
     for (const tuff_pass *const *pass = for_machine; *pass; pass++)
-        uses[plan.count++] = (tuff_pass_use){*pass};
+        uses[plan.count++] =
+            (tuff_pass_use){*pass, *pass == &tuff_pass_lower_vector ? "checked" : NULL};
     tuff_run_passes(module, &plan);
 }

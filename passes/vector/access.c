@@ -175,31 +175,40 @@ static void flatten_tensor(tuff_builder *b, row *r)
 }
 
 /* A row may run on past the end of its dimension, as a pointer would. This takes it to a 1-D view
- * of all the memref, where those subscripts are in bounds. */
-static void flatten(tuff_builder *b, row *r)
+ * of all the memref, where those subscripts are in bounds. A negative stride puts the start of that
+ * view before the memref's first element. */
+static void flatten(const tuff_vector_job *job, row *r)
 {
+    tuff_builder *b = job->b;
     const tuff_type *type = r->memref->type;
     int64_t strides[TUFF_MAX_RANK], offset;
     if (type->rank < 2 || !tuff_has_unit_stride(type) || !tuff_strides_of(type, strides, &offset))
         return;
     tuff_value **metadata = tuff_memref_metadata(b, r->memref)->results;
     tuff_value *one = tuff_const_index(b, 1), *length = one;
-    tuff_value *start = tuff_const_index(b, 0);
+    tuff_value *start = tuff_const_index(b, 0), *first = metadata[TUFF_METADATA_OFFSET];
     for (uint32_t i = 0; i < type->rank; i++) {
         tuff_value *stride = strides[i] == TUFF_DYNAMIC
                                  ? metadata[TUFF_METADATA_SIZES + type->rank + i]
                                  : tuff_const_index(b, strides[i]);
         tuff_value *last = tuff_binary(b, TUFF_ARITH_SUBI, tuff_memref_dim(b, r->memref, i), one);
-        length =
-            tuff_binary(b, TUFF_ARITH_ADDI, length, tuff_binary(b, TUFF_ARITH_MULI, last, stride));
+        tuff_value *reach = tuff_binary(b, TUFF_ARITH_MULI, last, stride);
+        if (strides[i] == TUFF_DYNAMIC ? job->checks_bounds && type->layout : strides[i] < 0) {
+            tuff_value *back = tuff_binary_int(b, TUFF_ARITH_MINSI, reach, 0);
+            first = tuff_binary(b, TUFF_ARITH_ADDI, first, back);
+            start = tuff_binary(b, TUFF_ARITH_SUBI, start, back);
+            reach = tuff_apply(b, TUFF_MATH_ABSI, reach->type, TUFF_VALUES(reach));
+            offset = TUFF_DYNAMIC;
+        }
+        length = tuff_binary(b, TUFF_ARITH_ADDI, length, reach);
         start = tuff_binary(b, TUFF_ARITH_ADDI, start,
                             tuff_binary(b, TUFF_ARITH_MULI, r->start[i], stride));
     }
     const int64_t size = TUFF_DYNAMIC, unit = 1;
     const tuff_type *flat = tuff_memref_type(
         b->ctx, type->element, 1, &size, tuff_strided_attr(b->ctx, offset, &unit, 1), type->space);
-    r->memref = tuff_memref_reinterpret(b, r->memref, flat, metadata[TUFF_METADATA_OFFSET],
-                                        TUFF_VALUES(length), TUFF_VALUES(one));
+    r->memref =
+        tuff_memref_reinterpret(b, r->memref, flat, first, TUFF_VALUES(length), TUFF_VALUES(one));
     r->start[0] = start;
     r->dimension = 0;
 }
@@ -256,7 +265,7 @@ static void access_rows(const tuff_vector_job *job, row first, const tuff_type *
             *subscript = tuff_binary_int(b, TUFF_ARITH_ADDI, *subscript, at[axis]);
         }
         if (r.mask)
-            flatten(b, &r);
+            flatten(job, &r);
         access_row(b, &r);
         first.items += first.count;
         first.mask = first.mask ? first.mask + first.count : NULL;
@@ -304,7 +313,7 @@ void tuff_lower_masked_access(const tuff_vector_job *job)
     }
     r.count = (uint32_t)tuff_element_count(vector->type);
     r.offsets = packed_offsets(job->b, &r);
-    flatten(job->b, &r);
+    flatten(job, &r);
     access_row(job->b, &r);
 }
 
@@ -336,7 +345,7 @@ void tuff_lower_gather(const tuff_vector_job *job)
     r.mask = joint_mask(job, TUFF_GATHER_MASK);
     r.items = items_from(job, tuff_group_operand(job->op, TUFF_GATHER_LANES));
     if (tuff_is_memref(r.memref->type))
-        flatten(b, &r);
+        flatten(job, &r);
     else if (r.memref->type->rank > 1)
         flatten_tensor(b, &r);
     access_row(b, &r);

@@ -6,7 +6,10 @@
  * What is left: constants, lanewise ops, from_elements, to_elements, extract, insert, bitcast,
  * type_cast, print, and loads and stores of one row of scalars. Every other op becomes scalar work
  * between a to_elements of each operand and a from_elements of each result; where two of those meet
- * they cancel. It makes only ops that it leaves alone, so it ends. */
+ * they cancel. It makes only ops that it leaves alone, so it ends.
+ *
+ * `checked` is for code whose subscripts will be checked: it spends a few ops to keep them in
+ * bounds even if a dynamic stride is negative. A device reaches the same addresses without. */
 #include "ir/dialect/memref.h"
 #include "passes/vector/lowering.h"
 
@@ -93,6 +96,11 @@ static void lower_shape_cast(const tuff_vector_job *job)
 
 /* The driver. */
 
+typedef struct driver {
+    int64_t spent;
+    bool checks_bounds;
+} driver;
+
 static bool is_one_row(const tuff_op *op)
 {
     const tuff_type *vector = (op->result_count ? tuff_result(op) : tuff_operand(op, 0))->type;
@@ -168,13 +176,14 @@ static int64_t work_of(const tuff_op *op)
 
 /* Returns the lanes of all the op's results. */
 static tuff_value **compute_lanes(tuff_builder *b, const tuff_op *op, tuff_value *const *mask,
-                                  int64_t *spent)
+                                  driver *d)
 {
-    tuff_spend_lanes(b->module, op, work_of(op), spent);
+    tuff_spend_lanes(b->module, op, work_of(op), &d->spent);
     int64_t count = 0;
     for (uint32_t i = 0; i < op->result_count; i++)
         count += lanes_of_value(op->results[i]);
-    tuff_vector_job job = {b, op, mask, TUFF_NEW(b->scratch, tuff_value *, count)};
+    tuff_vector_job job = {b, op, mask, TUFF_NEW(b->scratch, tuff_value *, count),
+                           d->checks_bounds};
     lowering_of(op)(&job);
     return job.lanes;
 }
@@ -189,7 +198,7 @@ static void replace_with_lanes(tuff_builder *b, tuff_op *op, tuff_value *const *
     tuff_erase_op(op);
 }
 
-static void lower_masking(tuff_builder *b, tuff_op *op, int64_t *spent)
+static void lower_masking(tuff_builder *b, tuff_op *op, driver *d)
 {
     const tuff_op *masked = tuff_body(op, 0)->first;
     tuff_value *passed = tuff_group_operand(op, 1);
@@ -202,7 +211,7 @@ static void lower_masking(tuff_builder *b, tuff_op *op, int64_t *spent)
     }
     tuff_values mask = tuff_to_lanes(b, tuff_operand(op, 0));
     b->fastmath = (uint32_t)tuff_get_bits(masked, TUFF_KEY_FASTMATH);
-    tuff_value **lanes = compute_lanes(b, masked, mask.items, spent);
+    tuff_value **lanes = compute_lanes(b, masked, mask.items, d);
     tuff_values others = passed ? tuff_to_lanes(b, passed) : TUFF_NO_VALUES;
     for (uint32_t i = 0; i < others.count; i++)
         lanes[i] = tuff_select(b, mask.items[i], lanes[i], others.items[i]);
@@ -219,7 +228,7 @@ static bool is_lowered(const tuff_op *op)
     return op->code == TUFF_VECTOR_MASK || op->code == TUFF_VECTOR_FMA || lowering_of(op);
 }
 
-static bool lower_op(tuff_builder *b, tuff_op *op, void *spent)
+static bool lower_op(tuff_builder *b, tuff_op *op, void *d)
 {
     if (!is_lowered(op))
         return false;
@@ -227,23 +236,23 @@ static bool lower_op(tuff_builder *b, tuff_op *op, void *spent)
         tuff_replace(
             op, tuff_apply(b, TUFF_MATH_FMA, tuff_result(op)->type, tuff_operands(b->module, op)));
     else if (op->code == TUFF_VECTOR_MASK)
-        lower_masking(b, op, spent);
+        lower_masking(b, op, d);
     else
-        replace_with_lanes(b, op, compute_lanes(b, op, NULL, spent));
+        replace_with_lanes(b, op, compute_lanes(b, op, NULL, d));
     return true;
 }
 
 static void lower_vectors(tuff_builder *b, tuff_op *function, const tuff_pass_use *use)
 {
-    (void)use;
-    int64_t spent = 0;
-    if (tuff_rewrite_all(b, function, lower_op, &spent))
+    driver d = {.checks_bounds = tuff_pass_option(b, use, "checked") != NULL};
+    if (tuff_rewrite_all(b, function, lower_op, &d))
         tuff_erase_dead_ops(function);
 }
 
 const tuff_pass tuff_pass_lower_vector = {
     .name = "lower-vector",
     .summary = "Expand transfers, masks, permutations and reductions of vectors into simple ops",
+    .options = "checked",
     .scope = TUFF_ON_FUNCTIONS,
     .run = lower_vectors,
     .concerns = tuff_is_of_vector_dialect,

@@ -11,6 +11,7 @@ typedef struct tuff_vector_job {
     const tuff_op *op;
     tuff_value *const *mask; /* the lanes of the mask of a vector.mask around it, or NULL */
     tuff_value **lanes;      /* to be filled: those of its first result, then of its second */
+    bool checks_bounds;      /* whatever runs the code does */
 } tuff_vector_job;
 
 typedef void tuff_vector_lowering(const tuff_vector_job *job);
