@@ -163,6 +163,12 @@ static void bound_argument(tuff_ranges *ranges, const tuff_launches *launches,
                            tuff_value *parameter, tuff_map *sizes, const tuff_attr **attrs)
 {
     tuff_builder *b = ranges->b;
+    const tuff_type *wide =
+        tuff_with_element(b->ctx, parameter->type, tuff_scalar_type(b->ctx, TUFF_I64));
+    if (parameter->type->kind == TUFF_TYPE_VECTOR) { /* nothing bounds its lanes */
+        tuff_retype_parameter(b, launches, parameter, wide, TUFF_ARITH_INDEX_CAST);
+        return;
+    }
     tuff_range all = {INT64_MAX, INT64_MIN};
     for (uint32_t i = 0; i < launches->ops.count; i++) {
         tuff_range range = tuff_range_of(ranges, argument_of(launches->ops.items[i], parameter));
@@ -173,8 +179,7 @@ static void bound_argument(tuff_ranges *ranges, const tuff_launches *launches,
             b->ctx, *attrs, TUFF_LAUNCHED_RANGE_ATTR,
             tuff_ints_attr(b->ctx, TUFF_I32, (int64_t[]){all.min, all.max}, 2));
     else if (needs_two_words(ranges, launches, parameter, sizes))
-        tuff_retype_parameter(b, launches, parameter, tuff_scalar_type(b->ctx, TUFF_I64),
-                              TUFF_ARITH_INDEX_CAST);
+        tuff_retype_parameter(b, launches, parameter, wide, TUFF_ARITH_INDEX_CAST);
 }
 
 static void bound_arguments(tuff_builder *b, tuff_op *root, const tuff_pass_use *use)
@@ -191,7 +196,7 @@ static void bound_arguments(tuff_builder *b, tuff_op *root, const tuff_pass_use 
         tuff_map sizes = {0};
         const tuff_attr **attrs = tuff_all_argument_attrs(b->module, launches->kernel);
         for (uint32_t k = 0; k < parameters.count; k++)
-            if (parameters.items[k]->type->kind == TUFF_TYPE_INDEX && parameters.items[k]->uses &&
+            if (tuff_holds_indices(parameters.items[k]) && parameters.items[k]->uses &&
                 !tuff_argument_attr(launches->kernel, k, TUFF_WORKGROUP_SIZE_ATTR))
                 bound_argument(&ranges, launches, parameters.items[k], &sizes, &attrs[k]);
         tuff_set_all_argument_attrs(b->module, launches->kernel, attrs);
