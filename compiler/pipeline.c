@@ -324,6 +324,9 @@ void tuff_run_named_passes(tuff_module *module, const tuff_pass_use *passes, uin
 void tuff_lower_for_machine(tuff_module *module, bool kernels_too)
 {
     check_version(module);
+    /* The interpreter's kernels have no stack, so it must know which function each call reaches. */
+    if (kernels_too && tuff_may_hold(module, TUFF_FUNC_CALL_INDIRECT))
+        tuff_run_passes(module, &(tuff_pass_plan){&(tuff_pass_use){&tuff_pass_inline}, 1});
     tuff_pass_use uses[TUFF_COUNT(for_machine)];
     tuff_pass_plan plan = {uses, .host_only = !kernels_too};
     for (const tuff_pass *const *pass = for_machine; *pass; pass++)

@@ -47,8 +47,6 @@ static void pass_on(tuff_module *module, const tuff_op *root, const tuff_op *tab
                     const tuff_attr *name, tuff_value *global)
 {
     TUFF_EACH_NESTED_OP (op, root) {
-        if (op->code == TUFF_FUNC_CONSTANT)
-            tuff_unsupported(module, op, "names a function in a launch whose calls pass a global");
         if (op->code == TUFF_MEMREF_GET_GLOBAL && tuff_get(op, TUFF_KEY_NAME) == name)
             tuff_replace_uses(tuff_result(op), global);
         if (op->code == TUFF_FUNC_CALL &&
@@ -74,6 +72,12 @@ static void pass_through_calls(tuff_builder *b, tuff_op *launch, const tuff_op *
                     tuff_add_parameters(b->module, function, TUFF_TYPES(global->type)).items[0]);
 }
 
+static bool reads_hosts_global(const tuff_op *op, const tuff_op *table)
+{
+    return op->code == TUFF_MEMREF_GET_GLOBAL &&
+           !tuff_find_symbol(table, tuff_get(op, TUFF_KEY_NAME)->items[0]);
+}
+
 /* `table` has the copies of all else that the launch names. */
 static void capture_globals(tuff_builder *b, tuff_op *launch, const tuff_op *table)
 {
@@ -81,8 +85,7 @@ static void capture_globals(tuff_builder *b, tuff_op *launch, const tuff_op *tab
     const tuff_op *const roots[] = {launch, table};
     for (size_t i = 0; i < TUFF_COUNT(roots); i++)
         TUFF_EACH_NESTED_OP (op, roots[i])
-            if (op->code == TUFF_MEMREF_GET_GLOBAL &&
-                !tuff_find_symbol(table, tuff_get(op, TUFF_KEY_NAME)->items[0]))
+            if (reads_hosts_global(op, table))
                 TUFF_PUSH(b->scratch, &reads, op);
     for (uint32_t i = 0; i < reads.count; i++) {
         tuff_op *read = reads.items[i];
@@ -102,28 +105,36 @@ static bool is_free_constant(const tuff_value *value)
     return tuff_constant_of(value) || tuff_made_by(value, TUFF_UB_POISON);
 }
 
-/* No launch can pass a matrix, so the kernel computes those that come from scalars itself. */
-static tuff_value *sink_matrix(tuff_builder *b, tuff_op *launch, tuff_value *value,
-                               tuff_map *copies, uint32_t depth)
+/* No launch can pass a matrix or a function, so the kernel computes those that it can itself. */
+static bool must_sink(const tuff_value *value)
+{
+    const tuff_op *op = value->op;
+    if (value->type->kind == TUFF_TYPE_FUNCTION)
+        return op && (op->code == TUFF_FUNC_CONSTANT || op->code == TUFF_ARITH_SELECT);
+    return value->type->kind == TUFF_TYPE_MMA_MATRIX && op && tuff_is(op, TUFF_DEVICE_ONLY) &&
+           !tuff_is(op, TUFF_READS);
+}
+
+static tuff_value *sink_value(tuff_builder *b, tuff_op *launch, tuff_value *value, tuff_map *copies,
+                              uint32_t depth)
 {
     tuff_op *op = value->op;
-    if (value->type->kind != TUFF_TYPE_MMA_MATRIX || !op || tuff_map_get(copies, value) ||
-        !tuff_is(op, TUFF_DEVICE_ONLY) || tuff_is(op, TUFF_READS) || depth == TUFF_MAX_NESTING ||
+    if (!must_sink(value) || tuff_map_get(copies, value) || depth == TUFF_MAX_NESTING ||
         tuff_contains(launch, op))
         return tuff_mapped(copies, value);
     for (uint32_t i = 0; i < op->operand_count; i++)
-        sink_matrix(b, launch, tuff_operand(op, i), copies, depth + 1);
+        sink_value(b, launch, tuff_operand(op, i), copies, depth + 1);
     return tuff_result(tuff_insert(b, tuff_clone_op(b->module, op, copies)));
 }
 
-static void sink_matrices(tuff_builder *b, tuff_op *launch)
+static void sink_values(tuff_builder *b, tuff_op *launch)
 {
     tuff_map copies = {0};
     tuff_at_start(b, tuff_body(launch, 0));
     TUFF_EACH_NESTED_OP (op, launch)
         for (uint32_t i = 0; i < op->operand_count; i++)
-            if (tuff_operand(op, i)->type->kind == TUFF_TYPE_MMA_MATRIX)
-                tuff_set_operand(op, i, sink_matrix(b, launch, tuff_operand(op, i), &copies, 0));
+            if (must_sink(tuff_operand(op, i)))
+                tuff_set_operand(op, i, sink_value(b, launch, tuff_operand(op, i), &copies, 0));
 }
 
 static bool is_size_of_captured(const captures *found, const tuff_value *value)
@@ -198,6 +209,24 @@ static void copy_symbols(tuff_builder *b, tuff_op *root, tuff_op *table)
             }
         }
     }
+}
+
+/* A function that is used as a value can take no parameter for a global, so it is inlined. */
+static void inline_function_values(tuff_builder *b, tuff_op *launch, tuff_op *table)
+{
+    bool has_value = false, passes_global = false;
+    TUFF_EACH_NESTED_OP (op, launch)
+        has_value |= op->code == TUFF_FUNC_CONSTANT;
+    TUFF_EACH_NESTED_OP (op, table) {
+        has_value |= op->code == TUFF_FUNC_CONSTANT;
+        passes_global |= reads_hosts_global(op, table);
+    }
+    if (!has_value || !passes_global)
+        return;
+    tuff_run_pass_on(b, launch, &(tuff_pass_use){&tuff_pass_inline});
+    while (tuff_body(table, 0)->last)
+        tuff_erase_op(tuff_body(table, 0)->last);
+    copy_symbols(b, launch, table);
 }
 
 /* The name that the launch asks for, or else `otherwise`. */
@@ -331,11 +360,14 @@ static void outline(outliner *o, tuff_op *launch)
     tuff_builder *b = o->b;
     tuff_refuse_clusters(b->module, launch);
     tuff_op *table = make_module(o, launch);
+    if (tuff_may_hold(b->module, TUFF_GPU_SUBGROUP_MMA_CONSTANT_MATRIX) ||
+        tuff_may_hold(b->module, TUFF_FUNC_CONSTANT))
+        sink_values(b, launch);
     copy_symbols(b, launch, table);
+    if (tuff_may_hold(b->module, TUFF_FUNC_CONSTANT))
+        inline_function_values(b, launch, table);
     if (tuff_may_hold(b->module, TUFF_MEMREF_GET_GLOBAL))
         capture_globals(b, launch, table);
-    if (tuff_may_hold(b->module, TUFF_GPU_SUBGROUP_MMA_CONSTANT_MATRIX))
-        sink_matrices(b, launch);
     captures found = find_captures(o, launch);
 
     tuff_map inside = {0};

@@ -30,8 +30,10 @@ static bool needs_buffer(const tuff_op *global)
 /* The function or the global that an op names; NULL if it names neither. */
 static tuff_op *symbol_used_by(const tuff_op *op)
 {
-    const tuff_attr *name =
-        tuff_get(op, op->code == TUFF_MEMREF_GET_GLOBAL ? TUFF_KEY_NAME : TUFF_KEY_CALLEE);
+    tuff_key key = op->code == TUFF_MEMREF_GET_GLOBAL ? TUFF_KEY_NAME
+                   : op->code == TUFF_FUNC_CONSTANT   ? TUFF_KEY_VALUE
+                                                      : TUFF_KEY_CALLEE;
+    const tuff_attr *name = tuff_get(op, key);
     return name ? tuff_resolve(op, name) : NULL;
 }
 
