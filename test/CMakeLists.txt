@@ -4,8 +4,9 @@
 # packages is tested as a whole.
 set(test_environment "")
 if(TUFF_SANITIZE)
-  # A finding aborts, so that no test can take it for the failure that it expects.
-  list(APPEND test_environment ASAN_OPTIONS=abort_on_error=1
+  # A finding aborts, so that no test can take it for the failure that it expects. Reading
+  # symbols to excuse lavapipe's leak would take most of each run, so a stack has only offsets.
+  list(APPEND test_environment ASAN_OPTIONS=abort_on_error=1:symbolize=0
        UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
        TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tools/tsan.supp
        LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tools/lsan.supp:print_suppressions=0)
