@@ -15,6 +15,7 @@ enum {
     LONG_WALK = 32,           /* steps beyond which few rows are worth a second kernel */
     FEW_ROWS = 64,            /* of a product, which one tile holds */
     STREAMED_BYTES = 2 << 20, /* of weights; a model has too many such for them to stay cached */
+    STREAMED_DEPTH = 512,     /* below which deep tiles would be partly empty */
     MAX_PARTS = 1024
 };
 
@@ -391,8 +392,8 @@ static work work_of(const tuff_survey *survey)
               {axes.is_depth_minor[0], axes.is_depth_minor[1]}};
     const tuff_pattern *larger =
         &survey->factors[survey->factors[1].bytes > survey->factors[0].bytes];
-    w.is_streamed = larger->bytes > STREAMED_BYTES && (w.m <= FEW_ROWS || w.n <= FEW_ROWS) &&
-                    !attention && !tuff_has_window(nest, 0);
+    w.is_streamed = larger->bytes > STREAMED_BYTES && w.k >= STREAMED_DEPTH &&
+                    (w.m <= FEW_ROWS || w.n <= FEW_ROWS) && !attention && !tuff_has_window(nest, 0);
     return w;
 }
 

@@ -18,6 +18,12 @@ func.func @short_rows(%x: tensor<100000x49xf32>) -> tensor<100000x49xf32> {
   return %y : tensor<100000x49xf32>
 }
 
+// CHECK: tuff.group = "matmul 100000x64x64 f16", tuff.schedule = "units {{.*}} k=32
+func.func @shallow(%x: tensor<100000x64xf16>, %w: tensor<64x64xf16>, %c: tensor<100000x64xf32>) -> tensor<100000x64xf32> {
+  %y = linalg.matmul ins(%x, %w : tensor<100000x64xf16>, tensor<64x64xf16>) outs(%c : tensor<100000x64xf32>) -> tensor<100000x64xf32>
+  return %y : tensor<100000x64xf32>
+}
+
 // CHECK: tuff.group = "matmul 16x11008x4096 f16", tuff.schedule = "units {{.*}} parts=3"
 func.func @few_tiles(%x: tensor<16x4096xf16>, %w: tensor<4096x11008xf16>) -> tensor<16x11008xf32> {
   %zeros = arith.constant dense<0.0> : tensor<16x11008xf32>
