@@ -395,13 +395,13 @@ static void take_notes(patcher *p, tuff_spirv_instruction in)
         note_on(p, second)->type = first;
     if (in.op == SpvOpTypeInt)
         note_on(p, first)->is_integer_type = true;
-    if (in.op == SpvOpTypePointer)
-        note_on(p, first)->is_private_pointer_type =
-            second == SpvStorageClassFunction || second == SpvStorageClassPrivate;
     if (in.op == SpvOpTypeArray)
         note_on(p, first)->length = third;
-    if (in.op == SpvOpTypePointer)
+    if (in.op == SpvOpTypePointer) {
         note_on(p, first)->length = note_on(p, third)->length;
+        note_on(p, first)->is_private_pointer_type =
+            second == SpvStorageClassFunction || second == SpvStorageClassPrivate;
+    }
     if (in.op == SpvOpVariable && holds_descriptors)
         note_on(p, second)->length = note_on(p, first)->length;
     if (in.op == SpvOpConstant)

@@ -58,15 +58,6 @@ static memory *memory_of(orderer *o, tuff_value *root)
     return name ? tuff_map_get(&o->memories, name) : NULL;
 }
 
-static double temporary_bytes(const tuff_value *root)
-{
-    if (!tuff_made_by(root, TUFF_MEMREF_ALLOC))
-        return 0;
-    return root->op->operand_count > 0 ? SMALL_BYTES + 1
-                                       : (double)tuff_element_count(root->type) *
-                                             (double)tuff_storage_bytes(root->type->element);
-}
-
 /* False unless all that the op does is to read and write memory that is known. */
 static bool find_footprint(orderer *o, const tuff_op *launch, footprint *f)
 {
@@ -90,7 +81,8 @@ static bool find_footprint(orderer *o, const tuff_op *launch, footprint *f)
             } else if (!tuff_map_get(&written, root)) {
                 tuff_map_put(o->b->scratch, &written, root, root);
                 TUFF_PUSH(o->b->scratch, &f->writes, m);
-                bytes += temporary_bytes(root);
+                if (tuff_made_by(root, TUFF_MEMREF_ALLOC))
+                    bytes += (double)tuff_static_extent(root->type);
             }
         }
     }
